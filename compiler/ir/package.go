@@ -1,0 +1,65 @@
+// Package ir is the checked program. Tables, schemas, indexes and Go code are all made from it, so they agree.
+package ir
+
+import (
+	"time"
+
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Package is one folder of sources. Its lists are in source order, with files in the order of their names.
+type Package struct {
+	Name     string
+	Dir      string
+	Sources  []*grammar.Source
+	Imports  []*Package
+	Types    []*TypeDecl
+	Tools    []*Tool
+	Backends []*table.Backend
+	Prompts  []*Prompt
+	Trees    []*Tree
+}
+
+// Tool is a tool with every extend applied.
+type Tool struct {
+	Package     *Package
+	Name        string // in source
+	Outside     string // Name unless @name says otherwise
+	Alias       string // what a model is shown, where a provider would refuse Outside
+	Doc         string
+	Span        grammar.Span
+	Params      *Type // a record
+	Result      *Type // nil for text
+	Tags        []string
+	Examples    []string
+	Notes       []string // what was learned about using it; searched, and not part of its schema
+	ReadOnly    bool
+	Idempotent  bool
+	Destructive bool
+	Timeout     time.Duration
+	Confirm     Confirm // already Needed for a destructive tool with no confirm line
+	Via         *table.Via
+}
+
+// Confirm says when a call needs approval.
+type Confirm struct {
+	Needed bool
+	When   *Expr // narrows Needed
+}
+
+// Prompt is a named template.
+type Prompt struct {
+	Package *Package
+	Name    string
+	Doc     string
+	Span    grammar.Span
+	Params  *Type // a record
+	Text    *Expr // reads each parameter as a variable, by its outside name
+}
+
+// Shown is a tool as one tree, or the whole catalog, shows it to a model.
+type Shown struct {
+	Tool   *Tool
+	Params *Type // the tool's, less the arguments that every step pins, and with those that some pin optional
+}

@@ -1,0 +1,89 @@
+package ir
+
+import (
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Kind says which values a Type admits.
+type Kind uint8
+
+// The kinds of type.
+const (
+	Invalid Kind = iota // already reported, so checks that meet it stay silent
+	JSON
+	String
+	Int
+	Float
+	Bool
+	Null
+	Literal
+	Enum
+	List
+	Map
+	Record
+	Union
+	Named
+)
+
+// Type is a resolved type. Only a Named type can lead back to itself.
+type Type struct {
+	Kind     Kind
+	Decl     *TypeDecl   // Named
+	Elem     *Type       // List, Map
+	Fields   []*Field    // Record
+	Open     bool        // Record
+	Members  []*Member   // Enum
+	Value    jsonv.Value // Literal: a string, a number or a bool
+	Variants []*Type     // Union: two or more, none of them an unnamed union
+	Limits   Limits
+}
+
+// Limits are a type's constraints. Schema can stand on any type; the others stand only on a type of a kind
+// that they apply to, never on a Named type or a Union.
+type Limits struct {
+	Min, Max       jsonv.Value // inclusive; empty if absent
+	Above, Below   jsonv.Value // exclusive
+	MinLen, MaxLen int         // MaxLen counts only with HasMaxLen
+	HasMaxLen      bool
+	Pattern        string
+	Format         string
+	Schema         jsonv.Value // a self-contained JSON Schema 2020-12 object that the value must also meet
+}
+
+// TypeDecl is a type or an enum that has a name.
+type TypeDecl struct {
+	Package *Package
+	Name    string
+	Doc     string
+	Span    grammar.Span // of the name, as in every declaration
+	Type    *Type
+}
+
+// Field is a field of a record, or a parameter.
+type Field struct {
+	Name     string // in source
+	Outside  string // in JSON; Name unless @name says otherwise
+	Alias    string // what a model is shown, where a provider would refuse Outside
+	Doc      string
+	Span     grammar.Span
+	Type     *Type
+	Optional bool        // written with "?"
+	Default  jsonv.Value // checked; a field with a default may be left out, and is then filled in
+}
+
+// Member is a member of an enum.
+type Member struct {
+	Name    string
+	Outside string // the JSON string
+	Doc     string
+	Span    grammar.Span
+}
+
+// Underlying follows names to the type that they stand for.
+func (t *Type) Underlying() *Type {
+	for t.Kind == Named {
+		t = t.Decl.Type
+	}
+	return t
+}

@@ -1,0 +1,99 @@
+package table
+
+import (
+	"context"
+	"time"
+)
+
+// Program is one compiled package, together with what it uses of the packages that it imports.
+type Program struct {
+	Package     string
+	Fingerprint string // changes with anything that bears on a saved walk
+	Tools       []Tool
+	Trees       []*Tree
+	Sections    Sections
+}
+
+// Tool is something that a model can call. Tables name a tool by its index in Program.Tools.
+type Tool struct {
+	Name        string // the outside name
+	Ident       string // the name in source, where it differs from Name
+	Alias       string // what a model is shown, where a provider would refuse Name
+	Description string
+	Tags        []string
+	Params      *Type // a record
+	Result      *Type // nil for text
+	ReadOnly    bool
+	Idempotent  bool
+	Destructive bool
+	Timeout     time.Duration
+	Confirm     Confirm
+	Via         *Via
+	Handler     Handler // nil for a via tool and for a program compiled in memory
+}
+
+// Handler decodes checked arguments, calls the tool's method on handlers, and returns what the method did.
+type Handler func(ctx context.Context, handlers any, args Decoder) (any, error)
+
+// Decoder holds a call's checked arguments.
+type Decoder interface {
+	// Decode fills in the generated struct that into points to. Checked arguments always fit.
+	Decode(into any)
+}
+
+// Confirm says when a call needs approval.
+type Confirm struct {
+	Needed bool
+	When   *Expr // narrows Needed
+}
+
+// Via sends a tool's calls to a back end.
+type Via struct {
+	Backend *Backend
+	Method  string // the rest is for HTTP APIs
+	Path    string
+	Form    bool    // the body is form-encoded, not JSON
+	Places  []Place // one for each field of the tool's Params
+}
+
+// Place is the part of an HTTP request that carries an argument.
+type Place uint8
+
+// The places of an argument.
+const (
+	InBody Place = iota // one field of the body
+	InPath
+	InQuery
+	InHeader
+	InCookie
+	AsBody // the whole body
+)
+
+// Backend is an MCP server or an HTTP API.
+type Backend struct {
+	Name    string
+	API     bool
+	Command []Setting
+	URL     Setting
+	Headers []NamedSetting
+	Env     []NamedSetting // of the command
+}
+
+// Setting is text joined when the program runs, so that no secret is compiled in.
+type Setting []SettingPart
+
+// SettingPart is fixed text, or the value of the environment variable Env.
+type SettingPart struct{ Text, Env string }
+
+// NamedSetting is a header or an environment variable.
+type NamedSetting struct {
+	Name  string
+	Value Setting
+}
+
+// Prompt is a named template. Its text reads each parameter as a variable.
+type Prompt struct {
+	Name   string
+	Params *Type // a record
+	Text   *Expr
+}

@@ -1,0 +1,110 @@
+package table
+
+// Tree is a tree with its sub-trees copied in, so that a walk's position needs no stack.
+// Tables name a node by its index in Nodes. Node 0 is the tree's body.
+type Tree struct {
+	Name        string
+	Description string
+	Params      *Type   // a record
+	Tools       []int32 // every tool that it can offer, ascending
+	Nodes       []Node
+	Facts       []Fact
+	Assertions  []Assertion
+}
+
+// NodeKind tells steps from the nodes that only group them.
+type NodeKind uint8
+
+// The kinds of node.
+const (
+	Step    NodeKind = iota
+	Block            // opens its branches as soon as it is opened
+	Subtree          // a block that binds Pins to Params and starts a new frame of variables
+	Done             // the walk may finish; in a sub-tree, it opens the caller's branches
+)
+
+// Node is a step, a block, the body of a sub-tree or a place to finish.
+type Node struct {
+	Kind   NodeKind
+	Name   string // what expressions call it
+	Key    string // tells it from the other nodes with its Parent, where Name does not
+	Parent int32  // the enclosing node whose Always and Prompts apply here
+	Frame  int32  // the Subtree node whose variables it uses, or 0
+
+	Tool     int32
+	Standing bool // declared by always or discover: it moves the walk only if one of its branches is taken
+	Hidden   bool // declared by discover
+	Params   *Type
+	Pins     []Pin
+	Needs    []Need
+	Requires []Require
+	Confirm  *Confirm // overrides the tool's own
+	Limit    int32
+	Keep     Keep
+	Sets     []int32 // the facts that a success establishes
+	Clears   []int32 // the facts that an attempt withdraws
+
+	Prompts  []PromptUse
+	Always   []int32 // standing steps, in the order of their tools
+	Branches []Branch
+	OnError  []Branch
+}
+
+// Branch opens its targets, and sets its label, when it holds.
+type Branch struct {
+	Label   string
+	When    *Expr
+	Else    bool
+	Targets []int32
+}
+
+// Pin gives a value to an argument or a parameter.
+type Pin struct {
+	Name  string // the field's outside name
+	Value *Expr
+}
+
+// Require is a condition on a call.
+type Require struct {
+	When   *Expr
+	Reason string
+}
+
+// PromptUse puts a prompt in force.
+type PromptUse struct {
+	User   bool    // a user prompt, not a system prompt
+	Prompt *Prompt // with Args, or else
+	Args   []Pin
+	Text   *Expr // a template that reads the tree's variables
+}
+
+// Keep says what later expressions read of a step.
+type Keep uint8
+
+// What a walk can keep of a step.
+const (
+	KeepOut Keep = 1 << iota
+	KeepArgs
+	KeepErr
+	KeepCalls
+)
+
+// Fact is one bit of a walk's past, such as "run_tests set passed, with no edit since".
+type Fact struct {
+	Label   string // a success establishes it only along with this label
+	Attempt bool   // an attempt is enough to establish it
+}
+
+// Need is met while any of its facts holds.
+type Need struct {
+	Source string
+	Facts  []int32
+}
+
+// Assertion says that Nodes are offered only while Need is met or, with Never, only while it is not.
+type Assertion struct {
+	Source string
+	Nodes  []int32
+	Need   Need
+	Never  bool
+}
