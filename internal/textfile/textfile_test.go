@@ -1,0 +1,21 @@
+package textfile
+
+import "testing"
+
+func TestDecode(t *testing.T) {
+	for name, data := range map[string]string{
+		"plain":    "é\nb",
+		"mark":     "\xef\xbb\xbfé\nb",
+		"CRLF":     "é\r\nb",
+		"CR":       "é\rb",
+		"UTF-16LE": "\xff\xfe\xe9\x00\r\x00\n\x00b\x00",
+		"UTF-16BE": "\xfe\xff\x00\xe9\x00\n\x00b",
+	} {
+		if got, err := Decode([]byte(data)); got != "é\nb" || err != nil {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+	if _, err := Decode([]byte("caf\xe9")); err == nil {
+		t.Error("Latin-1 was accepted")
+	}
+}
