@@ -12,6 +12,9 @@ import (
 // Code names a kind of mistake. Codes are never renumbered or reused.
 type Code int
 
+// String returns the code as the manual spells it, such as D0201.
+func (c Code) String() string { return fmt.Sprintf("D%04d", int(c)) }
+
 // Diagnostic is one mistake.
 type Diagnostic struct {
 	Code    Code
@@ -21,6 +24,8 @@ type Diagnostic struct {
 	Notes   []Note
 	Help    string
 	Fix     *Fix
+
+	earlier int // how many diagnostics its list already held
 }
 
 // Note is a fact that bears on a diagnostic. Its span may be zero.
@@ -40,7 +45,7 @@ type List []*Diagnostic
 
 // Errorf adds an error, and returns it so that notes and help can follow.
 func (l *List) Errorf(code Code, span grammar.Span, format string, args ...any) *Diagnostic {
-	d := &Diagnostic{Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+	d := &Diagnostic{Code: code, Span: span, Message: fmt.Sprintf(format, args...), earlier: len(*l)}
 	*l = append(*l, d)
 	return d
 }
@@ -62,4 +67,12 @@ func (d *Diagnostic) Notef(span grammar.Span, format string, args ...any) *Diagn
 func (d *Diagnostic) Helpf(format string, args ...any) *Diagnostic {
 	d.Help = fmt.Sprintf(format, args...)
 	return d
+}
+
+// Severity returns "error" or "warning".
+func (d *Diagnostic) Severity() string {
+	if d.Warning {
+		return "warning"
+	}
+	return "error"
 }
