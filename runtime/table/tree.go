@@ -27,14 +27,16 @@ const (
 type Node struct {
 	Kind   NodeKind
 	Name   string // what expressions call it
+	Group  string // what nested expressions call whichever step of "a | b" was called
 	Key    string // tells it from the other nodes with its Parent, where Name does not
-	Parent int32  // the enclosing node whose Always and Prompts apply here
+	Parent int32  // the node in whose body it is written
+	Scope  int32  // the nearest enclosing node whose Always or Prompts apply here
 	Frame  int32  // the Subtree node whose variables it uses, or 0
 
 	Tool     int32
-	Standing bool // declared by always or discover: it moves the walk only if one of its branches is taken
-	Hidden   bool // declared by discover
-	Params   *Type
+	Standing bool  // declared by always or discover: it moves the walk only if one of its branches is taken
+	Hidden   bool  // declared by discover
+	Params   *Type // of a Subtree
 	Pins     []Pin
 	Needs    []Need
 	Requires []Require
@@ -88,6 +90,22 @@ const (
 	KeepErr
 	KeepCalls
 )
+
+// Var returns the name of the variable that holds this part of a step.
+func (k Keep) Var(step string) string {
+	switch k {
+	case KeepArgs:
+		return step + ".args"
+	case KeepErr:
+		return step + ".err"
+	case KeepCalls:
+		return step + ".calls"
+	}
+	return step
+}
+
+// ParamVar returns the name of the variable that holds a tree's parameter.
+func ParamVar(name string) string { return "$" + name }
 
 // Fact is one bit of a walk's past, such as "run_tests set passed, with no edit since".
 type Fact struct {

@@ -1,0 +1,26 @@
+package gate
+
+// Bits is a set of small numbers. Its zero value is empty.
+type Bits []uint64
+
+// Has reports whether n is in the set.
+func (b Bits) Has(n int32) bool { return int(n>>6) < len(b) && b[n>>6]&(1<<(n&63)) != 0 }
+
+// Add puts n in the set, and reports whether it is new.
+func (b *Bits) Add(n int32) bool {
+	if b.Has(n) {
+		return false
+	}
+	if missing := int(n>>6) + 1 - len(*b); missing > 0 {
+		*b = append(*b, make(Bits, missing)...)
+	}
+	(*b)[n>>6] |= 1 << (n & 63)
+	return true
+}
+
+// Remove takes n out of the set.
+func (b Bits) Remove(n int32) {
+	if b.Has(n) {
+		b[n>>6] &^= 1 << (n & 63)
+	}
+}
