@@ -1,0 +1,157 @@
+// Package schemacheck checks values against @schema. It is linked only into programs that use one.
+package schemacheck
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/pattern"
+)
+
+const (
+	location = "dendron:///schema"
+
+	// matchTime bounds the time that patterns beyond RE2 may spend on one value.
+	matchTime = time.Second
+	// maxDigits bounds a number's length and its exponent, since the library expands every number to a fraction.
+	maxDigits = 1000
+)
+
+// Rule is a JSON Schema 2020-12 that is compiled on first use. It never loads another document.
+type Rule struct {
+	Source string
+
+	once       sync.Once
+	schema     *jsonschema.Schema
+	err        error
+	backtracks bool
+
+	timing   sync.Mutex // held while a value is checked, if the schema backtracks
+	deadline time.Time
+}
+
+// Valid returns an error that says why source cannot be a Rule.
+func Valid(source string) error {
+	r := Rule{Source: source}
+	r.compile()
+	return r.err
+}
+
+// Check returns an error that says how v breaks the schema.
+func (r *Rule) Check(v jsonv.Value) (err error) {
+	r.once.Do(r.compile)
+	if r.err != nil {
+		return fmt.Errorf("cannot be checked against its schema: %w", r.err)
+	}
+	value, err := decode(v.String())
+	if err != nil {
+		return err
+	}
+	if r.backtracks {
+		r.timing.Lock()
+		defer r.timing.Unlock()
+		r.deadline = time.Now().Add(matchTime)
+		defer func() {
+			switch failure := recover().(type) {
+			case nil:
+			case tooSlow:
+				err = fmt.Errorf("takes too long to match against the pattern %s", failure)
+			default:
+				panic(failure)
+			}
+		}()
+	}
+	return explain(r.schema.Validate(value))
+}
+
+func (r *Rule) compile() {
+	document, err := decode(r.Source)
+	if err != nil {
+		r.err = err
+		return
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads files
+	compiler.UseRegexpEngine(r.compilePattern)
+	if r.err = compiler.AddResource(location, document); r.err != nil {
+		return
+	}
+	if r.schema, err = compiler.Compile(location); err != nil {
+		r.err = explainSchema(err)
+	}
+}
+
+func decode(text string) (any, error) {
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
+	if err == nil && hasHugeNumber(value) {
+		err = errors.New("must hold no number of more than " + strconv.Itoa(maxDigits) + " digits")
+	}
+	return value, err
+}
+
+func hasHugeNumber(value any) bool {
+	switch value := value.(type) {
+	case json.Number:
+		exponent := 0
+		if e := strings.IndexAny(string(value), "eE"); e >= 0 {
+			exponent, _ = strconv.Atoi(string(value[e+1:])) // out of range, it gives the nearest value
+		}
+		return len(value) > maxDigits || exponent > maxDigits || exponent < -maxDigits
+	case []any:
+		for _, item := range value {
+			if hasHugeNumber(item) {
+				return true
+			}
+		}
+	case map[string]any:
+		for _, member := range value {
+			if hasHugeNumber(member) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// compilePattern prefers RE2, which needs no time limit.
+func (r *Rule) compilePattern(source string) (jsonschema.Regexp, error) {
+	if match, err := pattern.Compile(source); err == nil {
+		return matcher{source, match}, nil
+	}
+	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil {
+		// Many real patterns have escapes such as \- that only the older mode allows.
+		if re, err = regexp2.Compile(source, regexp2.ECMAScript); err != nil {
+			return nil, err
+		}
+	}
+	re.MatchTimeout, r.backtracks = matchTime, true
+	return matcher{source, func(s string) bool {
+		matched, err := re.MatchString(s)
+		if err != nil || time.Now().After(r.deadline) {
+			panic(tooSlow(source)) // false would let the value through under "not"
+		}
+		return matched
+	}}, nil
+}
+
+// tooSlow carries a pattern that ran out of time through the library, which has no way to return it.
+type tooSlow string
+
+type matcher struct {
+	source string
+	match  func(string) bool
+}
+
+func (m matcher) MatchString(s string) bool { return m.match(s) }
+func (m matcher) String() string            { return m.source }
