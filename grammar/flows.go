@@ -1,0 +1,73 @@
+package grammar
+
+// Flow declares a flow.
+type Flow struct {
+	Node
+	Name   Name       `parser:"'flow' @@"`
+	Params []*Field   `parser:"'(' (')' | @@ (Sep @@)* ')')"`
+	Result *Type      `parser:"('->' @@)?"`
+	Body   *FlowBlock `parser:"@@"`
+}
+
+// FlowBlock is the body of a flow or of an arm.
+type FlowBlock struct {
+	Node
+	Items []*FlowItem `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
+}
+
+// FlowItem is `[name = | return | yield] work`, and its options.
+type FlowItem struct {
+	Node
+	Doc     string
+	Name    *Name         `parser:"( (?= Ident '=') @@ '='"`
+	Return  bool          `parser:"| @'return'"`
+	Yield   bool          `parser:"| @'yield' )?"`
+	Work    *Work         `parser:"@@"`
+	Options []*FlowOption `parser:"@@*"`
+}
+
+// FlowOption follows a node's work.
+type FlowOption struct {
+	Node
+	After   []*Name  `parser:"  'after' @@ (',' @@)*"`
+	OnError *Outcome `parser:"| 'on' 'error' @@"`
+}
+
+// Work is what a node computes. A name with `()` or with named arguments is a Call, even `now()`.
+type Work struct {
+	Node
+	Route *Route `parser:"  @@"`
+	Each  *Each  `parser:"| @@"`
+	Call  *Call  `parser:"| (?= Ident ('.' Ident)? '(' (')' (Sep | '}' | 'after' | 'on') | Ident ':')) @@"`
+	Expr  *Expr  `parser:"| @@"`
+}
+
+// Route is `route { arms }`.
+type Route struct {
+	Node
+	Arms []*Arm `parser:"(?= 'route' '{') 'route' '{' ('}' | @@ (Sep @@)* '}')"`
+}
+
+// Arm is `when EXPR -> outcome` or `else -> outcome`.
+type Arm struct {
+	Node
+	Doc  string
+	When *Expr    `parser:"( 'when' @@"`
+	Else bool     `parser:"| @'else' )"`
+	Then *Outcome `parser:"@@"`
+}
+
+// Each is `each name in EXPR -> outcome`.
+type Each struct {
+	Node
+	Name Name     `parser:"(?= 'each' Ident 'in') 'each' @@"`
+	In   Expr     `parser:"'in' @@"`
+	Then *Outcome `parser:"@@"`
+}
+
+// Outcome is an arrow and what follows it. `-> {key: ...}` is an expression; any other brace opens a block.
+type Outcome struct {
+	Node
+	Block *FlowBlock `parser:"'->' ( (?= '{' (?! '}' | (Ident | String) ':')) @@"`
+	Work  *Work      `parser:"| @@ )"`
+}

@@ -1,0 +1,102 @@
+package grammar
+
+// TypeDecl is `type Name { fields }` or `type Name = Type`. The first is a Type of one Term, a Record.
+type TypeDecl struct {
+	Node
+	Name Name  `parser:"'type' @@"`
+	Type *Type `parser:"'='? @@"`
+}
+
+// Enum is a named set of strings.
+type Enum struct {
+	Node
+	Name    Name          `parser:"'enum' @@"`
+	Members []*EnumMember `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
+}
+
+// EnumMember is one value of an enum.
+type EnumMember struct {
+	Node
+	Doc   string
+	Name  Name    `parser:"@@"`
+	Attrs []*Attr `parser:"@@*"`
+}
+
+// Type is a single term, or a union of several.
+type Type struct {
+	Node
+	Terms []*Term `parser:"@@ ('|' @@)*"`
+}
+
+// Term is a type that is no union, with the attributes that constrain it.
+type Term struct {
+	Node
+	// Leading is nil once Parse returns: these attributes move to Attrs.
+	Leading []*Attr `parser:"@@*"`
+	// Name is a declared type, or string, int, float, bool, json or null.
+	Name *Ref `parser:"( @@"`
+	// List and Map hold the type of the elements.
+	List   *Term   `parser:"| '[' ']' @@"`
+	Record *Record `parser:"| @@"`
+	Map    *Term   `parser:"| 'map[' 'string' ']' @@"`
+	Group  *Type   `parser:"| '(' @@ ')'"`
+	// Literal is a string, a number, true or false.
+	Literal *Value  `parser:"| @@ )"`
+	Attrs   []*Attr `parser:"@@*"`
+}
+
+// Record is `{ fields }`.
+type Record struct {
+	Node
+	Fields []*Field `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
+}
+
+// Field is a record's field, or a parameter.
+type Field struct {
+	Node
+	Doc      string
+	Name     Name   `parser:"@@"`
+	Optional bool   `parser:"@'?'?"`
+	Type     *Type  `parser:"':' @@"`
+	Default  *Value `parser:"('=' @@"`
+	// Attrs holds @name and @in, wherever they stood. Any other attribute is on a Term, even if it followed the default.
+	Attrs []*Attr `parser:"@@*)?"`
+}
+
+// Attr is `@name` or `@name(value)`.
+type Attr struct {
+	Node
+	Name  Name   `parser:"'@' @@"`
+	Value *Value `parser:"('(':Punct @@ ')')?"`
+}
+
+// Value is a literal in the manner of JSON.
+type Value struct {
+	Node
+	String *String `parser:"  @@"`
+	// Number is valid JSON, with every digit as written.
+	Number string `parser:"| @Number"`
+	// Word is true, false, null, or a bare name such as an enum's member.
+	Word   string  `parser:"| @Ident"`
+	List   *List   `parser:"| @@"`
+	Object *Object `parser:"| @@"`
+}
+
+// List is `[values]`.
+type List struct {
+	Node
+	Items []*Value `parser:"'[' (']' | @@ (Sep @@)* ']')"`
+}
+
+// Object is `{key: value}`.
+type Object struct {
+	Node
+	Members []*Member `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
+}
+
+// Member is `key: value`, in an object or among the arguments of a test's call.
+type Member struct {
+	Node
+	Key   Key    `parser:"@@"`
+	Value *Value `parser:"':' @@"`
+}
