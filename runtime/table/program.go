@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
@@ -12,6 +13,9 @@ type Program struct {
 	Tools       []Tool
 	Trees       []*Tree
 	Sections    Sections
+
+	catalogOnce sync.Once
+	catalog     *Tree
 }
 
 // Tool is something that a model can call. Tables name a tool by its index in Program.Tools.

@@ -87,8 +87,9 @@ type Keep uint8
 const (
 	KeepOut Keep = 1 << iota
 	KeepArgs
-	KeepErr
 	KeepCalls
+	KeepErr
+	KeepFailedArgs
 )
 
 // Var returns the name of the variable that holds this part of a step.
@@ -98,6 +99,8 @@ func (k Keep) Var(step string) string {
 		return step + ".args"
 	case KeepErr:
 		return step + ".err"
+	case KeepFailedArgs:
+		return step + ".failed_args"
 	case KeepCalls:
 		return step + ".calls"
 	}
