@@ -1,0 +1,230 @@
+package bind
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/go-faster/jx"
+
+	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Encode writes a value of the Go type generated for t, or a pointer to one, as JSON that has yet to be checked.
+// Bytes of a string that are not UTF-8 become U+FFFD, as they do in encoding/json.
+func Encode(t *table.Type, from any) ([]byte, error) {
+	e := encoders.Get().(*encoder)
+	defer e.release()
+	if err := e.value(t, reflect.ValueOf(from), 0); err != nil {
+		return nil, err
+	}
+	return bytes.Clone(e.Buf), nil
+}
+
+type encoder struct{ jx.Writer }
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+func (e *encoder) release() {
+	if e.Buf = e.Buf[:0]; cap(e.Buf) <= 4<<20 { // a busy pool would hold larger buffers for ever
+		encoders.Put(e)
+	}
+}
+
+var (
+	errCycle    = errors.New("the value refers to itself, or is nested more than " + strconv.Itoa(check.MaxDepth) + " deep")
+	errTooLarge = errors.New("the value is larger than " + strconv.Itoa(check.MaxResultSize>>20) + " MiB")
+)
+
+func (e *encoder) value(t *table.Type, v reflect.Value, depth int) error {
+	for t.Kind == table.Ref {
+		t = t.Ref.DendronType()
+	}
+	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	switch kind := v.Kind(); {
+	case kind == reflect.Invalid:
+		e.Null()
+	case t.Kind == table.Union:
+		return e.union(t, v, depth)
+	case kind == reflect.String:
+		e.text(v.String())
+	case v.CanInt():
+		e.Int64(v.Int())
+	case kind == reflect.Bool:
+		e.Bool(v.Bool())
+	case v.CanFloat():
+		if f := v.Float(); math.IsNaN(f) || math.IsInf(f, 0) {
+			return fmt.Errorf("%v is not a finite number", f)
+		}
+		e.Float64(v.Float())
+	case kind == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
+		return e.raw(v.Bytes())
+	case depth >= check.MaxDepth:
+		return errCycle
+	case len(e.Buf) > check.MaxResultSize:
+		return errTooLarge
+	case t.Kind == table.List && kind == reflect.Slice:
+		return e.list(t.Elem, v, depth+1)
+	case t.Kind == table.Map && kind == reflect.Map:
+		e.ObjStart()
+		return e.entries(t.Elem, v, depth+1)
+	case t.Kind == table.Record && kind == reflect.Struct && fitsRecord(t, v):
+		return e.record(t, v, depth+1)
+	default:
+		return fmt.Errorf("%s is not the Go type generated for this value", v.Type())
+	}
+	return nil
+}
+
+func fitsRecord(t *table.Type, v reflect.Value) bool {
+	return v.NumField() > len(t.Fields) || v.NumField() == len(t.Fields) && !t.Open
+}
+
+func (e *encoder) text(s string) {
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "\uFFFD")
+	}
+	e.Str(s)
+}
+
+func (e *encoder) raw(text []byte) error {
+	switch {
+	case len(text) == 0:
+		e.Null()
+	case json.Valid(text): // or else it could end its own value and add to the object around it
+		e.Raw(text)
+	default:
+		return errors.New("the json.RawMessage is not valid JSON")
+	}
+	return nil
+}
+
+func (e *encoder) list(elem *table.Type, v reflect.Value, depth int) error {
+	e.ArrStart()
+	for i := range v.Len() {
+		if i > 0 {
+			e.Comma()
+		}
+		if err := e.value(elem, v.Index(i), depth); err != nil {
+			return at("["+strconv.Itoa(i)+"]", err)
+		}
+	}
+	e.ArrEnd()
+	return nil
+}
+
+// entries writes the members of a map in the order of their keys, and ends the object.
+func (e *encoder) entries(elem *table.Type, v reflect.Value, depth int) error {
+	keys := v.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+	for _, key := range keys {
+		if err := e.member(key.String(), elem, v.MapIndex(key), depth); err != nil {
+			return err
+		}
+	}
+	e.ObjEnd()
+	return nil
+}
+
+func (e *encoder) record(t *table.Type, v reflect.Value, depth int) error {
+	e.ObjStart()
+	for i := range t.Fields {
+		f, field := &t.Fields[i], v.Field(i)
+		if (f.Optional || f.Default != "") && isNil(field) {
+			continue
+		}
+		if err := e.member(f.Name, f.Type, field, depth); err != nil {
+			return err
+		}
+	}
+	if t.Open {
+		return e.entries(&table.JSONType, v.Field(len(t.Fields)), depth)
+	}
+	e.ObjEnd()
+	return nil
+}
+
+func (e *encoder) member(key string, t *table.Type, v reflect.Value, depth int) error {
+	if e.Buf[len(e.Buf)-1] != '{' {
+		e.Comma()
+	}
+	e.text(key)
+	e.Buf = append(e.Buf, ':')
+	if err := e.value(t, v, depth); err != nil {
+		return at("."+key, err)
+	}
+	return nil
+}
+
+func (e *encoder) union(t *table.Type, v reflect.Value, depth int) error {
+	_, isStruct := fieldOf(t, 0)
+	var variant *table.Type
+	var value reflect.Value
+	for i, candidate := range t.Variants {
+		if candidate.Kind == table.Null {
+			continue
+		}
+		held := v
+		if isStruct && v.Kind() == reflect.Struct {
+			field, _ := fieldOf(t, i)
+			held = v.Field(field)
+		} else if variant != nil {
+			break
+		}
+		if isNil(held) {
+			continue
+		}
+		if variant != nil {
+			return fmt.Errorf("more than one field of the union %s is set", v.Type())
+		}
+		variant, value = candidate, held
+	}
+	switch {
+	case variant != nil:
+		return e.value(variant, value, depth)
+	case check.Takes(t, jsonv.NullKind):
+		e.Null()
+		return nil
+	case !isStruct:
+		return e.value(t.Variants[0], v, depth)
+	default:
+		return fmt.Errorf("no field of the union %s is set", v.Type())
+	}
+}
+
+func isNil(v reflect.Value) bool {
+	kind := v.Kind()
+	return (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map) && v.IsNil()
+}
+
+// pathError is a failure inside a value.
+type pathError struct {
+	path string
+	err  error
+}
+
+func (e *pathError) Error() string { return strings.TrimPrefix(e.path, ".") + ": " + e.err.Error() }
+
+// at puts one more step in front of an error's path.
+func at(step string, err error) error {
+	if inner, ok := errors.AsType[*pathError](err); ok {
+		inner.path = step + inner.path
+		return inner
+	}
+	if errors.Is(err, errCycle) || errors.Is(err, errTooLarge) {
+		return err
+	}
+	return &pathError{step, err}
+}

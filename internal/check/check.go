@@ -1,0 +1,155 @@
+// Package check holds JSON to a table.Type: it repairs what has only one possible meaning, fills in defaults, and
+// refuses the rest in words that a model can act on.
+//
+// The tokenizer reads the input once, into compact text and an outline of its values (parse.go). One walk of the
+// outline, driven by the table, then notes problems and edits (value.go). Input that needs no edit is returned as
+// it was read, in one allocation. A union can go over a value again without reading it again, and remembers its
+// verdicts, so the time stays linear in the input (union.go).
+package check
+
+import (
+	"bytes"
+	"sync"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// The limits on input.
+const (
+	MaxArgsSize   = 16 << 20
+	MaxResultSize = 64 << 20
+	MaxDepth      = 1000 // of lists and objects
+)
+
+// Args checks a call's arguments against the record t, and returns what the tool gets. The error is an *Error.
+//
+// Each pin is keyed by a field's outside name. It is checked and filled in, and another value for it is refused.
+// A pin that is empty, or null where the field cannot be, holds an optional field absent.
+func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
+	if len(raw) == 0 || raw[0] != '{' {
+		if trimmed := bytes.Trim(raw, " \t\r\n"); len(trimmed) == 0 || string(trimmed) == "null" {
+			raw = bytesOf("{}")
+		}
+	}
+	c := newChecker(mode{maxSize: MaxArgsSize, repair: true, tidy: true}, pins)
+	defer c.release()
+	return c.check(t, raw)
+}
+
+// Result checks what a tool returned. Fields that t does not name are kept. The error is an *Error.
+func Result(t *table.Type, raw []byte) (jsonv.Value, error) {
+	c := newChecker(mode{maxSize: MaxResultSize, tidy: true, unknown: keepUnknown}, nil)
+	defer c.release()
+	return c.check(t, raw)
+}
+
+// Value checks a value that a programmer wrote, with no repair. The error is an *Error.
+func Value(t *table.Type, v jsonv.Value) (jsonv.Value, error) {
+	c := newChecker(mode{maxSize: MaxResultSize}, nil)
+	defer c.release()
+	return c.check(t, bytesOf(v.String()))
+}
+
+// Variants says which variant each union in a checked value took: one index for each union whose value is not
+// null, outer ones first and otherwise in the order of the text.
+func Variants(t *table.Type, checked jsonv.Value) ([]int, error) {
+	m := mode{maxSize: len(checked), unknown: keepUnknown, noteVariants: true}
+	variants, err := variantsIn(m, t, checked)
+	if err != nil {
+		m.skipSchemas = true // a schema judged the value before its defaults were filled in
+		return variantsIn(m, t, checked)
+	}
+	return variants, nil
+}
+
+func variantsIn(m mode, t *table.Type, checked jsonv.Value) ([]int, error) {
+	c := newChecker(m, nil)
+	defer c.release()
+	if err := c.run(t, bytesOf(string(checked))); err != nil {
+		return nil, err
+	}
+	return c.appendVariants(nil, c.edits), nil
+}
+
+type mode struct {
+	maxSize      int
+	repair       bool // reverse aliases, and read JSON that was sent as a string
+	tidy         bool // drop null for an absent field, and take 1.0 for an int
+	unknown      unknownFields
+	noteVariants bool
+	skipSchemas  bool
+}
+
+// unknownFields says what becomes of a field that a closed record does not name.
+type unknownFields uint8
+
+const (
+	refuseUnknown unknownFields = iota
+	keepUnknown
+	dropUnknown
+)
+
+type checker struct {
+	mode
+	pins []jsonv.Member
+
+	decoder jx.Decoder
+	text    []byte // only ever appended to, so that strings may point into it until release
+	nodes   []node
+	scratch []byte
+
+	edits    []edit
+	saved    []edit // the edits that spans refer to
+	verdicts []verdict
+	cost     cost
+	trying   int // how many attempts are under way; inside one, problems go unreported
+	effort   int // bytes rendered for rules and comparisons
+
+	problems []Problem
+	more     bool
+}
+
+var checkers = sync.Pool{New: func() any { return new(checker) }}
+
+func newChecker(m mode, pins []jsonv.Member) *checker {
+	c := checkers.Get().(*checker)
+	c.mode, c.pins = m, pins
+	return c
+}
+
+func (c *checker) release() {
+	c.decoder.ResetBytes(nil)
+	c.text, c.nodes, c.edits, c.saved, c.verdicts = c.text[:0], c.nodes[:0], c.edits[:0], c.saved[:0], c.verdicts[:0]
+	c.pins, c.problems, c.more, c.cost, c.trying, c.effort = nil, nil, false, cost{}, 0, 0
+	if cap(c.text) <= 4<<20 { // a busy pool would hold larger buffers for ever
+		checkers.Put(c)
+	}
+}
+
+func (c *checker) check(t *table.Type, raw []byte) (jsonv.Value, error) {
+	if err := c.run(t, raw); err != nil {
+		return "", err
+	}
+	if len(c.edits) == 0 {
+		return jsonv.Value(c.text[:c.nodes[0].end]), nil
+	}
+	c.scratch = c.render(c.scratch[:0], 0, c.nodes[0].end, c.edits, true)
+	return jsonv.Value(c.scratch), nil
+}
+
+func (c *checker) run(t *table.Type, raw []byte) error {
+	if !c.read(raw) || !c.value(t, 0) || c.exhausted() {
+		if c.exhausted() {
+			return &Error{Problems: []Problem{{Rule: "size", Message: "is nested too deeply for its size to be checked"}}}
+		}
+		return &Error{Problems: c.problems, More: c.more}
+	}
+	return nil
+}
+
+// bytesOf lends a string to the tokenizer, which only reads it.
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

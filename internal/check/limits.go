@@ -1,0 +1,134 @@
+package check
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+func (c *checker) integer(t *table.Type, n int32) bool {
+	v := c.json(n)
+	if !isShortInteger(v) {
+		digits, problem := wholeNumber(v)
+		if problem == "" && digits != v && !c.tidy {
+			problem = "must be an integer, with no point or exponent"
+		}
+		if problem != "" {
+			return c.fail(n, "type", func() string { return problem })
+		}
+		if digits != v {
+			c.cost.repairs++
+			c.replace(n, digits)
+		}
+	}
+	return t.Limits == nil || c.bounds(t.Limits, n)
+}
+
+// isShortInteger reports whether number v is only digits, and too few of them to overflow.
+func isShortInteger(v jsonv.Value) bool {
+	if len(v) > 18 {
+		return false
+	}
+	for i := 1; i < len(v); i++ {
+		if v[i]-'0' > 9 {
+			return false
+		}
+	}
+	return true
+}
+
+// wholeNumber spells v as an int64, or says why it is none.
+func wholeNumber(v jsonv.Value) (digits jsonv.Value, problem string) {
+	if jsonv.CompareNumbers(v, "9223372036854775807") > 0 || jsonv.CompareNumbers(v, "-9223372036854775808") < 0 {
+		return "", "must be an integer that fits in 64 bits"
+	}
+	mantissa, _, hasExponent := strings.Cut(strings.ToLower(string(v)), "e")
+	significant := strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")
+	if significant == "" {
+		return "0", ""
+	}
+	sign := mantissa[:strings.Count(mantissa, "-")]
+	for whole := significant; len(whole) <= 19; whole += "0" {
+		if digits = jsonv.Value(sign + whole); jsonv.CompareNumbers(digits, v) != 0 {
+			continue
+		}
+		// 4.611686018427388e18 is how a float64 prints an integer that it has already rounded.
+		if hasExponent && len(significant) >= 15 && whole != significant && math.Abs(v.Float()) > 1<<53 {
+			return "", "must be an integer written with all of its digits"
+		}
+		return digits, ""
+	}
+	return "", "must be an integer"
+}
+
+func (c *checker) float(t *table.Type, n int32) bool {
+	const safeLength = 300
+	if v := string(c.json(n)); len(v) > safeLength || strings.IndexByte(v, 'e') >= 0 || strings.IndexByte(v, 'E') >= 0 {
+		if _, err := strconv.ParseFloat(v, 64); err != nil {
+			return c.fail(n, "type", func() string { return "must be a number that fits in a 64-bit float" })
+		}
+	}
+	return t.Limits == nil || c.bounds(t.Limits, n)
+}
+
+func (c *checker) bounds(l *table.Limits, n int32) bool {
+	v := c.json(n)
+	rounded, _ := strconv.ParseFloat(string(v), 64) // known to be in range
+	compare := func(bound jsonv.Value) int {
+		// Rounding keeps the order of numbers, so only a tie needs their digits.
+		limit, _ := strconv.ParseFloat(string(bound), 64)
+		if order := cmp.Compare(rounded, limit); order != 0 || v == bound {
+			return order
+		}
+		return jsonv.CompareNumbers(v, bound)
+	}
+	var rule string
+	switch {
+	case l.Min != "" && compare(l.Min) < 0:
+		rule = "min"
+	case l.Max != "" && compare(l.Max) > 0:
+		rule = "max"
+	case l.Above != "" && compare(l.Above) <= 0:
+		rule = "above"
+	case l.Below != "" && compare(l.Below) >= 0:
+		rule = "below"
+	default:
+		return true
+	}
+	return c.fail(n, rule, func() string { return "must be " + describeBounds(l) })
+}
+
+func (c *checker) stringLimits(l *table.Limits, n int32) bool {
+	v := c.json(n)
+	if (l.MinLen > 0 || l.HasMaxLen) && !c.length(l, n, utf8.RuneCountInString(v.Text())) {
+		return false
+	}
+	if l.Format != "" {
+		if valid, example := format(l.Format); valid != nil && !valid(v.Text()) {
+			return c.fail(n, "format", func() string { return "must have the format " + l.Format + ", such as " + example })
+		}
+	}
+	if l.Pattern != nil {
+		if err := l.Pattern.Check(v); err != nil {
+			return c.fail(n, "pattern", err.Error)
+		}
+	}
+	return true
+}
+
+func (c *checker) length(l *table.Limits, n int32, length int) bool {
+	rule := "min_len"
+	if length >= l.MinLen {
+		if rule = "max_len"; !l.HasMaxLen || length <= l.MaxLen {
+			return true
+		}
+	}
+	return c.fail(n, rule, func() string {
+		return "must have " + describeLength(l, c.nodes[n].kind) + ", not " + strconv.Itoa(length)
+	})
+}

@@ -1,0 +1,185 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// presence is what became of one field of a record.
+type presence uint8
+
+const (
+	unsent presence = iota
+	sentAsAbsent
+	present
+)
+
+func (c *checker) record(t *table.Type, n int32) bool {
+	var few [32]presence
+	fields := few[:]
+	if len(t.Fields) > len(few) {
+		fields = make([]presence, len(t.Fields))
+	}
+	pins := c.pins
+	if pins != nil {
+		c.pins = nil // they are for the outermost record alone
+	}
+	ok, kept, expected := true, false, 0
+	for m := range c.children(n) {
+		i, aliased := c.fieldIndex(t, c.key(m), expected)
+		stays, fine := true, true
+		switch {
+		case i < 0:
+			stays, fine = c.unknownField(t, m)
+		case fields[i] != unsent:
+			fine = c.fail(m, "duplicate", func() string {
+				return "duplicate key, since " + t.Fields[i].Alias + " is another name for " + t.Fields[i].Name + "; send it once"
+			})
+		default:
+			stays, fine = c.field(&t.Fields[i], m, aliased, pins)
+			fields[i], expected = present, i+1
+			if !stays {
+				fields[i] = sentAsAbsent
+			}
+		}
+		if stays {
+			kept = true
+		} else {
+			c.drop(m, kept)
+		}
+		if ok = ok && fine; !fine && c.done() {
+			return false
+		}
+	}
+	for i := range t.Fields {
+		if f := &t.Fields[i]; fields[i] != present && !c.absentField(f, n, pins) {
+			if ok = false; c.done() {
+				return false
+			}
+		}
+	}
+	return ok && (t.Limits == nil || c.length(t.Limits, n, c.repairedLen(t, n)))
+}
+
+// repairedLen counts an object's members, less the nulls that stand for absent fields.
+func (c *checker) repairedLen(t *table.Type, n int32) (count int) {
+	for m := range c.children(n) {
+		if i, _ := c.fieldIndex(t, c.key(m), 0); i < 0 || !c.meansAbsent(&t.Fields[i], m) {
+			count++
+		}
+	}
+	return count
+}
+
+// fieldIndex looks first from expected on, since fields mostly come in the order of the schema.
+func (c *checker) fieldIndex(t *table.Type, key string, expected int) (i int, aliased bool) {
+	if i := FieldIndex(t, key, expected); i >= 0 || !c.repair || key == "" {
+		return i, false
+	}
+	for i := range t.Fields {
+		if t.Fields[i].Alias == key {
+			return i, true
+		}
+	}
+	return -1, false
+}
+
+// FieldIndex returns the index of a record's field by its outside name, or -1. It looks from expected on first.
+func FieldIndex(t *table.Type, name string, expected int) int {
+	for i := expected; i < len(t.Fields); i++ {
+		if t.Fields[i].Name == name {
+			return i
+		}
+	}
+	for i := range t.Fields[:expected] {
+		if t.Fields[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// field checks member m, and says whether it stays in the object.
+func (c *checker) field(f *table.Field, m int32, aliased bool, pins []jsonv.Member) (stays, ok bool) {
+	if pin, pinned := pinOf(f, pins); pinned {
+		return false, c.agreesWithPin(f, m, pin) // the pin itself is filled in with the absent fields
+	}
+	if c.meansAbsent(f, m) {
+		c.cost.repairs++
+		return false, true
+	}
+	if aliased {
+		c.cost.repairs++
+		c.edits = append(c.edits, edit{from: c.nodes[m].key, to: c.nodes[m].start, field: f})
+	}
+	return true, c.value(f.Type, m)
+}
+
+// meansAbsent reports whether m is the null that strict modes make a model send for a field that it leaves out.
+func (c *checker) meansAbsent(f *table.Field, m int32) bool {
+	return c.nodes[m].kind == jsonv.NullKind && c.tidy && omittable(f) && !c.admitsNull(f.Type, m)
+}
+
+func (c *checker) admitsNull(t *table.Type, null int32) bool {
+	return Takes(t, jsonv.NullKind) && c.attempt(t, null).ok
+}
+
+func omittable(f *table.Field) bool { return f.Optional || f.Default != "" }
+
+func (c *checker) unknownField(t *table.Type, m int32) (stays, ok bool) {
+	if t.Open || c.unknown != refuseUnknown {
+		c.cost.extras++
+		return t.Open || c.unknown == keepUnknown, true
+	}
+	if !c.reporting() {
+		return true, false
+	}
+	names := make([]string, len(t.Fields))
+	for i := range t.Fields {
+		names[i] = c.shownName(&t.Fields[i])
+	}
+	problem := Problem{Path: c.path(m), Rule: "unknown", Message: "unknown field", Suggestion: nearest(c.key(m), names)}
+	switch {
+	case len(names) == 0:
+		problem.Message += "; there are no fields here"
+	case problem.Suggestion == "" && !slices.ContainsFunc(c.problems, func(p Problem) bool {
+		return strings.HasSuffix(p.Message, listed(names, "and"))
+	}):
+		problem.Message += "; the fields are " + listed(names, "and")
+	}
+	return true, c.add(problem)
+}
+
+// absentField fills in a pin or a default at the end of object n, or finds that the field is missing.
+func (c *checker) absentField(f *table.Field, n int32, pins []jsonv.Member) bool {
+	end := c.nodes[n].end - 1
+	if pin, pinned := pinOf(f, pins); pinned {
+		value, ok := c.pinned(f, pin)
+		if !ok {
+			return false
+		}
+		if value != (span{}) {
+			c.edits = append(c.edits, edit{from: end, to: end, field: f, span: value})
+			return true
+		}
+	}
+	switch {
+	case f.Default != "":
+		c.edits = append(c.edits, edit{from: end, to: end, field: f, text: f.Default, isDefault: true})
+	case !f.Optional:
+		return c.reporting() && c.add(Problem{
+			Path: join(c.path(n), c.shownName(f)), Rule: "required", Message: "is required and must be " + describe(f.Type),
+		})
+	}
+	return true
+}
+
+func (c *checker) shownName(f *table.Field) string {
+	if c.repair && f.Alias != "" {
+		return f.Alias
+	}
+	return f.Name
+}

@@ -1,0 +1,230 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// cost says how far a value that passes is from an exact match.
+type cost struct{ repairs, extras int32 }
+
+// better prefers a match with no repair, and then the one that names more of the fields.
+func (a cost) better(b cost) bool {
+	if (a.repairs == 0) != (b.repairs == 0) {
+		return a.repairs == 0
+	}
+	return a.extras < b.extras
+}
+
+// verdict is the outcome of checking one node against one type.
+type verdict struct {
+	t       *table.Type
+	earlier int32 // as node.verdicts
+	ok      bool
+	cost    cost
+	value   span
+}
+
+// attempt checks n without reporting or editing anything. No list or object is walked twice for one type.
+func (c *checker) attempt(t *table.Type, n int32) verdict {
+	for i := c.nodes[n].verdicts; i > 0; i = c.verdicts[i-1].earlier {
+		if c.verdicts[i-1].t == t {
+			return c.verdicts[i-1]
+		}
+	}
+	outer, mark, nested := c.cost, len(c.edits), c.nodes[n].kind >= jsonv.ListKind
+	v := verdict{t: t}
+	c.cost = cost{}
+	c.trying++
+	if nested {
+		v.ok = c.walk(t, n)
+	} else {
+		v.ok = c.value(t, n)
+	}
+	c.trying--
+	if !v.ok {
+		c.edits = c.edits[:mark]
+	}
+	v.cost, v.value, c.cost = c.cost, c.save(n, mark), outer
+	if nested {
+		v.earlier = c.nodes[n].verdicts
+		c.verdicts = append(c.verdicts, v)
+		c.nodes[n].verdicts = int32(len(c.verdicts))
+	}
+	return v
+}
+
+// adopt makes an attempt count.
+func (c *checker) adopt(n int32, v verdict) bool {
+	if v.ok {
+		c.cost.repairs += v.cost.repairs
+		c.cost.extras += v.cost.extras
+		c.splice(n, v.value)
+	}
+	return v.ok
+}
+
+func (c *checker) union(t *table.Type, n int32) bool {
+	var few [8]int
+	candidates := few[:0]
+	for i, variant := range t.Variants {
+		if Takes(variant, c.nodes[n].kind) {
+			candidates = append(candidates, i)
+		}
+	}
+	if len(candidates) == 0 {
+		return c.mismatch(t, n)
+	}
+	if len(candidates) > 1 && c.nodes[n].kind == jsonv.ObjectKind {
+		candidates = slices.DeleteFunc(candidates, func(i int) bool { return c.hasOtherTag(t.Variants[i], n) })
+		if len(candidates) == 0 {
+			return c.noVariant(t, n, nil)
+		}
+	}
+	if len(candidates) > 1 {
+		return c.contest(t, n, candidates)
+	}
+	c.took(n, candidates[0])
+	return c.value(t.Variants[candidates[0]], n)
+}
+
+// tagOf returns the first field of a record that must be one given string, or nil.
+func tagOf(t *table.Type) *table.Field {
+	t = resolve(t)
+	for i := range t.Fields {
+		if f := &t.Fields[i]; f.Type.Kind == table.Enum && len(f.Type.Values) == 1 && f.Type.Values[0].Kind() == jsonv.StringKind {
+			return f
+		}
+	}
+	return nil
+}
+
+func (c *checker) memberFor(f *table.Field, object int32) int32 {
+	for m := range c.children(object) {
+		if key := c.key(m); key == f.Name || c.repair && key == f.Alias && key != "" {
+			return m
+		}
+	}
+	return none
+}
+
+// hasOtherTag rules a variant out by its tag alone.
+func (c *checker) hasOtherTag(variant *table.Type, n int32) bool {
+	tag := tagOf(variant)
+	if tag == nil {
+		return false
+	}
+	m := c.memberFor(tag, n)
+	if m == none || c.nodes[m].kind == jsonv.NullKind {
+		return !omittable(tag)
+	}
+	return !jsonv.Equal(c.json(m), tag.Type.Values[0])
+}
+
+// contest takes the best of several variants; of equals, the first.
+func (c *checker) contest(t *table.Type, n int32, candidates []int) bool {
+	var best verdict
+	taken, ambiguous := 0, false
+	for _, i := range candidates {
+		switch v := c.attempt(t.Variants[i], n); {
+		case !v.ok:
+			continue
+		case !best.ok || v.cost.better(best.cost):
+			best, taken, ambiguous = v, i, false
+		case c.repair && v.cost.repairs > 0 && !best.cost.better(v.cost):
+			ambiguous = ambiguous || !c.repairedAlike(best.value, v.value)
+		}
+		if best.cost == (cost{}) {
+			break
+		}
+	}
+	switch {
+	case !best.ok:
+		return c.noVariant(t, n, candidates)
+	case ambiguous:
+		return c.fail(n, "ambiguous", func() string {
+			return "can be read in more than one way; send exactly " + describe(t) + ", with no number, boolean or JSON in quotes"
+		})
+	}
+	c.took(n, taken)
+	return c.adopt(n, best)
+}
+
+func (c *checker) repairedAlike(a, b span) bool {
+	sameEdits := a.from == b.from && slices.Equal(c.saved[a.first:a.last], c.saved[b.first:b.last])
+	return sameEdits || !c.exhausted() && jsonv.Equal(c.rendered(a, false), c.rendered(b, false))
+}
+
+func (c *checker) took(n int32, variant int) {
+	if at := &c.nodes[n]; c.noteVariants && at.kind != jsonv.NullKind {
+		c.edits = append(c.edits, edit{from: at.start, to: at.start, variant: int32(variant + 1)})
+	}
+}
+
+// noVariant reports what is wrong with n as the variant that it was most likely meant to be.
+func (c *checker) noVariant(t *table.Type, n int32, candidates []int) bool {
+	switch {
+	case !c.reporting():
+		return false
+	case len(candidates) == 0:
+		return c.badTag(t, n)
+	case c.nodes[n].kind < jsonv.ListKind:
+		for _, i := range candidates {
+			if variant := t.Variants[i]; variant.Limits != nil && variant.Limits.Schema != nil {
+				return c.value(variant, n) // only the schema can say what it wants
+			}
+		}
+		return c.mismatch(t, n)
+	}
+	closest, tied := t.Variants[candidates[0]], false
+	for _, i := range candidates[1:] {
+		if gain := c.likeness(t.Variants[i], n) - c.likeness(closest, n); gain > 0 {
+			closest, tied = t.Variants[i], false
+		} else if gain == 0 {
+			tied = true
+		}
+	}
+	if tied && !slices.ContainsFunc(c.problems, func(p Problem) bool { return p.Rule == "union" }) {
+		c.fail(n, "union", func() string { return "must be " + describe(t) })
+		if c.nodes[n].kind == jsonv.ObjectKind && c.likeness(closest, n) <= 0 {
+			return false
+		}
+	}
+	c.value(closest, n)
+	return false
+}
+
+// likeness counts the fields of t that n has, less the required ones that it lacks.
+func (c *checker) likeness(t *table.Type, n int32) (score int) {
+	t = resolve(t)
+	for i := range t.Fields {
+		if f := &t.Fields[i]; c.memberFor(f, n) != none {
+			score += 2
+		} else if !omittable(f) {
+			score--
+		}
+	}
+	return score
+}
+
+// badTag reports an object whose tag rules out every variant.
+func (c *checker) badTag(t *table.Type, n int32) bool {
+	var merged *table.Field
+	for _, variant := range t.Variants {
+		switch tag := tagOf(variant); {
+		case tag == nil:
+		case merged == nil:
+			merged = &table.Field{Name: tag.Name, Alias: tag.Alias, Type: &table.Type{Kind: table.Enum, Values: slices.Clone(tag.Type.Values)}}
+		case tag.Name != merged.Name:
+			return c.fail(n, "union", func() string { return "must be " + describe(t) })
+		case !slices.Contains(merged.Type.Values, tag.Type.Values[0]):
+			merged.Type.Values = append(merged.Type.Values, tag.Type.Values[0])
+		}
+	}
+	if m := c.memberFor(merged, n); m != none {
+		return c.mismatch(merged.Type, m)
+	}
+	return c.absentField(merged, n, nil)
+}

@@ -1,0 +1,208 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// value checks node n against t, and notes its edits and problems.
+func (c *checker) value(t *table.Type, n int32) bool {
+	kind := c.nodes[n].kind
+	switch {
+	case t.Limits == nil && (t.Kind == table.String && kind == jsonv.StringKind || t.Kind == table.JSON):
+		return true
+	case kind == jsonv.StringKind && c.repair && !takesString(t, c.json(n)):
+		if inner := c.unquote(n); inner != none && Takes(t, c.nodes[inner].kind) {
+			return c.unquotedValue(t, n, inner)
+		}
+		if !Takes(t, kind) {
+			return c.badString(t, n)
+		}
+	case c.trying > 0 && kind >= jsonv.ListKind:
+		return c.adopt(n, c.attempt(t, n))
+	}
+	return c.walk(t, n)
+}
+
+func (c *checker) walk(t *table.Type, n int32) bool {
+	if t.Limits == nil || t.Limits.Schema == nil || c.skipSchemas {
+		return c.byKind(t, n)
+	}
+	mark := len(c.edits)
+	if !c.byKind(t, n) || c.exhausted() {
+		return false
+	}
+	// A schema judges the repaired value, but not the defaults, which JSON Schema does not count as sent.
+	repaired := c.save(n, mark)
+	c.splice(n, repaired)
+	err := t.Limits.Schema.Check(c.rendered(repaired, false))
+	return err == nil || c.fail(n, "schema", err.Error)
+}
+
+func (c *checker) byKind(t *table.Type, n int32) bool {
+	switch kind := c.nodes[n].kind; {
+	case t.Kind == table.Record && kind == jsonv.ObjectKind:
+		return c.record(t, n)
+	case t.Kind == table.Ref:
+		return c.value(t.Ref.DendronType(), n)
+	case t.Kind == table.Union:
+		return c.union(t, n)
+	case t.Kind == table.Enum:
+		return c.enum(t, n)
+	case !Takes(t, kind):
+		return c.mismatch(t, n)
+	}
+	switch t.Kind {
+	case table.String:
+		return t.Limits == nil || c.stringLimits(t.Limits, n)
+	case table.Int:
+		return c.integer(t, n)
+	case table.Float:
+		return c.float(t, n)
+	case table.List, table.Map:
+		return c.elements(t, n)
+	default:
+		return true
+	}
+}
+
+func (c *checker) elements(t *table.Type, n int32) bool {
+	ok, count := true, 0
+	for element := range c.children(n) {
+		count++
+		if !c.value(t.Elem, element) {
+			if ok = false; c.done() {
+				return false
+			}
+		}
+	}
+	if t.Limits != nil && !c.length(t.Limits, n, count) {
+		return false
+	}
+	return ok
+}
+
+func (c *checker) enum(t *table.Type, n int32) bool {
+	sent := c.json(n)
+	switch i := memberIndex(t, sent); {
+	case i < 0:
+		return c.mismatch(t, n)
+	case t.Values[i] != sent:
+		c.replace(n, t.Values[i]) // so that later comparisons of the text hold
+	}
+	return true
+}
+
+func memberIndex(enum *table.Type, v jsonv.Value) int {
+	i := slices.Index(enum.Values, v)
+	if i >= 0 || v.Kind() >= jsonv.ListKind || len(v) > 1<<16 {
+		return i
+	}
+	return slices.IndexFunc(enum.Values, func(member jsonv.Value) bool { return jsonv.Equal(member, v) })
+}
+
+// Takes reports whether some value of a kind has the type t.
+func Takes(t *table.Type, kind jsonv.Kind) bool {
+	switch t.Kind {
+	case table.String:
+		return kind == jsonv.StringKind
+	case table.Int, table.Float:
+		return kind == jsonv.NumberKind
+	case table.Bool:
+		return kind == jsonv.BoolKind
+	case table.Null:
+		return kind == jsonv.NullKind
+	case table.List:
+		return kind == jsonv.ListKind
+	case table.Map, table.Record:
+		return kind == jsonv.ObjectKind
+	case table.Enum:
+		return slices.ContainsFunc(t.Values, func(v jsonv.Value) bool { return v.Kind() == kind })
+	case table.Union:
+		return slices.ContainsFunc(t.Variants, func(v *table.Type) bool { return Takes(v, kind) })
+	case table.Ref:
+		return Takes(t.Ref.DendronType(), kind)
+	default:
+		return true
+	}
+}
+
+// takesString reports whether s could be meant as the string that it is, even if a constraint then refuses it.
+func takesString(t *table.Type, s jsonv.Value) bool {
+	switch t.Kind {
+	case table.String, table.JSON:
+		return true
+	case table.Enum:
+		return memberIndex(t, s) >= 0
+	case table.Union:
+		return slices.ContainsFunc(t.Variants, func(v *table.Type) bool { return takesString(v, s) })
+	case table.Ref:
+		return takesString(t.Ref.DendronType(), s)
+	default:
+		return false
+	}
+}
+
+// unquote returns the node of the JSON that string n holds, or none. A string in a string is not unwrapped again.
+func (c *checker) unquote(n int32) int32 {
+	if c.nodes[n].unquoted == 0 {
+		inner, size := int32(len(c.nodes)), len(c.text)
+		if c.parseQuoted(n) != noFault || c.nodes[inner].kind == jsonv.StringKind {
+			c.effort += len(c.text) - size
+			c.nodes, inner = c.nodes[:inner], none
+		}
+		c.nodes[n].unquoted = inner
+	}
+	return c.nodes[n].unquoted
+}
+
+func (c *checker) parseQuoted(n int32) fault {
+	const maxQuotings = 4
+	content, depth, quotings := c.json(n).Text(), 0, 0
+	if strings.ContainsAny(content, "[{") {
+		for at := c.nodes[n].parent; at != none; at = c.nodes[at].parent {
+			if c.nodes[at].kind == jsonv.StringKind {
+				quotings++
+			} else {
+				depth++
+			}
+		}
+	}
+	if quotings >= maxQuotings {
+		return badSyntax
+	}
+	return c.parse(bytesOf(content), node{parent: n}, depth)
+}
+
+func (c *checker) unquotedValue(t *table.Type, n, inner int32) bool {
+	mark := len(c.edits)
+	if !c.value(t, inner) {
+		return false
+	}
+	c.cost.repairs++
+	c.splice(n, c.save(inner, mark))
+	return true
+}
+
+// badString refuses a string where none can stand. If it is a failed try at JSON, it says what is wrong with that.
+func (c *checker) badString(t *table.Type, n int32) bool {
+	if !c.reporting() {
+		return false
+	}
+	content := strings.TrimSpace(c.json(n).Text())
+	if strings.HasPrefix(content, "{") && Takes(t, jsonv.ObjectKind) || strings.HasPrefix(content, "[") && Takes(t, jsonv.ListKind) {
+		c.mismatch(t, n)
+		return c.reportFault(c.parseQuoted(n), bytesOf(content), c.path(n))
+	}
+	return c.mismatch(t, n)
+}
+
+func resolve(t *table.Type) *table.Type {
+	for t.Kind == table.Ref {
+		t = t.Ref.DendronType()
+	}
+	return t
+}
