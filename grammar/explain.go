@@ -1,0 +1,221 @@
+package grammar
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2"
+)
+
+// explain words a syntax error. The cause is nil if the declaration was complete before the token at stop.
+func (s *scanner) explain(tokens []token, stop int, cause error) Error {
+	end := tokens[len(tokens)-1].end
+	found := token{start: end, end: end, kind: kindSep}
+	if stop < len(tokens) {
+		found = tokens[stop]
+	}
+	text, previous, keyword := found.text(s.source.Text), "", ""
+	if stop > 0 {
+		previous = tokens[stop-1].text(s.source.Text)
+	}
+	if i := s.keyword(tokens); i >= 0 && i < stop {
+		keyword = tokens[i].text(s.source.Text)
+	}
+	e := Error{Span: s.span(found)}
+	if text == "\n" {
+		e.Span.Start, e.Span.End = int(tokens[stop-1].end), int(tokens[stop-1].end)
+	}
+	if found.kind == kindInvalid {
+		e.Message = invalidMessage(text)
+		e.Span.End = min(e.Span.End, lineEnd(s.source.Text, e.Span.Start))
+		return e
+	}
+	wanted := []string{"End"}
+	var unexpected *participle.UnexpectedTokenError
+	switch {
+	case errors.As(cause, &unexpected):
+		if wanted = expectedSymbols(*unexpected); wanted == nil {
+			wanted = []string{symbolAfter(keyword, previous)}
+		}
+	case cause != nil:
+		e.Message, e.Limit = fmt.Sprintf("a list may have at most %d items", participle.MaxIterations-1), true
+		return e
+	}
+	var words string
+	words, e.Help = describeSymbols(wanted)
+	e.Message = fmt.Sprintf("expected %s, found %s", words, describeToken(found.kind, text))
+	if help := likelyRemedy(previous, text, wanted); help != "" {
+		e.Help = help
+	}
+	return e
+}
+
+func invalidMessage(text string) string {
+	switch {
+	case closes(text):
+		return fmt.Sprintf("this `%s` closes nothing", text)
+	case text[0] == '/':
+		return "this comment is never closed"
+	case text[0] == '`' || strings.HasPrefix(text, blockQuote):
+		return "this string is never closed"
+	}
+	return "this string is not closed on its line"
+}
+
+// expectedSymbols returns what could have come next. participle tells that only as EBNF inside its message.
+func expectedSymbols(err participle.UnexpectedTokenError) []string {
+	if err.Expect != "" {
+		return []string{err.Expect}
+	}
+	err.Unexpected.Value = ""
+	_, rule, found := strings.Cut(err.Message(), "(expected ")
+	if !found {
+		return nil
+	}
+	return firstSymbols(withoutLookahead(strings.TrimSuffix(rule, ")")))
+}
+
+// symbolAfter names what was expected where a lookahead failed, for which participle gives nothing.
+func symbolAfter(keyword, previous string) string {
+	startsItem := previous == "{" || isSeparator(previous)
+	switch {
+	case keyword == "":
+		return "Decl"
+	case keyword == "flow":
+		return "Expr"
+	case startsItem:
+		return "Item"
+	}
+	return "Target"
+}
+
+func describeSymbols(symbols []string) (words, help string) {
+	switch {
+	case slices.Contains(symbols, `"map["`):
+		symbols = []string{"Type"}
+	case slices.Equal(symbols, []string{`"}"`}):
+		return "`}` or a new line", ""
+	case slices.Equal(symbols, []string{`")"`}), slices.Equal(symbols, []string{`"]"`}):
+		symbols = append(symbols, `","`)
+	case len(symbols) > 1 && closes(strings.Trim(symbols[0], `"`)):
+		symbols = symbols[1:]
+	}
+	var phrases []string
+	for _, symbol := range symbols {
+		phrase, choices := describeSymbol(symbol)
+		if choices != "" {
+			help = "write " + choices
+		}
+		if phrase != "" && !slices.Contains(phrases, phrase) {
+			phrases = append(phrases, phrase)
+		}
+	}
+	last := len(phrases) - 1
+	if last < 1 {
+		return strings.Join(phrases, ""), help
+	}
+	return strings.Join(phrases[:last], ", ") + " or " + phrases[last], help
+}
+
+// describeSymbol puts a symbol of the grammar in the language's own words, with the ways to begin it.
+func describeSymbol(symbol string) (phrase, choices string) {
+	switch symbol {
+	case "Decl":
+		return "a declaration", "one of " + strings.Join(declKeywords[:], ", ")
+	case "Clause":
+		return "a tool clause", "one of tags, examples, readonly, idempotent, destructive, timeout, confirm, via, note"
+	case "ServerItem":
+		return "a server setting", "one of command, url, header, env"
+	case "Item":
+		return "a branch or clause", "one of ->, when, else, on error, always, discover, needs, require, confirm, limit, system, user, assert"
+	case "Target":
+		return "a target", "a tool, a { block }, goto, tree or done"
+	case "TestItem":
+		return "a test step", "one of start, call, refuse, expect, learn, search, at"
+	case "AgentItem":
+		return "an agent clause", "one of model, system, user, use, tools, max_steps"
+	case "Field":
+		return "a field", "it as name: type"
+	case "Arg", "Member":
+		return "`name: value`", ""
+	case "Name", "Ref", "EnumMember", "Call", "Invocation", "<ident>":
+		return "a name", ""
+	case "Selector", "Pick", "Step", "Need":
+		return "a tool", "a tool's name, a #tag or *"
+	case "String", "Pair":
+		return "a string", ""
+	case "Setting", "SettingPart":
+		return `a string or env("NAME")`, ""
+	case "PromptUse":
+		return "a string or a prompt's name", ""
+	case "Expr", "Work", "FlowItem":
+		return "an expression", ""
+	case "Type", "Term":
+		return "a type", ""
+	case "Value":
+		return "a value", ""
+	case "Number":
+		return "a number", ""
+	case "Attr":
+		return "an attribute", ""
+	case "Arm":
+		return "`when` or `else`", ""
+	case "Outcome":
+		return "`->`", ""
+	case "FlowBlock":
+		return "`{`", ""
+	case "Offered":
+		return "`offered`", ""
+	case "Closer":
+		return "a closing bracket", ""
+	case "End":
+		return "the end of the line", ""
+	case "<sep>":
+		return "", ""
+	}
+	return "`" + strings.ToLower(strings.Trim(symbol, `"`)) + "`", ""
+}
+
+func describeToken(k kind, text string) string {
+	first, _ := utf8.DecodeRuneInString(text)
+	switch {
+	case text == "" || text == "\n":
+		return "the end of the line"
+	case k == kindString:
+		return "a string"
+	case k == kindForeign && first == '/':
+		return "a /* comment"
+	case k == kindForeign:
+		return "a string in single quotes"
+	case !unicode.IsGraphic(first):
+		return fmt.Sprintf("the character %U", first)
+	}
+	return fmt.Sprintf("`%.40s`", text)
+}
+
+// likelyRemedy knows the habits that people bring from other languages.
+func likelyRemedy(previous, found string, wanted []string) string {
+	switch {
+	case strings.HasPrefix(found, "'") || found == "“" || found == "”":
+		return `write strings in straight double quotes: "text"`
+	case strings.HasPrefix(found, "/*") || strings.HasPrefix(found, "#") && (previous == "" || isSeparator(previous) || opens(previous)):
+		return "a comment starts with //"
+	case found == "?":
+		return "mark an optional field on its name: name?: type"
+	case found == "[" && IsIdentifier(previous):
+		return "write a list as []" + previous
+	case previous == "[" && slices.Contains(wanted, `"]"`):
+		return "write a list as []type"
+	case previous == "map[":
+		return "a map's keys are strings: map[string]type"
+	case found == "-" || strings.HasPrefix(found, `"`) && (slices.Contains(wanted, "Field") || slices.Contains(wanted, "EnumMember")):
+		return `a name has only letters, digits and _; give it any outside name with @name("...")`
+	case found == "=" && slices.Contains(wanted, `":"`):
+		return "write name: value"
+	}
+	return ""
+}
