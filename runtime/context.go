@@ -1,0 +1,28 @@
+package runtime
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+// Calling returns the call that a handler's context belongs to, or nil. Its id can serve as an idempotency key,
+// and its arguments tell null from absent where the Go type cannot.
+func Calling(ctx context.Context) *Pending {
+	p, _ := ctx.Value(callKey{}).(*Pending)
+	return p
+}
+
+type callKey struct{}
+
+// callContext does what context.WithValue does, inside the Pending and so with no allocation of its own.
+type callContext struct {
+	context.Context
+	pending atomic.Pointer[Pending] // set by the one Run that the call may have
+}
+
+func (c *callContext) Value(key any) any {
+	if key == (callKey{}) {
+		return c.pending.Load()
+	}
+	return c.Context.Value(key)
+}

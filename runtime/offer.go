@@ -1,0 +1,183 @@
+package runtime
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Offered returns the tools that may be called now: the branches that hold, in order, and then the standing tools.
+func (w *Walk) Offered() []Tool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var tools []Tool
+	for step := range w.offeredSteps {
+		tools = append(tools, w.toolOf(step))
+	}
+	return tools
+}
+
+// Tools returns the offered tools as a provider takes them.
+func (w *Walk) Tools(provider Provider) []Definition {
+	return w.AppendTools(make([]Definition, 0, 4), provider)
+}
+
+// AppendTools is Tools with a slice that the caller reuses.
+func (w *Walk) AppendTools(definitions []Definition, provider Provider) []Definition {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	all := w.program.strings(provider.section())
+	for step := range w.offeredSteps {
+		i, _ := slices.BinarySearch(w.tree.Tools, w.tree.Nodes[step].Tool)
+		definitions = append(definitions, Definition(all.At(w.firstDefinition+i)))
+	}
+	return definitions
+}
+
+// Suggested returns the tool of the first branch that holds.
+func (w *Walk) Suggested() (Tool, bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if step, ok := w.suggestion(); ok {
+		return w.toolOf(step), true
+	}
+	return Tool{}, false
+}
+
+// MayFinish reports whether the walk may finish where it stands.
+func (w *Walk) MayFinish() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.mayFinish()
+}
+
+// Stuck reports whether the walk may not finish, and no call can take it any further.
+func (w *Walk) Stuck() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.running != nil || w.mayFinish() {
+		return false
+	}
+	leadsOn := func(b table.Branch) bool { return len(b.Targets) > 0 }
+	for step, why := range w.visibleSteps {
+		node := &w.tree.Nodes[step]
+		changes := !node.Standing || len(node.Sets)+len(node.OnError) > 0 || slices.ContainsFunc(node.Branches, leadsOn)
+		if changes && (why == notBarred || why == undiscovered) {
+			return false
+		}
+	}
+	return true
+}
+
+// Reveal marks tools as found, so that they are offered wherever the tree has them under discover.
+func (w *Walk) Reveal(tools ...Tool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, tool := range tools {
+		if tool, ok := w.program.Tool(tool.Name()); ok {
+			w.found.Add(tool.id)
+		}
+	}
+}
+
+// Settle lets a tool be tried again after a call whose outcome was unknown. Use it once you have found out
+// that trying again is safe.
+func (w *Walk) Settle(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if tool, ok := w.program.Tool(name); ok {
+		w.unsettled.Remove(tool.id)
+	}
+}
+
+// bar is what keeps a step from being offered where the tree has it open.
+type bar uint8
+
+const (
+	notBarred bar = iota
+	unmetNeed
+	spentLimit
+	unsettled
+	asserted
+	undiscovered // last, so that it means finding the tool is all that is lacking
+)
+
+func (s *state) barOn(step int32) bar {
+	node := &s.tree.Nodes[step]
+	switch {
+	case s.facts.Unmet(node) != nil:
+		return unmetNeed
+	case s.spent(step):
+		return spentLimit
+	case s.unsettled.Has(node.Tool):
+		return unsettled
+	case s.forbiddenBy(step) != nil:
+		return asserted
+	case node.Hidden && !s.found.Has(node.Tool):
+		return undiscovered
+	}
+	return notBarred
+}
+
+func (s *state) forbiddenBy(node int32) *table.Assertion {
+	for i := 0; s.guarded && i < len(s.tree.Assertions); i++ {
+		if a := &s.tree.Assertions[i]; s.facts.Forbids(a, node) {
+			return a
+		}
+	}
+	return nil
+}
+
+// stepFor returns the offered step on a tool, or why there is none.
+func (s *state) stepFor(tool Tool) (int32, error) {
+	step, ok := s.position.Find(s.tree, tool.id)
+	if !ok {
+		return 0, fmt.Errorf("it is %w at this step", ErrNotOffered)
+	}
+	switch node := &s.tree.Nodes[step]; s.barOn(step) {
+	case unmetNeed:
+		return 0, fmt.Errorf("it is %w yet: it needs %s", ErrNotOffered, s.facts.Unmet(node).Source)
+	case spentLimit:
+		return 0, fmt.Errorf("it is %w again: its limit of %d is spent", ErrNotOffered, node.Limit)
+	case unsettled:
+		return 0, fmt.Errorf("it is %w again: the outcome of an earlier call is unknown, and it is not safe to repeat", ErrNotOffered)
+	case asserted:
+		return 0, fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, s.forbiddenBy(step).Source)
+	case undiscovered:
+		return 0, fmt.Errorf("it is %w until find_tools has found it", ErrNotOffered)
+	}
+	return step, nil
+}
+
+// visibleSteps yields, for each tool, the step that a call would be, with what bars it.
+func (w *Walk) visibleSteps(yield func(int32, bar) bool) {
+	clear(w.seen)
+	for step := range w.position.Steps(w.tree) {
+		if w.seen.Add(w.tree.Nodes[step].Tool) && !yield(step, w.barOn(step)) {
+			return
+		}
+	}
+}
+
+func (w *Walk) offeredSteps(yield func(int32) bool) {
+	for step, why := range w.visibleSteps {
+		if why == notBarred && !yield(step) {
+			return
+		}
+	}
+}
+
+func (w *Walk) suggestion() (int32, bool) {
+	for step := range w.offeredSteps {
+		return step, !w.tree.Nodes[step].Standing
+	}
+	return 0, false
+}
+
+func (s *state) mayFinish() bool {
+	return slices.ContainsFunc(s.position.Open, func(n int32) bool {
+		return gate.Ends(&s.tree.Nodes[n]) && s.forbiddenBy(n) == nil
+	})
+}

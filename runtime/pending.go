@@ -1,0 +1,171 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Pending is a call that has passed the gate. Run, Record or Fail ends it.
+type Pending struct {
+	walk      *Walk
+	id        string
+	digest    uint32
+	tool      Tool
+	step      int32
+	node      *table.Node
+	args      jsonv.Value
+	suggested string
+	history   *stepHistory
+	context   callContext
+}
+
+// ID returns the id of the request, if it had one.
+func (p *Pending) ID() string { return p.id }
+
+// Tool returns the tool to run.
+func (p *Pending) Tool() Tool { return p.tool }
+
+// Args returns the final arguments: pinned, repaired, checked, and under their outside names.
+func (p *Pending) Args() json.RawMessage { return json.RawMessage(p.args) }
+
+// Result is what a successful call gave.
+type Result struct {
+	Text     string   // for the model: a text result as it is, and any other as JSON
+	JSON     bool     // Text is JSON
+	Value    any      // what the handler returned; nil when Repeated
+	Labels   []string // that its branches set
+	Repeated bool     // it was recorded for an earlier request with the same id
+}
+
+var errEnded = errors.New("the call has already ended")
+
+// Record ends the call with a result that the caller got itself. It takes what a Runner may return.
+func (p *Pending) Record(output any) (Result, error) {
+	result, out, err := readOutput(p.tool.row().Result, output, false)
+	return p.end(result, out, err)
+}
+
+// Fail ends the call with an error. The outcome is unknown if that is a time-out, a cancellation or
+// ErrUnknownOutcome.
+func (p *Pending) Fail(cause error) error {
+	if cause == nil {
+		cause = ErrUnknownOutcome
+	}
+	_, err := p.end(Result{}, "", cause)
+	return err
+}
+
+func (p *Pending) end(result Result, out jsonv.Value, cause error) (Result, error) {
+	outcome := outcomeOf(cause)
+	err := p.walk.finish(p, outcome, &result, out, cause)
+	if err != errEnded { //nolint:errorlint // never wrapped
+		p.observe("", outcome, result.Labels, err)
+	}
+	return result, err
+}
+
+func outcomeOf(err error) Outcome {
+	if err == nil {
+		return Succeeded
+	}
+	timeout, ok := errors.AsType[interface {
+		error
+		Timeout() bool
+	}](err)
+	if ok && timeout.Timeout() || errors.Is(err, ErrUnknownOutcome) || errors.Is(err, context.Canceled) {
+		return Unknown
+	}
+	return Failed
+}
+
+func (w *Walk) finish(p *Pending, outcome Outcome, result *Result, out jsonv.Value, cause error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.running != p {
+		return errEnded
+	}
+	w.running = nil
+	if w.idle != nil {
+		close(w.idle)
+		w.idle = nil
+	}
+	if outcome != Succeeded {
+		return w.fail(p, outcome, cause)
+	}
+	return w.succeed(p, result, out)
+}
+
+func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
+	node := p.node
+	isRead := node.Keep != 0 || w.keepAll || slices.ContainsFunc(node.Branches, func(b table.Branch) bool { return b.When != nil })
+	if out == "" && isRead {
+		out = jsonv.Text(result.Text)
+	}
+	w.keep(node, table.KeepOut, out)
+	w.keep(node, table.KeepArgs, p.args)
+	if w.keeps(node, table.KeepCalls) {
+		w.keep(node, table.KeepCalls, `{"args":`+p.args+`,"out":`+out+`}`)
+	}
+
+	w.world.about(p.args, out, "")
+	routeErr := w.route.Follow(w.tree, p.step, node.Branches, &w.world)
+	w.world.about("", "", "")
+	if len(w.route.Labels) > 0 {
+		p.history.Labels, result.Labels = slices.Clone(w.route.Labels), slices.Clone(w.route.Labels)
+	}
+	p.history.LastSuccess = p.history.LastAttempt
+	w.facts.Succeed(w.tree, p.step, w.route.Labels)
+	if w.position.Move(w.tree, p.step, w.route.Opened) {
+		w.at = p.step
+	}
+
+	if routeErr == nil {
+		w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Labels: p.history.Labels})
+		return nil
+	}
+	err := w.callError(p.tool.Alias(), Succeeded, routeErr)
+	err.result = result.Text
+	w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Cause: routeErr.Error()})
+	return err
+}
+
+// fail leaves the offer as it is, and adds the step's on error branches.
+func (w *Walk) fail(p *Pending, outcome Outcome, cause error) error {
+	if outcome == Unknown && !p.tool.Repeatable() {
+		w.unsettled.Add(p.tool.id)
+	}
+	if node := p.node; len(node.OnError) > 0 {
+		message := jsonv.Text(cause.Error())
+		w.keep(node, table.KeepErr, message)
+		w.keep(node, table.KeepFailedArgs, p.args)
+		w.world.about(p.args, "", message)
+		if err := w.route.Follow(w.tree, p.step, node.OnError, &w.world); err != nil {
+			cause = fmt.Errorf("%w; and %w", cause, err)
+		}
+		w.position.Widen(w.route.Opened)
+	}
+	w.answers.record(p, answer{Outcome: outcome, Cause: cause.Error()})
+	return w.callError(p.tool.Alias(), outcome, cause)
+}
+
+func (p *Pending) observe(name string, outcome Outcome, labels []string, err error) {
+	if len(p.walk.observers) == 0 {
+		return
+	}
+	event := Event{ID: p.id, Name: name, Suggested: p.suggested, Outcome: outcome, Labels: labels, Err: err}
+	if p.tool != (Tool{}) {
+		event.Name = p.tool.Name()
+	}
+	if p.node != nil {
+		event.Step = p.node.Name
+	}
+	for _, observe := range p.walk.observers {
+		observe(event)
+	}
+}

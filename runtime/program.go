@@ -1,0 +1,106 @@
+// Package runtime runs compiled Dendron programs.
+//
+// A Program holds the tools and trees of one package, and is safe for any number of goroutines. A Walk is one
+// conversation's position in a tree: it says which tools are offered, and checks, runs and routes each call.
+package runtime
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+
+	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Program is a compiled package. Generated code declares one; the compiler can also make one in memory.
+type Program table.Program
+
+// Name returns the name of the package.
+func (p *Program) Name() string { return p.Package }
+
+// Tool finds a tool by its outside name, its name in source, or the alias that a provider was given.
+func (p *Program) Tool(name string) (Tool, bool) {
+	ids := table.Uint32s(table.Index(p.Sections.Section(table.Names)).Lookup(name))
+	if ids.Len() == 0 {
+		return Tool{}, false
+	}
+	return p.tool(int32(ids.At(0))), true
+}
+
+// AllTools yields every tool, in source order.
+func (p *Program) AllTools() iter.Seq[Tool] {
+	return func(yield func(Tool) bool) {
+		for id := range p.Tools {
+			if !yield(p.tool(int32(id))) {
+				return
+			}
+		}
+	}
+}
+
+// TreeNames returns the names of the trees, in source order.
+func (p *Program) TreeNames() []string {
+	names := make([]string, len(p.Trees))
+	for i, t := range p.Trees {
+		names[i] = t.Name
+	}
+	return names
+}
+
+// Definitions returns every tool as a provider takes it.
+func (p *Program) Definitions(provider Provider) []Definition {
+	return p.definitions(provider, 0, len(p.Tools))
+}
+
+// TreeDefinitions returns every tool that a tree can offer, less the arguments that the tree pins.
+func (p *Program) TreeDefinitions(tree string, provider Provider) ([]Definition, error) {
+	t, first, err := p.tree(tree)
+	if err != nil {
+		return nil, err
+	}
+	return p.definitions(provider, first, len(t.Tools)), nil
+}
+
+// CheckArgs repairs and checks a model's arguments, and returns what the tool would get.
+func (p *Program) CheckArgs(name string, args []byte) (json.RawMessage, error) {
+	tool, ok := p.Tool(name)
+	if !ok {
+		return nil, fmt.Errorf("there is no tool %q", name)
+	}
+	checked, err := check.Args(tool.row().Params, args, nil)
+	if err != nil {
+		return nil, err
+	}
+	return json.RawMessage(checked), nil
+}
+
+func (p *Program) tool(id int32) Tool { return Tool{program: p, id: id} }
+
+// tree also returns where the tree's tools start in each section of definitions.
+func (p *Program) tree(name string) (t *table.Tree, firstDefinition int, err error) {
+	if name == "" {
+		return (*table.Program)(p).Catalog(), 0, nil
+	}
+	first := len(p.Tools)
+	for _, t := range p.Trees {
+		if t.Name == name {
+			return t, first, nil
+		}
+		first += len(t.Tools)
+	}
+	return nil, 0, fmt.Errorf("package %s has no tree %q; its trees are %q", p.Package, name, p.TreeNames())
+}
+
+func (p *Program) definitions(provider Provider, first, count int) []Definition {
+	all := p.strings(provider.section())
+	definitions := make([]Definition, count)
+	for i := range definitions {
+		definitions[i] = Definition(all.At(first + i))
+	}
+	return definitions
+}
+
+func (p *Program) strings(section table.Section) table.Strings {
+	return table.Strings(p.Sections.Section(section))
+}

@@ -1,0 +1,167 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/dendronc/dendron/internal/bind"
+	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Runner runs tools that have no method in a generated interface: via tools, and all the tools of a program
+// compiled in memory.
+//
+// It returns a string of text, a json.RawMessage, an Output, or any value that encoding/json can write.
+// For a tool with a result type, text is read as JSON.
+type Runner interface {
+	RunTool(ctx context.Context, tool Tool, args json.RawMessage) (any, error)
+}
+
+// RunnerFunc is a function that serves as a Runner.
+type RunnerFunc func(ctx context.Context, tool Tool, args json.RawMessage) (any, error)
+
+// RunTool calls f.
+func (f RunnerFunc) RunTool(ctx context.Context, tool Tool, args json.RawMessage) (any, error) {
+	return f(ctx, tool, args)
+}
+
+// Output is a result that holds more than the walk needs, such as images. It comes back as Result.Value.
+type Output interface {
+	// ToolOutput returns the result as text, and as JSON if it has that form too.
+	ToolOutput() (text string, structured json.RawMessage)
+}
+
+var errNothingRuns = errors.New("this program was given no handler or back end for it")
+
+func (w *Walk) canRun(tool *table.Tool) bool {
+	return w.runner != nil || tool.Handler != nil && w.handlers != nil
+}
+
+// Run runs the call's handler and moves the walk.
+func (p *Pending) Run(ctx context.Context) (Result, error) {
+	if p.context.pending.Swap(p) != nil {
+		return Result{}, errEnded
+	}
+	tool := p.tool.row()
+	invoke := p.invoke
+	if tool.Timeout > 0 {
+		invoke = p.invokeInTime
+	}
+	result, out, err := invoke(ctx)
+	return p.end(result, out, err)
+}
+
+// invokeInTime returns at the tool's time-out even if the handler does not.
+func (p *Pending) invokeInTime(ctx context.Context) (Result, jsonv.Value, error) {
+	timeout := p.tool.row().Timeout
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it timed out after %v: %w", timeout, context.DeadlineExceeded))
+	defer cancel()
+	var result Result
+	var out jsonv.Value
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, out, err = p.invoke(ctx)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, out, err
+	case <-ctx.Done():
+		return Result{}, "", unknownOutcome{context.Cause(ctx)}
+	}
+}
+
+func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			result, out, err = Result{}, "", &PanicError{Value: value, Stack: debug.Stack()}
+		}
+	}()
+	p.context.Context = ctx
+	w, tool := p.walk, p.tool.row()
+	_, onlyRuns := w.handlers.(Runner)
+	typed := tool.Handler != nil && w.handlers != nil && !onlyRuns
+	var output any
+	switch {
+	case typed:
+		output, err = tool.Handler(&p.context, w.handlers, (*decoder)(p))
+	case w.runner != nil:
+		output, err = w.runner.RunTool(&p.context, p.tool, p.Args())
+	default:
+		err = errNothingRuns
+	}
+	if err != nil && ctx.Err() != nil {
+		// Whatever the handler made of it, it was cut short.
+		err = unknownOutcome{err}
+	}
+	if err != nil {
+		return Result{}, "", err
+	}
+	return readOutput(tool.Result, output, typed)
+}
+
+// unknownOutcome marks an error as ErrUnknownOutcome without changing its text.
+type unknownOutcome struct{ error }
+
+func (u unknownOutcome) Unwrap() []error { return []error{u.error, ErrUnknownOutcome} }
+
+// readOutput checks a result against its type. It leaves out empty for text, which is quoted only if it is read.
+func readOutput(t *table.Type, output any, typed bool) (result Result, out jsonv.Value, err error) {
+	text, structured, err := splitOutput(t, output, typed)
+	switch {
+	case err != nil:
+	case t == nil && (structured == nil || text != ""):
+		return Result{Text: text, Value: output}, "", nil
+	case t == nil:
+		out, err = jsonv.Parse(structured)
+		if err == nil {
+			return Result{Text: out.Plain(), Value: output}, "", nil
+		}
+	case structured != nil:
+		out, err = check.Result(t, structured)
+	case typed || t.Kind == table.String || !json.Valid([]byte(text)):
+		out, err = check.Value(t, jsonv.Text(text))
+	default:
+		out, err = check.Result(t, []byte(text))
+	}
+	if err != nil {
+		return Result{}, "", unknownOutcome{fmt.Errorf("its result has the wrong type: %w", err)}
+	}
+	return Result{Text: out.Plain(), JSON: out.Kind() != jsonv.StringKind, Value: output}, out, nil
+}
+
+func splitOutput(t *table.Type, output any, typed bool) (text string, structured []byte, err error) {
+	switch output := output.(type) {
+	case string:
+		return output, nil, nil
+	case Output:
+		text, structured = output.ToolOutput()
+		if t != nil && t.Kind == table.String {
+			structured = nil
+		}
+		return text, structured, nil
+	case nil:
+		if t == nil {
+			return "", nil, nil
+		}
+	}
+	if typed && t != nil {
+		structured, err = bind.Encode(t, output)
+	} else if raw, ok := output.(json.RawMessage); ok {
+		structured = raw
+	} else {
+		structured, err = json.Marshal(output)
+	}
+	return "", structured, err
+}
+
+// decoder keeps Decode, which is for generated code, out of Pending's methods.
+type decoder Pending
+
+func (d *decoder) Decode(into any) { bind.Decode(d.tool.row().Params, d.args, into) }

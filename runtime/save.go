@@ -1,0 +1,117 @@
+package runtime
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+const savedWalkVersion = 1
+
+// savedWalk is the stored form of a walk. It names nodes by their index in Nodes.
+//
+// Values are strings of JSON, so that whatever stores the walk cannot reorder their keys or round their numbers.
+type savedWalk struct {
+	Version   int         `json:"version"`
+	Package   string      `json:"package"`
+	Program   string      `json:"program"`
+	Tree      string      `json:"tree"`
+	Guarded   bool        `json:"guarded,omitempty"`
+	Nodes     []savedNode `json:"nodes"`
+	At        int         `json:"at"`
+	Rest      int         `json:"rest"`
+	Open      []int       `json:"open"`
+	Found     []string    `json:"found,omitempty"`
+	Unsettled []string    `json:"unsettled,omitempty"`
+	Answers   []answer    `json:"answers,omitempty"`
+	Running   *savedCall  `json:"running,omitempty"`
+}
+
+// savedNode finds a node by its key within an earlier one, so it outlasts a recompile that moves the node's index.
+type savedNode struct {
+	In      int               `json:"in"`
+	Key     string            `json:"key"`
+	Tool    string            `json:"tool,omitempty"`
+	Index   int32             `json:"index"` // where to look first
+	History *stepHistory      `json:"history,omitempty"`
+	Vars    map[string]string `json:"vars,omitempty"`
+}
+
+type savedCall struct {
+	Step   int    `json:"step"`
+	ID     string `json:"id,omitempty"`
+	Digest uint32 `json:"digest,omitempty"`
+	Args   string `json:"args"`
+}
+
+// MarshalJSON saves the walk, for Program.Resume. It holds the results that later expressions read and the
+// latest answers to calls with ids, so keep it as private as those.
+func (w *Walk) MarshalJSON() ([]byte, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return json.Marshal(w.save())
+}
+
+func (w *Walk) save() *savedWalk {
+	s := &savedWalk{
+		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
+		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.list,
+		Found: w.toolNames(w.found), Unsettled: w.toolNames(w.unsettled),
+	}
+	places := map[int32]int{0: 0}
+	var place func(n int32) int
+	place = func(n int32) int {
+		if i, ok := places[n]; ok {
+			return i
+		}
+		node := &w.tree.Nodes[n]
+		saved := savedNode{In: place(node.Parent), Key: keyOf(node), Index: n}
+		if node.Kind == table.Step {
+			saved.Tool = w.toolOf(n).Name()
+		}
+		places[n] = len(s.Nodes)
+		s.Nodes = append(s.Nodes, saved)
+		return places[n]
+	}
+
+	s.At, s.Rest = place(w.at), place(w.position.Rest)
+	for _, n := range w.position.Open {
+		s.Open = append(s.Open, place(n))
+	}
+	for _, step := range slices.Sorted(maps.Keys(w.history)) {
+		i, history := place(step), *w.history[step]
+		s.Nodes[i].History = &history
+	}
+	for _, v := range slices.SortedFunc(maps.Keys(w.vars), func(a, b variable) int { return cmp.Compare(a.frame, b.frame) }) {
+		i := place(v.frame)
+		if s.Nodes[i].Vars == nil {
+			s.Nodes[i].Vars = map[string]string{}
+		}
+		s.Nodes[i].Vars[v.name] = string(w.vars[v])
+	}
+	if p := w.running; p != nil {
+		s.Running = &savedCall{Step: place(p.step), ID: p.id, Digest: p.digest, Args: string(p.args)}
+	}
+	return s
+}
+
+func (s *state) toolNames(tools gate.Bits) (names []string) {
+	for id := range int32(64 * len(tools)) {
+		if tools.Has(id) {
+			names = append(names, s.program.Tools[id].Name)
+		}
+	}
+	return names
+}
+
+func keyOf(node *table.Node) string {
+	key := cmp.Or(node.Key, node.Name)
+	if node.Standing {
+		return "always " + key
+	}
+	return key
+}
