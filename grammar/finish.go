@@ -125,6 +125,10 @@ func (f *finisher) leave(node any) {
 		if n.Header != nil && n.Header.Value == nil {
 			f.fail(n.Header.Span, "this header has no value", `write header "Name": "value"`)
 		}
+	case *FlowItem:
+		if n.Name == nil && !n.Return && !n.Yield && n.Work.Expr != nil {
+			f.fail(n.Span, "this value is never used", "write `name = ...`, `return ...` or `yield ...`")
+		}
 	case *Branch:
 		f.checkBranch(n)
 	}

@@ -81,12 +81,14 @@ func spaceAt(text string, i int) int {
 	case c == ' ' || c == '\t' || c == '\r':
 		return 1
 	case c >= utf8.RuneSelf:
-		if r, size := utf8.DecodeRuneInString(text[i:]); unicode.IsSpace(r) || r == '\ufeff' {
+		if r, size := utf8.DecodeRuneInString(text[i:]); isSpace(r) {
 			return size
 		}
 	}
 	return 0
 }
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
 func (s *scanner) comment(start int) int {
 	end := lineEnd(s.source.Text, start)

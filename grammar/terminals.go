@@ -63,7 +63,7 @@ func (r *Ref) Parse(lex *lexer.PeekingLexer) error {
 func (e *Expr) Parse(lex *lexer.PeekingLexer) error {
 	first := lex.Peek()
 	var last *lexer.Token
-	depth, unfinished := 0, false
+	depth, unfinished, previous := 0, false, ""
 	for t := first; !t.EOF(); t = lex.Peek() {
 		if is(t, kindInvalid) || depth > 0 && t.Value == "->" {
 			return &participle.UnexpectedTokenError{Unexpected: *t, Expect: "Closer"}
@@ -82,8 +82,8 @@ func (e *Expr) Parse(lex *lexer.PeekingLexer) error {
 		case closes(t.Value):
 			depth--
 		}
-		unfinished = is(t, kindPunct) && strings.Contains("+-*/%^<>=!&|?:.", t.Value) ||
-			isOperatorWord(t.Value) && (last == nil || last.Value != ".")
+		unfinished = needsOperand(previous, t.Value)
+		previous = t.Value
 		last = lex.Next()
 	}
 	if last == nil {
@@ -102,6 +102,11 @@ func skipToOperand(lex *lexer.PeekingLexer) bool {
 		return false
 	}
 	return true
+}
+
+// needsOperand reports whether a token is an operator. After a dot, a word such as `in` is a field.
+func needsOperand(previous, text string) bool {
+	return len(text) == 1 && strings.Contains("+-*/%^<>=!&|?:.", text) || isOperatorWord(text) && previous != "."
 }
 
 func isOperatorWord(word string) bool {

@@ -1,0 +1,17 @@
+package grammar
+
+func (p *printer) agent(a *Agent) {
+	p.name("agent ", a.Name)
+	list(p, parens, a.Params, p.field)
+	p.typ(" -> ", a.Result)
+	list(p, optionalBody, a.Items, p.agentItem)
+}
+
+func (p *printer) agentItem(item *AgentItem) {
+	commas(p, "model ", item.Model, p.setting)
+	p.promptUse("system ", item.System)
+	p.promptUse("user ", item.User)
+	p.call("use ", item.Use, optionalParens)
+	commas(p, "tools ", item.Tools, p.selector)
+	p.number("max_steps ", item.MaxSteps)
+}
