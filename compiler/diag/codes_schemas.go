@@ -1,0 +1,7 @@
+package diag
+
+// The limits of providers.
+const (
+	TooManyTools Code = 601
+	AliasClash   Code = 602
+)
