@@ -113,3 +113,11 @@ func (p *Position) Find(t *table.Tree, tool int32) (int32, bool) {
 
 // Ends reports whether a walk may finish while a node is open. The end of a sub-tree only leads on.
 func Ends(node *table.Node) bool { return node.Kind == table.Done && node.Frame == 0 }
+
+// State is all of a walk that bears on what it may do from here on.
+type State struct {
+	Tree *table.Tree
+	Position
+	Facts    Facts
+	Attempts map[int32]int32 // by step
+}

@@ -54,6 +54,7 @@ type Confirm struct {
 // Via sends a tool's calls to a back end.
 type Via struct {
 	Backend *Backend
+	Remote  string // what an MCP server calls the tool, where that is not its outside name
 	Method  string // the rest is for HTTP APIs
 	Path    string
 	Form    bool    // the body is form-encoded, not JSON
