@@ -25,20 +25,21 @@ type memory struct {
 
 type memoryEntry struct {
 	value   []byte
+	walk    *liveWalk // in place of value
 	version Version
 	written time.Duration // after memory.start
 	ttl     time.Duration
 }
 
-func (e *memoryEntry) live(now time.Duration) bool {
-	return e != nil && (e.ttl == 0 || now-e.written < e.ttl)
+func (e *memoryEntry) present(now time.Duration) bool {
+	return e != nil && (e.ttl == 0 || now-e.written < e.ttl || e.walk.inUse())
 }
 
 func (e *memoryEntry) isAt(version Version, now time.Duration) bool {
-	if !e.live(now) {
+	if !e.present(now) {
 		return version == Any || version == Absent
 	}
-	return version == Any || version == e.version
+	return version == Any || version == e.version && !e.walk.inUse()
 }
 
 // lock takes the mutex, unless it returns an error.
@@ -61,10 +62,14 @@ func (m *memory) Get(ctx context.Context, key string) (Entry, error) {
 	}
 	defer m.mu.Unlock()
 	e := m.entries[key]
-	if !e.live(now) {
+	if !e.present(now) {
 		return Entry{}, ErrNotFound
 	}
-	return Entry{Key: key, Value: slices.Clone(e.value), Version: e.version, Age: now - e.written}, nil
+	entry := Entry{Key: key, Value: slices.Clone(e.value), Version: e.version, Age: now - e.written}
+	if e.walk != nil {
+		entry.Value, err = e.walk.encode()
+	}
+	return entry, err
 }
 
 func (m *memory) Put(ctx context.Context, key string, value []byte, old Version, ttl time.Duration) (Version, error) {
@@ -87,7 +92,7 @@ func (m *memory) Put(ctx context.Context, key string, value []byte, old Version,
 	if len(value) < cap(e.value)/4 {
 		e.value = nil
 	}
-	*e = memoryEntry{append(e.value[:0], value...), NewVersion(), now, ttl}
+	*e = memoryEntry{value: append(e.value[:0], value...), version: NewVersion(), written: now, ttl: ttl}
 	m.sweep(now)
 	return e.version, nil
 }
@@ -98,7 +103,7 @@ func (m *memory) sweep(now time.Duration) {
 		return
 	}
 	for key, e := range m.entries {
-		if !e.live(now) {
+		if !e.present(now) {
 			delete(m.entries, key)
 		}
 	}

@@ -1,0 +1,181 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"time"
+)
+
+const (
+	recordFormat = 1
+	writeTimeout = time.Minute
+)
+
+var errLeaseLost = errors.New("its lease ran out, or its walk was deleted")
+
+// record is the stored form of a walk or an approval.
+type record struct {
+	Format  int             `json:"format"`
+	Origin  string          `json:"origin,omitempty"` // tells a walk from an earlier one with the same id
+	Writer  string          `json:"writer,omitempty"`
+	LeaseMS int64           `json:"lease_ms,omitempty"` // for how long after this write the writer has the record to itself
+	Body    json.RawMessage `json:"body,omitempty"`
+}
+
+// encode appends the body itself, which encoding/json would scan a second time.
+func (r record) encode() []byte {
+	body := r.Body
+	r.Format, r.Body = recordFormat, nil
+	head, _ := json.Marshal(r) // strings and numbers cannot fail
+	if body == nil {
+		return head
+	}
+	return bytes.Join([][]byte{head[:len(head)-1], []byte(`,"body":`), body, []byte("}")}, nil)
+}
+
+// claim is one caller's view of a record, through which it writes by compare-and-swap.
+type claim struct {
+	store      Store
+	key        string
+	writer     string
+	lease, ttl time.Duration
+
+	record  record
+	version Version
+	age     time.Duration
+}
+
+func newClaim(s Store, key string, lease, ttl time.Duration) *claim {
+	return &claim{store: s, key: key, writer: rand.Text(), lease: lease, ttl: ttl}
+}
+
+// read leaves the version Absent if there is no record.
+func (c *claim) read(ctx context.Context) error {
+	entry, err := c.store.Get(ctx, c.key)
+	c.record, c.version, c.age = record{}, entry.Version, entry.Age
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("reading from the store: %w", err)
+	}
+	switch err := json.Unmarshal(entry.Value, &c.record); {
+	case c.record.Format > recordFormat:
+		return fmt.Errorf("the stored record is in format %d, and this program reads up to %d", c.record.Format, recordFormat)
+	case err != nil || c.record.Format < 1:
+		return errors.New("the stored record is damaged")
+	}
+	return nil
+}
+
+func (c *claim) held() bool { return c.age.Milliseconds() < c.record.LeaseMS }
+
+// holding marks the context of work done under a writer's lease.
+type holding string
+
+var errOwnLease = errors.New("the caller holds the lease itself")
+
+// await reads the record once nobody holds it.
+func (c *claim) await(ctx context.Context) error {
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		if err := c.read(ctx); err != nil || !c.held() {
+			return err
+		}
+		if ctx.Value(holding(c.record.Writer)) != nil {
+			return errOwnLease
+		}
+		select {
+		case <-time.After(pause/2 + mathrand.N(pause/2)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// take stores body and begins a lease.
+func (c *claim) take(ctx context.Context, body []byte) error {
+	return c.write(ctx, body, c.lease, min(c.lease, time.Second))
+}
+
+// release stores body with no lease. The body of a held record is a result, which is worth a longer wait for the store.
+func (c *claim) release(ctx context.Context, body []byte) error {
+	patience := min(c.lease, time.Second)
+	if c.record.Writer == c.writer {
+		patience = c.lease
+	}
+	return c.write(ctx, body, 0, patience)
+}
+
+// write goes on after the caller has given up, and retries for a while, since a write in doubt strands a call.
+func (c *claim) write(ctx context.Context, body []byte, lease, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	next := record{Origin: c.record.Origin, Writer: c.writer, LeaseMS: lease.Milliseconds(), Body: body}
+	value, ttl := next.encode(), c.ttl
+	if ttl > 0 {
+		ttl = max(ttl, ttl+lease) // the sum may overflow
+	}
+	if err := CheckPut(c.key, value, ttl); err != nil {
+		return err
+	}
+	for deadline, pause := time.Now().Add(patience), 10*time.Millisecond; ; pause = min(2*pause, time.Second) {
+		version, err := c.store.Put(ctx, c.key, value, c.version, ttl)
+		if errors.Is(err, ErrConflict) {
+			// The other writer may be this one, whose earlier write arrived though it was reported as failed.
+			current := claim{store: c.store, key: c.key}
+			if err = current.read(ctx); err == nil {
+				if current.record.Writer != c.writer {
+					return ErrConflict
+				}
+				c.version = current.version
+				continue
+			}
+		}
+		if err == nil {
+			c.record, c.version = next, version
+			return nil
+		}
+		if time.Now().After(deadline) || ctx.Err() != nil {
+			return fmt.Errorf("writing to the store: %w", err)
+		}
+		time.Sleep(pause)
+	}
+}
+
+// while renews a taken lease for as long as work runs. If the lease is lost, it cancels work's context.
+func (c *claim) while(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, holding(c.writer), true))
+	defer cancel(nil)
+	expiry := time.AfterFunc(c.lease, func() { cancel(errLeaseLost) })
+	defer expiry.Stop()
+
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	defer func() {
+		close(stop)
+		<-stopped
+	}()
+	go func() {
+		defer close(stopped)
+		for {
+			select {
+			case <-stop:
+				return
+			case <-time.After(c.lease / 4):
+			}
+			began := time.Now()
+			switch err := c.take(ctx, c.record.Body); {
+			case err == nil:
+				expiry.Reset(c.lease - time.Since(began))
+			case errors.Is(err, ErrConflict):
+				cancel(errLeaseLost)
+				return
+			}
+		}
+	}()
+	work(ctx)
+}

@@ -1,0 +1,225 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+)
+
+const (
+	walkPrefix   = "walk/"
+	defaultLease = 30 * time.Second
+)
+
+// ErrNoWalk says that an id names no walk.
+var ErrNoWalk = errors.New("there is no such walk; it may have expired")
+
+// Walks keeps the walks of one program in a Store, where any replica may serve any call.
+//
+// A call is stored as running, by compare-and-swap, before its handler starts, and its result is stored before
+// it is returned. So no call runs twice, and no crash loses a result that a caller has seen.
+type Walks struct {
+	store      Store
+	memory     *memory // the store, if it can hold walks as they are
+	program    *runtime.Program
+	handlers   any
+	options    []runtime.Option
+	lease, ttl time.Duration
+}
+
+// WalksConfig holds the optional settings of Walks.
+type WalksConfig struct {
+	// TTL is how long a walk lasts after it last changed. Zero keeps it until it is deleted.
+	TTL time.Duration
+	// Lease is how long the others wait for a replica that has died in a call; 30 seconds if zero.
+	// A live replica renews its lease, so calls may take longer.
+	Lease time.Duration
+	// Options apply to every walk.
+	Options []runtime.Option
+}
+
+// NewWalks returns the walks in s. Handlers is as for Program.Start.
+func NewWalks(s Store, program *runtime.Program, handlers any, config WalksConfig) *Walks {
+	memory, _ := s.(*memory)
+	return &Walks{
+		store: s, memory: memory, program: program, handlers: handlers, options: slices.Clip(slices.Clone(config.Options)),
+		lease: max(cmp.Or(config.Lease, defaultLease), 10*time.Millisecond), ttl: config.TTL,
+	}
+}
+
+// NewWalkID returns an id that cannot be guessed.
+func NewWalkID() string { return "walk_" + strings.ToLower(rand.Text()) }
+
+// Create starts a walk, as Program.Start does, and stores it. If the id is in use, the error is ErrConflict.
+func (ws *Walks) Create(ctx context.Context, id, tree string, params any) error {
+	if id == "" {
+		return errors.New("a stored walk needs an id")
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	v := ws.visit(id)
+	v.record.Origin = rand.Text()
+	walk, err := ws.program.Start(tree, params, ws.handlers, v.options()...)
+	if err != nil {
+		return err
+	}
+	if err = v.save(ctx, walk); errors.Is(err, ErrConflict) {
+		return fmt.Errorf("a walk with this id exists: %w", err)
+	}
+	return err
+}
+
+// Call is Walk.Call on a stored walk.
+func (ws *Walks) Call(ctx context.Context, id, name string, args []byte) (runtime.Result, error) {
+	return ws.Do(ctx, id, runtime.Request{Name: name, Args: args})
+}
+
+// Do is Walk.Do on a stored walk. If a call is running on any replica, it waits its turn.
+// An error that is not a *runtime.CallError comes from the store, and is not for the model.
+func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (runtime.Result, error) {
+	if live := ws.enter(id); live != nil {
+		defer ws.leave(live)
+		return live.walk.Do(ctx, request)
+	}
+	v := ws.visit(id)
+	var pending *runtime.Pending
+	var refusal error
+	walk, err := v.change(ctx, func(walk *runtime.Walk) { pending, refusal = walk.Admit(ctx, request) })
+	if err != nil {
+		return runtime.Result{}, err
+	}
+	if repeated, ok := errors.AsType[*runtime.Repeated](refusal); ok {
+		return repeated.Result, repeated.Err
+	}
+	if refusal != nil {
+		return runtime.Result{}, refusal
+	}
+
+	var result runtime.Result
+	var callErr error
+	v.while(ctx, func(ctx context.Context) { result, callErr = pending.Run(ctx) })
+	if err := v.save(ctx, walk); err != nil {
+		if errors.Is(err, ErrConflict) {
+			err = errLeaseLost
+		}
+		return runtime.Result{}, fmt.Errorf("%s ran but its result was not stored, so %w: %w", request.Name, runtime.ErrUnknownOutcome, err)
+	}
+	return result, callErr
+}
+
+// Update stores what change does to a walk other than call tools, such as discovering them.
+// If another replica writes first, change runs again on the newer walk. It must not keep the walk.
+func (ws *Walks) Update(ctx context.Context, id string, change func(*runtime.Walk)) error {
+	if live := ws.enter(id); live != nil {
+		defer ws.leave(live)
+		change(live.walk)
+		return nil
+	}
+	_, err := ws.visit(id).change(ctx, change)
+	return err
+}
+
+// View lets look read a walk, without waiting for a running call. It must neither change nor keep the walk.
+// With the memory store it copies nothing.
+func (ws *Walks) View(ctx context.Context, id string, look func(*runtime.Walk)) error {
+	if live := ws.peek(id); live != nil {
+		look(live.walk)
+		return nil
+	}
+	walk, err := ws.Load(ctx, id)
+	if err == nil {
+		look(walk)
+	}
+	return err
+}
+
+// Load returns a copy of a walk as it stands. The copy has no handlers, so that no tool can run unrecorded.
+func (ws *Walks) Load(ctx context.Context, id string) (*runtime.Walk, error) {
+	v := ws.visit(id)
+	if err := v.read(ctx); err != nil {
+		return nil, err
+	}
+	if v.version == Absent {
+		return nil, ErrNoWalk
+	}
+	if v.record.LeaseMS > 0 && !v.held() {
+		// Settling a dead replica's call may open branches, which the copy should show.
+		if _, err := v.change(ctx, func(*runtime.Walk) {}); err != nil {
+			return nil, err
+		}
+	}
+	return ws.program.Resume(v.record.Body, nil, append(ws.options, runtime.WithRunner(nil), runtime.KeepRunning())...)
+}
+
+// Delete removes a walk, if it exists.
+func (ws *Walks) Delete(ctx context.Context, id string) error {
+	return ws.store.Delete(ctx, walkPrefix+id, Any)
+}
+
+// visit is one operation on a walk that is stored as bytes.
+type visit struct {
+	*claim
+	approvals *approvals
+}
+
+func (ws *Walks) visit(id string) visit {
+	c := newClaim(ws.store, walkPrefix+id, ws.lease, ws.ttl)
+	return visit{c, &approvals{walks: ws, attempt: c.writer}}
+}
+
+func (v visit) options() []runtime.Option {
+	v.approvals.origin = v.record.Origin
+	return append(v.approvals.walks.options, runtime.WrapApprover(v.approvals.wrap), runtime.KeepRunning())
+}
+
+// change applies f to the latest walk and saves it, starting over whenever another replica writes first.
+func (v visit) change(ctx context.Context, f func(*runtime.Walk)) (*runtime.Walk, error) {
+	ws := v.approvals.walks
+	for {
+		switch err := v.await(ctx); {
+		case errors.Is(err, errOwnLease):
+			return nil, runtime.ErrBusy
+		case err != nil:
+			return nil, err
+		case v.version == Absent:
+			return nil, ErrNoWalk
+		}
+		walk, err := ws.program.Resume(v.record.Body, ws.handlers, v.options()...)
+		if err != nil {
+			return nil, err
+		}
+		if abandoned := walk.Running(); abandoned != nil {
+			_ = abandoned.Fail(fmt.Errorf("the process that ran it stopped, so %w", runtime.ErrUnknownOutcome)) // a repeat of its id gets this
+		}
+		f(walk)
+		if err := v.save(ctx, walk); !errors.Is(err, ErrConflict) {
+			return walk, err
+		}
+	}
+}
+
+// save holds the lease exactly while the walk has a running call.
+func (v visit) save(ctx context.Context, walk *runtime.Walk) error {
+	saved, err := walk.MarshalJSON()
+	switch {
+	case err != nil:
+		return err
+	case walk.Running() != nil:
+		return v.take(ctx, saved)
+	case !bytes.Equal(saved, v.record.Body):
+		if err := v.release(ctx, saved); err != nil {
+			return err
+		}
+	}
+	v.keepLive(walk)
+	return nil
+}
