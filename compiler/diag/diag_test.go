@@ -97,7 +97,7 @@ func TestJSON(t *testing.T) {
 	}
 }
 
-func TestNearest(t *testing.T) {
+func TestSuggest(t *testing.T) {
 	names := []string{"lookup_order", "refund", "id", "cat", "bat", "Status", "größe"}
 	for wrong, want := range map[string]string{
 		"lookupOrder": "lookup_order", "lokup_ordr": "lookup_order", "refnud": "refund", "status": "Status",
@@ -105,8 +105,9 @@ func TestNearest(t *testing.T) {
 	} {
 		for range 2 {
 			slices.Reverse(names)
-			if got, _ := diag.Nearest(wrong, slices.Values(names)); got != want {
-				t.Errorf("Nearest(%q) = %q, want %q", wrong, got, want)
+			got := new(diag.Diagnostic).Suggest(wrong, slices.Values(names)).Help
+			if (got == "") != (want == "") || !strings.Contains(got, want) {
+				t.Errorf("the help for %q is %q, want %q in it", wrong, got, want)
 			}
 		}
 	}

@@ -37,21 +37,20 @@ type jsonFix struct {
 
 // MarshalJSON returns an array with an object for each diagnostic, as docs/commands.md describes it.
 func (l List) MarshalJSON() ([]byte, error) {
-	var locator Locator
 	all := make([]jsonDiagnostic, len(l))
 	for i, d := range l {
 		all[i] = jsonDiagnostic{
-			jsonSpan: locator.jsonSpan(d.Span),
+			jsonSpan: locate(d.Span),
 			Severity: d.Severity(),
 			Code:     d.Code.String(),
 			Message:  d.Message,
 			Help:     d.Help,
 		}
 		for _, note := range d.Notes {
-			all[i].Notes = append(all[i].Notes, jsonNote{locator.jsonSpan(note.Span), note.Message})
+			all[i].Notes = append(all[i].Notes, jsonNote{locate(note.Span), note.Message})
 		}
 		if d.Fix != nil {
-			all[i].Fix = &jsonFix{locator.jsonSpan(d.Fix.Span), d.Fix.Text}
+			all[i].Fix = &jsonFix{locate(d.Fix.Span), d.Fix.Text}
 		}
 	}
 	var out bytes.Buffer
@@ -61,10 +60,10 @@ func (l List) MarshalJSON() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func (l *Locator) jsonSpan(span grammar.Span) jsonSpan {
+func locate(span grammar.Span) jsonSpan {
 	if span.Source == nil {
 		return jsonSpan{}
 	}
-	start, end := l.Position(span.Source, span.Start), l.Position(span.Source, max(span.Start, span.End))
+	start, end := span.Position(), span.Source.Position(max(span.Start, span.End))
 	return jsonSpan{span.Source.Name, start.Line, start.Column, end.Line, end.Column}
 }

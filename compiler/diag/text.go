@@ -29,7 +29,6 @@ type palette struct{ err, warning, aside, reset string }
 type printer struct {
 	strings.Builder
 	palette
-	locator Locator
 }
 
 func (l List) render(colors palette) string {
@@ -58,8 +57,7 @@ func (p *printer) diagnostic(d *Diagnostic) {
 func (p *printer) entry(indent string, span grammar.Span, color, label, message string) {
 	p.WriteString(indent)
 	if span.Source != nil {
-		at := p.locator.Position(span.Source, span.Start)
-		fmt.Fprintf(p, "%s:%d:%d: ", printable(span.Source.Name), at.Line, at.Column)
+		p.WriteString(printable(span.String()) + ": ")
 	}
 	fmt.Fprintf(p, "%s%s:%s %s\n", color, label, p.reset, strings.ReplaceAll(printable(message), "\n", "\n    "))
 	if span.Source != nil {
@@ -70,9 +68,10 @@ func (p *printer) entry(indent string, span grammar.Span, color, label, message 
 func (p *printer) excerpt(span grammar.Span, color string) {
 	text := span.Source.Text
 	start := min(span.Start, len(text))
-	number, lineStart, lineEnd := p.locator.line(span.Source, start)
-	before := printable(lastChars(text[lineStart:start], mostBefore))
-	rest := firstChars(text[start:lineEnd], mostAfter)
+	number := span.Position().Line
+	line := span.Source.Line(number)
+	before := printable(lastChars(text[line.Start:start], mostBefore))
+	rest := firstChars(text[start:line.End], mostAfter)
 	marked := rest[:min(max(span.End-start, 0), len(rest))]
 
 	gutter := max(4, len(strconv.Itoa(number))+1)

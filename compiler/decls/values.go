@@ -1,0 +1,230 @@
+package decls
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/shape"
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Literal returns a value as JSON, or reports why it is none. A bare name in it stands for a member of the enum that
+// hint has in that place. Hint may be nil, and the value is not checked against it.
+func (s *Scope) Literal(v *grammar.Value, hint *ir.Type) (value jsonv.Value, ok bool) {
+	before := len(*s.diags)
+	value = s.literal(v, variantsOf(hint))
+	return value, value != "" && len(*s.diags) == before
+}
+
+// literal takes as hints every type, but names and unions, that the value may be meant for.
+func (s *Scope) literal(v *grammar.Value, hints []*ir.Type) jsonv.Value {
+	switch {
+	case v.String != nil:
+		return jsonv.Text(v.String.Text)
+	case v.Number != "":
+		if _, err := strconv.ParseFloat(v.Number, 64); err != nil {
+			s.diags.Errorf(diag.BadLiteral, v.Span, "the number is too large")
+		}
+		return jsonv.Value(v.Number)
+	case v.List != nil:
+		hints = hintsInside(hints, ir.List, "")
+		items := make([]jsonv.Value, len(v.List.Items))
+		for i, item := range v.List.Items {
+			items[i] = s.literal(item, hints)
+		}
+		return jsonv.List(items...)
+	case v.Object != nil:
+		return s.object(v.Object.Members, hints)
+	case v.Word == "true" || v.Word == "false" || v.Word == "null":
+		return jsonv.Value(v.Word)
+	}
+	return s.member(v, hints)
+}
+
+func (s *Scope) object(syntax []*grammar.Member, hints []*ir.Type) jsonv.Value {
+	members := make([]jsonv.Member, len(syntax))
+	seen := map[string]grammar.Span{}
+	for i, m := range syntax {
+		key := outsideKey(hints, m.Key.Text)
+		if first, twice := seen[key]; twice {
+			s.diags.Errorf(diag.BadLiteral, m.Key.Span, "the key %q is given twice", key).Notef(first, "first given here")
+		}
+		seen[key] = m.Key.Span
+		members[i] = jsonv.Member{Key: key, Value: s.literal(m.Value, hintsInside(hints, ir.Map, key))}
+	}
+	return jsonv.Object(members...)
+}
+
+func (s *Scope) member(v *grammar.Value, hints []*ir.Type) jsonv.Value {
+	var names []string
+	for _, hint := range hints {
+		if hint.Kind == ir.Invalid {
+			return ""
+		}
+		for _, member := range hint.Members {
+			if member.Name == v.Word {
+				return jsonv.Text(member.Outside)
+			}
+			names = append(names, member.Name)
+		}
+	}
+	if len(names) > 0 {
+		s.diags.Errorf(diag.BadLiteral, v.Span, "the enum has no member %s", v.Word).Suggest(v.Word, slices.Values(names))
+		return ""
+	}
+	d := s.diags.Errorf(diag.BadLiteral, v.Span, "%s is not a value", v.Word).Helpf("a string needs quotes: %q", v.Word)
+	if v.Word == "None" || v.Word == "nil" {
+		d.Replace(v.Word, "null")
+	}
+	d.Suggest(v.Word, slices.Values([]string{"true", "false", "null"}))
+	return ""
+}
+
+func variantsOf(t *ir.Type) (variants []*ir.Type) {
+	if t == nil {
+		return nil
+	}
+	if t = t.Underlying(); t.Kind != ir.Union {
+		return []*ir.Type{t}
+	}
+	for _, variant := range t.Variants {
+		variants = append(variants, variantsOf(variant)...)
+	}
+	return variants
+}
+
+// hintsInside returns the hints for a list's items or, if container is ir.Map, for an object's member.
+func hintsInside(hints []*ir.Type, container ir.Kind, key string) (inside []*ir.Type) {
+	seen := map[*ir.Type]bool{}
+	add := func(t *ir.Type) {
+		for _, variant := range variantsOf(t) {
+			if !seen[variant] {
+				seen[variant] = true
+				inside = append(inside, variant)
+			}
+		}
+	}
+	for _, hint := range hints {
+		if hint.Kind == ir.Invalid {
+			add(hint)
+		} else if hint.Kind == container {
+			add(hint.Elem)
+		}
+	}
+	for field := range fieldsOf(hints) {
+		if container == ir.Map && field.Outside == key {
+			add(field.Type)
+		}
+	}
+	return inside
+}
+
+// outsideKey lets an object name a field as the source does. An outside name comes first.
+func outsideKey(hints []*ir.Type, key string) string {
+	outside := key
+	for field := range fieldsOf(hints) {
+		if field.Outside == key {
+			return key
+		}
+		if field.Name == key {
+			outside = field.Outside
+		}
+	}
+	return outside
+}
+
+func fieldsOf(types []*ir.Type) iter.Seq[*ir.Field] {
+	return func(yield func(*ir.Field) bool) {
+		for _, t := range types {
+			for _, field := range t.Fields {
+				if !yield(field) {
+					return
+				}
+			}
+		}
+	}
+}
+
+type fieldDefault struct {
+	field   *ir.Field
+	syntax  *grammar.Value
+	written jsonv.Value
+}
+
+// A default that still grows at either limit is taken to contain itself.
+const maxDefaultRounds, maxDefaultGrowth = 32, 1 << 20
+
+// checkDefaults checks the defaults met so far. One that holds a record takes on that record's own defaults, which
+// may do likewise, so those are filled in again until none changes.
+func (s *Scope) checkDefaults() {
+	pending := slices.DeleteFunc(s.defaults, func(d *fieldDefault) bool {
+		var ok bool
+		if d.written, ok = s.Literal(d.syntax, d.field.Type); ok {
+			d.field.Default = d.written
+		} else {
+			d.drop()
+		}
+		return !ok
+	})
+	s.defaults = nil
+
+	var nested []*fieldDefault
+	for _, d := range pending {
+		checked, err := check.Value(s.shapes.Of(d.field.Type), d.written)
+		if err != nil {
+			s.badDefault(d, err)
+			continue
+		}
+		if d.field.Default = checked; checked.Kind() == jsonv.ObjectKind || checked.Kind() == jsonv.ListKind && checked != "[]" {
+			nested = append(nested, d)
+		}
+	}
+	for round, changed := 1, len(nested) > 0; changed; round++ {
+		changed = false
+		var shapes shape.Cache
+		for _, d := range nested {
+			if d.field.Default == "" {
+				continue
+			}
+			filled, err := check.Value(shapes.Of(d.field.Type), d.written)
+			if err != nil || filled == d.field.Default {
+				continue
+			}
+			if d.field.Default, changed = filled, true; round > maxDefaultRounds || len(filled) > len(d.written)+maxDefaultGrowth {
+				s.diags.Errorf(diag.BadDefault, d.syntax.Span, "filling in the default of %s never ends", d.field.Name).
+					Helpf("it leaves out a field whose default leads back to it; give that field a value")
+				d.drop()
+			}
+		}
+	}
+}
+
+// drop leaves the field as one that need not be given, so that its users get no error of their own.
+func (d *fieldDefault) drop() {
+	d.field.Default, d.field.Optional, d.field.Type = "", true, invalid
+}
+
+func (s *Scope) badDefault(d *fieldDefault, err error) {
+	report := s.diags.Errorf(diag.BadDefault, d.syntax.Span, "the default of %s does not fit its type: %v", d.field.Name, err)
+	switch d.written.Kind() {
+	case jsonv.NullKind:
+		report.Helpf(`for a field that may be left out, write "%s?:" and no default`, d.field.Name)
+	case jsonv.StringKind:
+		var choices []string
+		for _, variant := range variantsOf(d.field.Type) {
+			if variant.Value.Kind() == jsonv.StringKind {
+				choices = append(choices, variant.Value.Text())
+			}
+			for _, member := range variant.Members {
+				choices = append(choices, member.Outside)
+			}
+		}
+		report.Suggest(d.written.Text(), slices.Values(choices))
+	}
+	d.drop()
+}

@@ -1,0 +1,70 @@
+package load
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/grammar"
+)
+
+// Cache keeps the latest syntax tree of each file. Its zero value is ready, and it is safe for concurrent use.
+type Cache struct {
+	byPath sync.Map // of parsed
+}
+
+type parsed struct {
+	file   *grammar.File
+	errors []grammar.Error
+}
+
+func (c *Cache) parse(path, text string) parsed {
+	if c != nil {
+		if last, ok := c.byPath.Load(path); ok && last.(parsed).file.Source.Text == text {
+			return last.(parsed)
+		}
+	}
+	var p parsed
+	p.file, p.errors = grammar.Parse(&grammar.Source{Name: path, Text: text})
+	if c != nil {
+		c.byPath.Store(path, p)
+	}
+	return p
+}
+
+// parse reads the files in parallel, and reports their mistakes in order.
+func (l *loader) parse(pkg *Package, paths []string) {
+	results, failures := make([]parsed, len(paths)), make([]error, len(paths))
+	var taken atomic.Int64
+	work := func() {
+		for i := int(taken.Add(1)) - 1; i < len(paths); i = int(taken.Add(1)) - 1 {
+			var text string
+			if text, failures[i] = l.files.read(paths[i]); failures[i] == nil {
+				results[i] = l.cache.parse(paths[i], text)
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for range min(len(paths), runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+
+	for i, result := range results {
+		if err := failures[i]; err != nil {
+			l.diags.Errorf(diag.UnreadableFile, grammar.Span{Source: &grammar.Source{Name: paths[i]}}, "cannot read the file: %v", cause(err))
+			pkg.Partial = true
+			continue
+		}
+		pkg.Files = append(pkg.Files, result.file)
+		for _, mistake := range result.errors {
+			code := diag.Syntax
+			if mistake.Limit {
+				code, pkg.Partial = diag.SourceTooLarge, true
+			}
+			l.diags.Errorf(code, mistake.Span, "%s", mistake.Message).Help = mistake.Help
+		}
+	}
+}
