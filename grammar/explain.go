@@ -46,7 +46,7 @@ func (s *scanner) explain(tokens []token, stop int, cause error) Error {
 		return e
 	}
 	var words string
-	words, e.Help = describeSymbols(wanted)
+	words, e.Help = describeSymbols(previous, wanted)
 	e.Message = fmt.Sprintf("expected %s, found %s", words, describeToken(found.kind, text))
 	if help := likelyRemedy(previous, text, wanted); help != "" {
 		e.Help = help
@@ -93,13 +93,13 @@ func symbolAfter(keyword, previous string) string {
 	return "Target"
 }
 
-func describeSymbols(symbols []string) (words, help string) {
+func describeSymbols(previous string, symbols []string) (words, help string) {
 	switch {
 	case slices.Contains(symbols, `"map["`):
 		symbols = []string{"Type"}
 	case slices.Equal(symbols, []string{`"}"`}):
 		return "`}` or a new line", ""
-	case slices.Equal(symbols, []string{`")"`}), slices.Equal(symbols, []string{`"]"`}):
+	case previous != "[" && (slices.Equal(symbols, []string{`")"`}) || slices.Equal(symbols, []string{`"]"`})):
 		symbols = append(symbols, `","`)
 	case len(symbols) > 1 && closes(strings.Trim(symbols[0], `"`)):
 		symbols = symbols[1:]
@@ -214,6 +214,8 @@ func likelyRemedy(previous, found string, wanted []string) string {
 		return "a map's keys are strings: map[string]type"
 	case found == "-" || strings.HasPrefix(found, `"`) && (slices.Contains(wanted, "Field") || slices.Contains(wanted, "EnumMember")):
 		return `a name has only letters, digits and _; give it any outside name with @name("...")`
+	case previous == "timeout":
+		return "write a duration without quotes: timeout 30s"
 	case found == "=" && slices.Contains(wanted, `":"`):
 		return "write name: value"
 	}

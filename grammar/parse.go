@@ -15,7 +15,7 @@ import (
 const (
 	// MaxFileSize is the most bytes that a file may have.
 	MaxFileSize = 64 << 20
-	// MaxNesting is the deepest that brackets, list types and arrows may nest.
+	// MaxNesting is the deepest that brackets, list types and `each` may nest.
 	MaxNesting = 5000
 
 	// maxRetries bounds how often one declaration is parsed again without a broken item, which keeps recovery linear.
@@ -81,6 +81,11 @@ func parsePieces(scanned *scanner) ([]*Decl, []Error) {
 	}
 	work()
 	others.Wait()
+	for i := len(errs) - 1; i > 0; i-- {
+		if scanned.pieces[i].stray && errs[i-1] != nil {
+			errs[i] = nil
+		}
+	}
 	return decls, slices.Concat(errs...)
 }
 
@@ -103,17 +108,18 @@ func (w *worker) decl(p piece) (*Decl, []Error) {
 			break
 		}
 		if stop < len(tokens) && tokens[stop].supplied != 0 {
-			errs, p.unclosed = append(errs, *p.unclosed), nil
 			break
 		}
-		errs = append(errs, w.explain(tokens, stop, cause))
-		if tokens = w.withoutItem(tokens, stop); p.unclosed != nil && len(errs) > 1 {
-			// With a bracket missing, items run together, and further errors are only its echo.
-			errs = errs[:1]
+		mistake := w.explain(tokens, stop, cause)
+		errs = append(errs, mistake)
+		if p.unclosed != nil && mistake.Span.Start > p.unclosed.Span.Start {
+			// With a bracket missing, items run together, and further errors would only be its echo.
+			p.unclosed = nil
 			break
 		}
+		tokens = w.withoutItem(tokens, stop)
 	}
-	if p.unclosed != nil && errs == nil {
+	if p.unclosed != nil {
 		errs = append(errs, *p.unclosed)
 	}
 	if decl == nil {

@@ -19,19 +19,23 @@ type scanner struct {
 	pieces   []piece
 	tooDeep  *Error
 
-	levels    []level // levels[0] is outside all brackets
-	current   piece
-	named     bool // the current declaration has more than the attributes that may lead it
-	indent    int  // of the current declaration
-	unplaced  int  // the first comment that does not yet know the token after it
-	lineStart int
-	lineUsed  bool
+	levels     []level // levels[0] is outside all brackets
+	current    piece
+	named      bool // the current declaration has more than the attributes that may lead it
+	indent     int  // of the current declaration
+	unplaced   int  // the first comment that does not yet know the token after it
+	lineStart  int
+	lineIndent int
+	suspect    *level // the first bracket whose partner is indented less than it is
+	lineUsed   bool
 }
 
 // piece is one declaration's range of tokens.
 type piece struct {
 	from, to int
 	unclosed *Error
+	// stray means that it looks like the remains of the declaration before it: it is indented, or starts with a bracket.
+	stray bool
 }
 
 type comment struct {
@@ -42,14 +46,15 @@ type comment struct {
 	taken      bool // has become part of a node
 }
 
-// level is an open bracket. Runs of `[]` and of `->` nest without leaving one open, so they are counted too.
+// level is an open bracket. Runs of `[]` and of `each` nest without leaving one open, so they are counted too.
 type level struct {
-	opener              token
-	closer              byte
-	base, lists, arrows int
+	opener             token
+	indent             int // of the opener's line
+	closer             byte
+	base, lists, loops int
 }
 
-func (l *level) depth() int { return l.base + l.lists + l.arrows }
+func (l *level) depth() int { return l.base + l.lists + l.loops }
 
 func scan(source *Source) *scanner {
 	text := source.Text
@@ -139,12 +144,15 @@ func (s *scanner) add(t token) {
 	s.endItem(t, text)
 	if len(s.tokens) == s.current.from {
 		s.indent = int(t.start) - s.lineStart
+		s.current.stray = s.indent > 0 && !slices.Contains(declKeywords[:], text) || closes(text)
 	}
-	s.lineUsed = true
+	if !s.lineUsed {
+		s.lineUsed, s.lineIndent = true, int(t.start)-s.lineStart
+	}
 	if len(s.levels) == 1 && text != "@" && s.last(1) != "@" && (text != "(" || s.last(2) != "@") {
 		s.named = true
 	}
-	if t.kind == kindPunct {
+	if t.kind == kindPunct || text == "each" {
 		t.kind = s.nest(t, text)
 	}
 	s.tokens = append(s.tokens, t)
@@ -159,7 +167,7 @@ func (s *scanner) endItem(next token, text string) {
 		return
 	}
 	if isSeparator(last) {
-		top.lists, top.arrows = 0, 0
+		top.lists, top.loops = 0, 0
 		if outside && last != "," {
 			if s.named {
 				s.endDecl()
@@ -198,7 +206,7 @@ func (s *scanner) nest(t token, text string) kind {
 	switch {
 	case opens(text):
 		closer := ")]}"[strings.IndexByte("([{", text[len(text)-1])]
-		s.levels = append(s.levels, level{opener: t, closer: closer, base: top.depth() + 1})
+		s.levels = append(s.levels, level{opener: t, closer: closer, indent: s.lineIndent, base: top.depth() + 1})
 		if text == "(" && s.last(1) == "open" && s.last(2) == "@" {
 			t.kind = kindParams
 		}
@@ -211,12 +219,15 @@ func (s *scanner) nest(t token, text string) kind {
 			return kindInvalid
 		}
 		s.closeTo(match + 1)
+		if s.suspect == nil && int(t.start)-s.lineStart == s.lineIndent && s.lineIndent < s.levels[match].indent {
+			s.suspect = new(s.levels[match])
+		}
 		if s.last(1) == "[" || s.last(2) == "map[" {
 			s.levels[match-1].lists++
 		}
 		s.levels = s.levels[:match]
-	case text == "->":
-		top.arrows++
+	case text == "each":
+		top.loops++
 	case text == "|":
 		top.lists = 0
 	}
@@ -234,6 +245,9 @@ func (s *scanner) closeTo(n int) {
 	for ; len(s.levels) > n; s.levels = s.levels[:len(s.levels)-1] {
 		top, end := s.levels[len(s.levels)-1], s.tokens[len(s.tokens)-1].end
 		if s.current.unclosed == nil {
+			if s.suspect != nil && s.suspect.closer == top.closer {
+				top = *s.suspect
+			}
 			s.current.unclosed = &Error{
 				Span:    s.span(top.opener),
 				Message: fmt.Sprintf("this `%s` is never closed", top.opener.text(s.source.Text)),
@@ -249,7 +263,7 @@ func (s *scanner) endDecl() {
 	if s.current.to = len(s.tokens); s.current.to > s.current.from {
 		s.pieces = append(s.pieces, s.current)
 	}
-	s.current, s.levels[0], s.named = piece{from: len(s.tokens)}, level{}, false
+	s.current, s.levels[0], s.named, s.suspect = piece{from: len(s.tokens)}, level{}, false, nil
 }
 
 func (s *scanner) span(t token) Span {
