@@ -2,6 +2,7 @@ package load
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -59,12 +60,9 @@ func (l *loader) parse(pkg *Package, paths []string) {
 			continue
 		}
 		pkg.Files = append(pkg.Files, result.file)
-		for _, mistake := range result.errors {
-			code := diag.Syntax
-			if mistake.Limit {
-				code, pkg.Partial = diag.SourceTooLarge, true
-			}
-			l.diags.Errorf(code, mistake.Span, "%s", mistake.Message).Help = mistake.Help
+		l.diags.AddSyntax(result.errors)
+		if slices.ContainsFunc(result.errors, func(e grammar.Error) bool { return e.Limit }) {
+			pkg.Partial = true
 		}
 	}
 }
