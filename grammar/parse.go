@@ -96,32 +96,32 @@ type worker struct {
 	capacity int
 }
 
-// decl parses a declaration. After an error it drops the item at fault and tries again, so as to find the next.
-func (w *worker) decl(p piece) (*Decl, []Error) {
-	whole := w.tokens[p.from:p.to]
-	var errs []Error
-	var decl *Decl
-	for tokens := whole; tokens != nil && len(errs) < maxRetries; {
+// salvage parses a declaration. After an error it drops the item at fault and tries again, so as to find the next.
+func (w *worker) salvage(p piece) (decl *Decl, errs []Error) {
+	// Past a missing bracket, items run together, and all errors but the first would only be its echo.
+	echoing := false
+	tokens := w.tokens[p.from:p.to]
+	for try := 0; try < maxRetries && tokens != nil; try++ {
 		parsed, stop, cause := w.parse(tokens)
-		if parsed != nil {
-			decl = parsed
+		if decl = parsed; decl != nil {
 			break
 		}
-		if stop < len(tokens) && tokens[stop].supplied != 0 {
-			break
-		}
-		mistake := w.explain(tokens, stop, cause)
-		errs = append(errs, mistake)
-		if p.unclosed != nil && mistake.Span.Start > p.unclosed.Span.Start {
-			// With a bracket missing, items run together, and further errors would only be its echo.
-			p.unclosed = nil
-			break
+		if atSupplied := stop < len(tokens) && tokens[stop].supplied != 0; !atSupplied && !echoing {
+			mistake := w.explain(tokens, stop, cause)
+			errs = append(errs, mistake)
+			echoing = p.unclosed != nil && mistake.Span.Start > p.unclosed.Span.Start
 		}
 		tokens = w.withoutItem(tokens, stop)
 	}
-	if p.unclosed != nil {
+	if p.unclosed != nil && !echoing {
 		errs = append(errs, *p.unclosed)
 	}
+	return decl, errs
+}
+
+func (w *worker) decl(p piece) (*Decl, []Error) {
+	whole := w.tokens[p.from:p.to]
+	decl, errs := w.salvage(p)
 	if decl == nil {
 		if decl = w.head(whole); decl == nil {
 			return nil, errs
