@@ -2,7 +2,9 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -16,9 +18,24 @@ type Expr struct {
 	Reads   []Place // each once
 	CanFail bool    // some well-typed input makes it fail, as an overflow does
 
-	Condition bool  // it gives a Go bool; any other expression gives JSON
-	Tree      *Node // what it means, for analysis; nil after a mistake
-	Plan      *Node // what runs: Tree with repeated work moved out of loops, and the rest metered
+	Condition bool   // it gives a Go bool; any other expression gives JSON
+	Tree      *Term  // what it means, for analysis; nil after a mistake
+	Plan      *Term  // what runs: Tree with repeated work moved out of loops, and the rest metered
+	RuledOut  []Fact // by the conditions known to hold where it stands
+}
+
+// Fact says that the term with a Key is not of one variant of its union.
+type Fact struct {
+	Key     string
+	Variant *Type // nil for null
+}
+
+// NotOf returns the fact that the term with a key is not of a variant.
+func NotOf(key string, variant *Type) Fact {
+	if variant.Underlying().Kind == Null {
+		variant = nil
+	}
+	return Fact{key, variant}
 }
 
 // Place is where an expression finds the value of a name: a field of table.Scope, or one of its variables.
@@ -38,21 +55,22 @@ const (
 	InErr
 )
 
-// Node is one operation of a typed expression. Every conversion is spelled out, so a back end needs no types.
-type Node struct {
+// Term is one operation of a typed expression. Every conversion is spelled out, so a back end needs no types.
+type Term struct {
 	Op    Op
 	Rep   Rep
 	Type  *Type // as narrowed at this point
 	Name  string
-	Args  []*Node
+	Args  []*Term
 	Value any   // OpConst: of the Go type that Rep names
 	Place Place // OpRead
 	Whole *Type // OpRead: the type before any narrowing
 	Test  *Test // set on a condition that only compares one value with constants
 	Fails bool
+	Text  func() string // its source, if it has any of its own
 }
 
-// Op says what a Node does.
+// Op says what a Term does.
 type Op uint8
 
 // The operations.
@@ -71,10 +89,10 @@ const (
 	OpLet         // Args[1], with the variable Name set to Args[0]
 	OpLazy        // like OpLet, but Args[0] runs at the first OpForce, if at all
 	OpForce       // the lazy variable Name
-	OpLambda      // Args[0] as a function of the OpLocal nodes that follow it
+	OpLambda      // Args[0] as a function of the OpLocal terms that follow it
 )
 
-// Rep is the Go type that holds a node's value.
+// Rep is the Go type that holds a term's value.
 type Rep uint8
 
 // The representations. Lists, records and whatever may be nil stay JSON.
@@ -91,19 +109,51 @@ const (
 
 // Test restates a condition as a comparison of Subject with constants.
 type Test struct {
-	Subject *Node
+	Subject *Term
 	Op      string // "in", or one of < <= > >= with a single number
 	Values  []jsonv.Value
 }
 
-// Key is equal for two nodes that compute the same thing, however they were spaced or bracketed.
-func (n *Node) Key() string {
+// Holds reports whether the test is true of v.
+func (t *Test) Holds(v jsonv.Value) bool {
+	if t.Op == "in" {
+		return slices.ContainsFunc(t.Values, func(value jsonv.Value) bool { return jsonv.Equal(v, value) })
+	}
+	if v.Kind() != jsonv.NumberKind {
+		return false
+	}
+	order := jsonv.CompareNumbers(v, t.Values[0])
+	return order == 0 && len(t.Op) == 2 || order < 0 && t.Op[0] == '<' || order > 0 && t.Op[0] == '>'
+}
+
+// JSON returns the value of a constant.
+func (n *Term) JSON() jsonv.Value {
+	switch v := n.Value.(type) {
+	case string:
+		return jsonv.Text(v)
+	case int64:
+		return jsonv.Int(v)
+	case float64:
+		return jsonv.Float(v)
+	case bool:
+		return jsonv.Bool(v)
+	case time.Duration:
+		return jsonv.Text(v.String())
+	}
+	return n.Value.(jsonv.Value)
+}
+
+// Loops reports whether n calls a predicate for each item of the list Args[0].
+func (n *Term) Loops() bool { return n.Op == OpCall && len(n.Args) == 2 && n.Args[1].Op == OpLambda }
+
+// Key is equal for two terms that compute the same thing, however they were spaced or bracketed.
+func (n *Term) Key() string {
 	var b strings.Builder
 	n.writeKey(&b)
 	return b.String()
 }
 
-func (n *Node) writeKey(b *strings.Builder) {
+func (n *Term) writeKey(b *strings.Builder) {
 	b.WriteByte('A' + byte(n.Op))
 	b.WriteString(n.Name)
 	switch n.Op {
@@ -120,7 +170,7 @@ func (n *Node) writeKey(b *strings.Builder) {
 }
 
 // Walk visits n and everything below it, parents first.
-func (n *Node) Walk(visit func(*Node)) {
+func (n *Term) Walk(visit func(*Term)) {
 	visit(n)
 	for _, arg := range n.Args {
 		arg.Walk(visit)
@@ -128,7 +178,7 @@ func (n *Node) Walk(visit func(*Node)) {
 }
 
 // Field returns the value and the outside name, if n reads a fixed field of a value.
-func (n *Node) Field() (of *Node, name string, ok bool) {
+func (n *Term) Field() (of *Term, name string, ok bool) {
 	if n.Op != OpCall || (n.Name != "Value.Field" && n.Name != "eval.Member") || n.Args[1].Op != OpConst {
 		return nil, "", false
 	}
@@ -147,4 +197,29 @@ func (t *Type) Alternatives() []*Type {
 		all = append(all, v.Alternatives()...)
 	}
 	return all
+}
+
+// Values lists all values of a type that has few: an enum, a literal, bool or null. It is nil for any other.
+func (t *Type) Values() []jsonv.Value {
+	switch u := t.Underlying(); u.Kind {
+	case Null:
+		return []jsonv.Value{jsonv.Null}
+	case Bool:
+		return []jsonv.Value{"true", "false"}
+	case Literal:
+		return []jsonv.Value{u.Value}
+	case Enum:
+		values := make([]jsonv.Value, len(u.Members))
+		for i, m := range u.Members {
+			values[i] = jsonv.Text(m.Outside)
+		}
+		return values
+	}
+	return nil
+}
+
+// Bound reports whether a number is within the numeric limits.
+func (l *Limits) Bound(v jsonv.Value) bool {
+	return (l.Min == "" || jsonv.CompareNumbers(v, l.Min) >= 0) && (l.Above == "" || jsonv.CompareNumbers(v, l.Above) > 0) &&
+		(l.Max == "" || jsonv.CompareNumbers(v, l.Max) <= 0) && (l.Below == "" || jsonv.CompareNumbers(v, l.Below) < 0)
 }
