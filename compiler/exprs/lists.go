@@ -203,15 +203,10 @@ func (c *checker) lambda(list *ir.Term, src ast.Node, indexed bool, body func(as
 		src = predicate.Node
 	}
 	result := body(src)
-	if indexed && !uses(result, params[1].Name) {
+	if indexed && !result.Uses(params[1].Name) {
 		params = params[:1]
 	}
 	return operation(ir.OpLambda, "", result.Type, result.Rep, append([]*ir.Term{result}, params...)...)
-}
-
-func uses(n *ir.Term, variable string) (found bool) {
-	n.Walk(func(n *ir.Term) { found = found || n.Op == ir.OpLocal && n.Name == variable })
-	return found
 }
 
 func (c *checker) mapped(list *ir.Term, src ast.Node) *ir.Term {

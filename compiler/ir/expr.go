@@ -177,6 +177,12 @@ func (n *Term) Walk(visit func(*Term)) {
 	}
 }
 
+// Uses reports whether n reads a variable.
+func (n *Term) Uses(variable string) (found bool) {
+	n.Walk(func(n *Term) { found = found || (n.Op == OpLocal || n.Op == OpForce) && n.Name == variable })
+	return found
+}
+
 // Field returns the value and the outside name, if n reads a fixed field of a value.
 func (n *Term) Field() (of *Term, name string, ok bool) {
 	if n.Op != OpCall || (n.Name != "Value.Field" && n.Name != "eval.Member") || n.Args[1].Op != OpConst {
