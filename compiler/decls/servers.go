@@ -105,7 +105,7 @@ func mayBeURL(setting table.Setting) bool {
 
 func (s *Scope) header(pair *grammar.Pair) table.NamedSetting {
 	header := table.NamedSetting{Name: pair.Name.Text}
-	if !isToken(header.Name) {
+	if !IsToken(header.Name) {
 		s.diags.Errorf(diag.BadServer, pair.Name.Span, "%q cannot be the name of a header", header.Name).Helpf(`write it like header "Name": "value"`)
 	} else if pair.Value == nil {
 		s.diags.Errorf(diag.BadServer, pair.Name.Span, "the header has no value").Helpf(`write it like header %q: env("NAME")`, header.Name)
@@ -122,8 +122,8 @@ func (s *Scope) header(pair *grammar.Pair) table.NamedSetting {
 	return header
 }
 
-// isToken reports whether HTTP allows name for a header or a cookie.
-func isToken(name string) bool {
+// IsToken reports whether HTTP allows name for a header or a cookie.
+func IsToken(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
 		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 	})

@@ -121,7 +121,7 @@ func (s *Scope) placeArguments(t *tool, inPath map[*ir.Field]bool) {
 		case place == table.InPath && field.Optional && !hasDefault(t, field):
 			s.diags.Errorf(diag.BadRoute, field.Span, "%s is part of the path, so it cannot be left out", field.Name).
 				Helpf(`remove the "?", or give it a default`)
-		case (place == table.InHeader || place == table.InCookie) && !isToken(field.Outside):
+		case (place == table.InHeader || place == table.InCookie) && !IsToken(field.Outside):
 			s.diags.Errorf(diag.BadRoute, field.Span, "%q cannot be the name of a %s", field.Outside, placeNames[place])
 		case place == table.AsBody && payload == nil:
 			payload = field
