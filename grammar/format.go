@@ -1,6 +1,9 @@
 package grammar
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // Format prints a file in the standard layout. The file must have no Broken declaration.
 //
@@ -161,8 +164,8 @@ func (p *printer) expr(prefix string, e *Expr) {
 	p.write(prefix)
 	text := e.Text
 	if p.parsed(e.Span) && strings.Contains(text, "\n") && !strings.Contains(text, "`") && !strings.Contains(text, blockQuote) {
-		line := p.source.Line(e.Span.Position().Line).Text()
-		old, indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))], strings.Repeat(indentUnit, p.indent)
+		old := indentOf(p.source.Line(e.Span.Position().Line).Text())
+		indent := indentOf(string(p.out[bytes.LastIndexByte(p.out, '\n')+1:]))
 		parts := strings.Split(text, "\n")
 		for i, part := range parts[1:] {
 			if parts[i+1] = ""; !isBlank(part) {

@@ -67,6 +67,7 @@ var layouts = []struct{ name, in, want string }{
 	{"stray doc", "type A {\na:\n/// stray\nint\nb: int\n}", "type A {\n  a: int\n  // /// stray\n  b: int\n}\n"},
 	{"block string", "prompt p \"\"\"\na\n b\"\"\"", "prompt p \"\"\"\n  a\n   b\n  \"\"\"\n"},
 	{"continued expression", "tree a {\n\t\trequire a &&\n\t\t  b\n}", "tree a {\n  require a &&\n    b\n}\n"},
+	{"expression on a continued line", "tree a {\n-> b |\nc(d: [\n1])\n}", "tree a {\n  -> b\n    | c(d: [\n    1])\n}\n"},
 	{"half-written expression", "tree a {\nrequire a &&; limit 1\n}", "tree a {\n  require a &&;\n  limit 1\n}\n"},
 	{"only a comment", "// a  ", "// a\n"},
 	{"nothing", "\n", ""},

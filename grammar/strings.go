@@ -141,7 +141,7 @@ func eachBlockLine(raw string, yield func(text string, from, to int) bool) {
 func commonIndent(text string) string {
 	common, found := "", false
 	for line := range strings.SplitSeq(text, "\n") {
-		own := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		own := indentOf(line)
 		if own == line {
 			continue
 		}
@@ -156,6 +156,8 @@ func commonIndent(text string) string {
 	}
 	return common
 }
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
 func isBlank(text string) bool { return strings.TrimLeft(text, " \t") == "" }
 

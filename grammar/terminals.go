@@ -106,7 +106,7 @@ func skipToOperand(lex *lexer.PeekingLexer) bool {
 
 // needsOperand reports whether a token is an operator. After a dot, a word such as `in` is a field.
 func needsOperand(previous, text string) bool {
-	return len(text) == 1 && strings.Contains("+-*/%^<>=!&|?:.", text) || isOperatorWord(text) && previous != "."
+	return len(text) == 1 && strings.ContainsAny(text, "+-*/%^<>=!&|?:.") || isOperatorWord(text) && previous != "."
 }
 
 func isOperatorWord(word string) bool {
