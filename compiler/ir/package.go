@@ -19,6 +19,7 @@ type Package struct {
 	Backends []*table.Backend
 	Prompts  []*Prompt
 	Trees    []*Tree
+	Tests    []*Scenario
 }
 
 // Tool is a tool with every extend applied.

@@ -1,0 +1,74 @@
+package compiler
+
+import (
+	"embed"
+	"fmt"
+	"path/filepath"
+
+	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/compiler/prove"
+	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/runtime"
+)
+
+// AddedFile is the name of the source that Extend adds. It sorts after ordinary names, so what it declares comes last.
+const AddedFile = "{learned}.dendron"
+
+// Extend compiles the program again with one more source, in the place of any that an earlier Extend added.
+// The result is checked and proved like any program, and must show each tree's tools to a model as p does.
+func (p *Program) Extend(source string) (*Program, error) {
+	options := Options{FS: embed.FS{}, Overlay: map[string]string{}, Cache: p.options.Cache}
+	if options.Cache == nil {
+		options.Cache = &load.Cache{}
+	}
+	seen := map[*ir.Package]bool{}
+	for queue := []*ir.Package{p.Package}; len(queue) > 0; queue = queue[1:] {
+		if pkg := queue[0]; !seen[pkg] {
+			seen[pkg], queue = true, append(queue, pkg.Imports...)
+			for _, file := range pkg.Sources {
+				options.Overlay[file.Name] = file.Text
+			}
+		}
+	}
+	options.Overlay[filepath.Join(p.dir, AddedFile)] = source
+	next, err := Load(p.dir, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.keptSchemas(next); err != nil {
+		return nil, err
+	}
+	return next, nil
+}
+
+func (p *Program) keptSchemas(next *Program) error {
+	type shownTool struct{ tree, tool string }
+	before := map[shownTool]string{}
+	for _, tree := range p.Layout.Trees {
+		for _, shown := range p.Layout.Shown(tree) {
+			before[shownTool{tree.Source.Name, shown.Tool.Outside}] = shown.Params.String()
+		}
+	}
+	for _, tree := range next.Layout.Trees {
+		for _, shown := range next.Layout.Shown(tree) {
+			if was, ok := before[shownTool{tree.Source.Name, shown.Tool.Outside}]; ok && was != shown.Params.String() {
+				return fmt.Errorf("it would change the schema of %s in tree %s from %s to %s; pin what its other steps pin",
+					shown.Tool.Name, tree.Source.Name, was, shown.Params)
+			}
+		}
+	}
+	return nil
+}
+
+// Adopt moves a walk of an earlier version of the program to this one, if every assertion holds from where it stands.
+func (p *Program) Adopt(w *runtime.Walk) error {
+	return w.Upgrade(p.Runtime(), func(state *gate.State) error {
+		for _, tree := range p.Layout.Trees {
+			if tree.Table == state.Tree {
+				return prove.New(p.Layout, tree).HoldsFrom(state)
+			}
+		}
+		return nil // a walk of the whole catalog has no assertions
+	})
+}
