@@ -17,6 +17,7 @@ func rootCommand() *cobra.Command {
 	commands := []*cobra.Command{
 		// One command on each line, in the order of their names.
 		fmtCommand(),
+		importCommand(),
 	}
 	return cli.Root("dendronc", `Dendronc compiles the tools of LLM agents, and the trees that order them, from .dendron files to Go.
 

@@ -107,24 +107,32 @@ func (w *typeWriter) outside(name, outside string) {
 	}
 }
 
-func (w *typeWriter) limits(l Limits) {
-	w.attribute("min", l.Min)
-	w.attribute("above", l.Above)
-	w.attribute("max", l.Max)
-	w.attribute("below", l.Below)
+func (w *typeWriter) limits(l Limits) { l.Attributes(w.attribute) }
+
+// Attributes calls each with the name and value of every attribute that states the limits in source.
+func (l Limits) Attributes(each func(name string, value jsonv.Value)) {
+	given := func(name string, value jsonv.Value) {
+		if value != "" {
+			each(name, value)
+		}
+	}
+	given("min", l.Min)
+	given("above", l.Above)
+	given("max", l.Max)
+	given("below", l.Below)
 	if l.MinLen > 0 {
-		w.attribute("min_len", jsonv.Int(int64(l.MinLen)))
+		given("min_len", jsonv.Int(int64(l.MinLen)))
 	}
 	if l.HasMaxLen {
-		w.attribute("max_len", jsonv.Int(int64(l.MaxLen)))
+		given("max_len", jsonv.Int(int64(l.MaxLen)))
 	}
 	if l.Pattern != "" {
-		w.attribute("pattern", jsonv.Text(l.Pattern))
+		given("pattern", jsonv.Text(l.Pattern))
 	}
 	if l.Format != "" {
-		w.attribute("format", jsonv.Text(l.Format))
+		given("format", jsonv.Text(l.Format))
 	}
-	w.attribute("schema", l.Schema)
+	given("schema", l.Schema)
 }
 
 func (w *typeWriter) attribute(name string, value jsonv.Value) {

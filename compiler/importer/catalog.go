@@ -1,0 +1,162 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/compiler/importer/typer"
+	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// maxOverLimit is how many tools may run into a limit before the document is refused, as each costs time.
+const maxOverLimit = 10
+
+// catalog is what a reader has found.
+type catalog struct {
+	Options
+	typer    *typer.Typer
+	tools    []*ir.Tool // with outside names only, until they are printed
+	backends []*table.Backend
+	// more gives further declarations, once the tools have their names. It claims its own from names.
+	more func(names naming.Set) []*grammar.Decl
+
+	ordinals []int         // of each tool among all that were read, skipped or not
+	faults   map[int]fault // by ordinal: what the compiler refused at an earlier attempt
+
+	subject   string // what the notes are about, for now
+	notes     []string
+	noted     map[string]bool
+	ignored   map[string]bool
+	skipped   int
+	overLimit int
+	err       error
+}
+
+func newCatalog(options Options, faults map[int]fault) *catalog {
+	c := &catalog{Options: options, faults: faults, noted: map[string]bool{}, ignored: map[string]bool{}}
+	c.typer = &typer.Typer{Closed: options.Closed, Note: c.note, Ignored: c.ignore}
+	return c
+}
+
+// note tells the user of something that was not carried over as it stood.
+func (c *catalog) note(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if c.subject != "" {
+		text = c.subject + ": " + text
+	}
+	if !c.noted[text] {
+		c.noted[text], c.notes = true, append(c.notes, printable(text))
+	}
+}
+
+// ignore records a key that has no place in the language and no bearing on calls. They share one note.
+func (c *catalog) ignore(key string) { c.ignored[key] = true }
+
+func (c *catalog) allNotes() []string {
+	if len(c.ignored) == 0 {
+		return c.notes
+	}
+	keys := strings.Join(slices.Sorted(maps.Keys(c.ignored)), ", ")
+	return append(c.notes, "left out, with no effect on which calls are accepted: "+printable(keys))
+}
+
+// printable keeps a document's text from steering the terminal.
+func printable(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
+}
+
+// add runs read for one tool, and returns nil if that fails: one bad tool does not lose the others.
+func (c *catalog) add(subject string, read func() (*ir.Tool, error)) *ir.Tool {
+	if c.err != nil {
+		return nil
+	}
+	c.subject = subject
+	defer func() { c.subject = "" }()
+	tool, err := read()
+	ordinal := len(c.tools) + c.skipped
+	if fault, ok := c.faults[ordinal]; ok && err == nil {
+		if fault.inResult {
+			tool.Result = nil
+			c.note("its result is left as text: %s", fault.message)
+		} else {
+			err = errors.New(fault.message)
+		}
+	}
+	if err == nil {
+		c.tools, c.ordinals = append(c.tools, tool), append(c.ordinals, ordinal)
+		return tool
+	}
+	c.skipped++
+	c.note("not imported: %v", err)
+	if errors.Is(err, typer.ErrLimit) {
+		if c.overLimit++; c.overLimit > maxOverLimit {
+			c.err = fmt.Errorf("more than %d tools are too large; for one, %s: %w", maxOverLimit, printable(subject), err)
+		}
+	}
+	return nil
+}
+
+// nameTools gives each tool an identifier, and an outside name that no other tool of the package has.
+func (c *catalog) nameTools(near *neighbours) {
+	own := map[string]bool{}
+	for _, tool := range c.tools {
+		own[tool.Outside] = true
+	}
+	used, renamed := map[string]bool{}, naming.Set{}
+	for _, tool := range c.tools {
+		if was := tool.Outside; used[was] || near.outside[was] {
+			base := was
+			if near.outside[was] {
+				base = c.Name + "_" + was
+			}
+			for tool.Outside = renamed.Claim(base); own[tool.Outside] || near.outside[tool.Outside] || used[tool.Outside]; {
+				tool.Outside = renamed.Claim(base)
+			}
+			if tool.Via != nil && !tool.Via.Backend.API {
+				tool.Via.Remote = was
+			}
+			c.note("%s: another tool has this name, so this one is imported as %s", was, tool.Outside)
+		}
+		used[tool.Outside] = true
+	}
+	for i, name := range near.names.ClaimAll(len(c.tools), func(i int) string { return c.tools[i].Outside }, "tool") {
+		if grammar.IsReservedTool(name) {
+			name = near.names.Claim(name + "_tool")
+		}
+		c.tools[i].Name = name
+	}
+}
+
+// relaxResults drops what would only be noise on a type that no argument uses. Any result may carry extra fields,
+// and a call that has run should not fail over a rule that is no part of its result's type.
+func (c *catalog) relaxResults() {
+	seen, inArguments := map[*ir.TypeDecl]bool{}, map[*ir.Type]bool{}
+	for _, tool := range c.tools {
+		naming.Walk(tool.Params, seen, func(t *ir.Type) { inArguments[t] = true })
+	}
+	for _, tool := range c.tools {
+		naming.Walk(tool.Result, seen, func(t *ir.Type) {
+			if inArguments[t] {
+				return
+			}
+			for keyword := range t.Limits.Schema.Members() {
+				if keyword != "$defs" {
+					c.ignore(keyword + " in a result")
+				}
+			}
+			t.Open, t.Limits.Schema = false, ""
+		})
+	}
+}

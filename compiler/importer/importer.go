@@ -1,0 +1,120 @@
+// Package importer writes Dendron source for tools that are described in another format.
+//
+// A format's reader fills in a catalog with the compiler's own types, by way of package typer. The catalog is then
+// named and printed through package grammar. To add a format, write a reader and give it a line in formats.
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/compiler/importer/document"
+	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Options say where a document came from and where its source will go. The zero value is usable.
+type Options struct {
+	Name    string // of the file, and of the server or API; "tools" if empty
+	Package string // unless the folder has one; Name if empty
+	Label   string // tells this source from others of the same Name; it is written into the file
+	Closed  bool   // refuse unknown arguments where a schema says nothing about them
+
+	Via     string         // send the calls to the server or API of this name
+	Server  *table.Backend // how to reach the MCP server that listed the tools
+	BaseURL *url.URL       // where an OpenAPI document was fetched from
+
+	// Folder holds the files that the source will join. It may be nil.
+	Folder *Folder
+	// Replace lets the source take the place of any earlier import of the same Name.
+	Replace bool
+}
+
+// Result is an imported document.
+type Result struct {
+	File    string // a name within the folder
+	Text    []byte
+	Tools   int
+	Skipped int      // tools that could not be imported; Notes says why
+	Notes   []string // everything that was not carried over as it stood
+}
+
+// Summary says in a few words what was imported.
+func (r *Result) Summary() string {
+	summary := fmt.Sprintf("%d tools", r.Tools)
+	if r.Tools == 1 {
+		summary = "1 tool"
+	}
+	if r.Skipped > 0 {
+		summary += fmt.Sprintf(", and %d left out", r.Skipped)
+	}
+	return summary
+}
+
+// ErrUnknownFormat is returned for a document that no reader recognises.
+var ErrUnknownFormat = errors.New("the document is not an MCP tools/list result, an OpenAI or Anthropic tool list, " +
+	"an OpenAPI 3 document or a dendron-ai tree")
+
+type format struct {
+	recognises func(root *document.Node) bool
+	read       func(c *catalog, root *document.Node) error
+}
+
+// formats are tried in order.
+func formats() []format {
+	return []format{
+		{isOpenAPI, readOpenAPI},
+		{isSavedTree, readSavedTree},
+		{isToolList, readToolList},
+	}
+}
+
+// Import turns a JSON or YAML document into one source file. It opens no file and makes no request.
+func Import(data []byte, options Options) (*Result, error) {
+	root, err := document.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range formats() {
+		if f.recognises(root) {
+			return f.run(root, options)
+		}
+	}
+	return nil, ErrUnknownFormat
+}
+
+// Recognises reports whether Import would know what kind of document this is.
+func Recognises(data []byte) bool {
+	root, err := document.Parse(data)
+	return err == nil && slices.ContainsFunc(formats(), func(f format) bool { return f.recognises(root) }) && !isRPCError(root)
+}
+
+func (f format) run(root *document.Node, options Options) (*Result, error) {
+	options.Name = strings.TrimLeft(naming.Snake(options.Name, "tools"), "_")
+	if options.Name != naming.Identifier(options.Name, "") {
+		options.Name = "tools_" + options.Name
+	}
+	options.Label = cmp.Or(options.Label, options.Name)
+	for faults := (map[int]fault{}); ; {
+		c := newCatalog(options, faults)
+		if err := cmp.Or(f.read(c, root), c.err); err != nil {
+			return nil, err
+		}
+		if len(c.tools) == 0 && c.skipped > 0 {
+			return nil, fmt.Errorf("no tool could be imported:\n  %s", strings.Join(c.notes[:min(len(c.notes), maxOverLimit)], "\n  "))
+		}
+		result := &Result{Tools: len(c.tools), Skipped: c.skipped}
+		result.File = c.Folder.place(c)
+		result.Text = c.print(c.Folder.neighbours(result.File))
+		result.Notes = c.allNotes()
+		if sound, err := c.verify(result); err != nil {
+			return nil, err
+		} else if sound {
+			return result, nil
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package importer
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"sort"
+
+	"github.com/dendronc/dendron/compiler/decls"
+	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/grammar"
+)
+
+// fault is the compiler's reason for refusing a tool.
+type fault struct {
+	message  string
+	inResult bool // the tool can do without its result type
+}
+
+// verify puts the source to the compiler, whose rules (no endless type, no odd header name) are not repeated here.
+// If it is not sound, the tools to blame are added to c.faults for the next attempt.
+func (c *catalog) verify(result *Result) (sound bool, err error) {
+	var diags diag.List
+	packages, err := load.Packages(".", load.Options{FS: embed.FS{}, Overlay: map[string]string{"imported" + extension: string(result.Text)}}, &diags)
+	if err != nil {
+		return false, err
+	}
+	pkg := packages[len(packages)-1]
+	decls.Check(pkg, nil, &diags)
+
+	var first *diag.Diagnostic
+	tools, types := map[string]string{}, map[string]string{} // the first message about each
+	for _, d := range diags {
+		if d.Warning || d.Code == diag.UnknownServer { // --via may name one in another file
+			continue
+		}
+		first = cmp.Or(first, d)
+		switch decl := declAt(pkg.Files[0], d.Span.Start); {
+		case decl.Tool != nil:
+			tools[decl.Tool.Name.Text] = d.Message
+		case decl.Type != nil:
+			types[decl.Type.Name.Text] = d.Message
+		case decl.Enum != nil:
+			types[decl.Enum.Name.Text] = d.Message
+		}
+	}
+	if first != nil && !c.blame(tools, types) {
+		return false, fmt.Errorf("the document cannot be written as source that compiles: %s", first.Message)
+	}
+	return first == nil, nil
+}
+
+func declAt(file *grammar.File, offset int) *grammar.Decl {
+	after := sort.Search(len(file.Decls), func(i int) bool { return file.Decls[i].Span.Start > offset })
+	return file.Decls[max(after-1, 0)]
+}
+
+// blame reports whether it found any tool that is, or uses, one of the named declarations.
+func (c *catalog) blame(tools, types map[string]string) (found bool) {
+	for i, tool := range c.tools {
+		f := fault{message: cmp.Or(tools[tool.Name], firstFault(tool.Params, types))}
+		if f.message == "" {
+			f = fault{firstFault(tool.Result, types), true}
+		}
+		if before, known := c.faults[c.ordinals[i]]; f.message != "" && (!known || before.inResult && !f.inResult) {
+			c.faults[c.ordinals[i]], found = f, true
+		}
+	}
+	return found
+}
+
+func firstFault(t *ir.Type, types map[string]string) (message string) {
+	naming.Walk(t, map[*ir.TypeDecl]bool{}, func(t *ir.Type) {
+		if t.Decl != nil {
+			message = cmp.Or(message, types[t.Decl.Name])
+		}
+	})
+	return message
+}

@@ -1,0 +1,145 @@
+// Package mcpclient talks to an MCP server through the official SDK, and returns what the server sent as it was
+// written. The SDK decodes schemas and results into maps, which lose the order of keys and the digits of numbers.
+package mcpclient
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Limits on what a server may send.
+const (
+	maxMessageBytes = 64 << 20
+	maxListBytes    = 256 << 20
+	maxPages        = 10_000
+)
+
+// gracePeriod is how long a command has to end after its input closes, and again after it is asked to.
+const gracePeriod = time.Second
+
+// Server says how to reach a server: by Command if there is one, and otherwise by URL.
+type Server struct {
+	Command []string
+	Env     []string  // of the command, as for exec.Cmd: nil passes on this process's
+	Stderr  io.Writer // takes the command's standard error; nil discards it
+
+	URL     string
+	Headers http.Header // sent to the URL's own origin only
+	SSE     bool        // the URL is an endpoint of the older HTTP+SSE transport
+}
+
+// Client is a connection. It is safe for concurrent use.
+type Client struct {
+	session *mcp.ClientSession
+	cleanUp func()
+}
+
+// Connect starts or reaches a server. The context bounds the handshake only. Errors never repeat the URL.
+func Connect(ctx context.Context, server Server) (*Client, error) {
+	// The SDK ties some connections to the context that opened them.
+	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, cancel)
+	defer stop()
+
+	c := &Client{cleanUp: cancel}
+	t := new(tap)
+	switch {
+	case len(server.Command) > 0:
+		cmd := exec.Command(server.Command[0], server.Command[1:]...)
+		cmd.Env, cmd.Stderr, cmd.WaitDelay = server.Env, server.Stderr, gracePeriod
+		endGroup := ownGroup(cmd)
+		c.cleanUp = func() { cancel(); endGroup() }
+		t.transport = &mcp.CommandTransport{Command: cmd, TerminateDuration: gracePeriod, MaxLineLength: maxMessageBytes}
+	case server.SSE:
+		t.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: t.httpClient(server.Headers)}
+	default:
+		t.transport = &mcp.StreamableClientTransport{
+			Endpoint: server.URL, HTTPClient: t.httpClient(server.Headers), DisableStandaloneSSE: true, MaxEventSize: maxMessageBytes,
+		}
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	var err error
+	if c.session, err = client.Connect(life, t, nil); err != nil {
+		c.cleanUp()
+		return nil, cmp.Or(context.Cause(ctx), WithoutURL(err))
+	}
+	return c, nil
+}
+
+// Name returns what the server calls itself.
+func (c *Client) Name() string {
+	if result := c.session.InitializeResult(); result != nil && result.ServerInfo != nil {
+		return result.ServerInfo.Name
+	}
+	return ""
+}
+
+// Tools returns the server's tools from every page.
+func (c *Client) Tools(ctx context.Context) ([]jsonv.Value, error) {
+	var tools []jsonv.Value
+	var cursor jsonv.Value
+	size, seen := 0, map[jsonv.Value]bool{}
+	for range maxPages {
+		list, next, err := c.page(ctx, cursor)
+		// An empty cursor is a valid one, but many servers mean the end by it, and then refuse it or start again.
+		if cursor == `""` && ctx.Err() == nil && (err != nil || seen[list]) {
+			return tools, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if size += len(list); size > maxListBytes {
+			return nil, fmt.Errorf("the server's list is larger than the limit of %d MiB", maxListBytes>>20)
+		}
+		tools = slices.AppendSeq(tools, list.Items())
+		switch {
+		case next.IsNull() || next == `""` && seen[next]:
+			return tools, nil
+		case seen[next]:
+			return nil, errors.New("the server's pages go round in a loop: it gave the same cursor twice")
+		}
+		cursor, seen[next], seen[list] = next, true, true
+	}
+	return nil, fmt.Errorf("the server's list has more than the limit of %d pages", maxPages)
+}
+
+func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv.Value, err error) {
+	params := new(mcp.ListToolsParams)
+	if cursor != "" {
+		params.Cursor = cursor.Plain()
+	}
+	page, err := (&exchange{method: listMethod, emptyCursor: cursor == `""`}).run(ctx, func(ctx context.Context) error {
+		_, err := c.session.ListTools(ctx, params)
+		return err
+	})
+	if list = page.Field("tools"); list.Kind() != jsonv.ListKind && !list.IsNull() {
+		return "", "", fmt.Errorf("the server's tools are %s, not a list", list.Brief())
+	}
+	return list, page.Field("nextCursor"), err
+}
+
+// Call calls a tool, and returns the whole result: its content, structuredContent and isError.
+func (c *Client) Call(ctx context.Context, tool string, arguments jsonv.Value) (jsonv.Value, error) {
+	return (&exchange{method: callMethod}).run(ctx, func(ctx context.Context) error {
+		_, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(cmp.Or(arguments, "{}"))})
+		return err
+	})
+}
+
+// Close ends the session, and a command with whatever it started.
+func (c *Client) Close() error {
+	defer c.cleanUp()
+	return WithoutURL(c.session.Close())
+}
