@@ -37,7 +37,7 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 			if err := c.await(ctx); err != nil {
 				return false, err
 			}
-			if c.record.Body != nil {
+			if len(c.record.Body) > 0 {
 				return string(c.record.Body) == "true", nil
 			}
 			if err := c.take(ctx, nil); err == nil {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	mathrand "math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -18,24 +19,19 @@ const (
 
 var errLeaseLost = errors.New("its lease ran out, or its walk was deleted")
 
-// record is the stored form of a walk or an approval.
+// record is the stored form of a walk or an approval: a line of JSON, and then the body as it is.
 type record struct {
-	Format  int             `json:"format"`
-	Origin  string          `json:"origin,omitempty"` // tells a walk from an earlier one with the same id
-	Writer  string          `json:"writer,omitempty"`
-	LeaseMS int64           `json:"lease_ms,omitempty"` // for how long after this write the writer has the record to itself
-	Body    json.RawMessage `json:"body,omitempty"`
+	Format  int    `json:"format"`
+	Origin  string `json:"origin,omitempty"` // tells a walk from an earlier one with the same id
+	Writer  string `json:"writer,omitempty"`
+	LeaseMS int64  `json:"lease_ms,omitempty"` // for how long after this write the writer has the record to itself
+	Body    []byte `json:"-"`
 }
 
-// encode appends the body itself, which encoding/json would scan a second time.
 func (r record) encode() []byte {
-	body := r.Body
-	r.Format, r.Body = recordFormat, nil
+	r.Format = recordFormat
 	head, _ := json.Marshal(r) // strings and numbers cannot fail
-	if body == nil {
-		return head
-	}
-	return bytes.Join([][]byte{head[:len(head)-1], []byte(`,"body":`), body, []byte("}")}, nil)
+	return slices.Concat(head, []byte("\n"), r.Body)
 }
 
 // claim is one caller's view of a record, through which it writes by compare-and-swap.
@@ -64,7 +60,9 @@ func (c *claim) read(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("reading from the store: %w", err)
 	}
-	switch err := json.Unmarshal(entry.Value, &c.record); {
+	var head []byte
+	head, c.record.Body, _ = bytes.Cut(entry.Value, []byte("\n"))
+	switch err := json.Unmarshal(head, &c.record); {
 	case c.record.Format > recordFormat:
 		return fmt.Errorf("the stored record is in format %d, and this program reads up to %d", c.record.Format, recordFormat)
 	case err != nil || c.record.Format < 1:

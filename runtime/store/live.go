@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/dendronc/dendron/runtime"
@@ -24,7 +25,7 @@ func (l *liveWalk) encode() ([]byte, error) {
 	body, err := l.walk.MarshalJSON()
 	r := record{Origin: l.origin, Body: body}
 	if l.inUse() {
-		r.LeaseMS = 1<<63 - 1
+		r.LeaseMS = math.MaxInt64
 	}
 	return r.encode(), err
 }

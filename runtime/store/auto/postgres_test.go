@@ -1,0 +1,13 @@
+//go:build integration
+
+package auto_test
+
+import (
+	"testing"
+
+	"github.com/dendronc/dendron/internal/testenv"
+)
+
+func TestProcessesOnPostgreSQL(t *testing.T) {
+	testProcesses(t, func(t *testing.T) string { return testenv.PostgresURL(t) })
+}
