@@ -1,51 +1,97 @@
-// Package search ranks tools for a request, from an index that the compiler built and that is read in place.
 package search
 
 import (
 	"cmp"
-	"math"
 	"slices"
-
-	"github.com/dendronc/dendron/runtime/table"
+	"sync"
 )
-
-// Index is the table.Search section of a program.
-type Index string
 
 // Query is one search.
 type Query struct {
-	Text  string
-	Limit int
-	Allow func(tool int32) bool    // applied before the cut-off; nil allows all
-	Boost func(tool int32) float64 // multiplies a tool's score; nil is 1
+	Text   string
+	Limit  int
+	Vector []float32                // the embedding of Text, if there is one; its length is the index's Dimensions
+	Allow  func(tool int32) bool    // applied before the cut-off; nil allows all
+	Boost  func(tool int32) float64 // multiplies a tool's score; nil is 1
 }
 
-// Hit is a tool that fits a query.
-type Hit struct {
-	Tool  int32
-	Score float32
+// searcher holds the buffers of one search.
+type searcher struct {
+	request
+	sums       []sum   // for each tool
+	touched    []int32 // the tools whose sums are not zero
+	levels     []uint8 // parallel to touched
+	boosts     []float32
+	candidates []candidate
+	order      []ranked
+	centered   []float32
 }
 
-// Search appends the best tools for q to hits, best first.
-func (x Index) Search(hits []Hit, q Query) []Hit {
-	parts := table.Strings(x)
-	scores := make([]float64, table.Uint32s(parts.At(0)).At(0))
-	Terms(q.Text, func(term string) {
-		postings := table.Uint32s(table.Index(parts.At(1)).Lookup(term))
-		idf := math.Log(float64(len(scores)+1) / (float64(postings.Len()) + 0.5))
-		for i := range postings.Len() {
-			scores[postings.At(i)>>8] += idf * float64(postings.At(i)&255) / 255
-		}
-	})
-	start := len(hits)
-	for tool, score := range scores {
-		if score > 0 && (q.Allow == nil || q.Allow(int32(tool))) {
-			if q.Boost != nil {
-				score *= q.Boost(int32(tool))
-			}
-			hits = append(hits, Hit{int32(tool), float32(score)})
-		}
+type ranked struct {
+	score float32
+	tool  int32
+}
+
+var searchers sync.Pool
+
+func newSearcher(x Index, text string) *searcher {
+	s, ok := searchers.Get().(*searcher)
+	if !ok {
+		s = new(searcher)
 	}
-	slices.SortStableFunc(hits[start:], func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
-	return hits[:min(len(hits), start+q.Limit)]
+	s.read(x, text)
+	return s
+}
+
+// done is never deferred: after a panic in a caller's function the buffers are not zero, and must not be used again.
+func (s *searcher) done() {
+	s.release()
+	searchers.Put(s)
+}
+
+// Search yields the best tools for q, best first. Tools with equal scores keep their order in the program.
+func (x Index) Search(q Query, yield func(tool int32, score float32)) {
+	if q.Limit <= 0 {
+		return
+	}
+	s := newSearcher(x, q.Text)
+	q.Limit = min(q.Limit, s.tools.Len())
+	skipped := s.gather(&q, false)
+	s.rank()
+	if skipped && len(s.order) < q.Limit {
+		s.gather(&q, true)
+		s.rank()
+	}
+	s.putNamedFirst(&q)
+	slices.SortFunc(s.order, func(a, b ranked) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return int(a.tool - b.tool)
+	})
+	for _, r := range s.order[:min(q.Limit, len(s.order))] {
+		yield(r.tool, r.score)
+	}
+	s.done()
+}
+
+// putNamedFirst lifts the tools that the request names above all others, whatever the boosts.
+func (s *searcher) putNamedFirst(q *Query) {
+	if len(s.named) == 0 {
+		return
+	}
+	best := float32(1)
+	for _, r := range s.order {
+		best = max(best, r.score)
+	}
+	for _, n := range s.named {
+		if q.Allow != nil && !q.Allow(n.tool) {
+			continue
+		}
+		at := slices.IndexFunc(s.order, func(r ranked) bool { return r.tool == n.tool })
+		if at < 0 {
+			at, s.order = len(s.order), append(s.order, ranked{tool: n.tool})
+		}
+		s.order[at].score = max(s.order[at].score, best*(1+float32(n.rank)/4))
+	}
 }

@@ -1,0 +1,92 @@
+package search
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// candidate is a tool in the second pass.
+type candidate struct {
+	tool           int32
+	boost, meaning float32
+	whole          float32
+	clauses        [maxClauses]float32
+	content        bool // it has a content word of the request
+}
+
+// rank is the second pass. It fills s.order with the candidates that fit.
+//
+// A tool's score is partly for the whole request and partly for the clause that it answers best. Short clauses are
+// scaled up toward the best one, so that the many tools near a long clause do not crowd out the answer to a short one.
+func (s *searcher) rank() {
+	clauses := min(s.clauses, maxClauses)
+	var scales [maxClauses]float32
+	var best float32
+	for i := range s.candidates {
+		c := &s.candidates[i]
+		s.score(c)
+		for clause, score := range c.clauses[:clauses] {
+			if score > scales[clause] {
+				scales[clause], best = score, max(best, score)
+			}
+		}
+	}
+	for clause, top := range scales[:clauses] {
+		if top > 0 {
+			scales[clause] = float32(math.Sqrt(float64(best / top)))
+		}
+	}
+	s.fillInMeaning()
+	s.order = s.order[:0]
+	for i := range s.candidates {
+		c := &s.candidates[i]
+		if s.content && !c.content && c.meaning < minMeaning {
+			continue
+		}
+		var clauseScore float32
+		for clause, scale := range scales[:clauses] {
+			if score := scale * c.clauses[clause]; score > clauseScore {
+				clauseScore = score
+			}
+		}
+		s.order = append(s.order, ranked{c.boost * ((1-clauseShare)*c.whole + clauseShare*clauseScore + c.meaning), c.tool})
+	}
+}
+
+func (s *searcher) score(c *candidate) {
+	entries := table.Uint32s(s.tools.At(int(c.tool)))
+	perName := RarityUnit / float32(max(first(entries), 1))
+	var name float32
+	var clauseNames [maxClauses]float32
+	var last uint8
+	slots := s.slots
+	for entries = entries[4:]; len(entries) >= 4; entries = entries[4:] {
+		entry := first(entries)
+		slot := slots[entry>>11]
+		if slot != 0 {
+			a := &s.asked[slot]
+			score, covered := a.weight*float32(int32(entry&255))/WeightUnit, float32(0)
+			if last != 0 && s.asked[last].next == slot {
+				score += pairBonus * (a.weight + s.asked[last].weight)
+			}
+			if Field(entry>>8&7) == InName {
+				covered = a.weight * perName
+			}
+			c.whole, name, c.content = c.whole+score, name+covered, c.content || a.content
+			for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {
+				clause := bits.TrailingZeros8(clauses) % maxClauses
+				c.clauses[clause] += score
+				clauseNames[clause] += covered
+			}
+		}
+		last = slot
+	}
+	if name > 0 {
+		c.whole *= 1 + nameBonus*name
+		for clause, covered := range clauseNames[:min(s.clauses, maxClauses)] {
+			c.clauses[clause] *= 1 + nameBonus*covered
+		}
+	}
+}
