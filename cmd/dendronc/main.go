@@ -16,8 +16,14 @@ func main() { os.Exit(cli.Run(rootCommand(), os.Args[1:])) }
 func rootCommand() *cobra.Command {
 	commands := []*cobra.Command{
 		// One command on each line, in the order of their names.
+		argsCommand(),
+		checkCommand(),
 		fmtCommand(),
+		genCommand(),
 		importCommand(),
+		initCommand(),
+		schemaCommand(),
+		testCommand(),
 	}
 	return cli.Root("dendronc", `Dendronc compiles the tools of LLM agents, and the trees that order them, from .dendron files to Go.
 

@@ -81,6 +81,13 @@ func Package(name string) string {
 // Set hands out names that are distinct from each other.
 type Set map[string]int // each name in use, and the last number tried after it
 
+// Reserve keeps names from being handed out.
+func (s Set) Reserve(names ...string) {
+	for _, name := range names {
+		s[name] = max(s[name], 1)
+	}
+}
+
 // Claim takes name if it is free, and otherwise the first free of name2, name3 and so on.
 func (s Set) Claim(name string) string {
 	claimed := name

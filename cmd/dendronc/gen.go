@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/codegen"
+	"github.com/dendronc/dendron/internal/cli"
+)
+
+func genCommand() *cobra.Command {
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "gen DIR",
+		Short: "Write the Go package for a folder of .dendron files",
+		Long: `Gen compiles the .dendron files in DIR and writes their Go package beside them.
+
+It leaves unchanged files untouched, removes those that it wrote earlier and no longer needs, and never replaces a
+file that it did not write. If the source has a mistake, it writes nothing.`,
+		Example: `  dendronc gen .
+  dendronc gen ./support --check
+
+  //go:generate go tool dendronc gen .`,
+		Args: cli.Args("DIR"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := args[0]
+			program, err := cli.Load(cmd, dir)
+			if err != nil {
+				return err
+			}
+			files, err := codegen.Generate(program)
+			if err != nil {
+				return err
+			}
+			if !check {
+				return files.Write(dir)
+			}
+			differences, err := files.Compare(dir)
+			for _, d := range differences {
+				fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", d.Path, d.State)
+			}
+			if err == nil && len(differences) > 0 {
+				return fmt.Errorf("the generated code is out of date; run `dendronc gen %s`", dir)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&check, "check", false, "write nothing; name each stale, missing or surplus file, and exit 1 if there is one")
+	return cmd
+}

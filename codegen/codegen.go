@@ -1,0 +1,129 @@
+// Package codegen prints a checked program as a Go package.
+//
+// Generate makes the files in memory. Compare says how a folder differs from them, and Write makes it match.
+//
+// Declarations are built with jennifer and laid out by go/format. Tables are most of the output and have few
+// shapes, so literal.go prints them already laid out, which is many times faster.
+package codegen
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Files maps the name of each generated file to its content.
+type Files map[string][]byte
+
+// The files. Their names never depend on the sources', which Go could take for a build constraint.
+const (
+	programFile  = "dendron.gen.go"
+	typesFile    = "dendron_types.gen.go"
+	toolsFile    = "dendron_tools.gen.go"
+	promptsFile  = "dendron_prompts.gen.go"
+	treesFile    = "dendron_trees.gen.go"
+	sectionsFile = "dendron.bin"
+	sourcesFile  = "dendron_sources.bin"
+)
+
+// Check returns the mistakes that matter only in Go: names that collide there.
+func Check(p *compiler.Program) diag.List { return nameAll(p).mistakes }
+
+// Generate returns the Go package for p. On mistakes in the source, the error is a diag.List.
+//
+// It reads the Go files that are already in the package's folder, to take their package name and keep clear of their
+// names, and the go.mod above each imported package whose types it uses.
+func Generate(p *compiler.Program) (Files, error) {
+	api := nameAll(p)
+	if err := api.mistakes.Err(); err != nil {
+		return nil, err
+	}
+	home, err := readFolder(p.Package)
+	if err != nil {
+		return nil, err
+	}
+	g := newGenerator(p, api, home)
+	goFiles := g.goFiles()
+	if err := cmp.Or(g.err, api.mistakes.Err()); err != nil {
+		return nil, err
+	}
+
+	sections := make(chan table.Packed, 1)
+	go func() { sections <- table.Pack(p.Tables.Sections) }()
+	files, renderErr := render(home.name, g.imports, goFiles)
+	sources, sourcesErr := packSources(p.Package)
+	packed := <-sections
+	if err := errors.Join(renderErr, sourcesErr); err != nil {
+		return nil, err
+	}
+	files[sectionsFile], files[sourcesFile] = []byte(packed), []byte(sources)
+	return files, nil
+}
+
+// generator holds what the parts of one generated package share.
+type generator struct {
+	program     *compiler.Program
+	api         *api
+	imports     *imports
+	importPaths map[*ir.Package]string
+	err         error // the first failure that is not a mistake in the source
+
+	private    goname.Set // unexported names at package level, the user's included
+	sections   string
+	asHandlers string
+	callers    map[*table.Tool]string
+	toolConsts []string
+	nodeConsts []string // of the tree being printed
+
+	variables map[any]string // by the address of a table
+	shared    []sharedTable
+	refs      map[*table.Type]string
+	fields    map[reflect.Type][]field
+}
+
+func newGenerator(p *compiler.Program, api *api, home *folder) *generator {
+	private := goname.Set{}
+	private.Reserve(slices.Concat(home.declared, home.imported)...)
+	return &generator{
+		program:     p,
+		api:         api,
+		imports:     newImports(home.declared, private),
+		importPaths: map[*ir.Package]string{},
+		private:     private,
+		sections:    private.Claim("sections"),
+		asHandlers:  private.Claim("asHandlers"),
+		callers:     map[*table.Tool]string{},
+		variables:   map[any]string{},
+		refs:        map[*table.Type]string{},
+		fields:      map[reflect.Type][]field{},
+	}
+}
+
+// goFiles returns the Go files that have something to say. A table is declared before those that point to it.
+func (g *generator) goFiles() map[string]*source {
+	files := map[string]*source{}
+	files[toolsFile] = g.tools()
+	files[promptsFile] = g.prompts()
+	files[treesFile] = g.trees()
+	files[programFile] = g.entryPoints()
+	files[typesFile] = g.declaredTypes()
+	maps.DeleteFunc(files, func(_ string, s *source) bool { return s.empty() })
+	return files
+}
+
+// privateName returns a free unexported name that starts from a Go name of either kind.
+func (g *generator) privateName(name string) string { return g.private.Claim(goname.Unexported(name)) }
+
+func (g *generator) fail(err error) {
+	if g.err == nil {
+		g.err = err
+	}
+}

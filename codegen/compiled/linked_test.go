@@ -1,0 +1,103 @@
+package compiled
+
+import (
+	"bytes"
+	"debug/buildinfo"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+func build(t *testing.T, pkg string) (path string, content []byte) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "program.exe")
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", path, pkg).CombinedOutput(); err != nil {
+		t.Fatalf("go build %s: %v\n%s", pkg, err, out)
+	}
+	return path, must(os.ReadFile(path))
+}
+
+func TestAProgramLinksLittle(t *testing.T) {
+	_, plain := build(t, "./testdata/plain")
+	path, demo := build(t, testenv.ModulePath+"/examples/support/demo")
+
+	growth := len(demo) - len(plain)
+	t.Logf("the demo is %d bytes larger than a program that uses encoding/json", growth)
+	if growth >= 1_000_000 {
+		t.Errorf("the demo is %d bytes larger than a program that uses encoding/json; want under 1 MB", growth)
+	}
+	allowed := []string{
+		"github.com/go-faster/jx", "github.com/go-faster/errors", "github.com/segmentio/asm", "golang.org/x/sys", // the JSON tokenizer
+		"github.com/blevesearch/go-porterstemmer", "golang.org/x/text", // search
+	}
+	for _, module := range must(buildinfo.ReadFile(path)).Deps {
+		if !slices.Contains(allowed, module.Path) {
+			t.Errorf("the demo links %s", module.Path)
+		}
+	}
+	if !bytes.Contains(demo, []byte("Pays money back at once.")) || bytes.Contains(demo, []byte("only a damaged item is refunded")) {
+		t.Error("the demo should hold its descriptions, but not Sources, which it does not use")
+	}
+}
+
+// This variable makes the test's own package do work at start-up, which shows that the trace can see such work.
+var initWork = regexp.MustCompile(`(?m)^init (` + regexp.QuoteMeta(testenv.ModulePath) + `/\S+)`)
+
+func TestGeneratedPackagesDoNothingAtStartUp(t *testing.T) {
+	if testing.CoverMode() != "" {
+		t.Skip("coverage gives packages start-up work of its own")
+	}
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^$")
+	cmd.Env = append(os.Environ(), "GODEBUG=inittrace=1")
+	var working []string
+	for _, match := range initWork.FindAllStringSubmatch(string(must(cmd.CombinedOutput())), -1) {
+		working = append(working, strings.TrimPrefix(match[1], testenv.ModulePath+"/"))
+	}
+	if !slices.Contains(working, "codegen/compiled") {
+		t.Fatalf("the trace missed this package's own work: %v", working)
+	}
+	for _, pkg := range working {
+		if strings.HasPrefix(pkg, "testdata/") || strings.HasPrefix(pkg, "examples/") {
+			t.Errorf("%s does work at start-up", pkg)
+		}
+	}
+}
+
+func TestGeneratedPackagesPassVet(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "go", "vet", goldens+"awkward", goldens+"billing", goldens+"shop")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("go vet: %v\n%s", err, out)
+	}
+}
+
+func TestAnotherContractDoesNotCompile(t *testing.T) {
+	path := must(filepath.Abs(goldens + "billing/dendron.gen.go"))
+	current := string(must(os.ReadFile(path)))
+	for _, contract := range []int{table.OldestContract - 1, table.Contract + 1} {
+		dir := t.TempDir()
+		other, overlay := filepath.Join(dir, "other.go"), filepath.Join(dir, "overlay.json")
+		for name, text := range map[string]string{
+			other: strings.NewReplacer(
+				fmt.Sprintf("= %d - table.OldestContract", table.Contract), fmt.Sprintf("= %d - table.OldestContract", contract),
+				fmt.Sprintf("table.Contract - %d", table.Contract), fmt.Sprintf("table.Contract - %d", contract),
+			).Replace(current),
+			overlay: fmt.Sprintf(`{"Replace": {%q: %q}}`, path, other),
+		} {
+			if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		out, err := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, goldens+"billing").CombinedOutput()
+		if err == nil || !bytes.Contains(out, []byte("overflows")) {
+			t.Errorf("code for contract %d: go build gave %v\n%s", contract, err, out)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package codegen
+
+import (
+	"reflect"
+	"strconv"
+	"time"
+
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// constant prints an unsigned number, by its name in package table if it has one here.
+func (p *printer) constant(v reflect.Value) {
+	names := constantNames(v.Interface())
+	if len(names) == 0 {
+		p.out.text = strconv.AppendUint(p.out.text, v.Uint(), 10)
+	}
+	for i, name := range names {
+		if i > 0 {
+			p.out.write(" | ")
+		}
+		p.qualified(tablePath, name)
+	}
+}
+
+// constantNames returns the constants that together make value.
+func constantNames(value any) []string {
+	switch v := value.(type) {
+	case table.Kind:
+		return nameAt(int(v), []string{
+			table.JSON: "JSON", table.String: "String", table.Int: "Int", table.Float: "Float", table.Bool: "Bool", table.Null: "Null",
+			table.Enum: "Enum", table.List: "List", table.Map: "Map", table.Record: "Record", table.Union: "Union", table.Ref: "Ref",
+		})
+	case table.NodeKind:
+		return nameAt(int(v), []string{table.Step: "Step", table.Block: "Block", table.Subtree: "Subtree", table.Done: "Done"})
+	case table.Place:
+		return nameAt(int(v), []string{
+			table.InBody: "InBody", table.InPath: "InPath", table.InQuery: "InQuery",
+			table.InHeader: "InHeader", table.InCookie: "InCookie", table.AsBody: "AsBody",
+		})
+	case table.Keep:
+		var names []string
+		for bit, name := range []string{table.KeepOut: "KeepOut", table.KeepArgs: "KeepArgs", table.KeepErr: "KeepErr", table.KeepCalls: "KeepCalls"} {
+			if name != "" && v&table.Keep(bit) != 0 {
+				names, v = append(names, name), v&^table.Keep(bit)
+			}
+		}
+		if v == 0 {
+			return names
+		}
+	}
+	return nil
+}
+
+func nameAt(i int, names []string) []string {
+	if i >= len(names) || names[i] == "" {
+		return nil
+	}
+	return []string{names[i]}
+}
+
+// duration prints d in the largest unit that divides it.
+func (p *printer) duration(d time.Duration) {
+	for _, unit := range []struct {
+		size time.Duration
+		name string
+	}{{time.Hour, "Hour"}, {time.Minute, "Minute"}, {time.Second, "Second"}, {time.Millisecond, "Millisecond"}, {time.Nanosecond, "Nanosecond"}} {
+		if d%unit.size == 0 {
+			p.out.write(strconv.FormatInt(int64(d/unit.size), 10), " * ")
+			p.qualified("time", unit.name)
+			return
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package codegen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// This file says which Go type stands for a Dendron type. Package internal/bind relies on the same rules.
+
+// goType returns the Go type of t. With orAbsent, the type can also be nil.
+func (g *generator) goType(t *ir.Type, orAbsent bool) *jen.Statement {
+	if (orAbsent || admitsNull(t)) && !holdsNil(t) {
+		return jen.Op("*").Add(g.valueType(t))
+	}
+	return g.valueType(t)
+}
+
+// valueType returns the Go type for the values of t other than null.
+func (g *generator) valueType(t *ir.Type) *jen.Statement {
+	t = withoutNull(t)
+	if s := g.api.structs[t]; s != nil {
+		return g.structName(s)
+	}
+	switch t.Kind {
+	case ir.Named:
+		return g.exported(t.Decl.Package, g.api.types[t.Decl], t.Decl.Span)
+	case ir.String, ir.Enum:
+		return jen.String()
+	case ir.Int:
+		return jen.Int64()
+	case ir.Float:
+		return jen.Float64()
+	case ir.Bool:
+		return jen.Bool()
+	case ir.Literal:
+		return literalType([]*ir.Type{t})
+	case ir.Union:
+		return literalType(valueVariants(t))
+	case ir.List:
+		return jen.Index().Add(g.goType(t.Elem, false))
+	case ir.Map:
+		return jen.Map(jen.String()).Add(g.goType(t.Elem, false))
+	default:
+		return rawJSON()
+	}
+}
+
+func rawJSON() *jen.Statement { return jen.Qual("encoding/json", "RawMessage") }
+
+// literalType returns the type that holds some literals of one kind.
+func literalType(literals []*ir.Type) *jen.Statement {
+	notInt := func(t *ir.Type) bool {
+		_, err := strconv.ParseInt(string(t.Value), 10, 64)
+		return err != nil
+	}
+	switch kind := literals[0].Value.Kind(); {
+	case kind == jsonv.StringKind:
+		return jen.String()
+	case kind == jsonv.BoolKind:
+		return jen.Bool()
+	case slices.ContainsFunc(literals, notInt):
+		return jen.Float64()
+	default:
+		return jen.Int64()
+	}
+}
+
+func (g *generator) structName(s *goStruct) *jen.Statement { return g.exported(s.pkg, s.name, s.span) }
+
+// exported refers to a name of pkg, and imports the package if it is another.
+func (g *generator) exported(pkg *ir.Package, name string, declared grammar.Span) *jen.Statement {
+	if pkg == g.program.Package {
+		return jen.Id(name)
+	}
+	if _, known := g.importPaths[pkg]; !known {
+		g.importPaths[pkg] = g.importPackage(pkg, name, declared)
+	}
+	return jen.Qual(g.importPaths[pkg], name)
+}
+
+func (g *generator) importPackage(pkg *ir.Package, name string, declared grammar.Span) string {
+	importer := g.program.Package.Name
+	path, err := importPath(pkg.Dir)
+	if err != nil {
+		g.api.mistakes.Errorf(diag.NoGoImportPath, declared, "package %s uses the Go type %s, but package %s has no Go import path", importer, name, pkg.Name).
+			Notef(grammar.Span{}, "%v", err).
+			Helpf("run `go mod init` in a folder that holds both packages")
+		return ""
+	}
+	home, err := readFolder(pkg)
+	if err != nil {
+		g.fail(err)
+		return ""
+	}
+	if home.name == "main" {
+		g.api.mistakes.Errorf(diag.GoMainImported, declared, "package %s uses the Go type %s, but Go cannot import it from a main package", importer, name).
+			Helpf("move what both packages use to a third")
+	}
+	g.imports.add(path, home.name)
+	return path
+}
+
+// valueVariants returns the variants of a union but null.
+func valueVariants(t *ir.Type) []*ir.Type {
+	return slices.DeleteFunc(slices.Clone(t.Variants), func(v *ir.Type) bool { return v.Underlying().Kind == ir.Null })
+}
+
+// withoutNull returns T for T | null, and any other type as it is.
+func withoutNull(t *ir.Type) *ir.Type {
+	if variants := valueVariants(t); len(variants) == 1 {
+		return variants[0]
+	} else if t.Kind == ir.Union && len(variants) == 0 {
+		return t.Variants[0]
+	}
+	return t
+}
+
+// admitsNull reports whether t is a union with null in it, or a name for one.
+func admitsNull(t *ir.Type) bool {
+	t = t.Underlying()
+	return len(valueVariants(t)) < len(t.Variants)
+}
+
+// holdsNil reports whether the Go type for the values of t can be nil without a pointer.
+func holdsNil(t *ir.Type) bool {
+	switch t = withoutNull(t); t.Kind {
+	case ir.Named:
+		return holdsNil(t.Decl.Type)
+	case ir.List, ir.Map, ir.JSON, ir.Null:
+		return true
+	default:
+		return false
+	}
+}
+
+// needsStruct reports whether t is a record, or a union of anything but literals of one kind.
+func needsStruct(t *ir.Type) bool {
+	variants := valueVariants(t)
+	return t.Kind == ir.Record || slices.ContainsFunc(variants, func(v *ir.Type) bool {
+		return v.Kind != ir.Literal || v.Limits.Schema != "" || v.Value.Kind() != variants[0].Value.Kind()
+	})
+}
+
+// needsJSONMethods reports whether tags are too little for encoding/json to read and write the struct of t.
+func needsJSONMethods(t *ir.Type) bool {
+	return t.Kind == ir.Union || t.Open || slices.ContainsFunc(t.Fields, func(f *ir.Field) bool { return !fitsTag(f.Outside) })
+}
+
+// fitsTag reports whether encoding/json accepts name in a tag.
+func fitsTag(name string) bool {
+	return name != "" && name != "-" && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
+	})
+}

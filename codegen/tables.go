@@ -1,0 +1,99 @@
+package codegen
+
+import (
+	"reflect"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// This file decides which tables get a variable. The rest are printed where they are used.
+
+// sharedTable is the declaration of a table that many others may point to.
+type sharedTable struct {
+	address any
+	source  *source
+}
+
+// declareTable prints the table at address as a variable, by which later tables will refer to it.
+func (g *generator) declareTable(out *source, address any, name string) {
+	g.variables[address] = name
+	out.write("\nvar ", name, " = ")
+	(&printer{generator: g, out: out}).composite(reflect.ValueOf(address).Elem(), true)
+	out.write("\n")
+}
+
+// declareTypeTable gives a type's table a variable here, unless it has a place of its own.
+func (g *generator) declareTypeTable(out *source, t *table.Type, name string) {
+	if t != nil && plainType(t) == "" {
+		g.typeVariable(out, t, name)
+	}
+}
+
+// typeVariable returns the variable of a type's table, and declares it if need be.
+func (g *generator) typeVariable(out *source, t *table.Type, name string) string {
+	if g.variable(t) == "" {
+		g.declareTable(out, t, g.privateName(name))
+	}
+	return g.variables[t]
+}
+
+// variable returns the variable that holds the table at address, or "" if it has none.
+// A table with a name of its own is given one on first use.
+func (g *generator) variable(address any) string {
+	if name := g.variables[address]; name != "" {
+		return name
+	}
+	var name, kind string
+	switch t := address.(type) {
+	case *table.Type:
+		name, kind = t.Name, "Type"
+	case *table.Backend:
+		name, kind = t.Name, "Backend"
+	case *table.Prompt:
+		name, kind = t.Name, "Prompt"
+	}
+	if name == "" {
+		return ""
+	}
+	shared := sharedTable{address, &source{}}
+	g.shared = append(g.shared, shared)
+	g.declareTable(shared.source, address, g.privateName(goname.Exported(name)+kind))
+	return g.variables[address]
+}
+
+// referent returns the type whose method leads back to the recursive table t.
+func (g *generator) referent(t *table.Type) string {
+	if g.refs[t] == "" {
+		name := g.privateName(goname.Exported(t.Name) + "Ref")
+		g.refs[t] = name
+		out := &source{}
+		out.declare(jen.Type().Id(name).Struct(), name+" lets "+g.variable(t)+" mention itself.")
+		out.declare(jen.Func().Params(jen.Id(name)).Id("DendronType").Params().Op("*").Qual(tablePath, "Type").Block(
+			jen.Return(jen.Op("&").Id(g.variable(t))),
+		))
+		g.shared = append(g.shared, sharedTable{name, out})
+	}
+	return g.refs[t]
+}
+
+// plainType returns the name that package table has for t, or "".
+func plainType(t *table.Type) string {
+	switch t {
+	case &table.JSONType:
+		return "JSONType"
+	case &table.StringType:
+		return "StringType"
+	case &table.IntType:
+		return "IntType"
+	case &table.FloatType:
+		return "FloatType"
+	case &table.BoolType:
+		return "BoolType"
+	case &table.NullType:
+		return "NullType"
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// trees prints the function that starts each tree, and its table.
+func (g *generator) trees() *source {
+	out := &source{}
+	if len(g.program.Package.Trees) == 0 {
+		return out
+	}
+	for _, tool := range g.program.Tools {
+		g.toolConsts = append(g.toolConsts, g.privateName("tool"+goname.Join(tool.Name)))
+	}
+	for i, tree := range g.program.Package.Trees {
+		name, goName := g.api.funcs[tree], goname.Exported(tree.Name)
+		param, argument := g.paramsOf(tree)
+		g.declareStructs(out, g.api.structsOf[tree])
+		out.declare(walkFunc(name, "Start", []jen.Code{handlersParam(), param}, jen.Lit(tree.Name), argument),
+			name+" starts a walk of the tree "+tree.Name+".", tree.Doc)
+
+		address := g.program.Tables.Trees[i]
+		variable := g.privateName(goName + "Tree")
+		g.nodeConsts = g.nameNodes(goName, address.Nodes)
+		declareNumbers(out, g.nodeConsts, "The nodes of "+variable+", in order.")
+		g.declareTable(out, address, variable)
+	}
+	g.nodeConsts = nil
+	return out
+}
+
+func (g *generator) nameNodes(tree string, nodes []table.Node) []string {
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		name := goname.Join(node.Name)
+		switch {
+		case i == 0:
+			name = "Body"
+		case node.Kind == table.Done:
+			name = "Done"
+		case name == "":
+			name = "Block"
+		}
+		names[i] = g.privateName(tree + "At" + name)
+	}
+	return names
+}
+
+// declareNumbers prints constants that count from zero.
+func declareNumbers(out *source, names []string, doc string) {
+	if len(names) == 0 {
+		return
+	}
+	out.write("\n", docComment(doc), "const (\n\t", names[0], " = iota\n")
+	for _, name := range names[1:] {
+		out.write("\t", name, "\n")
+	}
+	out.write(")\n")
+}
+
+func handlersParam() jen.Code { return jen.Id("handlers").Id("Handlers") }
+
+// walkFunc returns a function that gets a walk from a method of Program. The handlers and options follow arguments.
+func walkFunc(name, method string, params []jen.Code, arguments ...jen.Code) jen.Code {
+	return jen.Func().Id(name).
+		Params(append(params, jen.Id("opts").Op("...").Qual(runtimePath, "Option"))...).
+		Params(jen.Op("*").Qual(runtimePath, "Walk"), jen.Error()).
+		Block(jen.Return(jen.Id("Program").Dot(method).Call(append(arguments, jen.Id("handlers"), jen.Id("opts").Op("..."))...)))
+}

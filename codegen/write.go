@@ -1,0 +1,115 @@
+package codegen
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/dendronc/dendron/internal/atomicfile"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Difference is one way in which a folder departs from the generated files.
+type Difference struct {
+	Path  string
+	State State
+}
+
+// State says what is wrong with a file.
+type State string
+
+// The states of a file that is not as it should be.
+const (
+	Stale   State = "stale"
+	Missing State = "missing"
+	Surplus State = "surplus" // generated earlier, and no longer needed
+)
+
+// Compare returns the differences between dir and the files, in the order of their paths.
+// It is an error if a file that dendronc did not write stands in the place of one.
+func (files Files) Compare(dir string) ([]Difference, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var differences []Difference
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(dir, name)
+		switch old, err := os.ReadFile(path); {
+		case errors.Is(err, fs.ErrNotExist):
+			differences = append(differences, Difference{path, Missing})
+		case err != nil:
+			errs = append(errs, err)
+		case !isOurs(old):
+			errs = append(errs, fmt.Errorf("%s is in the way: dendronc did not write it, and needs its name; rename or remove it", path))
+		case !sameContent(name, old, files[name]):
+			differences = append(differences, Difference{path, Stale})
+		}
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if ext := filepath.Ext(name); files[name] != nil || !entry.Type().IsRegular() || ext != ".go" && ext != ".bin" {
+			continue
+		}
+		if path := filepath.Join(dir, name); startsAsOurs(path) {
+			differences = append(differences, Difference{path, Surplus})
+		}
+	}
+	slices.SortFunc(differences, func(a, b Difference) int { return cmp.Compare(a.Path, b.Path) })
+	return differences, errors.Join(errs...)
+}
+
+// Write makes dir hold the files. It touches only what differs, and nothing if Compare fails.
+func (files Files) Write(dir string) error {
+	differences, err := files.Compare(dir)
+	if err != nil {
+		return err
+	}
+	for _, d := range differences {
+		if d.State == Surplus {
+			err = os.Remove(d.Path)
+		} else {
+			err = atomicfile.Write(d.Path, files[filepath.Base(d.Path)], 0o644)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sameContent(name string, old, generated []byte) bool {
+	return bytes.Equal(old, generated) || filepath.Ext(name) == ".go" && bytes.Equal(asWritten(old), generated)
+}
+
+// headerRoom is enough bytes for either header.
+const headerRoom = 64
+
+func isOurs(content []byte) bool {
+	start := asWritten(content[:min(len(content), headerRoom)])
+	return bytes.HasPrefix(start, []byte(header)) || bytes.HasPrefix(start, []byte(table.PackedHeader))
+}
+
+// asWritten undoes the line ends and the byte-order mark that a checkout or an editor may have given to Go source.
+func asWritten(text []byte) []byte {
+	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+}
+
+// startsAsOurs reads only the start of a file, which may be a large one of the user's.
+func startsAsOurs(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, headerRoom)
+	n, _ := file.ReadAt(start, 0)
+	return isOurs(start[:n])
+}
