@@ -15,7 +15,7 @@ const manyMistakes, fewCandidates = 100, 100
 // Suggest adds a help line and a fix if one of the candidates is a near miss of wrong.
 func (d *Diagnostic) Suggest(wrong string, candidates iter.Seq[string]) *Diagnostic {
 	if d.earlier >= manyMistakes {
-		var few []string
+		few := make([]string, 0, fewCandidates+1)
 		for candidate := range candidates {
 			if few = append(few, candidate); len(few) > fewCandidates {
 				return d
