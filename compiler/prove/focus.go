@@ -92,6 +92,9 @@ func (f *focus) trackHiding(tool int32) {
 		for branch, arm := range f.arms {
 			if slices.ContainsFunc(branch.Targets, brings.Has) {
 				f.decide(branch)
+				if arm.fork == f.forkOf(nodes[arm.fork.node].OnError) {
+					f.trackFailure(arm.fork.node)
+				}
 				grew = nodes[arm.fork.node].Kind != table.Step && brings.Add(arm.fork.node) || grew
 			}
 		}

@@ -23,9 +23,11 @@ type generator struct {
 	*rand.Rand
 	// independent keeps conditions to those that a result can be chosen for, so that paths can be replayed.
 	independent bool
-	names       []string
-	labelled    map[string]bool
-	budget      int
+	// tidy avoids the commonest mistakes, so that more trees compile.
+	tidy     bool
+	names    []string
+	labelled map[string]bool
+	budget   int
 }
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
@@ -50,9 +52,9 @@ func (g *generator) program() (string, []rule) {
 	for i := range toolCount {
 		fmt.Fprintf(&b, "tool t%d() -> R { tags %q; %s }\n", i, []string{"even", "odd"}[i%2], []string{"readonly", "confirm", "timeout 1m"}[i%3])
 	}
-	g.labelled, g.budget = map[string]bool{}, 3
+	g.names, g.labelled, g.budget = nil, map[string]bool{}, 3
 	fmt.Fprintf(&b, "tree sub {\n%s}\n", g.items(2, "block", false))
-	g.names, g.budget = nil, 3+g.IntN(9)
+	g.names, g.labelled, g.budget = nil, map[string]bool{}, 3+g.IntN(9)
 	body := g.items(0, "root", true)
 	var rules []rule
 	for range 4 {
@@ -98,6 +100,13 @@ func (g *generator) items(depth int, in string, mayCall bool) string {
 		if in != "step" && g.chance(50) || g.chance(10) {
 			b.WriteString([]string{"always ", "always ", "discover "}[g.IntN(3)] + g.step(fmt.Sprint("t", i), depth+2, mayCall, true) + "\n")
 		}
+	}
+	if g.tidy && in != "block" && g.chance(60) {
+		fmt.Fprintf(&b, "when %s -> %s\n", map[string]string{"root": "admin", "step": "out.n > 1"}[in], g.target(depth, mayCall))
+		return b.String() + "else -> " + g.target(depth, mayCall) + "\n"
+	}
+	if g.tidy {
+		return b.String() + "-> " + g.target(depth, mayCall) + "\n"
 	}
 	conditional := false
 	for range g.IntN(3) + 1 {
@@ -155,7 +164,7 @@ func (g *generator) step(tool string, depth int, mayCall, standing bool) string 
 		b.WriteString(" " + g.alias())
 	}
 	b.WriteString(" {\n")
-	if g.chance(25) {
+	if g.chance(25) && (!g.tidy || g.chance(30)) {
 		source, _ := g.need(true, true)
 		b.WriteString("needs " + source + "\n")
 	}

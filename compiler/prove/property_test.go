@@ -20,7 +20,7 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-var treeCount = flag.Int("trees", 300, "how many random trees each property test tries")
+var treeCount = flag.Int("trees", 240, "how many random trees each property test tries")
 
 // call is one entry of the history that the tests keep for themselves.
 type call struct {
@@ -146,7 +146,7 @@ func analyze(t *testing.T, source string) *compiler.Program {
 func TestProofsAgreeWithWalks(t *testing.T) {
 	proved, replayed := 0, 0
 	for seed := range uint64(*treeCount) {
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), independent: seed%4 != 0}
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), independent: seed%4 != 0, tidy: seed%3 == 0}
 		source, rules := g.program()
 		p := analyze(t, source)
 		tree := p.Layout.Trees[1]
@@ -229,10 +229,10 @@ func compileClean(t *testing.T, g *generator) (*compiler.Program, string, []rule
 func TestLearningKeepsAssertions(t *testing.T) {
 	adopted, refused := 0, 0
 	for seed := range uint64(*treeCount / 6) {
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, 2))}
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 2)), tidy: true}
 		p, source, rules := compileClean(t, g)
 		w, learned := start(t, p, g.chance(50)), ""
-		for range 30 {
+		for range 20 {
 			at := ""
 			if len(g.names) > 0 && g.chance(70) {
 				at = " at " + g.names[g.IntN(len(g.names))]

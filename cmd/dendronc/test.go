@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/compiler/treetest"
+	"github.com/dendronc/dendron/internal/cli"
+)
+
+func testCommand() *cobra.Command {
+	var pattern string
+	var listUncovered bool
+	cmd := &cobra.Command{
+		Use:   "test DIR",
+		Short: "Run a package's test blocks",
+		Long: `Test runs the test blocks of the package in DIR on the real gate, with no model and no Go code.
+A failure shows the walk so far. The last lines count the tests, and the branches that they took.`,
+		Example: `  dendronc test .
+  dendronc test . --run refund --cover`,
+		Args: cli.Args("DIR"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			match, err := regexp.Compile(pattern)
+			if err != nil {
+				return cli.Usagef("--run: %v", err)
+			}
+			program, err := cli.Load(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			report := treetest.Run(program, match.MatchString)
+			if pattern != "" && len(report.Results) == 0 {
+				return fmt.Errorf("no test's name matches %q", pattern)
+			}
+			printTestReport(cmd.OutOrStdout(), report, listUncovered)
+			return report.Failures().Err()
+		},
+	}
+	cmd.Flags().StringVar(&pattern, "run", "", "run only the tests whose names match this `regexp`")
+	cmd.Flags().BoolVar(&listUncovered, "cover", false, "list the branches that no test takes")
+	return cmd
+}
+
+func printTestReport(w io.Writer, report *treetest.Report, listUncovered bool) {
+	for _, result := range report.Results {
+		status := "ok  "
+		if result.Failure != nil {
+			status = "FAIL"
+		}
+		fmt.Fprintln(w, status, result.Name)
+	}
+	for i := 0; listUncovered && i < len(report.Uncovered); i++ {
+		fmt.Fprintf(w, "%s: no test takes this branch\n", report.Uncovered[i])
+	}
+	if taken := report.Branches - len(report.Uncovered); report.Branches > 0 {
+		fmt.Fprintf(w, "branch coverage: %d of %d (%d%%)\n", taken, report.Branches, 100*taken/report.Branches)
+	}
+	failed := len(report.Failures())
+	fmt.Fprintf(w, "%d passed, %d failed\n", len(report.Results)-failed, failed)
+}
