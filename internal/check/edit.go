@@ -1,8 +1,6 @@
 package check
 
 import (
-	"github.com/go-faster/jx"
-
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -58,12 +56,10 @@ func (c *checker) render(out []byte, from, to int32, edits []edit, defaults bool
 		}
 		out, from = append(out, c.text[from:e.from]...), e.to
 		if e.field != nil {
-			w := jx.Writer{Buf: out}
 			if last := out[len(out)-1]; last != '{' && last != ',' {
-				w.Comma()
+				out = append(out, ',')
 			}
-			w.FieldStart(e.field.Name)
-			out = w.Buf
+			out = appendKey(out, e.field.Name)
 		}
 		out = append(out, e.text...)
 		if s := e.span; s.to > s.from {

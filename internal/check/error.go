@@ -87,7 +87,7 @@ func (c *checker) mismatch(t *table.Type, n int32) bool {
 	}
 	sent := c.json(n)
 	problem := Problem{Path: c.path(n), Rule: "type", Message: "must be " + describe(t), Sent: sent.Brief()}
-	if t.Kind == table.Enum {
+	if t.Kind == table.Enum || t.Kind == table.Union && Takes(t, sent.Kind()) && appendMembers(nil, t) != nil {
 		problem.Rule = "enum"
 	}
 	if sent.Kind() == jsonv.StringKind {

@@ -173,10 +173,17 @@ func (c *checker) parseObject(n int32, depth int) fault {
 // member appends a key to the text, and returns the node for its value.
 func (c *checker) member(parent int32, key []byte) node {
 	at := len(c.text)
-	w := jx.Writer{Buf: c.text}
-	w.ByteStr(key)
-	c.text = append(w.Buf, ':') //nolint:gocritic // w.Buf is c.text, grown
+	c.text = appendKey(c.text, unsafe.String(unsafe.SliceData(key), len(key)))
 	return node{parent: parent, key: int32(at), start: int32(len(c.text)), escapedKey: len(c.text)-at != len(key)+3}
+}
+
+func appendKey(out []byte, key string) []byte {
+	for i := range len(key) {
+		if c := key[i]; c < ' ' || c == '"' || c == '\\' {
+			return append(append(out, jsonv.Text(key)...), ':')
+		}
+	}
+	return append(append(append(out, '"'), key...), '"', ':')
 }
 
 // keySet finds repeated keys: by comparing while an object is small, and with a map after that.

@@ -144,11 +144,11 @@ func (c *checker) unknownField(t *table.Type, m int32) (stays, ok bool) {
 	problem := Problem{Path: c.path(m), Rule: "unknown", Message: "unknown field", Suggestion: nearest(c.key(m), names)}
 	switch {
 	case len(names) == 0:
-		problem.Message += "; there are no fields here"
+		problem.Message += ", where there are no fields"
 	case problem.Suggestion == "" && !slices.ContainsFunc(c.problems, func(p Problem) bool {
 		return strings.HasSuffix(p.Message, listed(names, "and"))
 	}):
-		problem.Message += "; the fields are " + listed(names, "and")
+		problem.Message += ", where the fields are " + listed(names, "and")
 	}
 	return true, c.add(problem)
 }

@@ -86,8 +86,12 @@ func (c *checker) union(t *table.Type, n int32) bool {
 	if len(candidates) > 1 {
 		return c.contest(t, n, candidates)
 	}
+	only := t.Variants[candidates[0]]
+	if only.Kind == table.Enum && memberIndex(only, c.json(n)) < 0 {
+		return c.mismatch(t, n) // which names the other variants too
+	}
 	c.took(n, candidates[0])
-	return c.value(t.Variants[candidates[0]], n)
+	return c.value(only, n)
 }
 
 // tagOf returns the first field of a record that must be one given string, or nil.
@@ -145,7 +149,7 @@ func (c *checker) contest(t *table.Type, n int32, candidates []int) bool {
 		return c.noVariant(t, n, candidates)
 	case ambiguous:
 		return c.fail(n, "ambiguous", func() string {
-			return "can be read in more than one way; send exactly " + describe(t) + ", with no number, boolean or JSON in quotes"
+			return "can be read in more than one way, so send numbers, booleans and JSON without quotes"
 		})
 	}
 	c.took(n, taken)

@@ -194,7 +194,6 @@ func (c *checker) badString(t *table.Type, n int32) bool {
 	}
 	content := strings.TrimSpace(c.json(n).Text())
 	if strings.HasPrefix(content, "{") && Takes(t, jsonv.ObjectKind) || strings.HasPrefix(content, "[") && Takes(t, jsonv.ListKind) {
-		c.mismatch(t, n)
 		return c.reportFault(c.parseQuoted(n), bytesOf(content), c.path(n))
 	}
 	return c.mismatch(t, n)
