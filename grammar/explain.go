@@ -48,6 +48,9 @@ func (s *scanner) explain(tokens []token, stop int, cause error) Error {
 	var words string
 	words, e.Help = describeSymbols(previous, wanted)
 	e.Message = fmt.Sprintf("expected %s, found %s", words, describeToken(found.kind, text))
+	if found.kind == kindIdent {
+		e.Keywords = keywordsOf(wanted)
+	}
 	if help := likelyRemedy(previous, text, wanted); help != "" {
 		e.Help = help
 	}
@@ -178,6 +181,19 @@ func describeSymbol(symbol string) (phrase, choices string) {
 		return "", ""
 	}
 	return "`" + strings.ToLower(strings.Trim(symbol, `"`)) + "`", ""
+}
+
+func keywordsOf(symbols []string) []string {
+	var keywords []string
+	for _, symbol := range symbols {
+		_, choices := describeSymbol(symbol)
+		if list, ok := strings.CutPrefix(choices, "one of "); ok {
+			keywords = append(keywords, strings.Split(list, ", ")...)
+		} else if word := strings.Trim(symbol, `"`); word != symbol && IsIdentifier(word) {
+			keywords = append(keywords, word)
+		}
+	}
+	return keywords
 }
 
 func describeToken(k kind, text string) string {

@@ -74,6 +74,8 @@ type Error struct {
 	Message string
 	// Help is the remedy, if one is known.
 	Help string
+	// Keywords could have stood in place of the word at Span, which may be a slip for one of them.
+	Keywords []string
 	// Limit means that the file is too large or too deeply nested, rather than malformed.
 	Limit bool
 }

@@ -69,6 +69,7 @@ var layouts = []struct{ name, in, want string }{
 	{"continued expression", "tree a {\n\t\trequire a &&\n\t\t  b\n}", "tree a {\n  require a &&\n    b\n}\n"},
 	{"expression on a continued line", "tree a {\n-> b |\nc(d: [\n1])\n}", "tree a {\n  -> b\n    | c(d: [\n    1])\n}\n"},
 	{"half-written expression", "tree a {\nrequire a &&; limit 1\n}", "tree a {\n  require a &&;\n  limit 1\n}\n"},
+	{"other spaces", "///\u00a0a\n///\tb\ntool\u00a0a()", "/// a\n/// b\ntool a()\n"},
 	{"only a comment", "// a  ", "// a\n"},
 	{"nothing", "\n", ""},
 }

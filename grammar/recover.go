@@ -20,10 +20,19 @@ func (s *scanner) withoutItem(tokens []token, stop int) []token {
 			return slices.Concat(tokens[:from-1], tokens[to:])
 		case tokens[to].kind == kindSep:
 			return slices.Concat(tokens[:from], tokens[to+1:])
-		case from < to && before.text(s.source.Text) == "{":
+		case from < to && s.mayBeEmpty(tokens[:from]):
 			return slices.Concat(tokens[:from], tokens[to:])
 		}
 	}
+}
+
+// mayBeEmpty reports whether the bracket that ends the tokens opens a block, or parameters or arguments.
+func (s *scanner) mayBeEmpty(tokens []token) bool {
+	n, text := len(tokens), s.source.Text
+	if opener := tokens[n-1].text(text); opener != "(" || n < 3 {
+		return opener == "{"
+	}
+	return tokens[n-2].kind == kindIdent && tokens[n-2].text(text) != "env" && tokens[n-3].text(text) != "@"
 }
 
 // itemEdge walks from i in a direction, to the separator or bracket that bounds an item, or off the end.

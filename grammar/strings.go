@@ -199,7 +199,10 @@ func docLine(comment string) string {
 			}
 		}
 	}
-	return strings.TrimPrefix(line, " ")
+	if first, size := utf8.DecodeRuneInString(line); isSpace(first) {
+		return line[size:]
+	}
+	return line
 }
 
 // docComment is the inverse of docLine.

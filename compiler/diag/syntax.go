@@ -1,6 +1,10 @@
 package diag
 
-import "github.com/dendronc/dendron/grammar"
+import (
+	"slices"
+
+	"github.com/dendronc/dendron/grammar"
+)
 
 // AddSyntax adds the parser's errors.
 func (l *List) AddSyntax(mistakes []grammar.Error) {
@@ -9,6 +13,8 @@ func (l *List) AddSyntax(mistakes []grammar.Error) {
 		if mistake.Limit {
 			code = SourceTooLarge
 		}
-		l.Errorf(code, mistake.Span, "%s", mistake.Message).Help = mistake.Help
+		d := l.Errorf(code, mistake.Span, "%s", mistake.Message)
+		d.Help = mistake.Help
+		d.Suggest(mistake.Span.Text(), slices.Values(mistake.Keywords))
 	}
 }
