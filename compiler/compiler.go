@@ -31,7 +31,8 @@ type Program struct {
 	Package  *ir.Package
 	Warnings diag.List
 	Tables   *table.Program
-	Tools    []*ir.Tool // parallel to Tables.Tools
+	Tools    []*ir.Tool     // parallel to Tables.Tools
+	Vectors  *index.Vectors // nil if the package has no embeddings
 
 	// For tools that work on source.
 	Syntax *load.Package
@@ -78,7 +79,8 @@ func Analyze(dir string, options Options) (*Program, diag.List, error) {
 		}
 	}
 	p.Package, p.Tables, p.Tools = p.Scope.Package, p.Layout.Program, p.Layout.Tools
-	p.Layout.Attach(func() string { return index.Build(p.Tools, nil) })
+	p.Vectors = index.ReadVectors(dir, options, p.Tools, &diags)
+	p.Layout.Attach(func() string { return index.Build(p.Tools, p.Vectors) })
 	if !diags.HasErrors() {
 		schema.Check(p.Layout.Shown(nil), &diags)
 	}

@@ -36,6 +36,7 @@ func (p *Program) Extend(source string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	next.Vectors = p.Vectors // in time, as the search index is built on first use
 	if err := p.keptSchemas(next); err != nil {
 		return nil, err
 	}

@@ -10,11 +10,13 @@ import (
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/compiler/index"
 	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 func checkCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, reviewSearch bool
 	cmd := &cobra.Command{
 		Use:   "check DIR",
 		Short: "Report every mistake in a package",
@@ -24,7 +26,7 @@ The exit status is 1 if there is an error; warnings alone leave it 0.`,
   dendronc check ./support --json`,
 		Args: cli.Args("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := diagnose(args[0])
+			found, err := diagnose(args[0], reviewSearch)
 			if err != nil {
 				return err
 			}
@@ -43,11 +45,12 @@ The exit status is 1 if there is an error; warnings alone leave it 0.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the diagnostics on standard output, as a JSON array")
+	cmd.Flags().BoolVar(&reviewSearch, "search", false, "also warn of tools that are hard to tell apart, and of examples that find another tool")
 	return cmd
 }
 
 // diagnose returns all that "gen" would report. Its error is for a folder that cannot be read.
-func diagnose(dir string) (diag.List, error) {
+func diagnose(dir string, reviewSearch bool) (diag.List, error) {
 	program, err := compiler.Load(dir, compiler.Options{})
 	if mistakes, ok := errors.AsType[diag.List](err); ok {
 		return mistakes, nil
@@ -55,5 +58,9 @@ func diagnose(dir string) (diag.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(program.Warnings, codegen.Check(program)), nil
+	found := slices.Concat(program.Warnings, codegen.Check(program))
+	if reviewSearch {
+		found = append(found, index.Review(program.Tools, program.Tables.Sections.Section(table.Search))...)
+	}
+	return found, nil
 }

@@ -23,6 +23,7 @@ func rootCommand() *cobra.Command {
 		importCommand(),
 		initCommand(),
 		schemaCommand(),
+		searchCommand(),
 		testCommand(),
 	}
 	return cli.Root("dendronc", `Dendronc compiles the tools of LLM agents, and the trees that order them, from .dendron files to Go.

@@ -63,36 +63,29 @@ func (v *Vectors) Encode() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// LineError is a mistake in a FileName.
-type LineError struct {
-	Offset int // of the start of the line
-	Err    error
-}
-
-func (e *LineError) Error() string { return e.Err.Error() }
-
-// Decode reads the text of a file.
-func Decode(text string) (*Vectors, *LineError) {
+// Decode reads the text of a file. With an error it returns the number of the line at fault.
+func Decode(text string) (*Vectors, int, error) {
 	v := &Vectors{}
-	offset := 0
+	number := 0
 	for line := range strings.Lines(text) {
 		var err error
-		switch {
+		switch number++; {
 		case strings.TrimSpace(line) == "":
+		case strings.HasPrefix(line, "<<<<<<<"):
+			err = errors.New("the file has a merge conflict")
 		case v.Format == "":
 			err = v.decodeHeader(line)
 		default:
 			err = v.decodeTool(line)
 		}
 		if err != nil {
-			return nil, &LineError{offset, err}
+			return nil, number, err
 		}
-		offset += len(line)
 	}
 	if v.Format == "" {
-		return nil, &LineError{0, errors.New("the file is empty")}
+		return nil, 1, errors.New("the file is empty")
 	}
-	return v, nil
+	return v, 0, nil
 }
 
 func (v *Vectors) decodeHeader(line string) error {

@@ -1,0 +1,25 @@
+// Dendron runs .dendron programs with no Go code, and does the work that needs a model.
+//
+// Run "dendron help" for its commands, or see docs/commands.md.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/internal/cli"
+)
+
+func main() { os.Exit(cli.Run(rootCommand(), os.Args[1:])) }
+
+func rootCommand() *cobra.Command {
+	commands := []*cobra.Command{
+		// One command on each line, in the order of their names.
+		embedCommand(),
+		searchCommand(),
+	}
+	return cli.Root("dendron", `Dendron runs .dendron programs with no Go code, and does the work that needs a model. The compiler is dendronc.
+
+Exit status: 0 fine, 1 a finding or a failure, 2 wrong usage.`, commands...)
+}

@@ -1,0 +1,9 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/internal/searchcmd"
+)
+
+func searchCommand() *cobra.Command { return searchcmd.New("dendronc", nil) }

@@ -1,0 +1,4 @@
+package load
+
+// Read returns the text of a file that is not a source, from where the sources come from.
+func Read(path string, options Options) (string, error) { return newFiles(options).read(path) }
