@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/nearmiss"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/pattern"
 	"github.com/dendronc/dendron/runtime/schemacheck"
@@ -82,9 +83,6 @@ func (s *Scope) unknownAttribute(name grammar.Name) {
 
 func (s *Scope) attributeValue(attr *grammar.Attr, form attributeForm) (jsonv.Value, bool) {
 	if form.kind == jsonv.NullKind {
-		if attr.Value != nil {
-			s.diags.Errorf(diag.BadAttribute, attr.Value.Span, "@%s takes no value", form.name)
-		}
 		return "", true
 	}
 	var value jsonv.Value
@@ -105,6 +103,8 @@ func (s *Scope) attributeValue(attr *grammar.Attr, form attributeForm) (jsonv.Va
 			s.diags.Errorf(diag.BadAttribute, attr.Value.Span, "@%s needs a whole number that is not negative", form.name)
 			return "", false
 		}
+	case "format":
+		s.checkFormat(attr.Value.Span, value.Text())
 	case "pattern", "schema":
 		if err := s.validRule(value); err != nil {
 			s.diags.Errorf(diag.BadAttribute, attr.Value.Span, "invalid %s: %v", form.name, err)
@@ -112,6 +112,18 @@ func (s *Scope) attributeValue(attr *grammar.Attr, form attributeForm) (jsonv.Va
 		}
 	}
 	return value, true
+}
+
+// checkFormat warns of a slip in the name of a checked format, since any other name is allowed and checks nothing.
+func (s *Scope) checkFormat(span grammar.Span, format string) {
+	checked := []string{"date-time", "date", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"}
+	// Short names are too alike: "url", "iri" and "uint" are all in use.
+	if slices.Contains(checked, format) || strings.HasPrefix(format, "idn-") || len(format) <= 4 && !slices.Contains(checked, strings.ToLower(format)) {
+		return
+	}
+	if meant, ok := nearmiss.Nearest(format, slices.Values(checked)); ok {
+		s.diags.Warnf(diag.UncheckedFormat, span, "the format %q is only a hint to the model, and checks nothing", format).Replace(format, meant)
+	}
 }
 
 // validRule checks a pattern, which is a string, or a schema. Catalogs repeat these, so it checks each only once.

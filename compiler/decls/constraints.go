@@ -146,7 +146,7 @@ func (s *Scope) tighten(t ir.Type, c constraint) *ir.Type {
 		t.Open = true
 	}
 	if !satisfiable(&t) {
-		s.diags.Errorf(diag.EmptyType, c.Span, "no value is a %s", &t).Helpf("the bounds contradict each other")
+		s.diags.Errorf(diag.EmptyType, c.Span, "the bounds contradict each other, so no value fits %s", &t)
 		return invalid
 	}
 	return &t

@@ -2,6 +2,8 @@ package decls_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -13,6 +15,7 @@ import (
 	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -177,15 +180,37 @@ func FuzzCheck(f *testing.F) {
 	f.Add("type A { a?: A, b: [](B @min(1)) = [2] }\ntype B = int | null\nenum C { x @name(\"y\") }\ntool t(c: C = x) -> A @open { tags \"a\" }")
 	f.Add("api p { url env(\"U\"); header \"A\": \"b\" }\ntool t(i: int @in(\"path\")) { via p \"GET /{i}\"; confirm when args.i > 1 }\nextend \"t\" { timeout 1s }")
 	f.Add("import b \"../billing\"\nserver s { command \"a\"; env \"B\" }\nprompt p(a: b.Cents = 1) \"{{ a }}\"")
-	f.Fuzz(func(t *testing.T, source string) {
-		var diags diag.List
-		checkAll(parse(t, source, &diags), &diags)
-		for _, d := range diags {
-			if d.Span.Source == nil {
-				t.Errorf("no position: %v", diag.List{d})
-			}
+	f.Fuzz(checkAnything)
+}
+
+// An editor checks a file after every keystroke, so the checker meets every kind of half-written declaration.
+func TestHalfWrittenSources(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, name := range []string{"types", "attributes", "defaults", "tools", "servers"} {
+		text, err := textfile.Read("../testdata/errors/" + name + ".dendron")
+		if err != nil {
+			t.Fatal(err)
 		}
-	})
+		text = regexp.MustCompile(`//.*`).ReplaceAllString(text, "")
+		for range 150 {
+			damaged := text
+			for range 4 {
+				start := random.IntN(len(damaged))
+				damaged = damaged[:start] + damaged[min(start+random.IntN(20), len(damaged)):]
+			}
+			checkAnything(t, damaged)
+		}
+	}
+}
+
+func checkAnything(t *testing.T, source string) {
+	var diags diag.List
+	checkAll(parse(t, source, &diags), &diags)
+	for _, d := range diags {
+		if d.Span.Source == nil {
+			t.Errorf("no position: %v\nin:\n%s", diag.List{d}, source)
+		}
+	}
 }
 
 func BenchmarkCheck(b *testing.B) {

@@ -1,6 +1,7 @@
 package decls
 
 import (
+	"errors"
 	"iter"
 	"slices"
 	"strconv"
@@ -211,20 +212,10 @@ func (d *fieldDefault) drop() {
 
 func (s *Scope) badDefault(d *fieldDefault, err error) {
 	report := s.diags.Errorf(diag.BadDefault, d.syntax.Span, "the default of %s does not fit its type: %v", d.field.Name, err)
-	switch d.written.Kind() {
-	case jsonv.NullKind:
+	if d.written == jsonv.Null {
 		report.Helpf(`for a field that may be left out, write "%s?:" and no default`, d.field.Name)
-	case jsonv.StringKind:
-		var choices []string
-		for _, variant := range variantsOf(d.field.Type) {
-			if variant.Value.Kind() == jsonv.StringKind {
-				choices = append(choices, variant.Value.Text())
-			}
-			for _, member := range variant.Members {
-				choices = append(choices, member.Outside)
-			}
-		}
-		report.Suggest(d.written.Text(), slices.Values(choices))
+	} else if refusal, ok := errors.AsType[*check.Error](err); ok && d.syntax.String != nil && refusal.Problems[0].Suggestion != "" {
+		report.Fix = &diag.Fix{Span: d.syntax.Span, Text: string(jsonv.Text(refusal.Problems[0].Suggestion))}
 	}
 	d.drop()
 }

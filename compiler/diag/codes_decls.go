@@ -23,4 +23,5 @@ const (
 	BadServer          Code = 219
 	BadRoute           Code = 220
 	UnionTooLarge      Code = 221
+	UncheckedFormat    Code = 222
 )

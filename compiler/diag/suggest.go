@@ -38,5 +38,8 @@ func (d *Diagnostic) Replace(wrong, right string) *Diagnostic {
 			d.Fix = &Fix{Span: span, Text: right}
 		}
 	}
+	if strings.Contains(right, `"`) {
+		return d.Helpf("did you mean `%s`?", right)
+	}
 	return d.Helpf("did you mean %q?", right)
 }
