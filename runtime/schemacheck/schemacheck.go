@@ -126,7 +126,7 @@ func hasHugeNumber(value any) bool {
 // compilePattern prefers RE2, which needs no time limit.
 func (r *Rule) compilePattern(source string) (jsonschema.Regexp, error) {
 	if match, err := pattern.Compile(source); err == nil {
-		return matcher{source, match}, nil
+		return &matcher{source, match}, nil
 	}
 	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
 	if err != nil {
@@ -136,7 +136,7 @@ func (r *Rule) compilePattern(source string) (jsonschema.Regexp, error) {
 		}
 	}
 	re.MatchTimeout, r.backtracks = matchTime, true
-	return matcher{source, func(s string) bool {
+	return &matcher{source, func(s string) bool {
 		matched, err := re.MatchString(s)
 		if err != nil || time.Now().After(r.deadline) {
 			panic(tooSlow(source)) // false would let the value through under "not"
@@ -148,10 +148,11 @@ func (r *Rule) compilePattern(source string) (jsonschema.Regexp, error) {
 // tooSlow carries a pattern that ran out of time through the library, which has no way to return it.
 type tooSlow string
 
+// matcher is used by pointer, since the library keys a map with it.
 type matcher struct {
 	source string
 	match  func(string) bool
 }
 
-func (m matcher) MatchString(s string) bool { return m.match(s) }
-func (m matcher) String() string            { return m.source }
+func (m *matcher) MatchString(s string) bool { return m.match(s) }
+func (m *matcher) String() string            { return m.source }

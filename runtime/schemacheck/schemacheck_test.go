@@ -15,6 +15,7 @@ func TestCheck(t *testing.T) {
 		{either, `{"a":1}`, ""},
 		{either, `{}`, "exactly one alternative must hold (missing property 'a', or missing property 'b')"},
 		{`{"items":{"multipleOf":2}}`, `[2,9007199254740993]`, "at 1, multipleOf"},
+		{`{"patternProperties":{"^x-":{"type":"string"}}}`, `{"x-a":1}`, "at x-a, got number"},
 		{`{"multipleOf":2}`, `1e999999999`, "no number of more than 1000 digits"},
 		{`{"pattern":"^(?!\\.)(\\w)\\1\\-$"}`, `"aa-"`, ""},
 		{`{"pattern":"^(?!\\.).+$"}`, `".a"`, "does not match"},
