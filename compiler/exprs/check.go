@@ -20,7 +20,8 @@ type checker struct {
 	diags  *diag.List
 	facts  []ir.Fact
 	locals []local
-	absent map[*ir.Term]Name // reads of names that may have no value yet
+	absent map[*ir.Term]Name     // reads of names that may have no value yet
+	wide   map[*ir.Term]*ir.Type // types before narrowing
 	shapes shape.Cache
 	nodes  int
 	depth  int

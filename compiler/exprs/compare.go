@@ -42,7 +42,7 @@ func (c *checker) equal(src *ast.BinaryNode) *ir.Term {
 		return isNilTest(a.Term)
 	}
 	a.Term, b.Term = c.plain(a.src, a.Term), c.plain(b.src, b.Term)
-	if b.Term = c.comparable(a.Type, c.quoter(a.src), b); isBad(a.Term, b.Term) {
+	if b.Term = c.comparable(c.declared(a.Term), c.quoter(a.src), b); isBad(a.Term, b.Term) {
 		return c.bad()
 	}
 	n := equality(a.Term, b.Term)
@@ -250,10 +250,10 @@ func (c *checker) inRange(src ast.Node, bounds *ast.BinaryNode) *ir.Term {
 func (c *checker) inLiteral(x side, list *ast.ArrayNode) *ir.Term {
 	items := make([]*ir.Term, len(list.Nodes))
 	var values []jsonv.Value
-	rep := repOf(x.Type)
+	rep, declared := repOf(x.Type), c.declared(x.Term)
 	sameRep := rep == ir.AsString || rep == ir.AsInt
 	for i, src := range list.Nodes {
-		item := c.comparable(x.Type, c.quoter(x.src), side{src, c.check(src)})
+		item := c.comparable(declared, c.quoter(x.src), side{src, c.check(src)})
 		if item.Op == ir.OpConst && (item.Rep != ir.AsJSON && item.Rep != ir.AsDuration || isNil(item)) {
 			values = append(values, item.JSON())
 		}

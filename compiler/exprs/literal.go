@@ -35,7 +35,9 @@ func (c *checker) expect(src ast.Node, want *ir.Type) *ir.Term {
 		n = c.object(node, want)
 	case *ast.BinaryNode:
 		if node.Operator == "??" {
-			n = c.coalesce(node, inner)
+			if n = c.coalesce(node, inner); n.Op == ir.OpCoalesce {
+				n.Args[0] = only(n.Args[0], want)
+			}
 		}
 	}
 	if n == nil {
@@ -72,11 +74,17 @@ func (c *checker) assign(src ast.Node, n *ir.Term, want *ir.Type) *ir.Term {
 		}
 	case classOf(have) == jsonClass && repOf(want) != ir.AsJSON:
 		return c.convert(src, n, classOf(want))
-	case !isLiteral(src):
-		budget := 500
-		if fields := shapeOf(have, want, nil, &budget); fields != "true" && budget >= 0 {
-			return callJSON("eval.Only", have, n, constantJSON(fields, jsonType))
-		}
+	case !isLiteral(src) && n.Op != ir.OpCoalesce:
+		return only(n, want)
+	}
+	return n
+}
+
+// only drops the fields that a result may carry beyond its type, since arguments may not have them.
+func only(n *ir.Term, want *ir.Type) *ir.Term {
+	budget := 500
+	if fields := shapeOf(n.Type, want, nil, &budget); fields != "true" {
+		return callJSON("eval.Only", n.Type, n, constantJSON(fields, jsonType))
 	}
 	return n
 }
@@ -88,7 +96,7 @@ func describeWanted(t *ir.Type) string {
 	return describe(t)
 }
 
-// shapeOf returns the shape for eval.Only. A result may carry fields beyond its type, and arguments may not.
+// shapeOf returns the shape for eval.Only.
 func shapeOf(have, want *ir.Type, path []*ir.Type, budget *int) jsonv.Value {
 	const anything = "true"
 	haves, wants := present(have), present(want)

@@ -28,7 +28,33 @@ func (c *checker) narrow(n *ir.Term) *ir.Term {
 	if len(left) == 0 { // this code never runs
 		left = present(n.Type)
 	}
-	return retyped(n, union(left))
+	return c.narrowed(retyped(n, union(left)), c.declared(n))
+}
+
+func (c *checker) narrowed(n *ir.Term, declared *ir.Type) *ir.Term {
+	if c.wide == nil {
+		c.wide = map[*ir.Term]*ir.Type{}
+	}
+	c.wide[n] = declared
+	return n
+}
+
+// declared returns a term's type before narrowing. Testing a tag twice is needless, but it is no slip of the pen.
+func (c *checker) declared(n *ir.Term) *ir.Type {
+	if t, ok := c.wide[n]; ok {
+		return t
+	}
+	of, name, ok := n.Field()
+	if !ok || len(c.wide) == 0 {
+		return n.Type
+	}
+	types := []*ir.Type{n.Type}
+	for _, variant := range c.declared(of).Alternatives() {
+		if f := outsideField(variant.Underlying(), name); f != nil {
+			types = append(types, f.Type)
+		}
+	}
+	return join(types...)
 }
 
 func factsOf(n *ir.Term, outcome bool) []ir.Fact {

@@ -168,8 +168,8 @@ func (s *search) tieFields(d domains) bool {
 	return true
 }
 
-// undecided returns an atom that an open goal waits on.
-func (s *search) undecided(d domains, g goal) *formula {
+// undecided returns an atom that an open goal waits on: the one whose variable has the fewest cells to try.
+func (s *search) undecided(d domains, g goal) (best *formula) {
 	if s.value(d, g) != Either || s.steps < 0 {
 		return nil
 	}
@@ -177,9 +177,9 @@ func (s *search) undecided(d domains, g goal) *formula {
 		return g.formula
 	}
 	for _, part := range g.parts {
-		if atom := s.undecided(d, part); atom != nil {
-			return atom
+		if atom := s.undecided(d, part); atom != nil && (best == nil || len(atom.variable.cells) < len(best.variable.cells)) {
+			best = atom
 		}
 	}
-	return nil
+	return best
 }

@@ -56,9 +56,6 @@ func (r reason) String() string {
 		return name + " == " + string(value)
 	}
 	holds := value.Bool()
-	if inner, negated := strings.CutPrefix(name, "!("); negated && r.opaque && balanced(inner[:len(inner)-1]) {
-		name, holds = inner[:len(inner)-1], !holds
-	}
 	switch {
 	case holds:
 		return name
@@ -66,20 +63,6 @@ func (r reason) String() string {
 		return "!(" + name + ")"
 	}
 	return "!" + name
-}
-
-func balanced(text string) bool {
-	depth := 0
-	for _, r := range text {
-		if r == '(' {
-			depth++
-		} else if r == ')' {
-			if depth--; depth < 0 {
-				return false
-			}
-		}
-	}
-	return depth == 0
 }
 
 // picker turns domains into one cell for each variable.
