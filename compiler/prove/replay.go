@@ -80,7 +80,15 @@ func (s *search) provide(live []*routing, n int32) bool {
 		if r.outcome == nil || r.outcome.breaks {
 			continue
 		}
-		if trail := s.trail(r, r.branches, gives, new(gate.Bits)); trail != nil {
+		opened := r.outcome.opened
+		if r.outcome.position != stays {
+			opened = s.positions.values[r.outcome.position].Open
+		}
+		var unvisited gate.Bits
+		for _, n := range opened {
+			unvisited.Add(n)
+		}
+		if trail := s.trail(r, r.branches, gives, unvisited); trail != nil {
 			return s.wish(r, trail)
 		}
 	}
@@ -94,19 +102,23 @@ func (p *Prover) within(scope, outer int32) bool {
 	return scope == outer
 }
 
-// trail returns branches that lead, through blocks, to a node that gives what is wanted.
-func (s *search) trail(r *routing, branches []table.Branch, gives func(int32) bool, seen *gate.Bits) []*table.Branch {
+// trail returns branches that lead, through nodes that the routing opened, to one that gives what is wanted.
+func (s *search) trail(r *routing, branches []table.Branch, gives func(int32) bool, unvisited gate.Bits) []*table.Branch {
 	want := r.wishes[s.forkOf(branches)]
 	for i := range branches {
 		if want != nil && want[i] == cases.False {
 			continue
 		}
 		for _, target := range branches[i].Targets {
+			if !unvisited.Has(target) {
+				continue
+			}
+			unvisited.Remove(target)
 			if gives(target) {
 				return []*table.Branch{&branches[i]}
 			}
-			if node := &s.tree.Nodes[target]; node.Kind != table.Step && seen.Add(target) {
-				if rest := s.trail(r, node.Branches, gives, seen); rest != nil {
+			if node := &s.tree.Nodes[target]; node.Kind != table.Step {
+				if rest := s.trail(r, node.Branches, gives, unvisited); rest != nil {
 					return append(rest, &branches[i])
 				}
 			}
