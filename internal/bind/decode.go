@@ -5,10 +5,6 @@ package bind
 import (
 	"fmt"
 	"reflect"
-	"strconv"
-	"unsafe"
-
-	"github.com/go-faster/jx"
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -18,18 +14,13 @@ import (
 // Decode fills in the zero Go value that into points to. It panics if the value was not checked against t, or
 // if the Go type is not the one generated for t. Its strings share memory with checked.
 func Decode(t *table.Type, checked jsonv.Value, into any) {
-	var d decoder
-	d.reset(checked.String())
+	d := decoder{cursor: cursor{checked}}
 	d.value(t, reflect.ValueOf(into).Elem())
 }
 
 type decoder struct {
-	json     jx.Decoder
+	cursor
 	variants []int // inside a union that the kind of its value does not settle: what the unions still to come took
-}
-
-func (d *decoder) reset(text string) {
-	d.json.ResetBytes(unsafe.Slice(unsafe.StringData(text), len(text))) // the tokenizer only reads
 }
 
 func (d *decoder) value(t *table.Type, v reflect.Value) {
@@ -46,13 +37,13 @@ func (d *decoder) value(t *table.Type, v reflect.Value) {
 	}
 	switch v = allocate(v); v.Kind() {
 	case reflect.String:
-		v.SetString(view(must(d.json.StrBytes())))
+		v.SetString(d.text())
 	case reflect.Int64:
-		v.SetInt(must(strconv.ParseInt(d.raw(), 10, 64)))
+		v.SetInt(d.raw().Int())
 	case reflect.Float64:
-		v.SetFloat(must(strconv.ParseFloat(d.raw(), 64)))
+		v.SetFloat(d.raw().Float())
 	case reflect.Bool:
-		v.SetBool(must(d.json.Bool()))
+		v.SetBool(d.raw().Bool())
 	case reflect.Slice:
 		d.list(t.Elem, v)
 	case reflect.Map:
@@ -72,8 +63,7 @@ func allocate(v reflect.Value) reflect.Value {
 }
 
 func (d *decoder) list(elem *table.Type, v reflect.Value) {
-	items := must(d.json.ArrIter())
-	for n := 0; items.Next(); n++ {
+	for n := 0; d.more(); n++ {
 		if n == v.Cap() {
 			v.Grow(max(n, 4))
 		}
@@ -88,8 +78,8 @@ func (d *decoder) list(elem *table.Type, v reflect.Value) {
 func (d *decoder) entries(elem *table.Type, v reflect.Value) {
 	v.Set(reflect.MakeMap(v.Type()))
 	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-	for members := must(d.json.ObjIter()); members.Next(); {
-		key.SetString(view(members.Key()))
+	for d.more() {
+		key.SetString(d.key())
 		value.SetZero()
 		d.value(elem, value)
 		v.SetMapIndex(key, value)
@@ -97,9 +87,8 @@ func (d *decoder) entries(elem *table.Type, v reflect.Value) {
 }
 
 func (d *decoder) record(t *table.Type, v reflect.Value) {
-	members := must(d.json.ObjIter())
-	for expected := 0; members.Next(); {
-		key := view(members.Key())
+	for expected := 0; d.more(); {
+		key := d.key()
 		if i := check.FieldIndex(t, key, expected); i >= 0 {
 			d.value(t.Fields[i].Type, v.Field(i))
 			expected = i + 1
@@ -114,7 +103,7 @@ func (d *decoder) record(t *table.Type, v reflect.Value) {
 }
 
 func (d *decoder) union(t *table.Type, v reflect.Value) {
-	kind := kindOf(d.json.Next())
+	kind := d.rest.Kind()
 	if kind == jsonv.NullKind {
 		d.raw()
 		return
@@ -123,11 +112,9 @@ func (d *decoder) union(t *table.Type, v reflect.Value) {
 	if len(d.variants) > 0 {
 		taken, d.variants = d.variants[0], d.variants[1:]
 	} else if taken = onlyVariant(t, kind); taken < 0 {
-		raw := d.raw()
-		inner := decoder{variants: must(check.Variants(t, jsonv.Value(raw)))}
-		inner.reset(raw)
-		inner.union(t, v)
-		return
+		ahead := d.cursor
+		variants := must(check.Variants(t, ahead.raw()))
+		taken, d.variants = variants[0], variants[1:]
 	}
 	if field, isStruct := fieldOf(t, taken); isStruct && pointee(v.Type()).Kind() == reflect.Struct {
 		v = allocate(v).Field(field)
@@ -168,28 +155,6 @@ func pointee(t reflect.Type) reflect.Type {
 	}
 	return t
 }
-
-func kindOf(token jx.Type) jsonv.Kind {
-	switch token {
-	case jx.String:
-		return jsonv.StringKind
-	case jx.Number:
-		return jsonv.NumberKind
-	case jx.Bool:
-		return jsonv.BoolKind
-	case jx.Array:
-		return jsonv.ListKind
-	case jx.Object:
-		return jsonv.ObjectKind
-	default:
-		return jsonv.NullKind
-	}
-}
-
-func (d *decoder) raw() string { return view(must(d.json.Raw())) }
-
-// view is safe for what the tokenizer returns: either part of the checked text, or a buffer that it does not reuse.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 func must[T any](v T, err error) T {
 	if err != nil {

@@ -78,24 +78,15 @@ func (c *checker) float(t *table.Type, n int32) bool {
 
 func (c *checker) bounds(l *table.Limits, n int32) bool {
 	v := c.json(n)
-	rounded, _ := strconv.ParseFloat(string(v), 64) // known to be in range
-	compare := func(bound jsonv.Value) int {
-		// Rounding keeps the order of numbers, so only a tie needs their digits.
-		limit, _ := strconv.ParseFloat(string(bound), 64)
-		if order := cmp.Compare(rounded, limit); order != 0 || v == bound {
-			return order
-		}
-		return jsonv.CompareNumbers(v, bound)
-	}
 	var rule string
 	switch {
-	case l.Min != "" && compare(l.Min) < 0:
+	case l.Min != "" && compare(v, l.Min) < 0:
 		rule = "min"
-	case l.Max != "" && compare(l.Max) > 0:
+	case l.Max != "" && compare(v, l.Max) > 0:
 		rule = "max"
-	case l.Above != "" && compare(l.Above) <= 0:
+	case l.Above != "" && compare(v, l.Above) <= 0:
 		rule = "above"
-	case l.Below != "" && compare(l.Below) >= 0:
+	case l.Below != "" && compare(v, l.Below) >= 0:
 		rule = "below"
 	default:
 		return true
@@ -103,9 +94,24 @@ func (c *checker) bounds(l *table.Limits, n int32) bool {
 	return c.fail(n, rule, func() string { return "must be " + describeBounds(l) })
 }
 
+// compare orders two numbers exactly. Most bounds are settled by a sign, or are between plain integers.
+func compare(v, bound jsonv.Value) int {
+	switch {
+	case v[0] == '-' || bound[0] == '-' || !isShortInteger(bound):
+	case isShortInteger(v):
+		return cmp.Or(cmp.Compare(len(v), len(bound)), cmp.Compare(v, bound))
+	case bound == "0" && v[0] != '0':
+		return 1
+	}
+	return jsonv.CompareNumbers(v, bound)
+}
+
 func (c *checker) stringLimits(l *table.Limits, n int32) bool {
 	v := c.json(n)
-	if (l.MinLen > 0 || l.HasMaxLen) && !c.length(l, n, utf8.RuneCountInString(v.Text())) {
+	const widest = len(`\ud83d\ude00`)
+	size := len(v) - len(`""`)
+	surelyFits := (size+widest-1)/widest >= l.MinLen && (!l.HasMaxLen || size <= l.MaxLen)
+	if !surelyFits && !c.length(l, n, utf8.RuneCountInString(v.Text())) {
 		return false
 	}
 	if l.Format != "" {

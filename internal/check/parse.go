@@ -156,7 +156,7 @@ func (c *checker) parseObject(n int32, depth int) fault {
 			c.text = append(c.text, ',')
 		}
 		c.nodes = append(c.nodes, c.member(n, members.Key()))
-		if !keys.add(c, n) {
+		if !keys.add(c, n, members.Key()) {
 			return repeatedKey
 		}
 		if f := c.parseValue(depth); f != noFault {
@@ -179,33 +179,41 @@ func (c *checker) member(parent int32, key []byte) node {
 
 func appendKey(out []byte, key string) []byte {
 	for i := range len(key) {
-		if c := key[i]; c < ' ' || c == '"' || c == '\\' {
+		if c := key[i]; c <= '\\' && (c < ' ' || c == '"' || c == '\\') {
 			return append(append(out, jsonv.Text(key)...), ':')
 		}
 	}
 	return append(append(append(out, '"'), key...), '"', ':')
 }
 
-// keySet finds repeated keys: by comparing while an object is small, and with a map after that.
+// keySet finds repeated keys: in a small object by comparing those that look alike, and in a large one with a map.
 type keySet struct {
 	count int
+	looks uint64
 	many  map[string]struct{}
 }
 
-// add reports whether the key of the last node, a member of object, is new.
-func (s *keySet) add(c *checker, object int32) bool {
+// add reports whether key, which belongs to the last node, is new to its object.
+func (s *keySet) add(c *checker, object int32, key []byte) bool {
 	const few = 32
+	if s.count++; s.count < few && len(key) > 0 {
+		look := uint64(1) << ((uint(len(key)) + 3*uint(key[0]) + 7*uint(key[len(key)-1])) % 64)
+		if s.looks&look == 0 {
+			s.looks |= look
+			return true
+		}
+	}
 	last := int32(len(c.nodes) - 1)
-	key := c.spelledKey(last)
-	if s.count++; s.count > few {
-		s.many[key] = struct{}{}
+	spelled := c.spelledKey(last)
+	if s.count > few {
+		s.many[spelled] = struct{}{}
 		return len(s.many) == s.count
 	}
 	if s.count == few {
-		s.many = map[string]struct{}{key: {}}
+		s.many = map[string]struct{}{spelled: {}}
 	}
 	for m := object + 1; m < last; m = c.nodes[m].next {
-		if c.spelledKey(m) == key {
+		if c.spelledKey(m) == spelled {
 			return false
 		}
 		if s.many != nil {

@@ -1,0 +1,56 @@
+package bind
+
+import (
+	"strings"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// cursor steps through JSON that is known to be valid and compact, so that its bytes are not checked twice.
+type cursor struct{ rest jsonv.Value }
+
+// more moves to the next element, from the start of a list or object or from the end of an element.
+// After the last one it leaves the list or object, and returns false.
+func (c *cursor) more() bool {
+	mark := c.rest[0]
+	if mark == '[' && c.rest[1] == ']' || mark == '{' && c.rest[1] == '}' {
+		c.rest = c.rest[2:]
+		return false
+	}
+	c.rest = c.rest[1:]
+	return mark != ']' && mark != '}'
+}
+
+func (c *cursor) key() string {
+	key := c.text()
+	c.rest = c.rest[len(":"):]
+	return key
+}
+
+func (c *cursor) text() string {
+	content := string(c.rest[1:])
+	content = content[:strings.IndexByte(content, '"')]
+	if strings.IndexByte(content, '\\') >= 0 {
+		return c.raw().Text()
+	}
+	c.rest = c.rest[len(content)+len(`""`):]
+	return content
+}
+
+func (c *cursor) raw() jsonv.Value {
+	size := 0
+	if c.rest.Kind() >= jsonv.StringKind {
+		lent := unsafe.Slice(unsafe.StringData(string(c.rest)), len(c.rest)) // the tokenizer only reads
+		size = len(must(jx.DecodeBytes(lent).Raw()))
+	} else {
+		for size < len(c.rest) && c.rest[size] != ',' && c.rest[size] != ']' && c.rest[size] != '}' {
+			size++
+		}
+	}
+	value := c.rest[:size]
+	c.rest = c.rest[size:]
+	return value
+}
