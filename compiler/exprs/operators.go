@@ -26,7 +26,11 @@ func (c *checker) sideAs(s side, want class) *ir.Term { return c.convert(s.src, 
 
 func (c *checker) unary(src *ast.UnaryNode) *ir.Term {
 	if src.Operator == "!" || src.Operator == "not" {
-		return not(c.operand(src.Node, boolClass))
+		n := c.operand(src.Node, boolClass)
+		if src.Location() == src.Node.Location() { // in `a not in b`, the text of `a in b` has the not in it
+			n.Text = nil
+		}
+		return not(n)
 	}
 	x := c.side(src.Node)
 	if !x.class().numeric() && x.class() != jsonClass && x.class() != durationClass {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/exprs"
 	"github.com/dendronc/dendron/compiler/exprs/cases"
 	"github.com/dendronc/dendron/compiler/ir"
@@ -86,9 +87,14 @@ func TestAgreesWithTheVM(t *testing.T) {
 	for range 500 {
 		var sources []string
 		var run []*table.Expr
-		for range 3 {
-			sources = append(sources, grammar.Expand(r, "$B", r.IntN(3)))
-			run = append(run, exprs.Table(w.Condition(t, sources[len(run)])))
+		for len(run) < 3 {
+			var diags diag.List
+			e := exprs.Condition(exprtest.Source(grammar.Expand(r, "$B", r.IntN(3))), w.Env, &diags)
+			if len(diags) == 0 {
+				sources, run = append(sources, e.Source), append(run, exprs.Table(e))
+			} else if diags[0].Code != diag.ExprNoField { // the checker refuses a square's side where the shape is a circle
+				t.Fatal(diags)
+			}
 		}
 		outcome := func(v exprtest.Values) (all [3]cases.Truth) {
 			for i, e := range run {
