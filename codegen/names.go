@@ -33,6 +33,8 @@ type goStruct struct {
 	fields   []string // one for each field of the record, or each variant but null
 	extra    string   // the field for the unknown fields of an open record
 	byCaller bool     // Go code fills it in, so nil stands for a field's default
+
+	incomparable bool
 }
 
 func nameAll(p *compiler.Program) *api {
@@ -75,20 +77,29 @@ func (n *namer) namePackage() {
 		n.funcs[prompt] = n.taken.Claim("Render" + goname.Join(prompt.Name))
 		n.nameParams(owner{prompt, prompt.Span, true}, prompt.Name, prompt.Params, "prompt")
 	}
-	for _, tool := range n.pkg.Tools {
-		if tool.Via != nil {
-			continue
-		}
+	handled := withHandlers(n.pkg.Tools)
+	for _, tool := range handled {
 		o, name := owner{decl: tool, span: tool.Span}, goname.Exported(tool.Name)
 		n.params[tool] = n.addStruct(o, tool.Params, n.taken.Claim(name+"Input"), "holds the arguments of "+tool.Name)
 		if tool.Result != nil {
 			n.nameInline(o, tool.Result, name+"Result", "the result of "+tool.Name)
 		}
 	}
+	if len(handled) > mostComparableTools {
+		for _, tool := range handled {
+			for _, s := range n.structsOf[tool] {
+				s.incomparable = true
+			}
+		}
+	}
 	for _, decl := range n.pkg.Types {
 		n.nameParts(decl)
 	}
 }
+
+// Go compiles an == function for every comparable struct, which is a third of the memory that building a large
+// catalog takes. Past this many tools, their structs do without.
+const mostComparableTools = 2000
 
 // nameTypes gives declared types their own names, except for the few that every package needs for itself.
 func (n *namer) nameTypes() {
@@ -203,10 +214,7 @@ func variantName(t *ir.Type) string {
 func (a *api) nameMethods(p *compiler.Program) {
 	methods := goname.Set{}
 	written := a.scope("tool")
-	for _, tool := range p.Tools {
-		if tool.Via != nil {
-			continue
-		}
+	for _, tool := range withHandlers(p.Tools) {
 		name := goname.Exported(tool.Name)
 		if tool.Package == p.Package {
 			written.add(tool.Name, tool.Span)

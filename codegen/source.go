@@ -109,17 +109,24 @@ func fillGaps(gaps []gap, imports *imports) (fills [][]byte, used []string, err 
 }
 
 func (g gap) fill(file *jen.File) ([]byte, error) {
-	var out bytes.Buffer
-	if !g.value {
-		err := jen.Add(g.code).RenderWithFile(&out, file)
-		return out.Bytes(), err
+	// Given less than a whole file, go/format parses twice.
+	start := "package p\n\n"
+	if g.value {
+		start += "var _ = "
 	}
-	err := jen.Var().Id("_").Op("=").Add(g.code).RenderWithFile(&out, file)
-	lines := bytes.SplitAfter(bytes.TrimPrefix(out.Bytes(), []byte("var _ = ")), []byte("\n"))
-	for i, line := range lines {
-		if i > 0 && len(line) > 0 && line[0] != '\n' {
-			lines[i] = append(bytes.Repeat([]byte("\t"), g.indent), line...)
+	var out bytes.Buffer
+	if err := jen.Id(start).Add(g.code).RenderWithFile(&out, file); err != nil {
+		return nil, err
+	}
+	text := bytes.TrimSuffix(out.Bytes()[len(start):], []byte("\n"))
+	if g.indent == 0 {
+		return text, nil
+	}
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	for i := 1; i < len(lines); i++ {
+		if lines[i][0] != '\n' {
+			lines[i] = append(bytes.Repeat([]byte("\t"), g.indent), lines[i]...)
 		}
 	}
-	return bytes.Join(lines, nil), err
+	return bytes.Join(lines, nil), nil
 }

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/dendronc/dendron/codegen/goname"
@@ -25,6 +27,11 @@ func (g *generator) tools() *source {
 	return out
 }
 
+// withHandlers returns the tools that are methods of Handlers.
+func withHandlers(tools []*ir.Tool) []*ir.Tool {
+	return slices.DeleteFunc(slices.Clone(tools), func(tool *ir.Tool) bool { return tool.Via != nil })
+}
+
 // caller returns the tool's table.Handler.
 func (g *generator) caller(tool *ir.Tool, name string) jen.Code {
 	return jen.Func().Id(name).
@@ -41,10 +48,7 @@ func contextParam() jen.Code { return jen.Id("ctx").Qual("context", "Context") }
 
 func (g *generator) declareHandlers(out *source) {
 	out.declare(jen.Type().Id("Handlers").InterfaceFunc(func(group *jen.Group) {
-		for _, tool := range g.program.Tools {
-			if tool.Via != nil {
-				continue
-			}
+		for _, tool := range withHandlers(g.program.Tools) {
 			result := jen.String()
 			if tool.Result != nil {
 				result = g.goType(tool.Result, false)

@@ -91,6 +91,9 @@ func (g *generator) declareStruct(out *source, s *goStruct, t *ir.Type, doc stri
 			addComment(group, s.extra+" holds the fields that are not declared.")
 			group.Id(s.extra).Map(jen.String()).Add(rawJSON()).Tag(map[string]string{"json": "-"})
 		}
+		if s.incomparable {
+			group.Id("_").Index(jen.Lit(0)).Func().Params()
+		}
 	}), doc, rule)
 	if needsJSONMethods(s.of) {
 		g.declareJSONMethods(out, s.name, t)

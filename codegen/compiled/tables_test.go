@@ -1,6 +1,7 @@
 package compiled
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -31,7 +32,7 @@ func TestGeneratedTablesEqualThoseInMemory(t *testing.T) {
 			field, ok := p.Last().(cmp.StructField)
 			return ok && !p.Index(-2).Type().Field(field.Index()).IsExported()
 		}, cmp.Ignore()),
-		cmp.Transformer("pack", table.Pack),
+		cmp.Transformer("digest", func(s table.Sections) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(table.Pack(s)))) }),
 		cmp.Transformer("target", func(r table.Referent) string {
 			if r == nil {
 				return ""
