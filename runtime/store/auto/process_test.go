@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,10 +25,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 5 && os.Args[1] == "replica" {
-		calls, _ := strconv.Atoi(os.Args[3])
-		lease, _ := time.ParseDuration(os.Args[4])
-		if err := serve(os.Args[2], calls, lease); err != nil {
+	if len(os.Args) == 3 && os.Args[1] == "replica" {
+		var j job
+		if err := errors.Join(json.Unmarshal([]byte(os.Args[2]), &j), j.serve()); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -37,8 +35,19 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// calls is within the number of answers that a walk keeps.
+const calls = 60
+
+// job is what a replica is to do.
+type job struct {
+	Location string
+	Lease    time.Duration
+	Doomed   bool // it is sent SIGKILL, Delay after the second handler that it runs has begun
+	Delay    time.Duration
+}
+
 // serve is a replica. When its input closes, it makes calls 0, 1, 2... on one walk, and prints what it runs and is answered.
-func serve(location string, calls int, lease time.Duration) error {
+func (j job) serve() error {
 	ctx := context.Background()
 	program, err := compiler.Load("../testdata/bank", compiler.Options{})
 	if err != nil {
@@ -46,16 +55,20 @@ func serve(location string, calls int, lease time.Duration) error {
 	}
 	fmt.Println("ready")
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	s, err := auto.Open(ctx, location)
+	s, err := auto.Open(ctx, j.Location)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
+	runs := 0
 	run := runtime.RunnerFunc(func(ctx context.Context, _ runtime.Tool, _ json.RawMessage) (any, error) {
 		fmt.Println("ran", runtime.Calling(ctx).ID(), os.Getpid())
+		if runs++; j.Doomed && runs == 2 {
+			killSelf(j.Delay)
+		}
 		return strconv.Itoa(os.Getpid()), nil
 	})
-	walks := store.NewWalks(s, program.Runtime(), run, store.WalksConfig{Lease: lease})
+	walks := store.NewWalks(s, program.Runtime(), run, store.WalksConfig{Lease: j.Lease})
 	if err := walks.Create(ctx, "w", "desk", nil); err != nil && !errors.Is(err, store.ErrConflict) {
 		return err
 	}
@@ -71,14 +84,23 @@ func serve(location string, calls int, lease time.Duration) error {
 	return nil
 }
 
+func killSelf(delay time.Duration) {
+	self, _ := os.FindProcess(os.Getpid())
+	time.AfterFunc(delay, func() { _ = self.Kill() })
+	if delay == 0 {
+		time.Sleep(time.Minute)
+	}
+}
+
 type replica struct {
 	cmd   *exec.Cmd
 	start io.Closer
 	lines *bufio.Scanner
 }
 
-func newReplica(t *testing.T, location string, calls int, lease time.Duration) replica {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "replica", location, strconv.Itoa(calls), lease.String())
+func newReplica(t *testing.T, j job) replica {
+	encoded, _ := json.Marshal(j)
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "replica", string(encoded))
 	cmd.Stderr = os.Stderr
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
@@ -100,15 +122,14 @@ func newLedger() *ledger {
 	return &ledger{ran: map[string][]string{}, answered: map[string][]string{}}
 }
 
-// follow runs a replica to its end, and calls onRun as its handler runs.
-func (l *ledger) follow(r replica, onRun func()) error {
+// follow runs a replica to its end.
+func (l *ledger) follow(r replica) error {
 	_ = r.start.Close()
 	for r.lines.Scan() {
 		words := strings.Fields(r.lines.Text())
 		l.mu.Lock()
 		if words[0] == "ran" {
 			l.ran[words[1]] = append(l.ran[words[1]], words[2])
-			onRun()
 		} else {
 			l.answered[words[1]] = append(l.answered[words[1]], words[2])
 		}
@@ -118,7 +139,7 @@ func (l *ledger) follow(r replica, onRun func()) error {
 }
 
 // audit checks that each call ran at most once and always got the same answer. It returns how many were unknown.
-func (l *ledger) audit(t *testing.T, calls int) (unknown int) {
+func (l *ledger) audit(t *testing.T) (unknown int) {
 	for i := range calls {
 		ran, answers := l.ran[strconv.Itoa(i)], slices.Compact(l.answered[strconv.Itoa(i)])
 		if len(ran) <= 1 && slices.Equal(answers, []string{"unknown"}) {
@@ -135,48 +156,40 @@ func TestProcessesOnSQLite(t *testing.T) {
 }
 
 func testProcesses(t *testing.T, newLocation func(*testing.T) string) {
-	const calls = 60 // a walk keeps the answers to this many
-
 	t.Run("racing from the first start", func(t *testing.T) {
 		location, l := newLocation(t), newLedger()
 		var replicas []replica
 		for range 4 {
-			replicas = append(replicas, newReplica(t, location, calls, time.Minute))
+			replicas = append(replicas, newReplica(t, job{Location: location}))
 		}
 		var wg sync.WaitGroup
 		for _, r := range replicas {
 			wg.Go(func() {
-				if err := l.follow(r, func() {}); err != nil {
+				if err := l.follow(r); err != nil {
 					t.Error(err)
 				}
 			})
 		}
 		wg.Wait()
-		if unknown := l.audit(t, calls); unknown > 0 {
+		if unknown := l.audit(t); unknown > 0 {
 			t.Errorf("%d calls have no known outcome", unknown)
 		}
 	})
 
 	t.Run("killed while saving", func(t *testing.T) {
-		const kills, lease = 12, 100 * time.Millisecond
+		const kills = 12
 		location, l := newLocation(t), newLedger()
-		random := rand.New(rand.NewPCG(5, 6))
-		for range kills {
-			r, runs, delay := newReplica(t, location, calls, lease), 0, time.Duration(random.IntN(1500))*time.Microsecond
-			_ = l.follow(r, func() {
-				if runs++; runs == 2 {
-					time.Sleep(delay)
-					_ = r.cmd.Process.Kill()
-				}
-			})
+		for i := range time.Duration(kills) {
+			// From inside the handler, through the saving of its result, to the saves of later calls.
+			_ = l.follow(newReplica(t, job{location, 200 * time.Millisecond, true, i * i * 15 * time.Microsecond}))
 		}
-		if err := l.follow(newReplica(t, location, calls, time.Minute), func() {}); err != nil {
+		if err := l.follow(newReplica(t, job{Location: location})); err != nil {
 			t.Fatal(err)
 		}
-		unknown := l.audit(t, calls)
+		unknown := l.audit(t)
 		t.Logf("%d kills left %d calls unknown", kills, unknown)
-		if unknown > kills {
-			t.Error("a kill cost more than the one call in flight")
+		if unknown == 0 || unknown > kills {
+			t.Error("a kill should cost only the call in flight, and the first kill is inside one")
 		}
 	})
 }
