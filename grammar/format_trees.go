@@ -44,6 +44,7 @@ func (p *printer) branch(b *Branch) {
 
 func (p *printer) target(t *Target) {
 	p.word(t.Done, "done")
+	p.word(t.ForGood, " for good")
 	p.optionalName("goto ", t.Goto)
 	switch {
 	case t.Tree != nil:

@@ -45,11 +45,12 @@ type Branch struct {
 // Target is where a branch leads.
 type Target struct {
 	Node
-	Done  bool     `parser:"  (?= 'done' (?! '(' | '{' | '|' | '.' | 'as')) @'done'"`
-	Goto  *Name    `parser:"| (?= 'goto' Ident (?! Ident)) 'goto' @@"`
-	Tree  *SubTree `parser:"| @@"`
-	Block *Block   `parser:"| @@"`
-	Step  *Step    `parser:"| @@"`
+	Done    bool     `parser:"  (?= 'done' (?! '(' | '{' | '|' | '.' | 'as')) @'done'"`
+	ForGood bool     `parser:"  (@'for' 'good')?"`
+	Goto    *Name    `parser:"| (?= 'goto' Ident (?! Ident)) 'goto' @@"`
+	Tree    *SubTree `parser:"| @@"`
+	Block   *Block   `parser:"| @@"`
+	Step    *Step    `parser:"| @@"`
 }
 
 // SubTree is `tree other(args) [as name] { items }`.

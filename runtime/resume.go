@@ -156,12 +156,15 @@ func pathOf(saved []savedNode, i int) string {
 }
 
 func (s *state) restorePosition(saved *savedWalk, nodes []int32) error {
-	for _, i := range append([]int{saved.At, saved.Rest}, saved.Open...) {
+	for _, i := range append([]int{saved.At, max(saved.Rest, 0)}, saved.Open...) {
 		if i < 0 || i >= len(nodes) {
 			return errDamaged
 		}
 	}
-	s.at, s.position.Rest = nodes[saved.At], nodes[saved.Rest]
+	s.at, s.position.Rest = nodes[saved.At], table.NoScope
+	if saved.Rest >= 0 {
+		s.position.Rest = nodes[saved.Rest]
+	}
 	for _, i := range saved.Open {
 		s.position.Open = append(s.position.Open, nodes[i])
 	}
@@ -272,6 +275,10 @@ func (s *state) checkStep(node *table.Node) error {
 			return fmt.Errorf("what this walk kept as the %s of %s no longer fits: %w", kept.what, node.Name, err)
 		}
 		s.set(v, value)
+		// A step gets a Group when it comes to share its name, and until then the name was its own.
+		if group := (variable{node.Frame, kept.part.Var(node.Group)}); node.Group != "" && s.vars[group] == "" {
+			s.set(group, value)
+		}
 	}
 	return nil
 }

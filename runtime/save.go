@@ -62,7 +62,7 @@ func (w *Walk) save() *savedWalk {
 		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.list,
 		Found: w.toolNames(w.found), Unsettled: w.toolNames(w.unsettled),
 	}
-	places := map[int32]int{0: 0}
+	places := map[int32]int{0: 0, table.NoScope: table.NoScope}
 	var place func(n int32) int
 	place = func(n int32) int {
 		if i, ok := places[n]; ok {

@@ -39,6 +39,8 @@ type Node struct {
 	Limit    int
 	Keep     table.Keep
 
+	ForGood bool // a Done that ends the whole walk, and leaves every standing step behind
+
 	Callee *Tree // of a Subtree
 	Then   *Node // the block that opens where Callee may finish
 

@@ -79,7 +79,7 @@ func (f *focus) trackHiding(tool int32) {
 		}
 	}
 	for n := int32(1); standing > 1 && int(n) < len(nodes); n++ {
-		for scope := gate.ScopeOf(f.tree, n); scope != 0; scope = nodes[scope].Scope {
+		for scope := gate.ScopeOf(f.tree, n); scope > 0; scope = nodes[scope].Scope {
 			if scopes.Has(scope) {
 				brings.Add(n)
 				f.trackLimit(n)

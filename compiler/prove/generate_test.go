@@ -143,7 +143,7 @@ func (g *generator) target(depth int, mayCall bool) string {
 	case len(g.names) > 0 && g.chance(25):
 		return "goto " + g.names[g.IntN(len(g.names))]
 	case g.budget < 0 && g.chance(60), g.chance(10):
-		return "done"
+		return []string{"done", "done", "done for good"}[g.IntN(3)]
 	case g.budget > 0 && g.chance(15):
 		return g.alias() + " {\n" + g.items(depth+1, "block", mayCall) + "}"
 	case g.budget > 0 && mayCall && g.chance(12):

@@ -96,7 +96,7 @@ func (s *search) provide(live []*routing, n int32) bool {
 }
 
 func (p *Prover) within(scope, outer int32) bool {
-	for scope != outer && scope != 0 {
+	for scope != outer && scope > 0 {
 		scope = p.tree.Nodes[scope].Scope
 	}
 	return scope == outer

@@ -97,7 +97,9 @@ func (f *flattener) copyTree(source *ir.Tree, frame, then int32) {
 			node.Parent, node.Frame, node.Scope = place(n.Parent), frame, f.scopeIn(place(n.Parent), n.AfterError)
 		}
 		f.fillBody(node, n, place)
-		if n.Kind == table.Done && frame != 0 {
+		if n.ForGood {
+			node.Scope = table.NoScope
+		} else if n.Kind == table.Done && frame != 0 {
 			node.Branches = []table.Branch{{Targets: []int32{then}}}
 		}
 	}

@@ -106,6 +106,9 @@ func (b *builder) addArm(s *site, branch *grammar.Branch) {
 	case target == nil:
 	case target.Done:
 		a.target = b.addNode(table.Done, "done", s, a, target.Span)
+		if target.ForGood {
+			a.target.nodes[0].Name, a.target.nodes[0].ForGood = "done for good", true
+		}
 	case target.Goto != nil:
 		b.jumps = append(b.jumps, jump{s, a})
 	case target.Block != nil:

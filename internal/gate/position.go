@@ -16,7 +16,7 @@ import (
 type Position struct {
 	// Open holds the steps, blocks and places to finish that branches have opened, the suggestion first.
 	Open []int32
-	// Rest is a scope that stays in force though nothing in it may be open.
+	// Rest is a scope that stays in force though nothing in it may be open, or table.NoScope.
 	Rest int32
 }
 
@@ -32,7 +32,7 @@ func (p *Position) Move(t *table.Tree, step int32, opened []int32) bool {
 	case len(opened) == 0:
 		p.Rest = node.Scope
 	default:
-		p.Rest = 0
+		p.Rest = table.NoScope
 	}
 	p.Open = append(p.Open[:0], opened...)
 	return true
@@ -51,8 +51,10 @@ func (p *Position) Widen(opened []int32) {
 // Scopes appends the nodes whose Always and Prompts are in force, inner ones before those around them.
 func (p *Position) Scopes(t *table.Tree, scopes []int32) []int32 {
 	start := len(scopes)
+	body := false
 	enclose := func(scope int32) {
-		for ; scope != 0 && !slices.Contains(scopes[start:], scope); scope = t.Nodes[scope].Scope {
+		body = body || scope != table.NoScope
+		for ; scope > 0 && !slices.Contains(scopes[start:], scope); scope = t.Nodes[scope].Scope {
 			scopes = append(scopes, scope)
 		}
 	}
@@ -62,7 +64,10 @@ func (p *Position) Scopes(t *table.Tree, scopes []int32) []int32 {
 	}
 	slices.Sort(scopes[start:])
 	slices.Reverse(scopes[start:])
-	return append(scopes, 0)
+	if body {
+		scopes = append(scopes, 0)
+	}
+	return scopes
 }
 
 // ScopeOf returns the innermost scope that is in force while a node is open.
@@ -112,7 +117,7 @@ func (p *Position) Find(t *table.Tree, tool int32) (int32, bool) {
 }
 
 // Ends reports whether a walk may finish while a node is open. The end of a sub-tree only leads on.
-func Ends(node *table.Node) bool { return node.Kind == table.Done && node.Frame == 0 }
+func Ends(node *table.Node) bool { return node.Kind == table.Done && len(node.Branches) == 0 }
 
 // State is all of a walk that bears on what it may do from here on.
 type State struct {

@@ -12,6 +12,9 @@ type Tree struct {
 	Assertions  []Assertion
 }
 
+// NoScope is the Scope of a `done for good`, where not even the tree's body applies.
+const NoScope = -1
+
 // NodeKind tells steps from the nodes that only group them.
 type NodeKind uint8
 
@@ -30,7 +33,7 @@ type Node struct {
 	Group  string // what nested expressions call whichever step of "a | b" was called
 	Key    string // tells it from the other nodes with its Parent, where Name does not
 	Parent int32  // the node in whose body it is written
-	Scope  int32  // the nearest enclosing node whose Always or Prompts apply here
+	Scope  int32  // the nearest enclosing node whose Always or Prompts apply here, or NoScope
 	Frame  int32  // the Subtree node whose variables it uses, or 0
 
 	Tool     int32
