@@ -101,6 +101,11 @@ func randomExpressions(t *testing.T, w *exprtest.World, r *rand.Rand, count int)
 func TestLoweredGoEqualsTheVM(t *testing.T) {
 	w, r := exprtest.New(t), rand.New(rand.NewPCG(1, 2))
 	all := randomExpressions(t, w, r, 600)
+	for careless := exprtest.Careless(); len(all) < 900; { // odd mixtures that the checker happens to accept
+		if e := exprs.Value(exprtest.Source(careless.Expand(r, "$X", 1+r.IntN(2))), nil, w.Env, new(diag.List)); e.Tree != nil && len(e.Source) > 20 {
+			all = append(all, e)
+		}
+	}
 	file := jen.NewFile("main")
 	file.Var().Id("all").Op("=").Index().Op("*").Qual("github.com/dendronc/dendron/runtime/table", "Expr").ValuesFunc(func(g *jen.Group) {
 		for _, e := range all {

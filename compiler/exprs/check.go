@@ -19,6 +19,7 @@ type checker struct {
 	env    Env
 	diags  *diag.List
 	facts  []ir.Fact
+	shown  map[outcomeOf][]ir.Fact
 	locals []local
 	absent map[*ir.Term]Name     // reads of names that may have no value yet
 	wide   map[*ir.Term]*ir.Type // types before narrowing
@@ -26,6 +27,7 @@ type checker struct {
 	nodes  int
 	depth  int
 	failed bool
+	blind  bool // a guard around this code has a mistake, so what it would have shown is unknown
 }
 
 // local is a variable of let, or the "#" or "#index" of a predicate.
@@ -41,7 +43,7 @@ func newChecker(env *Env, diags *diag.List) *checker {
 	}
 	for _, known := range c.env.Assume {
 		if known != nil && known.Tree != nil && known.Condition {
-			c.facts = append(c.facts, factsOf(known.Tree, true)...)
+			c.facts = append(c.facts, c.factsOf(known.Tree, true)...)
 		}
 	}
 	return c
@@ -382,6 +384,9 @@ func (c *checker) required(src ast.Node, n *ir.Term) *ir.Term {
 }
 
 func (c *checker) unguarded(src ast.Node, n *ir.Term) *ir.Term {
+	if c.blind {
+		return c.bad()
+	}
 	text := c.quote(src)
 	if name, ok := c.absent[n]; ok {
 		d := c.errorf(diag.ExprUnguarded, src, "%s may be absent here", text).Notef(name.Span, "%s", name.Maybe)

@@ -2,6 +2,7 @@ package exprs_test
 
 import (
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -38,7 +39,7 @@ func TestMistakes(t *testing.T) {
 out.n «=» 1 => D0301: write ==
 out.n > «» => D0301: ends too soon
 out.n > «99999999999999999999» => D0301: 64 bits
-"é✓" == «nmae» => D0302: "name"
+"é✓" == «namme» => D0302: "name"
 «status» == "pending" => D0302: out.status
 out.status == «pending» => D0302: needs quotes
 len(calls(«refnud»)) > 0 => D0302: no step
@@ -49,6 +50,7 @@ out.status == «"deliverd"» => D0304: "delivered"
 step?.status in ["pending", «"typo"»] => D0304: not a member of Status
 (out.earlier ?? "pending") != «"typo"» => D0304: typo
 out.shape.kind == «"circel"» && out.shape.radius > 1 => D0304: "circle"
+out.«tipp» != nil ? out.tip > 1 : false => D0303: "tip"
 «out.n» => D0305: expected true or false
 «(out.n + 1) * len(name)» => D0305: expected true or false
 out.n == «"1"» => D0305: never equals
@@ -91,6 +93,17 @@ func TestSizeLimits(t *testing.T) {
 		expectMistake(t, "«"+source+"» => D0312: too large", func(src grammar.Expr, diags *diag.List) *ir.Expr { return exprs.Condition(src, w.Env, diags) })
 	}
 	w.Condition(t, strings.Repeat(`out.id == "a" || `, 500)+"false")
+}
+
+func TestLongChainOnALargeEnum(t *testing.T) {
+	w, enum := exprtest.New(t), &ir.Type{Kind: ir.Enum}
+	var tests []string
+	for i := range 900 {
+		name := "m" + strconv.Itoa(i)
+		enum.Members, tests = append(enum.Members, &ir.Member{Name: name, Outside: name}), append(tests, `step?.earlier == "`+name+`"`)
+	}
+	w.Types["Status"].Decl.Type = enum
+	w.Condition(t, "("+strings.Join(tests, " || ")+") && step.ok")
 }
 
 func TestGuards(t *testing.T) {
@@ -188,11 +201,24 @@ func FuzzCheck(f *testing.F) {
 		source, _, _ := strings.Cut(line, " => ")
 		f.Add(source)
 	}
-	for range 50 {
-		f.Add(exprtest.Everything().Expand(r, "$B", 2))
+	f.Fuzz(survives(w, w.RandomValues(r)))
+}
+
+func TestIllTypedExpressions(t *testing.T) {
+	w, r, careless := exprtest.New(t), rand.New(rand.NewPCG(7, 8)), exprtest.Careless()
+	for range 1500 {
+		survives(w, w.RandomValues(r))(t, careless.Expand(r, "$X", 1+r.IntN(3)))
 	}
-	values := w.RandomValues(r)
-	f.Fuzz(func(t *testing.T, source string) {
+}
+
+// survives checks that any text is either refused, at a place within it, or runs with no fault.
+func survives(w *exprtest.World, values exprtest.Values) func(*testing.T, string) {
+	return func(t *testing.T, source string) {
+		defer func() {
+			if r := recover(); r != nil {
+				t.Errorf("%s: %v", source, r)
+			}
+		}()
 		var diags diag.List
 		src := exprtest.Source(source)
 		for _, e := range []*ir.Expr{
@@ -205,7 +231,7 @@ func FuzzCheck(f *testing.F) {
 				continue
 			}
 			if got := exprtest.Outcome(exprs.Table(e), values.Scope()); strings.HasPrefix(got, "fails: ") && !e.CanFail {
-				t.Errorf("it is not marked CanFail, but %s", got)
+				t.Errorf("%s is not marked CanFail, but %s", source, got)
 			}
 			if e.Condition {
 				witness, _ := cases.New([]*ir.Expr{e}).Solve([]cases.Truth{cases.True})
@@ -217,5 +243,5 @@ func FuzzCheck(f *testing.F) {
 				t.Errorf("%s is at %d..%d", d.Message, d.Span.Start, d.Span.End)
 			}
 		}
-	})
+	}
 }

@@ -260,7 +260,7 @@ func (c *checker) tested(in invocation, list *ir.Term) *ir.Term {
 		return c.bad()
 	}
 	outer := c.facts
-	c.facts = factsOf(test.Args[0], true)
+	c.facts = c.factsOf(test.Args[0], true)
 	passed := c.narrow(test.Args[1]).Type // filter(list, # != nil) has no nil
 	c.facts = outer
 	switch in.name {

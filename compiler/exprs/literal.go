@@ -131,7 +131,7 @@ func (c *checker) withinLimits(v jsonv.Value, want *ir.Type, span func() grammar
 	}
 	_, err := check.Value(c.shapes.Of(want), v)
 	if err != nil {
-		c.errorAt(diag.ExprBadLiteral, span(), "%s does not fit: %v", v.Brief(), err)
+		c.errorAt(diag.ExprBadLiteral, span(), "invalid value: %v", err)
 	}
 	return err == nil
 }

@@ -116,6 +116,9 @@ func (c *checker) field(src *ast.MemberNode, of *ir.Term) *ir.Term {
 	if lacking == nil {
 		return callJSON("Value.Field", join(types...), of, constant(outside))
 	}
+	if found && c.blind {
+		return c.bad()
+	}
 	if found {
 		d := c.errorf(diag.ExprNoField, name, "%s may be %s, which has no field %q", c.quote(src.Node), describe(lacking), name.Value)
 		if tag, value := tagOf(of.Type, name.Value); tag != nil {

@@ -10,8 +10,8 @@ import (
 // assuming checks code that runs only when a condition had the given outcome. Values never change during an
 // evaluation, so what the condition shows holds for all of that code.
 func (c *checker) assuming(condition *ir.Term, outcome bool, check func() *ir.Term) *ir.Term {
-	defer func(outer []ir.Fact) { c.facts = outer }(c.facts)
-	c.facts = append(c.facts, factsOf(condition, outcome)...)
+	defer func(facts []ir.Fact, blind bool) { c.facts, c.blind = facts, blind }(c.facts, c.blind)
+	c.facts, c.blind = slices.Concat(c.facts, c.factsOf(condition, outcome)), c.blind || isBad(condition)
 	return check()
 }
 
@@ -57,25 +57,41 @@ func (c *checker) declared(n *ir.Term) *ir.Type {
 	return join(types...)
 }
 
-func factsOf(n *ir.Term, outcome bool) []ir.Fact {
+type outcomeOf struct {
+	condition *ir.Term
+	outcome   bool
+}
+
+// factsOf returns what an outcome of a condition shows. Each link of a chain asks about all those before it, so
+// the answers are kept.
+func (c *checker) factsOf(n *ir.Term, outcome bool) []ir.Fact {
+	facts, ok := c.shown[outcomeOf{n, outcome}]
+	if !ok {
+		if c.shown == nil {
+			c.shown = map[outcomeOf][]ir.Fact{}
+		}
+		facts = c.deduce(n, outcome)
+		c.shown[outcomeOf{n, outcome}] = facts
+	}
+	return facts
+}
+
+func (c *checker) deduce(n *ir.Term, outcome bool) []ir.Fact {
 	switch {
 	case n.Test != nil:
 		return factsOfTest(n.Test, outcome)
 	case n.Op == ir.OpNot:
-		return factsOf(n.Args[0], !outcome)
+		return c.factsOf(n.Args[0], !outcome)
 	case n.Op == ir.OpAnd && outcome, n.Op == ir.OpOr && !outcome:
-		return append(factsOf(n.Args[0], outcome), factsOf(n.Args[1], outcome)...)
+		return slices.Concat(c.factsOf(n.Args[0], outcome), c.factsOf(n.Args[1], outcome))
 	case n.Op == ir.OpAnd, n.Op == ir.OpOr:
-		left := factsOf(n.Args[0], outcome)
+		left := c.factsOf(n.Args[0], outcome)
 		if len(left) == 0 {
 			return nil
 		}
 		// The right side is reached only after the left gave the other outcome.
-		right := factsOf(n.Args[1], outcome)
-		if n.Args[0].Op != ir.OpAnd && n.Args[0].Op != ir.OpOr {
-			right = append(right, factsOf(n.Args[0], !outcome)...)
-		}
-		return slices.DeleteFunc(left, func(f ir.Fact) bool { return !slices.Contains(right, f) })
+		right := slices.Concat(c.factsOf(n.Args[1], outcome), c.factsOf(n.Args[0], !outcome))
+		return slices.DeleteFunc(slices.Clone(left), func(f ir.Fact) bool { return !slices.Contains(right, f) })
 	case n.Name == "eval.Equal" && outcome:
 		for i, side := range n.Args {
 			if !nullable(side.Type) && classOf(side.Type) != jsonClass {
@@ -93,8 +109,10 @@ func factsOfTest(test *ir.Test, outcome bool) []ir.Fact {
 		return exclude(subject.Args[0], func(t *ir.Type) bool { return slices.ContainsFunc(kindNames(t), gives) })
 	}
 	possible := func(t *ir.Type) bool {
-		if values := t.Values(); values != nil {
-			return slices.ContainsFunc(values, gives)
+		if len(t.Underlying().Members) <= len(test.Values) { // a larger enum always has a member left over
+			if values := t.Values(); values != nil {
+				return slices.ContainsFunc(values, gives)
+			}
 		}
 		return test.Op != "in" || !outcome || slices.ContainsFunc(test.Values, func(v jsonv.Value) bool { return admits(t, v) })
 	}

@@ -3,7 +3,6 @@ package exprs
 import (
 	"math"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/expr-lang/expr/ast"
@@ -86,23 +85,8 @@ func (c *checker) binary(src *ast.BinaryNode) *ir.Term {
 
 func (c *checker) logic(src *ast.BinaryNode, op ir.Op) *ir.Term {
 	left := c.operand(src.Left, boolClass)
-	reported := len(*c.diags)
 	right := c.assuming(left, op == ir.OpAnd, func() *ir.Term { return c.operand(src.Right, boolClass) })
-	if isBad(left) {
-		c.dropKnockOn(reported)
-	}
 	return operation(op, "", boolType, ir.AsBool, left, right)
-}
-
-// dropKnockOn withdraws complaints about missing guards, where the guard itself had a mistake.
-func (c *checker) dropKnockOn(since int) {
-	kept := (*c.diags)[:since]
-	for _, d := range (*c.diags)[since:] {
-		if d.Code != diag.ExprUnguarded && !strings.Contains(d.Message, " may be ") {
-			kept = append(kept, d)
-		}
-	}
-	*c.diags = kept
 }
 
 func (c *checker) coalesce(src *ast.BinaryNode, fallback func(ast.Node) *ir.Term) *ir.Term {

@@ -180,7 +180,7 @@ func bracket(token lexer.Token) int {
 	switch {
 	case token.Kind != lexer.Bracket:
 		return 0
-	case strings.Contains("([{", token.Value):
+	case token.Is(lexer.Bracket, "(", "[", "{"):
 		return 1
 	}
 	return -1

@@ -1,7 +1,9 @@
 package exprtest
 
 import (
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/ir"
@@ -15,9 +17,9 @@ type Grammar map[string]string
 func Everything() Grammar {
 	return Grammar{
 		"$V": `$S | $I | $F | $J | $T | $D | $L | $W | $R ;; $S | $I | $F | $J | $T | $D | $L | $W | $R | {a: $I, "b c": [$S, $F], o: out.tip} | ($B ? $S : nil) | groupBy($R, .sku) | find($R, $P) | findIndex($R, $P) | findLast($L, # > $I) | step?.items[0].sku | step?.id[1:] | keys(out.stock) | flatten([$L, [$W]]) | map($R, {let it = #; map(it.tags, # + it.sku + $S)})`,
-		"$B": `out.ok | true | out.gift == true | step == nil | out.status == "on_hold" | out.status in ["pending", "delivered"] | step?.status != "pending" | out.earlier in ["pending", nil] | "a" in out.stock ;; !($B) | ($B && $B) | ($B || $B) | ($B) == ($B) | $I < $I | $I == $I | $F >= $F | $I > $F | $F != $I | $S == $S | $S <= $S | $S contains $S | $S startsWith $S | $S endsWith $S | $S matches "^[a-c]+\\d?$" | $I in $L | $S not in $W | $I in [1, -2] | $I in 0..$I | $J == $J | $J > $I | $J in $J | $T < $T | $T >= $T | $T == $T | $D > $D | $D == $D | any($R, $P) | all($R, $P) | none($L, # == $I) | one($W, # in $W) | any($L, # in $L) | ($B ? $B : $B) | (out.shape.kind == "circle" && out.shape.radius > $F) | (type(out.either) == "int" && out.either < $I) | (out.home != nil && out.home.floor > $I) | $L == [1, 2]`,
+		"$B": `out.ok | true | out.gift == true | step == nil | out.status == "on_hold" | out.status in ["pending", "delivered"] | step?.status != "pending" | out.earlier in ["pending", nil] | "a" in out.stock ;; !($B) | ($B && $B) | ($B || $B) | ($B) == ($B) | $I < $I | $I == $I | $F >= $F | $I > $F | $F != $I | $S == $S | $S <= $S | $S contains $S | $S startsWith $S | $S endsWith $S | $S matches "^[a-c]+\\d?$" | $I in $L | $S not in $W | $I in [1, -2] | $I in 0..$I | $J == $J | $J > $I | $J in out.extra | $T < $T | $T >= $T | $T == $T | $D > $D | $D == $D | any($R, $P) | all($R, $P) | none($L, # == $I) | one($W, # in $W) | any($L, # in $L) | ($B ? $B : $B) | (out.shape.kind == "circle" && out.shape.radius > $F) | (type(out.either) == "int" && out.either < $I) | (out.home != nil && out.home.floor > $I) | $L == [1, 2]`,
 		"$P": `.count > 1 | .note != nil | "a" in .tags ;; .price > $F | .sku == $S | (.count < $I || $B) | any(.tags, # == $S) | (.note ?? $S) contains $S | (let c = .count; any($L, # > c))`,
-		"$I": `0 | 1 | -3 | 7 | out.n | out.stars | len(calls(refund)) | (step?.n ?? 2) | (out.stock.a ?? 0) | 9223372036854775807 ;; ($I + $I) | ($I - $I) | ($I * $I) | ($I % out.n) | -($I) | abs($I) | len($S) | len($L) | int($F) | int($S) | sum($L) | sum($R, .count) | count($R, $P) | min($I, $I) | max($L) | $L[$I] | (first($L) ?? $I) | (get($L, $I) ?? 0) | indexOf($S, $S) | lastIndexOf($S, "a") | ($B ? $I : $I) | (let x = $I; x * x) | (let len = $I; 1) | $T.Year() | $T.Month() | $T.Day() | $T.Hour() | $T.Minute() | $T.Weekday() | $T.Unix()`,
+		"$I": `0 | 1 | -3 | 7 | out.n | out.stars | len(calls(refund)) | (step?.n ?? 2) | (out.stock.a ?? 0) | 9223372036854775807 ;; ($I + $I) | ($I - $I) | ($I * $I) | ($I % out.n) | -($I) | abs($I) | len(repeat(name, out.n)) | len($S) | len($L) | int($F) | int($S) | sum($L) | sum($R, .count) | count($R, $P) | min($I, $I) | max($L) | $L[$I] | (first($L) ?? $I) | (get($L, $I) ?? 0) | indexOf($S, $S) | lastIndexOf($S, "a") | ($B ? $I : $I) | (let x = $I; x * x) | (let len = $I; 1) | $T.Year() | $T.Month() | $T.Day() | $T.Hour() | $T.Minute() | $T.Weekday() | $T.Unix()`,
 		"$F": `0.5 | -2.0 | 1e300 | out.total | out.share | (out.tip ?? 0) | sum(calls(refund), .args.amount) ;; ($F + $F) | ($F - $I) | ($F * $F) | ($I / out.total) | ($F ** $F) | float($I) | float($S) | floor($F) | ceil($F) | round($F) | abs($F) | mean($L) | sum($R, .price) | max($F, $F) | $D.Hours() | $D.Minutes() | $D.Seconds() | ($B ? $F : $F) | ($J * 1.5)`,
 		"$S": `"" | "a" | "é\"\n" | name | out.id | out.status | (out.eta ?? "12") | (step?.home?.city ?? "b") ;; ($S + $S) | lower($S) | upper($S) | trim($S) | trim($S, "a") | trimPrefix($S, $S) | trimSuffix($S, $S) | replace($S, $S, $S) | repeat($S, out.stars) | string($I) | string($F) | string($L) | string($T) | string($D) | join($W, $S) | ($S)[$I:$I] | toJSON($J) | type($J) | ($B ? $S : $S) | $T.Format("Jan 2 15:04") | text[:9] | (last($W) ?? $S)`,
 		"$J": `out.extra | out.extra?.a | out.extra.a.b ;; ($J + $J) | ($J - $I) | ($J ?? $J) | out.extra[$I] | out.extra?.[0] | fromJSON($S) | sum(out.extra) | out.extra[1:] | values(out.extra)[0]`,
@@ -27,6 +29,21 @@ func Everything() Grammar {
 		"$W": `["a", "b"] | keys(out.stock) ;; split($S, $S) | split($S, "", $I) | map($R, .sku) | sort($W) | uniq($W) | [$S, $S]`,
 		"$R": `out.items | (step?.items ?? out.items) ;; filter($R, $P) | sortBy($R, .price) | sortBy($R, .sku, "desc")`,
 	}
+}
+
+// Careless is Everything with no regard for types, so most of what its $X gives has a mistake.
+func Careless() Grammar {
+	anything := strings.NewReplacer("$B", "$X", "$I", "$X", "$F", "$X", "$S", "$X", "$J", "$X", "$T", "$X", "$D", "$X", "$L", "$X", "$W", "$X", "$R", "$X", "$P", "$X")
+	leaves := []string{`nil | [] | {} | [nil] | step | out | out.shape | out.either | out.tip | out.stock | out.earlier | out.home | #`}
+	branches := []string{`($X ?? $X) | ($X)?.a | ($X).sku | +($X) | ($X ? $X : $X) | ($X == $X) | ($X in [$X]) | count($X) | type($X) | (let v = $X; [v, $X])`}
+	g := Everything()
+	for _, symbol := range slices.Sorted(maps.Keys(g)) {
+		first, rest, _ := strings.Cut(g[symbol], " ;; ")
+		if branches = append(branches, rest); symbol != "$V" {
+			leaves = append(leaves, first)
+		}
+	}
+	return Grammar{"$X": strings.Join(leaves, " | ") + " ;; " + anything.Replace(strings.Join(branches, " | "))}
 }
 
 // Expand returns a random text for a symbol.

@@ -54,17 +54,20 @@ func plumbing() map[string]function {
 			}
 			return v
 		}),
-		"found": func(args ...any) (any, error) {
-			if index, ok := args[0].(int); ok {
-				return jsonv.Int(int64(index)), nil
-			}
-			item, _ := args[0].(jsonv.Value)
-			return item, nil
-		},
+		"found": func(args ...any) (any, error) { return found(args[0]), nil },
 		"cell":  func(...any) (any, error) { return new(cell), nil },
 		"load":  of1(func(c *cell) any { return c.value }),
 		"store": of2(func(c *cell, value any) any { c.value = value; return value }),
 	}
+}
+
+// found converts what expr's find or findIndex gives, which may be nil.
+func found(result any) jsonv.Value {
+	if index, ok := result.(int); ok {
+		return jsonv.Int(int64(index))
+	}
+	item, _ := result.(jsonv.Value)
+	return item
 }
 
 func operations() map[string]function {
