@@ -16,7 +16,7 @@ import (
 
 // print writes each tool, followed by the types that it is the first to use.
 func (c *catalog) print(near *neighbours) []byte {
-	pkg := cmp.Or(near.pkg, goname.Package(naming.Snake(cmp.Or(c.Package, c.Name), c.Name)))
+	pkg := cmp.Or(near.pkg, goname.Package(strings.ToLower(cmp.Or(c.Package, c.Name))))
 	items := []*grammar.Decl{{Package: &grammar.Package{Name: name(pkg)}}}
 	declared := c.Via != "" && near.backends.Has(c.Via)
 	for _, backend := range c.backends {

@@ -154,6 +154,7 @@ func (t *savedTree) condition(e *edge, condition *document.Node, after *ir.Tool)
 	case (kind == "output_contains" || kind == "always") && !isCode:
 		e.when = "lower(text) contains " + strconv.Quote(strings.ToLower(expression))
 	case kind == "key_equals" && isPair && !isCode:
+		t.note("its result is declared as a JSON object, since a condition reads a key of it")
 		after.Result = &ir.Type{Kind: ir.Map, Elem: &ir.Type{Kind: ir.JSON}}
 		e.when = fmt.Sprintf(`lower(trim(string(out[%q] ?? ""))) == %q`, strings.TrimSpace(key), strings.ToLower(strings.TrimSpace(value)))
 	default:

@@ -37,7 +37,6 @@ type Server struct {
 
 	URL     string
 	Headers http.Header // sent to the URL's own origin only
-	SSE     bool        // the URL is an endpoint of the older HTTP+SSE transport
 }
 
 // Client is a connection. It is safe for concurrent use.
@@ -48,6 +47,17 @@ type Client struct {
 
 // Connect starts or reaches a server. The context bounds the handshake only. Errors never repeat the URL.
 func Connect(ctx context.Context, server Server) (*Client, error) {
+	client, err := connect(ctx, server, false)
+	if err != nil && len(server.Command) == 0 && ctx.Err() == nil {
+		// As the specification advises, a URL that refuses is tried with the older HTTP+SSE transport.
+		if older, olderErr := connect(ctx, server, true); olderErr == nil {
+			return older, nil
+		}
+	}
+	return client, err
+}
+
+func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 	// The SDK ties some connections to the context that opened them.
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, cancel)
@@ -62,7 +72,7 @@ func Connect(ctx context.Context, server Server) (*Client, error) {
 		endGroup := ownGroup(cmd)
 		c.cleanUp = func() { cancel(); endGroup() }
 		t.transport = &mcp.CommandTransport{Command: cmd, TerminateDuration: gracePeriod, MaxLineLength: maxMessageBytes}
-	case server.SSE:
+	case sse:
 		t.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: t.httpClient(server.Headers)}
 	default:
 		t.transport = &mcp.StreamableClientTransport{

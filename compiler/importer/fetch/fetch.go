@@ -74,50 +74,44 @@ func Command(ctx context.Context, command, env []string, stderr io.Writer, optio
 // URL gets the document at an address, or else the tools of the MCP server there.
 func URL(ctx context.Context, address *url.URL, headers http.Header, options *importer.Options) ([]byte, error) {
 	options.Label = importer.PublicURL(address)
-	data, streams, getErr := get(ctx, address, headers)
-	if getErr == nil && !streams && importer.Recognises(data) {
+	data, getErr := get(ctx, address, headers)
+	if getErr == nil && importer.Recognises(data) {
 		options.Name, options.BaseURL = cmp.Or(options.Name, documentName(address)), address
 		return data, nil
 	}
 	if errors.As(getErr, new(*url.Error)) {
 		return nil, fmt.Errorf("%s: %w", options.Label, mcpclient.WithoutURL(getErr))
 	}
-	server := mcpclient.Server{URL: address.String(), Headers: headers}
-	tools, err := list(ctx, server, options)
-	if err != nil && streams {
-		server.SSE = true
-		tools, err = list(ctx, server, options)
-	}
+	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers}, options)
 	switch {
 	case err == nil:
 		options.Name = cmp.Or(options.Name, hostName(address))
 		options.Server = importer.URLServer(options.Name, address, headers)
 		return tools, nil
-	case getErr == nil && !streams:
+	case getErr == nil:
 		_, getErr = importer.Import(data, *options)
 	}
-	return nil, fmt.Errorf("%s\n  as a document: %w\n  as an MCP server: %w", options.Label, cmp.Or(getErr, errors.New("it is a stream")), err)
+	return nil, fmt.Errorf("%s\n  as a document: %w\n  as an MCP server: %w", options.Label, getErr, err)
 }
 
-func get(ctx context.Context, address *url.URL, headers http.Header) (data []byte, streams bool, err error) {
+func get(ctx context.Context, address *url.URL, headers http.Header) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.5")
 	response, err := mcpclient.HTTPClient(headers).Do(request)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	defer response.Body.Close()
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return nil, false, errors.New(response.Status)
+		return nil, errors.New(response.Status)
 	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
-		return nil, true, nil
+		return nil, errors.New("it is a stream of events")
 	}
-	data, err = Read(response.Body)
-	return data, false, err
+	return Read(response.Body)
 }
 
 // list returns a tools/list result with every page in it, and names the import after the server.

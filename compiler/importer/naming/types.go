@@ -12,17 +12,19 @@ import (
 // usage is what is known of a declaration when its name is chosen.
 type usage struct {
 	Origin
-	decl  *ir.TypeDecl
-	tool  *ir.Tool // the first to use it
-	owner *usage   // the declaration in which it is first used, if not in the tool itself
-	uses  int
-	short string
+	decl   *ir.TypeDecl
+	tool   *ir.Tool // the first to use it
+	owner  *usage   // the declaration in which it is first used, if not in the tool itself
+	uses   int
+	result bool // it is first used in a result
+	short  string
 }
 
 // Types names the tools' types, fields and enum members. It returns the types that each tool is the first to use.
 func Types(tools []*ir.Tool, origins map[*ir.TypeDecl]Origin, taken Set) map[*ir.Tool][]*ir.TypeDecl {
 	var all []*usage
 	usages := map[*ir.TypeDecl]*usage{}
+	inResult := false
 	var visit func(t *ir.Type, tool *ir.Tool, owner *usage)
 	visit = func(t *ir.Type, tool *ir.Tool, owner *usage) {
 		Walk(t, nil, func(t *ir.Type) {
@@ -32,16 +34,20 @@ func Types(tools []*ir.Tool, origins map[*ir.TypeDecl]Origin, taken Set) map[*ir
 			}
 			u := usages[t.Decl]
 			if u == nil {
-				u = &usage{Origin: origins[t.Decl], decl: t.Decl, tool: tool, owner: owner}
+				u = &usage{Origin: origins[t.Decl], decl: t.Decl, tool: tool, owner: owner, result: inResult}
 				u.short = typeName(u.Hint)
 				usages[t.Decl], all = u, append(all, u)
 				visit(t.Decl.Type, tool, u)
 			}
-			u.uses++
+			if u.uses++; u.owner == nil && owner != nil && owner.Given {
+				u.owner = owner // PetStatus, and not UpdatePetStatus
+			}
 		})
 	}
 	for _, tool := range tools {
+		inResult = false
 		visit(tool.Params, tool, nil)
+		inResult = true
 		visit(tool.Result, tool, nil)
 	}
 	inlineResults(tools, usages)
@@ -75,6 +81,9 @@ func (u *usage) choose(alone bool, taken Set) string {
 		}
 	}
 	owner := typeName(u.tool.Name)
+	if u.result && taken.Has(owner+u.short) {
+		owner += "Output"
+	}
 	if u.owner != nil && u.owner.decl.Name != "" && len(u.owner.decl.Name) < maxName/2 {
 		owner = u.owner.decl.Name
 	}

@@ -49,6 +49,9 @@ func (d *Document) convert(parts []part, hint string) *ir.Type {
 		c.result = d.complete(body, c.recursive, origin, all.whole.node)
 	} else if c.result == nil && c.recursive == nil {
 		c.recursive = d.declare(nil, origin)
+		if origin.Given {
+			c.recursive.Decl.Doc = ownDoc(all.whole.node)
+		}
 	}
 	t := cmp.Or(c.result, c.recursive)
 	if all.nullable {

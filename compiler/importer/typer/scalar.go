@@ -21,9 +21,7 @@ func (d *Document) text(parts []part) *ir.Type {
 		t.Limits.Format = cmp.Or(t.Limits.Format, p.get("format").Text())
 		switch source := p.get("pattern").Text(); {
 		case source == "" || source == t.Limits.Pattern:
-		case pattern.Valid(source) != nil:
-			d.Note("the pattern %q is not checked: %v", source, pattern.Valid(source))
-		case t.Limits.Pattern == "":
+		case t.Limits.Pattern == "" && pattern.Valid(source) == nil: // @schema takes the rest of ECMA-262
 			t.Limits.Pattern = source
 		default:
 			rest.take(p, "pattern")

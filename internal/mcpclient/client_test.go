@@ -1,0 +1,183 @@
+package mcpclient_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+const (
+	exactSchema = `{"type":"object","properties":{"z":{"type":"integer","maximum":9007199254740993},"a":{"type":"string"}}}`
+	exactValue  = `{"z":9007199254740993,"a":"b"}`
+	modeEnv     = "MCPCLIENT_TEST_SERVER"
+)
+
+// TestMain makes the test binary a server when a test starts it as one.
+func TestMain(m *testing.M) {
+	switch mode := os.Getenv(modeEnv); mode {
+	case "":
+		m.Run()
+	case "sdk":
+		_ = newServer().Run(context.Background(), &mcp.StdioTransport{})
+	case "silent":
+		time.Sleep(time.Minute)
+	default:
+		serveByHand(mode)
+	}
+}
+
+func newServer() *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "shop"}, &mcp.ServerOptions{PageSize: 2})
+	for i := range 5 {
+		server.AddTool(&mcp.Tool{Name: fmt.Sprint("tool", i), InputSchema: json.RawMessage(exactSchema)},
+			func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				return &mcp.CallToolResult{StructuredContent: r.Params.Arguments}, nil
+			})
+	}
+	return server
+}
+
+// serveByHand pages in ways that the SDK's server does not.
+func serveByHand(mode string) {
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		request := jsonv.Value(lines.Text())
+		reply := `"error":{"code":-32601,"message":"no such method"}`
+		switch cursor := request.Field("params").Field("cursor"); {
+		case request.Field("id") == "":
+			continue
+		case request.Field("method") == `"initialize"`:
+			reply = `"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"x","version":"1"}}`
+		case request.Field("method") != `"tools/list"`:
+		case mode == "loop":
+			reply = `"result":{"tools":[],"nextCursor":"again"}`
+		case mode == "odd tool":
+			reply = `"result":{"tools":[{"name":7},null,{"name":"a"}]}`
+		case mode == "empty cursor is a page" && cursor == `""`:
+			reply = `"result":{"tools":[{"name":"b"}]}`
+		default:
+			reply = `"result":{"tools":[{"name":"a"}],"nextCursor":""}`
+		}
+		fmt.Printf(`{"jsonrpc":"2.0","id":%s,%s}`+"\n", request.Field("id"), reply)
+	}
+}
+
+func command(mode string) mcpclient.Server {
+	return mcpclient.Server{Command: os.Args[:1], Env: append(os.Environ(), modeEnv+"="+mode, "GORACE=atexit_sleep_ms=0")}
+}
+
+func connect(t *testing.T, server mcpclient.Server) *mcpclient.Client {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel() // the connection must outlive it
+	client, err := mcpclient.Connect(ctx, server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { client.Close() })
+	return client
+}
+
+func TestOrderAndDigitsSurviveEveryTransport(t *testing.T) {
+	get := func(*http.Request) *mcp.Server { return newServer() }
+	serve := func(handler http.Handler) mcpclient.Server {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("X-Key") != "k" || r.Header.Get("Mcp-Session-Id") != "" && r.Header.Get("Mcp-Protocol-Version") == "" {
+				t.Errorf("%s lacks a header: %v", r.Method, r.Header)
+			}
+			handler.ServeHTTP(w, r)
+		}))
+		t.Cleanup(server.Close)
+		return mcpclient.Server{URL: server.URL, Headers: http.Header{"X-Key": {"k"}}}
+	}
+	for name, server := range map[string]mcpclient.Server{
+		"command":   command("sdk"),
+		"sessions":  serve(mcp.NewStreamableHTTPHandler(get, nil)),
+		"stateless": serve(mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})),
+		"sse":       serve(mcp.NewSSEHandler(get, nil)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			client := connect(t, server)
+			for range 2 {
+				tools, err := client.Tools(t.Context())
+				if err != nil || len(tools) != 5 || tools[4].Field("inputSchema") != exactSchema || client.Name() != "shop" {
+					t.Fatalf("%s lists %s, %v", client.Name(), tools, err)
+				}
+			}
+			if result, err := client.Call(t.Context(), "tool1", exactValue); err != nil || result.Field("structuredContent") != exactValue {
+				t.Errorf("the call gives %s, %v", result, err)
+			}
+			if _, err := client.Call(t.Context(), "missing", ""); err == nil {
+				t.Error("a call of an unknown tool gives no error")
+			}
+		})
+	}
+}
+
+func TestOddPaging(t *testing.T) {
+	for mode, want := range map[string]string{
+		"loop":                    "go round in a loop",
+		"odd tool":                `[{"name":7} null {"name":"a"}] <nil>`,
+		"empty cursor is a page":  `[{"name":"a"} {"name":"b"}] <nil>`,
+		"empty cursor is the end": `[{"name":"a"}] <nil>`,
+	} {
+		if got := fmt.Sprintln(connect(t, command(mode)).Tools(t.Context())); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", mode, got, want)
+		}
+	}
+}
+
+func TestSilentCommandIsEnded(t *testing.T) {
+	output, input, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer output.Close()
+	server := command("silent")
+	server.Stderr = input
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if _, err := mcpclient.Connect(ctx, server); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v, want a time-out", err)
+	}
+	input.Close()
+	_ = output.SetReadDeadline(time.Now().Add(20 * time.Second))
+	if _, err := output.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("the command still holds its standard error open: %v", err)
+	}
+}
+
+func TestSecretsStayWithTheirOrigin(t *testing.T) {
+	var seen http.Header
+	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { seen = r.Header }))
+	first := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusFound))
+	response, err := mcpclient.HTTPClient(http.Header{"X-Key": {"secret"}}).Get(first.URL + "?key=secret")
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+	other.Close()
+	if seen == nil || strings.Contains(fmt.Sprint(seen), "secret") {
+		t.Errorf("the other origin was sent %v", seen)
+	}
+	first.Close()
+
+	rude := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer rude.Close()
+	if _, err := mcpclient.Connect(t.Context(), mcpclient.Server{URL: rude.URL + "?key=secret"}); err == nil || strings.Contains(err.Error(), "secret") {
+		t.Errorf("the error is %v", err)
+	}
+}
