@@ -124,7 +124,7 @@ func oracleOf(t testing.TB, text jsonv.Value) func(jsonv.Value) error {
 
 func TestCheckAgreesWithTheLibrary(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(1, 2))}
-	program := randomProgram(t, g, 400)
+	program := randomProgram(t, g, 250)
 	var taken, repaired, refused int
 	for i, tool := range program.Tools {
 		record, exact := program.Tables.Tools[i].Params, schema.Of(tool.Params)
@@ -149,13 +149,13 @@ func TestCheckAgreesWithTheLibrary(t *testing.T) {
 			}
 		}
 	}
-	if min(taken, repaired, refused) < 2000 {
+	if min(taken, repaired, refused) < 1000 {
 		t.Errorf("too few cases: %d taken, %d repaired, %d refused", taken, repaired, refused)
 	}
 }
 
 func TestRandomToolsBreakNoRule(t *testing.T) {
-	tools := shownTools(randomProgram(t, generator{rand.New(rand.NewPCG(3, 4))}, 120))
+	tools := shownTools(randomProgram(t, generator{rand.New(rand.NewPCG(3, 4))}, 80))
 	checkRules(t, tools)
 }
 

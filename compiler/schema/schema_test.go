@@ -121,6 +121,19 @@ func TestRequestBudgetIsSpentInOrder(t *testing.T) {
 	}
 }
 
+func TestStrictModeClosesOnlyIncidentallyOpenRecords(t *testing.T) {
+	tools := shownTools(compile(t, `package p
+tool imported(a: {b: int} @open) @open
+tool deliberate(a: {b: int} @open)
+tool nameless(a: {} @open) @open
+tool ruled(a: int) @open @schema({"additionalProperties": true})
+`))
+	if got := strictness(table.OpenAI, tools); got != "S---" {
+		t.Errorf("got %s", got)
+	}
+	checkRules(t, tools)
+}
+
 func TestOversizeToolsLeaveStrictMode(t *testing.T) {
 	source := "package p\ntype D40 { x: int }\n"
 	for i := range 40 {

@@ -112,8 +112,9 @@ func briefList(count int, separator string, item func(int) string) string {
 	return text
 }
 
-// lead returns the start of a description on one line: the whole sentences that fit, or else the words that do.
+// lead returns a description's first paragraph on one line: the whole sentences that fit, or else the words that do.
 func lead(doc string, room int) string {
+	doc, _, _ = strings.Cut(strings.TrimSpace(doc), "\n\n")
 	var text []byte
 	sentences := 0
 	for word := range strings.FieldsSeq(doc) {

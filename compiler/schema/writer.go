@@ -15,6 +15,7 @@ type writer struct {
 	jx.Writer
 	*dialect
 	isResult bool // unknown fields are allowed, and defaults are already filled in
+	tolerant bool // the parameter list is open
 
 	declared map[*ir.TypeDecl]*definition
 	defs     []*definition
@@ -36,7 +37,7 @@ type site struct {
 }
 
 func (w *writer) document(d *dialect, t *ir.Type, doc string, isResult bool) {
-	*w = writer{Writer: jx.Writer{Buf: w.Buf[:0]}, dialect: d, isResult: isResult}
+	*w = writer{Writer: jx.Writer{Buf: w.Buf[:0]}, dialect: d, isResult: isResult, tolerant: t.Underlying().Open}
 	w.countUses(t)
 	w.schema(t, site{root: true, doc: doc})
 	if len(w.defs) == 0 {
@@ -217,7 +218,7 @@ func (w *writer) body(t *ir.Type, s *site) {
 		}
 		w.counts(s, w.has(keyCounts), "minProperties", "maxProperties", l)
 	case ir.Record:
-		w.record(t, s.root)
+		w.record(t, s)
 		w.counts(s, w.has(keyCounts), "minProperties", "maxProperties", l)
 	case ir.JSON:
 		w.needs(freeForm)
@@ -226,61 +227,6 @@ func (w *writer) body(t *ir.Type, s *site) {
 }
 
 func (w *writer) needs(f features) { w.impossible = w.impossible || !w.has(f) }
-
-// jsonType names the one JSON type of t's values, if they have one.
-func jsonType(t *ir.Type) string {
-	switch t.Kind {
-	case ir.String, ir.Enum:
-		return "string"
-	case ir.Int:
-		return "integer"
-	case ir.Float:
-		return "number"
-	case ir.Bool:
-		return "boolean"
-	case ir.Null:
-		return "null"
-	case ir.List:
-		return "array"
-	case ir.Map, ir.Record:
-		return "object"
-	case ir.Literal:
-		return literalType(t.Value)
-	case ir.Union:
-		name := jsonType(t.Variants[0])
-		for _, variant := range t.Variants[1:] {
-			if other := jsonType(variant); other != name && name != "" && isNumeric(other) && isNumeric(name) {
-				name = "number"
-			} else if other != name {
-				return ""
-			}
-		}
-		return name
-	default:
-		return ""
-	}
-}
-
-func isNumeric(name string) bool { return name == "integer" || name == "number" }
-
-func literalType(v jsonv.Value) string {
-	switch {
-	case v.Kind() == jsonv.StringKind:
-		return "string"
-	case v.Kind() == jsonv.BoolKind:
-		return "boolean"
-	case strings.ContainsAny(string(v), ".eE"):
-		return "number"
-	default:
-		return "integer"
-	}
-}
-
-// isLiterals reports whether a union can be printed as an enum of one JSON type.
-func isLiterals(t *ir.Type) bool {
-	return len(t.Variants) > 0 && jsonType(t) != "" &&
-		!slices.ContainsFunc(t.Variants, func(v *ir.Type) bool { return v.Kind != ir.Literal || v.Limits.Schema != "" })
-}
 
 func (w *writer) textKeyword(s *site, taken func(string) bool, name, text string) {
 	switch {
@@ -302,119 +248,10 @@ func (w *writer) counts(s *site, taken bool, minName, maxName string, l *ir.Limi
 	}
 }
 
-func (w *writer) enum(t *ir.Type, s *site) {
-	values, characters := enumValues(t), 0
-	for _, v := range values {
-		characters += len(v)
-	}
-	if s.orNull {
-		values = append(values, jsonv.Null)
-	}
-	w.used.enumValues += len(values)
-	w.used.characters += characters
-	if len(values) > longEnum {
-		w.used.longEnumCharacters = max(w.used.longEnumCharacters, characters)
-	}
-	if len(values) == 1 && w.has(constants) {
-		w.keyword(s, true, "const", values[0])
-	} else {
-		w.keyword(s, w.has(constants) || values[0].Kind() != jsonv.BoolKind && !slices.Contains(values, `""`), "enum", jsonv.List(values...))
-	}
-	var docs []string
-	for _, m := range t.Members {
-		if m.Doc != "" {
-			docs = append(docs, m.Outside+": "+m.Doc)
-		}
-	}
-	s.addDoc(strings.Join(docs, "\n"))
-}
-
-func enumValues(t *ir.Type) []jsonv.Value {
-	if t.Kind == ir.Literal {
-		return []jsonv.Value{t.Value}
-	}
-	values := make([]jsonv.Value, 0, len(t.Members)+len(t.Variants)+1)
-	for _, m := range t.Members {
-		values = append(values, jsonv.Text(m.Outside))
-	}
-	for _, variant := range t.Variants {
-		values = append(values, variant.Value)
-	}
-	return values
-}
-
 // nested prints the schema of an item or a property.
 func (w *writer) nested(t *ir.Type, s site) {
 	w.depth++
 	w.used.depth = max(w.used.depth, w.depth+1)
 	w.schema(t, s)
 	w.depth--
-}
-
-func (w *writer) record(t *ir.Type, root bool) {
-	if len(t.Fields) > 0 || root || !t.Open {
-		w.key("properties")
-		w.ObjStart()
-		for _, f := range t.Fields {
-			w.property(f)
-		}
-		w.ObjEnd()
-	}
-	required := func(f *ir.Field) bool { return !omittable(f) || !w.has(optionals) }
-	if !w.has(optionals) || slices.ContainsFunc(t.Fields, required) {
-		w.key("required")
-		w.ArrStart()
-		for _, f := range t.Fields {
-			if required(f) {
-				w.separate()
-				w.Str(w.name(f))
-			}
-		}
-		w.ArrEnd()
-	}
-	if t.Open {
-		w.needs(freeForm)
-	} else if !w.isResult {
-		w.RawStr(`,"additionalProperties":false`)
-	}
-}
-
-func (w *writer) property(f *ir.Field) {
-	s := site{doc: f.Doc, fallback: f.Default}
-	if omittable(f) && w.has(optionals) {
-		w.used.optionals++
-	} else if omittable(f) {
-		// The model says "absent" with null. Where null is a value too, and no default says what absence
-		// means, it could not leave the field out, and might clear something that it meant to keep.
-		nullable := admitsNull(f.Type)
-		w.impossible = w.impossible || nullable && f.Default == ""
-		s.orNull = !nullable
-	}
-	name := w.name(f)
-	w.used.properties++
-	w.used.characters += len(name)
-	w.key(name)
-	w.nested(f.Type, s)
-}
-
-func (w *writer) name(f *ir.Field) string { return shown(f.Outside, f.Alias, w.propertyName) }
-
-func omittable(f *ir.Field) bool { return f.Optional || f.Default != "" }
-
-func admitsNull(t *ir.Type) bool {
-	t = t.Underlying()
-	return t.Kind == ir.Null || t.Kind == ir.JSON || slices.ContainsFunc(t.Variants, admitsNull)
-}
-
-// withAliases respells the names of t's own fields in a default or a rule, as the model is shown them.
-func (w *writer) withAliases(t *ir.Type, v jsonv.Value) jsonv.Value {
-	if v == "" {
-		return ""
-	}
-	for _, f := range t.Underlying().Fields {
-		if name := w.name(f); name != f.Outside {
-			v = jsonv.Value(strings.ReplaceAll(string(v), string(jsonv.Text(f.Outside)), string(jsonv.Text(name))))
-		}
-	}
-	return v
 }
