@@ -13,8 +13,8 @@ import (
 // It is not safe for concurrent use.
 type Cache struct {
 	declared map[*ir.TypeDecl]*declared
-	patterns map[string]*pattern.Rule
-	schemas  map[jsonv.Value]*schemacheck.Rule
+	patterns map[string]table.Rule
+	schemas  map[string]table.Rule
 }
 
 // declared is the table of a declared type, and the target of the Refs that lead back to it.
@@ -150,22 +150,21 @@ func (c *Cache) limits(l ir.Limits) *table.Limits {
 		MinLen: l.MinLen, MaxLen: l.MaxLen, HasMaxLen: l.HasMaxLen, Format: l.Format,
 	}
 	if l.Pattern != "" {
-		out.Pattern = share(&c.patterns, l.Pattern, &pattern.Rule{Source: l.Pattern})
+		out.Pattern = share(&c.patterns, l.Pattern, pattern.New)
 	}
 	if l.Schema != "" {
-		out.Schema = share(&c.schemas, l.Schema, &schemacheck.Rule{Source: string(l.Schema)})
+		out.Schema = share(&c.schemas, string(l.Schema), func(source string) table.Rule { return &schemacheck.Rule{Source: source} })
 	}
 	return out
 }
 
-// share returns the first rule made for a source, so that each is compiled once.
-func share[S comparable, R any](rules *map[S]*R, source S, rule *R) *R {
-	if first := (*rules)[source]; first != nil {
-		return first
-	}
+// share makes one rule for each source, so that it is compiled once.
+func share(rules *map[string]table.Rule, source string, newRule func(string) table.Rule) table.Rule {
 	if *rules == nil {
-		*rules = map[S]*R{}
+		*rules = map[string]table.Rule{}
 	}
-	(*rules)[source] = rule
-	return rule
+	if (*rules)[source] == nil {
+		(*rules)[source] = newRule(source)
+	}
+	return (*rules)[source]
 }

@@ -2,6 +2,7 @@ package bind_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"testing"
 
@@ -19,7 +20,7 @@ type Node { next?: Node }
 type Pick = {a: int} | {a: int, b: int | float} | []Pick | null
 tool t(
   text: string, id: int, spice: Spice, list: []float, size: int = 5, flag?: bool, note?: "a" | "b" | null, any?: json,
-  counts?: map[string][]int, open?: {a: int} @open, node?: Node, picks?: []Pick, either?: int | string,
+  counts?: map[string]([]int @max_len(2)), open?: {a: int} @open, node?: Node, picks?: []Pick, either?: int | string,
 )
 tool small(order_id: string, reason: string, amount: float, spice: Spice, urgent: bool)
 `
@@ -124,6 +125,31 @@ func TestEncode(t *testing.T) {
 			got = []byte(err.Error())
 		}
 		if string(got) != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestResultIsEncodeThenCheck(t *testing.T) {
+	record := params(t, 0)
+	for _, change := range []func(*input){
+		func(*input) {},
+		func(in *input) { in.Note, in.Node, in.Counts = new("a"), &node{}, map[string][]int64{} },
+		func(in *input) { in.Spice = "warm" },
+		func(in *input) { in.Note = new("c") },
+		func(in *input) { in.Size = nil },
+		func(in *input) { in.Any = json.RawMessage(`{ "a": 1 }`) },
+		func(in *input) { in.Counts = map[string][]int64{"\xfe": nil, "\xff": nil} },
+		func(in *input) { in.Open = &open{Extra: map[string]json.RawMessage{"a": json.RawMessage("1")}} },
+		func(in *input) { in.Counts = map[string][]int64{"a": {1, 2, 3}} },
+	} {
+		from := input{Spice: "hot", Size: new(int64(1))}
+		change(&from)
+		text, err := bind.Encode(record, from)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := fmt.Sprint(bind.Result(record, from)), fmt.Sprint(check.Result(record, text)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -34,17 +34,25 @@ func (c *cursor) text() string {
 	content := string(c.rest[1:])
 	content = content[:strings.IndexByte(content, '"')]
 	if strings.IndexByte(content, '\\') >= 0 {
-		return c.raw().Text()
+		return c.escapedText()
 	}
 	c.rest = c.rest[len(content)+len(`""`):]
 	return content
 }
 
+// escapedText unescapes a string into one allocation. Arguments that hold a whole file come this way.
+func (c *cursor) escapedText() string {
+	quoted := c.raw()
+	content := must(jx.DecodeBytes(lend(quoted)).StrAppend(make([]byte, 0, len(quoted))))
+	return unsafe.String(unsafe.SliceData(content), len(content))
+}
+
+func lend(v jsonv.Value) []byte { return unsafe.Slice(unsafe.StringData(string(v)), len(v)) } // the tokenizer only reads
+
 func (c *cursor) raw() jsonv.Value {
 	size := 0
 	if c.rest.Kind() >= jsonv.StringKind {
-		lent := unsafe.Slice(unsafe.StringData(string(c.rest)), len(c.rest)) // the tokenizer only reads
-		size = len(must(jx.DecodeBytes(lent).Raw()))
+		size = len(must(jx.DecodeBytes(lend(c.rest)).Raw()))
 	} else {
 		for size < len(c.rest) && c.rest[size] != ',' && c.rest[size] != ']' && c.rest[size] != '}' {
 			size++

@@ -31,12 +31,28 @@ func Encode(t *table.Type, from any) ([]byte, error) {
 	return bytes.Clone(e.Buf), nil
 }
 
-type encoder struct{ jx.Writer }
+// Result is Encode and then check.Result. It skips the check where the Go type has already proved the value right.
+func Result(t *table.Type, from any) (jsonv.Value, error) {
+	e := encoders.Get().(*encoder)
+	defer e.release()
+	if err := e.value(t, reflect.ValueOf(from), 0); err != nil {
+		return "", err
+	}
+	if e.unproved || len(e.Buf) > check.MaxResultSize {
+		return check.Result(t, e.Buf)
+	}
+	return jsonv.Value(e.Buf), nil
+}
+
+type encoder struct {
+	jx.Writer
+	unproved bool // something was written that a check might refuse or change
+}
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func (e *encoder) release() {
-	if e.Buf = e.Buf[:0]; cap(e.Buf) <= 4<<20 { // a busy pool would hold larger buffers for ever
+	if e.Buf, e.unproved = e.Buf[:0], false; cap(e.Buf) <= 4<<20 { // a busy pool would hold larger buffers for ever
 		encoders.Put(e)
 	}
 }
@@ -47,12 +63,13 @@ var (
 )
 
 func (e *encoder) value(t *table.Type, v reflect.Value, depth int) error {
-	for t.Kind == table.Ref {
-		t = t.Ref.DendronType()
+	for ; t.Kind == table.Ref; t = t.Ref.DendronType() {
+		e.unproved = e.unproved || t.Limits != nil
 	}
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
+	e.unproved = e.unproved || t.Limits != nil || !proves(t, v)
 	switch kind := v.Kind(); {
 	case kind == reflect.Invalid:
 		e.Null()
@@ -88,13 +105,41 @@ func (e *encoder) value(t *table.Type, v reflect.Value, depth int) error {
 	return nil
 }
 
+// proves reports whether v has the type t, limits apart, provided that its parts have theirs.
+func proves(t *table.Type, v reflect.Value) bool {
+	switch kind := v.Kind(); t.Kind {
+	case table.String:
+		return kind == reflect.String
+	case table.Int:
+		return kind == reflect.Int64
+	case table.Float:
+		return kind == reflect.Float64
+	case table.Bool:
+		return kind == reflect.Bool
+	case table.Enum:
+		return kind == reflect.String && slices.ContainsFunc(t.Values, func(member jsonv.Value) bool {
+			return member.Kind() == jsonv.StringKind && member.Text() == v.String()
+		})
+	case table.List:
+		return kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8
+	case table.Map:
+		return kind == reflect.Map
+	case table.Record:
+		return kind == reflect.Struct && !t.Open
+	case table.Union:
+		return len(t.Variants) == 2 && t.Variants[1] == &table.NullType
+	default:
+		return false
+	}
+}
+
 func fitsRecord(t *table.Type, v reflect.Value) bool {
 	return v.NumField() > len(t.Fields) || v.NumField() == len(t.Fields) && !t.Open
 }
 
 func (e *encoder) text(s string) {
 	if !utf8.ValidString(s) {
-		s = strings.ToValidUTF8(s, "\uFFFD")
+		s, e.unproved = strings.ToValidUTF8(s, "\uFFFD"), true // two keys may have become one
 	}
 	e.Str(s)
 }
@@ -127,10 +172,15 @@ func (e *encoder) list(elem *table.Type, v reflect.Value, depth int) error {
 
 // entries writes the members of a map in the order of their keys, and ends the object.
 func (e *encoder) entries(elem *table.Type, v reflect.Value, depth int) error {
-	keys := v.MapKeys()
-	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
-	for _, key := range keys {
-		if err := e.member(key.String(), elem, v.MapIndex(key), depth); err != nil {
+	key, names := reflect.New(v.Type().Key()).Elem(), make([]string, 0, v.Len())
+	for entry := v.MapRange(); entry.Next(); {
+		key.SetIterKey(entry)
+		names = append(names, key.String())
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		key.SetString(name)
+		if err := e.member(name, elem, v.MapIndex(key), depth); err != nil {
 			return err
 		}
 	}
@@ -143,6 +193,7 @@ func (e *encoder) record(t *table.Type, v reflect.Value, depth int) error {
 	for i := range t.Fields {
 		f, field := &t.Fields[i], v.Field(i)
 		if (f.Optional || f.Default != "") && isNil(field) {
+			e.unproved = e.unproved || f.Default != ""
 			continue
 		}
 		if err := e.member(f.Name, f.Type, field, depth); err != nil {

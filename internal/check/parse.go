@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -80,12 +81,13 @@ func (c *checker) read(raw []byte) bool {
 
 // parse appends one JSON text to the outline.
 func (c *checker) parse(raw []byte, root node, depth int) fault {
-	if !utf8.Valid(raw) || c.repair && hasLoneSurrogate(raw) {
+	if !utf8.Valid(raw) || c.repair && bytes.Contains(raw, []byte(`\u`)) && hasLoneSurrogate(raw) {
 		return badUnicode
 	}
 	d := &c.decoder
 	d.ResetBytes(raw)
-	c.nodes = append(c.nodes, root)
+	c.text = slices.Grow(c.text, len(raw))
+	c.push(root)
 	if f := c.parseValue(depth); f != noFault {
 		return f
 	}
@@ -93,6 +95,14 @@ func (c *checker) parse(raw []byte, root node, depth int) fault {
 		return badSyntax
 	}
 	return noFault
+}
+
+// push triples the outline when it is full; append alone would copy a large one many times over.
+func (c *checker) push(n node) {
+	if len(c.nodes) == cap(c.nodes) {
+		c.nodes = slices.Grow(c.nodes, 2*len(c.nodes))
+	}
+	c.nodes = append(c.nodes, n)
 }
 
 // parseValue reads a value into the last node.
@@ -134,7 +144,7 @@ func (c *checker) parseList(n int32, depth int) fault {
 		if !first {
 			c.text = append(c.text, ',')
 		}
-		c.nodes = append(c.nodes, node{parent: n})
+		c.push(node{parent: n})
 		if f := c.parseValue(depth); f != noFault {
 			return f
 		}
@@ -155,7 +165,7 @@ func (c *checker) parseObject(n int32, depth int) fault {
 		if !first {
 			c.text = append(c.text, ',')
 		}
-		c.nodes = append(c.nodes, c.member(n, members.Key()))
+		c.push(c.member(n, members.Key()))
 		if !keys.add(c, n, members.Key()) {
 			return repeatedKey
 		}

@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/pattern/simple"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Rule is a pattern that is compiled on first use.
@@ -32,12 +34,22 @@ func (r *Rule) Check(v jsonv.Value) error {
 			r.mismatch = fmt.Errorf("cannot be checked against the pattern %s: %w", r.Source, err)
 			return
 		}
-		r.mismatch = errors.New("must match the pattern " + r.Source)
+		r.mismatch = simple.Mismatch(r.Source)
 	})
 	if !strings.HasPrefix(string(v), `"`) || r.match != nil && r.match(v.Text()) {
 		return nil
 	}
 	return r.mismatch
+}
+
+// New returns the lightest rule for source. A program whose patterns are all simple links no regexp engine.
+func New(source string) table.Rule {
+	if tree, err := parse(toRE2(source)); err == nil {
+		if rule := simplify(source, tree); rule != nil {
+			return rule
+		}
+	}
+	return &Rule{Source: source}
 }
 
 // Valid returns an error that says why source cannot be a Rule.
@@ -53,8 +65,8 @@ func Compile(source string) (func(string) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if runs, ok := asRuns(tree); ok {
-		return runs.match, nil
+	if rule := simplify(source, tree); rule != nil {
+		return rule.Match, nil
 	}
 	re, err := regexp.Compile(translated)
 	if err != nil {

@@ -23,7 +23,7 @@ func TestRule(t *testing.T) {
 		{`^(?<word>\p{Script=Greek}\p{Letter})$`, "αb", "ab"},
 		{`^[[:alpha:].]$`, ".", "1"},
 	} {
-		rule := &Rule{Source: c.source}
+		rule := New(c.source)
 		if err := rule.Check(jsonv.Text(c.match)); err != nil {
 			t.Errorf("%q: %v", c.match, err)
 		}

@@ -1,120 +1,81 @@
 package pattern
 
 import (
-	"math"
 	"regexp/syntax"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/dendronc/dendron/runtime/pattern/simple"
 )
 
-// runs is a pattern such as ^ORD-[0-9]+$: anchored, and a sequence of repeated ASCII sets in which taking as much
-// as possible is never wrong. Most real patterns are of this form, and need only a loop over the bytes.
-type runs struct {
-	list  []run
-	toEnd bool
-}
-
-type run struct {
-	set      asciiSet
-	min, max int
-}
-
-type asciiSet [4]uint64
-
-func (s *asciiSet) add(c rune)      { s[c>>6] |= 1 << (c & 63) }
-func (s *asciiSet) has(c byte) bool { return s[c>>6]&(1<<(c&63)) != 0 }
-
-func (s *asciiSet) overlaps(other *asciiSet) bool { return s[0]&other[0]|s[1]&other[1] != 0 }
-
-func (r *runs) match(s string) bool {
-	for i := range r.list {
-		run := &r.list[i]
-		n, most := 0, min(run.max, len(s))
-		for n < most && run.set.has(s[n]) {
-			n++
-		}
-		if n < run.min {
-			return false
-		}
-		s = s[n:]
-	}
-	return s == "" || !r.toEnd
-}
-
-func asRuns(tree *syntax.Regexp) (*runs, bool) {
+// simplify returns the table for a pattern that needs no engine, or nil.
+func simplify(source string, tree *syntax.Regexp) *simple.Rule {
 	if tree.Op != syntax.OpConcat || tree.Sub[0].Op != syntax.OpBeginText {
-		return nil, false
+		return nil
 	}
-	r, parts := &runs{}, tree.Sub[1:]
+	rule, parts := &simple.Rule{Source: source}, tree.Sub[1:]
 	if last := len(parts) - 1; parts[last].Op == syntax.OpEndText {
-		r.toEnd, parts = true, parts[:last]
+		rule.ToEnd, parts = true, parts[:last]
 	}
 	for _, part := range parts {
-		if !r.add(part, 1, 1) {
-			return nil, false
+		run, ok := runOf(part, 1, 1)
+		if !ok {
+			return nil
 		}
+		rule.Runs = append(rule.Runs, run)
 	}
-	return r, r.greedyIsRight()
+	if !greedyIsRight(rule.Runs) {
+		return nil
+	}
+	return rule
 }
 
-// add appends part, repeated from least to most times.
-func (r *runs) add(part *syntax.Regexp, least, most int) bool {
+// runOf translates part, repeated from least to most times.
+func runOf(part *syntax.Regexp, least, most int) (simple.Run, bool) {
 	once := least == 1 && most == 1
-	switch part.Op {
-	case syntax.OpCapture:
-		return r.add(part.Sub[0], least, most)
-	case syntax.OpStar:
-		return once && r.add(part.Sub[0], 0, math.MaxInt)
-	case syntax.OpPlus:
-		return once && r.add(part.Sub[0], 1, math.MaxInt)
-	case syntax.OpQuest:
-		return once && r.add(part.Sub[0], 0, 1)
-	case syntax.OpRepeat:
-		if part.Max < 0 {
-			return once && r.add(part.Sub[0], part.Min, math.MaxInt)
-		}
-		return once && r.add(part.Sub[0], part.Min, part.Max)
-	case syntax.OpLiteral:
-		if part.Flags&syntax.FoldCase != 0 || !once && len(part.Rune) > 1 {
-			return false
-		}
-		for _, c := range part.Rune {
-			if !r.addRanges([]rune{c, c}, least, most) {
-				return false
-			}
-		}
-		return true
-	case syntax.OpCharClass:
-		return r.addRanges(part.Rune, least, most)
-	default:
-		return false
+	switch op := part.Op; {
+	case op == syntax.OpCapture:
+		return runOf(part.Sub[0], least, most)
+	case op == syntax.OpStar && once:
+		return runOf(part.Sub[0], 0, -1)
+	case op == syntax.OpPlus && once:
+		return runOf(part.Sub[0], 1, -1)
+	case op == syntax.OpQuest && once:
+		return runOf(part.Sub[0], 0, 1)
+	case op == syntax.OpRepeat && once:
+		return runOf(part.Sub[0], part.Min, part.Max)
+	case slices.ContainsFunc(part.Rune, func(r rune) bool { return r >= utf8.RuneSelf }):
+	case op == syntax.OpCharClass:
+		return simple.Run{Set: setOf(part.Rune), Min: least, Max: most}, true
+	case op != syntax.OpLiteral || part.Flags&syntax.FoldCase != 0:
+	case once:
+		return simple.Run{Text: string(part.Rune)}, true
+	case len(part.Rune) == 1:
+		return simple.Run{Set: setOf([]rune{part.Rune[0], part.Rune[0]}), Min: least, Max: most}, true
 	}
+	return simple.Run{}, false
 }
 
-func (r *runs) addRanges(ranges []rune, least, most int) bool {
-	next := run{min: least, max: most}
-	for i := 0; i < len(ranges); i += 2 {
-		if ranges[i+1] >= utf8.RuneSelf {
-			return false
-		}
-		for c := ranges[i]; c <= ranges[i+1]; c++ {
-			next.set.add(c)
-		}
+func setOf(ranges []rune) (set string) {
+	for ends := range slices.Chunk(ranges, 2) {
+		set += string(ends[0]) + "-" + string(ends[1])
 	}
-	r.list = append(r.list, next)
-	return true
+	return set
 }
 
 // greedyIsRight reports whether no run of varying length can take a byte that a later run needs.
-func (r *runs) greedyIsRight() bool {
-	for i, run := range r.list {
-		if run.min == run.max {
+func greedyIsRight(runs []simple.Run) bool {
+	for i, run := range runs {
+		if run.Min == run.Max {
 			continue
 		}
-		for _, later := range r.list[i+1:] {
-			if run.set.overlaps(&later.set) {
-				return false
+		for _, later := range runs[i+1:] {
+			for c := range byte(utf8.RuneSelf) {
+				if run.Has(c) && (later.Has(c) || later.Text != "" && later.Text[0] == c) {
+					return false
+				}
 			}
-			if later.min > 0 {
+			if later.Min > 0 || later.Text != "" {
 				break
 			}
 		}
