@@ -5,7 +5,7 @@ package support
 import (
 	"context"
 
-	"github.com/dendronc/dendron/runtime/pattern"
+	"github.com/dendronc/dendron/runtime/pattern/simple"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -16,7 +16,10 @@ type LookupOrderInput struct {
 }
 
 var lookupOrderArgs = table.Type{Kind: table.Record, Fields: []table.Field{
-	{Name: "order_id", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Pattern: &pattern.Rule{Source: "^ORD-[0-9]+$"}}}},
+	{Name: "order_id", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Pattern: &simple.Rule{Source: "^ORD-[0-9]+$", Runs: []simple.Run{
+		{Text: "ORD-"},
+		{Set: "0-9", Min: 1, Max: -1},
+	}, ToEnd: true}}}},
 }}
 
 func callLookupOrder(ctx context.Context, handlers any, args table.Decoder) (any, error) {

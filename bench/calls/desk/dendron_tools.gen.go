@@ -5,7 +5,7 @@ package desk
 import (
 	"context"
 
-	"github.com/dendronc/dendron/runtime/pattern"
+	"github.com/dendronc/dendron/runtime/pattern/simple"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -32,7 +32,10 @@ type OpenTicketResult struct {
 }
 
 var openTicketArgs = table.Type{Kind: table.Record, Fields: []table.Field{
-	{Name: "customer_id", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Pattern: &pattern.Rule{Source: "^C-[0-9]+$"}}}},
+	{Name: "customer_id", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Pattern: &simple.Rule{Source: "^C-[0-9]+$", Runs: []simple.Run{
+		{Text: "C-"},
+		{Set: "0-9", Min: 1, Max: -1},
+	}, ToEnd: true}}}},
 	{Name: "title", Type: &table.Type{Kind: table.String, Limits: &table.Limits{MinLen: 1, MaxLen: 200, HasMaxLen: true}}},
 	{Name: "priority", Type: &priorityType},
 	{Name: "labels", Type: &table.Type{Kind: table.List, Elem: &table.StringType}},

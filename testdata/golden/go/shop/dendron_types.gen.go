@@ -6,7 +6,7 @@ import (
 	"github.com/dendronc/dendron/runtime/eval"
 	"github.com/dendronc/dendron/runtime/gojson"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/pattern"
+	"github.com/dendronc/dendron/runtime/pattern/simple"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/testdata/golden/go/billing"
 )
@@ -30,7 +30,9 @@ var emailType = table.Type{Kind: table.String, Name: "Email", Limits: &table.Lim
 
 type SKUs []string
 
-var skUsType = table.Type{Kind: table.List, Name: "Skus", Elem: &table.Type{Kind: table.String, Limits: &table.Limits{Pattern: &pattern.Rule{Source: "^[A-Z]+$"}}}, Limits: &table.Limits{MinLen: 1}}
+var skUsType = table.Type{Kind: table.List, Name: "Skus", Elem: &table.Type{Kind: table.String, Limits: &table.Limits{Pattern: &simple.Rule{Source: "^[A-Z]+$", Runs: []simple.Run{
+	{Set: "A-Z", Min: 1, Max: -1},
+}, ToEnd: true}}}, Limits: &table.Limits{MinLen: 1}}
 
 type Circle struct {
 	// Always "circle".
