@@ -131,6 +131,7 @@ func (p patcher) loop(n *ir.Term) ast.Node {
 	over := func(predicate string, body ast.Node) ast.Node {
 		return &ast.BuiltinNode{Name: predicate, Arguments: []ast.Node{vmCall("items", p.node(n.Args[0])), &ast.PredicateNode{Node: body}}}
 	}
+	absent := &ast.ConstantNode{Value: jsonv.Value("")}
 	switch n.Name {
 	case "eval.Any":
 		return over("any", body)
@@ -141,9 +142,9 @@ func (p patcher) loop(n *ir.Term) ast.Node {
 	case "eval.Filter":
 		return vmCall("list", over("filter", body))
 	case "eval.Find":
-		return vmCall("found", over("find", body))
+		return vmCall("found", vmBinary(over("find", body), "??", absent))
 	case "eval.FindIndex":
-		return vmCall("found", over("findIndex", body))
+		return vmCall("found", vmBinary(over("findIndex", body), "??", absent))
 	}
 	return vmCall("list", over("map", vmCall("Work.Keep", vmCall("work", vmVariable("$env")), body)))
 }

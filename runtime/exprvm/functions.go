@@ -54,20 +54,19 @@ func plumbing() map[string]function {
 			}
 			return v
 		}),
-		"found": func(args ...any) (any, error) { return found(args[0]), nil },
+		"found": of1(found),
 		"cell":  func(...any) (any, error) { return new(cell), nil },
 		"load":  of1(func(c *cell) any { return c.value }),
 		"store": of2(func(c *cell, value any) any { c.value = value; return value }),
 	}
 }
 
-// found converts what expr's find or findIndex gives, which may be nil.
+// found converts what expr's find or findIndex gives.
 func found(result any) jsonv.Value {
 	if index, ok := result.(int); ok {
 		return jsonv.Int(int64(index))
 	}
-	item, _ := result.(jsonv.Value)
-	return item
+	return result.(jsonv.Value)
 }
 
 func operations() map[string]function {
