@@ -2,6 +2,7 @@
 package ir
 
 import (
+	"slices"
 	"time"
 
 	"github.com/dendronc/dendron/grammar"
@@ -41,6 +42,21 @@ type Tool struct {
 	Timeout     time.Duration
 	Confirm     Confirm // already Needed for a destructive tool with no confirm line
 	Via         *table.Via
+	Calls       []*Tool // what an agent or a flow may call directly
+}
+
+// Within returns every tool that a call of t may call in turn, however deeply.
+func (t *Tool) Within() (within []*Tool) {
+	if len(t.Calls) == 0 {
+		return nil
+	}
+	seen := map[*Tool]bool{}
+	for queue := slices.Clone(t.Calls); len(queue) > 0; queue = queue[1:] {
+		if tool := queue[0]; !seen[tool] {
+			seen[tool], within, queue = true, append(within, tool), append(queue, tool.Calls...)
+		}
+	}
+	return within
 }
 
 // Confirm says when a call needs approval.

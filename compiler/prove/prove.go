@@ -64,6 +64,13 @@ func (p *Prover) Check(diags *diag.List) {
 		if broken[source] {
 			continue
 		}
+		if inside := p.source.Inside[i]; len(inside) > 0 {
+			broken[source] = true
+			diags.Errorf(diag.BrokenAssertion, source.Span, "assertion does not hold in tree %s: %s", p.tree.Name, source.Source).
+				Notef(p.source.Nodes[inside[0]].Span, "within one call, %s may use the tools on both sides of it", p.nameOf(inside[0])).
+				Helpf("take one of those tools from it, or make them steps of this tree")
+			continue
+		}
 		path, err := p.Breach(i, nil)
 		broken[source] = path != nil || err != nil
 		switch {

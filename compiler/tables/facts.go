@@ -16,6 +16,7 @@ type factBuilder struct {
 	byTool   map[*ir.Tool][]int32
 	byTag    map[string][]int32
 	bySource map[*ir.Node][]int32
+	within   map[int32][]*ir.Tool // by step: what its agent or flow may call
 	known    map[needKey]table.Need
 }
 
@@ -41,8 +42,10 @@ func (f *flattener) addFacts() {
 			if a.Kind == ir.BeforeDone && c.frame != 0 {
 				continue
 			}
+			subjects := b.subjects(a, c)
+			f.tree.Inside = append(f.tree.Inside, b.inside(a, subjects))
 			t.Assertions = append(t.Assertions, table.Assertion{
-				Source: a.Source, Nodes: b.subjects(a, c), Never: a.Kind == ir.NeverAfter,
+				Source: a.Source, Nodes: subjects, Never: a.Kind == ir.NeverAfter,
 				Need: b.need(c.source, a.Need, a.Kind == ir.NeverAfter),
 			})
 			f.tree.Assertions = append(f.tree.Assertions, a)
@@ -53,7 +56,7 @@ func (f *flattener) addFacts() {
 func newFactBuilder(tree *Tree) *factBuilder {
 	b := &factBuilder{
 		tree: tree.Table, sources: tree.Nodes, byTool: map[*ir.Tool][]int32{}, byTag: map[string][]int32{},
-		bySource: map[*ir.Node][]int32{}, known: map[needKey]table.Need{},
+		bySource: map[*ir.Node][]int32{}, within: map[int32][]*ir.Tool{}, known: map[needKey]table.Need{},
 	}
 	for i, n := range tree.Nodes {
 		if n.Kind != table.Step {
@@ -63,6 +66,9 @@ func newFactBuilder(tree *Tree) *factBuilder {
 		b.steps = append(b.steps, step)
 		b.bySource[n] = append(b.bySource[n], step)
 		b.byTool[n.Tool] = append(b.byTool[n.Tool], step)
+		if within := n.Tool.Within(); within != nil {
+			b.within[step] = within
+		}
 		for _, tag := range n.Tool.Tags {
 			b.byTag[tag] = append(b.byTag[tag], step)
 		}
@@ -88,9 +94,46 @@ func (b *factBuilder) match(s ir.Selector) (steps []int32) {
 	return slices.Compact(steps)
 }
 
+// enclosing returns the steps whose agents or flows may call a tool that a selector names, ascending.
+// Such a call may or may not happen, so it counts as an attempt, and never as a success.
+func (b *factBuilder) enclosing(s ir.Selector) (steps []int32) {
+	picks := func(tool *ir.Tool) bool {
+		return s.All || slices.Contains(s.Tools, tool) || slices.ContainsFunc(tool.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) })
+	}
+	for step, within := range b.within {
+		if slices.ContainsFunc(within, picks) {
+			steps = append(steps, step)
+		}
+	}
+	slices.Sort(steps)
+	return steps
+}
+
+// attempting returns the steps that may attempt what a selector names, themselves or within, ascending.
+func (b *factBuilder) attempting(s ir.Selector) []int32 {
+	steps := append(b.match(s), b.enclosing(s)...)
+	slices.Sort(steps)
+	return slices.Compact(steps)
+}
+
+// inside returns the steps within which an assertion can break, whatever held before their call: they may call
+// both its subject and something that withdraws the subject.
+func (b *factBuilder) inside(a *ir.Assertion, subjects []int32) []int32 {
+	withdrawing := b.enclosing(a.Need.Since)
+	switch {
+	case a.Kind == ir.NeverAfter:
+		withdrawing = b.attempting(a.Need.Of)
+	case a.Need.Label != "":
+		withdrawing = append(withdrawing, b.enclosing(a.Need.Of)...)
+	}
+	return slices.DeleteFunc(b.enclosing(a.Subject), func(step int32) bool {
+		return !slices.Contains(subjects, step) || !slices.Contains(withdrawing, step)
+	})
+}
+
 func (b *factBuilder) subjects(a *ir.Assertion, c treeCopy) (nodes []int32) {
 	if a.Kind != ir.BeforeDone {
-		return slices.DeleteFunc(b.match(a.Subject), func(n int32) bool { return n < c.first || n >= c.end })
+		return slices.DeleteFunc(b.attempting(a.Subject), func(n int32) bool { return n < c.first || n >= c.end })
 	}
 	for n := range b.tree.Nodes {
 		if gate.Ends(&b.tree.Nodes[n]) {
@@ -106,7 +149,11 @@ func (b *factBuilder) need(tree *ir.Tree, need *ir.Need, attempts bool) table.Ne
 		return known
 	}
 	row := table.Need{Source: need.Source}
-	setters, since := b.match(need.Of), b.match(need.Since)
+	setters, since := b.match(need.Of), b.attempting(need.Since)
+	if attempts {
+		// Here a since opens the gate, so a call that may not happen cannot count.
+		setters, since = b.attempting(need.Of), b.match(need.Since)
+	}
 	if need.Label == "" {
 		row.Facts = []int32{b.fact(table.Fact{Attempt: attempts}, setters, since)}
 	} else {
@@ -130,7 +177,7 @@ func (b *factBuilder) labelFacts(label string, steps, since []int32) (facts []in
 		}
 	}
 	for _, tool := range tools {
-		facts = append(facts, b.fact(table.Fact{Label: label}, setters[tool], slices.Concat(since, b.byTool[tool])))
+		facts = append(facts, b.fact(table.Fact{Label: label}, setters[tool], slices.Concat(since, b.attempting(ir.Selector{Tools: []*ir.Tool{tool}}))))
 	}
 	return facts
 }

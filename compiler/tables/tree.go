@@ -18,6 +18,7 @@ type Tree struct {
 	Table      *table.Tree
 	Nodes      []*ir.Node      // parallel to Table.Nodes; a Subtree has the node that uses it
 	Assertions []*ir.Assertion // parallel to Table.Assertions
+	Inside     [][]int32       // likewise: the steps whose agents or flows could break it within one call
 	Branches   map[*table.Branch]*ir.Branch
 	Broken     bool // it, or a tree that it uses, has a mistake
 }
