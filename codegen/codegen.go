@@ -8,7 +8,6 @@ package codegen
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -50,18 +49,14 @@ func Generate(p *compiler.Program) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := newGenerator(p, api, home)
-	goFiles := g.goFiles()
-	if err := cmp.Or(g.err, api.mistakes.Err()); err != nil {
-		return nil, err
-	}
-
 	sections := make(chan table.Packed, 1)
 	go func() { sections <- table.Pack(p.Tables.Sections) }()
-	files, renderErr := render(home.name, g.imports, goFiles)
+
+	g := newGenerator(p, api, home)
+	files, renderErr := render(home.name, g.imports, g.goFiles())
 	sources, sourcesErr := packSources(p.Package)
 	packed := <-sections
-	if err := errors.Join(renderErr, sourcesErr); err != nil {
+	if err := cmp.Or(api.mistakes.Err(), g.err, renderErr, sourcesErr); err != nil {
 		return nil, err
 	}
 	files[sectionsFile], files[sourcesFile] = []byte(packed), []byte(sources)
@@ -85,6 +80,7 @@ type generator struct {
 
 	variables map[any]string // by the address of a table
 	shared    []sharedTable
+	printed   map[*table.Type]bool
 	refs      map[*table.Type]string
 	fields    map[reflect.Type][]field
 }
@@ -102,6 +98,7 @@ func newGenerator(p *compiler.Program, api *api, home *folder) *generator {
 		asHandlers:  private.Claim("asHandlers"),
 		callers:     map[*table.Tool]string{},
 		variables:   map[any]string{},
+		printed:     map[*table.Type]bool{},
 		refs:        map[*table.Type]string{},
 		fields:      map[reflect.Type][]field{},
 	}
@@ -115,6 +112,7 @@ func (g *generator) goFiles() map[string]*source {
 	files[treesFile] = g.trees()
 	files[programFile] = g.entryPoints()
 	files[typesFile] = g.declaredTypes()
+	g.declareGuards(files[programFile])
 	maps.DeleteFunc(files, func(_ string, s *source) bool { return s.empty() })
 	return files
 }

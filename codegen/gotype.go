@@ -81,10 +81,15 @@ func (g *generator) exported(pkg *ir.Package, name string, declared grammar.Span
 	if pkg == g.program.Package {
 		return jen.Id(name)
 	}
+	return jen.Qual(g.pathOf(pkg, name, declared), name)
+}
+
+// pathOf returns the import path of pkg. If Go cannot import it, the mistake is reported once, at the name that needs it.
+func (g *generator) pathOf(pkg *ir.Package, name string, declared grammar.Span) string {
 	if _, known := g.importPaths[pkg]; !known {
 		g.importPaths[pkg] = g.importPackage(pkg, name, declared)
 	}
-	return jen.Qual(g.importPaths[pkg], name)
+	return g.importPaths[pkg]
 }
 
 func (g *generator) importPackage(pkg *ir.Package, name string, declared grammar.Span) string {

@@ -50,7 +50,7 @@ func newImports(declared []string, private goname.Set) *imports {
 	return im
 }
 
-// name returns the name of one of Go's or Dendron's packages.
+// name returns the name of a package. One that has not been added is taken to be named after its folder.
 func (im *imports) name(importPath string) string {
 	if im.names[importPath] == "" {
 		im.add(importPath, path.Base(importPath))

@@ -44,7 +44,7 @@ func (p *printer) value(v reflect.Value, typed bool) {
 	case reflect.Struct:
 		p.composite(v, typed)
 	case reflect.Slice, reflect.Array:
-		p.list(v, nil)
+		p.list(v, nil, typed)
 	case reflect.Pointer:
 		p.pointer(v, typed)
 	case reflect.Interface:
@@ -204,7 +204,7 @@ func omits(v reflect.Value, f field) bool {
 
 func (p *printer) field(v reflect.Value, f field) {
 	if value := v.Field(f.index); value.Kind() == reflect.Slice {
-		p.list(value, f.numbers)
+		p.list(value, f.numbers, true)
 	} else {
 		p.item(value, f.numbers, true)
 	}
@@ -218,12 +218,12 @@ func (p *printer) item(v reflect.Value, numbers *[]string, typed bool) {
 	}
 }
 
-func (p *printer) list(v reflect.Value, numbers *[]string) {
-	p.typeName(v.Type())
+func (p *printer) list(v reflect.Value, numbers *[]string, typed bool) {
+	if typed {
+		p.typeName(v.Type())
+	}
 	p.out.write("{")
-	item := v.Type().Elem()
-	rows := item.Kind() == reflect.Pointer || item.Kind() == reflect.Struct && item != reflect.TypeFor[table.SettingPart]()
-	if !rows && item.Kind() != reflect.Slice && v.Len() <= itemsOnOneLine || v.Len() == 0 {
+	if v.Len() == 0 || v.Len() <= itemsOnOneLine && !isRow(v.Type().Elem()) {
 		for i := range v.Len() {
 			if i > 0 {
 				p.out.write(", ")
@@ -242,6 +242,11 @@ func (p *printer) list(v reflect.Value, numbers *[]string) {
 	p.indent--
 	p.newLine()
 	p.out.write("}")
+}
+
+func isRow(item reflect.Type) bool {
+	kind := item.Kind()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Struct && item != reflect.TypeFor[table.SettingPart]()
 }
 
 func (p *printer) newLine() {

@@ -36,3 +36,17 @@ func TestCollisions(t *testing.T) {
 		}
 	}
 }
+
+func TestDigestFollowsTheOrderOfFieldsAndNotComments(t *testing.T) {
+	digest := func(source string) string {
+		_, rest, _ := strings.Cut(string(generate(t, folderWith(t, "a.dendron", "package a\n"+source))["dendron.gen.go"]), "const TypesDigest")
+		return rest
+	}
+	first := digest("tool move(from: string, to: string)")
+	if first == digest("tool move(to: string, from: string)") {
+		t.Error("swapping two fields kept the digest")
+	}
+	if first != digest("/// Moves.\ntool move(from: string, to: string)") {
+		t.Error("a comment changed the digest")
+	}
+}

@@ -1,10 +1,6 @@
 package codegen
 
-import (
-	"github.com/dave/jennifer/jen"
-
-	"github.com/dendronc/dendron/runtime/table"
-)
+import "github.com/dave/jennifer/jen"
 
 // entryPoints prints what every package has: Handlers, Program, Start, Resume, Sources and the list of tools.
 func (g *generator) entryPoints() *source {
@@ -25,11 +21,6 @@ func (g *generator) entryPoints() *source {
 	g.declareTable(out, g.program.Tables, variable)
 	declareEmbedded(out, g.sections, "Packed", sectionsFile, g.sections+" holds the indexes, the search table and the schemas.")
 	g.declareAsHandlers(out)
-
-	out.declare(jen.Const().Defs(
-		jen.Id("_").Uint().Op("=").Lit(table.Contract).Op("-").Qual(tablePath, "OldestContract").Comment("too old for the runtime: run go generate"),
-		jen.Id("_").Uint().Op("=").Qual(tablePath, "Contract").Op("-").Lit(table.Contract).Comment("too new for the runtime: upgrade it"),
-	), "One of these overflows if this code does not fit the version of Dendron in go.mod.")
 	return out
 }
 

@@ -41,7 +41,7 @@ func (g *generator) typeVariable(out *source, t *table.Type, name string) string
 }
 
 // variable returns the variable that holds the table at address, or "" if it has none.
-// A table with a name of its own is given one on first use.
+// A table with a name of its own is given one on first use, and a record or a union without one on the second.
 func (g *generator) variable(address any) string {
 	if name := g.variables[address]; name != "" {
 		return name
@@ -50,6 +50,13 @@ func (g *generator) variable(address any) string {
 	switch t := address.(type) {
 	case *table.Type:
 		name, kind = t.Name, "Type"
+		if name == "" && len(t.Fields)+len(t.Variants) > 0 {
+			// Printing such a table at every use could double the output at each level.
+			if g.printed[t] {
+				name = "shared"
+			}
+			g.printed[t] = true
+		}
 	case *table.Backend:
 		name, kind = t.Name, "Backend"
 	case *table.Prompt:

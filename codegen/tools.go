@@ -1,7 +1,9 @@
 package codegen
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -11,7 +13,7 @@ import (
 
 // tools prints, tool by tool, its Go types, their tables and the function that calls its handler.
 func (g *generator) tools() *source {
-	out := &source{}
+	out, caller := &source{}, g.callerFormat()
 	for i, tool := range g.program.Tools {
 		row, name := &g.program.Tables.Tools[i], goname.Exported(tool.Name)
 		if tool.Package == g.program.Package {
@@ -21,10 +23,23 @@ func (g *generator) tools() *source {
 		g.declareTypeTable(out, row.Result, name+"Returns")
 		if tool.Via == nil {
 			g.callers[row] = g.privateName("call" + name)
-			out.declare(g.caller(tool, g.callers[row]))
+			out.use("context")
+			out.use(tablePath)
+			out.text = fmt.Appendf(out.text, caller, g.callers[row], g.inputName(out, tool), g.api.funcs[tool])
 		}
 	}
 	return out
+}
+
+// inputName returns the tool's input type as out must spell it.
+func (g *generator) inputName(out *source, tool *ir.Tool) string {
+	input := g.api.params[tool]
+	if input.pkg == g.program.Package {
+		return input.name
+	}
+	path := g.pathOf(input.pkg, input.name, input.span)
+	out.use(path)
+	return g.imports.name(path) + "." + input.name
 }
 
 // withHandlers returns the tools that are methods of Handlers.
@@ -32,16 +47,19 @@ func withHandlers(tools []*ir.Tool) []*ir.Tool {
 	return slices.DeleteFunc(slices.Clone(tools), func(tool *ir.Tool) bool { return tool.Via != nil })
 }
 
-// caller returns the tool's table.Handler.
-func (g *generator) caller(tool *ir.Tool, name string) jen.Code {
-	return jen.Func().Id(name).
+// callerFormat returns a tool's table.Handler, with verbs for its name, its input type and its method.
+// Its layout does not depend on those, so it is laid out once for all tools.
+func (g *generator) callerFormat() string {
+	text, err := gap{code: jen.Func().Id("NAME").
 		Params(contextParam(), jen.Id("handlers").Any(), jen.Id("args").Qual(tablePath, "Decoder")).
 		Params(jen.Any(), jen.Error()).
 		Block(
-			jen.Var().Id("in").Add(g.structName(g.api.params[tool])),
+			jen.Var().Id("in").Id("NAME"),
 			jen.Id("args").Dot("Decode").Call(jen.Op("&").Id("in")),
-			jen.Return(jen.Id(g.asHandlers).Call(jen.Id("handlers")).Dot(g.api.funcs[tool]).Call(jen.Id("ctx"), jen.Id("in"))),
-		)
+			jen.Return(jen.Id(g.asHandlers).Call(jen.Id("handlers")).Dot("NAME").Call(jen.Id("ctx"), jen.Id("in"))),
+		)}.fill(g.imports.newFile())
+	g.fail(err)
+	return "\n" + strings.ReplaceAll(string(text), "NAME", "%s") + "\n"
 }
 
 func contextParam() jen.Code { return jen.Id("ctx").Qual("context", "Context") }

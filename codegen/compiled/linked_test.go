@@ -3,6 +3,7 @@ package compiled
 import (
 	"bytes"
 	"debug/buildinfo"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -80,26 +81,32 @@ func TestGeneratedPackagesPassVet(t *testing.T) {
 	}
 }
 
-func TestAnotherContractDoesNotCompile(t *testing.T) {
+func TestCodeThatDoesNotFitDoesNotCompile(t *testing.T) {
 	path := must(filepath.Abs(goldens + "billing/dendron.gen.go"))
 	current := string(must(os.ReadFile(path)))
-	for _, contract := range []int{table.OldestContract - 1, table.Contract + 1} {
+	writtenFor := func(contract int) string {
+		return strings.NewReplacer(
+			fmt.Sprintf("= %d - table.OldestContract", table.Contract), fmt.Sprintf("= %d - table.OldestContract", contract),
+			fmt.Sprintf("table.Contract - %d", table.Contract), fmt.Sprintf("table.Contract - %d", contract),
+		).Replace(current)
+	}
+	for name, billing := range map[string]string{
+		"an older contract":           writtenFor(table.OldestContract - 1),
+		"a newer contract":            writtenFor(table.Contract + 1),
+		"an import whose types moved": strings.Replace(current, "const TypesDigest = ", "const TypesDigest = 1 + ", 1),
+	} {
 		dir := t.TempDir()
 		other, overlay := filepath.Join(dir, "other.go"), filepath.Join(dir, "overlay.json")
-		for name, text := range map[string]string{
-			other: strings.NewReplacer(
-				fmt.Sprintf("= %d - table.OldestContract", table.Contract), fmt.Sprintf("= %d - table.OldestContract", contract),
-				fmt.Sprintf("table.Contract - %d", table.Contract), fmt.Sprintf("table.Contract - %d", contract),
-			).Replace(current),
-			overlay: fmt.Sprintf(`{"Replace": {%q: %q}}`, path, other),
-		} {
-			if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
-				t.Fatal(err)
-			}
+		err := errors.Join(
+			os.WriteFile(other, []byte(billing), 0o644),
+			os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, other), 0o644),
+		)
+		if err != nil {
+			t.Fatal(err)
 		}
-		out, err := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, goldens+"billing").CombinedOutput()
+		out, err := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, goldens+"shop").CombinedOutput()
 		if err == nil || !bytes.Contains(out, []byte("overflows")) {
-			t.Errorf("code for contract %d: go build gave %v\n%s", contract, err, out)
+			t.Errorf("%s: go build gave %v\n%s", name, err, out)
 		}
 	}
 }

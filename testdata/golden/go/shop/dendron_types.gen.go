@@ -177,10 +177,10 @@ var thanksPrompt = table.Prompt{Name: "thanks", Params: &table.Type{Kind: table.
 var filesBackend = table.Backend{
 	Name: "files",
 	Command: []table.Setting{
-		table.Setting{{Text: "npx"}},
-		table.Setting{{Text: "-y"}},
-		table.Setting{{Text: "server-filesystem"}},
-		table.Setting{{Env: "WORKDIR"}},
+		{{Text: "npx"}},
+		{{Text: "-y"}},
+		{{Text: "server-filesystem"}},
+		{{Env: "WORKDIR"}},
 	},
 	Env: []table.NamedSetting{
 		{Name: "LOG", Value: table.Setting{{Text: "quiet"}}},

@@ -1,0 +1,56 @@
+package codegen
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// declareGuards prints constants that fail to compile when the package is built with code that it does not fit.
+//
+// The runtime fills in structs by position, and a package has its own tables for the structs that it imports. If
+// only the imported package were generated again, a value could go to the wrong field.
+func (g *generator) declareGuards(out *source) {
+	root := g.program.Package
+	digests := map[*ir.Package]string{}
+	guards := []jen.Code{
+		guard(jen.Lit(table.Contract).Op("-").Qual(tablePath, "OldestContract"), "too old for the runtime: run go generate"),
+		guard(jen.Qual(tablePath, "Contract").Op("-").Lit(table.Contract), "too new for the runtime: upgrade it"),
+	}
+	for _, pkg := range withImports(root) {
+		digests[pkg] = typesDigest(pkg, digests)
+		if path, used := g.importPaths[pkg]; used {
+			difference := jen.Qual(path, "TypesDigest").Op("^").Id(digests[pkg])
+			guards = append(guards, guard(jen.Op("-").Parens(difference), pkg.Name+" has changed: run go generate in both packages"))
+		}
+	}
+	out.declare(jen.Const().Id("TypesDigest").Op("=").Id(digests[root]),
+		"TypesDigest changes with this package's types. Generated packages that import it check that they still fit.")
+	out.declare(jen.Const().Defs(guards...), "One of these overflows if this code does not fit what it is built with.")
+}
+
+func guard(notNegative jen.Code, remedy string) jen.Code {
+	return jen.Id("_").Uint().Op("=").Add(notNegative).Comment(remedy)
+}
+
+// typesDigest returns a Go literal that stands for the types of pkg, given those of its imports.
+func typesDigest(pkg *ir.Package, digests map[*ir.Package]string) string {
+	hash := sha256.New()
+	for _, imported := range pkg.Imports {
+		fmt.Fprintln(hash, digests[imported])
+	}
+	for _, decl := range pkg.Types {
+		fmt.Fprintln(hash, decl.Name, decl.Type)
+	}
+	for _, tool := range withHandlers(pkg.Tools) {
+		fmt.Fprintln(hash, tool.Name, tool.Params)
+		if tool.Result != nil {
+			fmt.Fprintln(hash, tool.Result)
+		}
+	}
+	return fmt.Sprintf("%#x", hash.Sum(nil)[:8])
+}
