@@ -1,0 +1,69 @@
+package model
+
+import "encoding/json"
+
+// Role says whose turn a message is.
+type Role string
+
+// The roles. A conversation begins with a user message, and the roles then alternate.
+const (
+	User      Role = "user" // a person's words, tool results, and whatever the program has to say
+	Assistant Role = "assistant"
+)
+
+// Message is one turn. Its JSON form is stored with conversations.
+//
+// A provider sends the parts of a user message in the order Results, Text, then Added and Removed.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"text,omitempty"`
+
+	// Results answers every call of the message before, in the same order.
+	Results []Result `json:"results,omitempty"`
+	// Added and Removed name tools of the request that come into view or leave it here.
+	Added   []string `json:"added,omitempty"`
+	Removed []string `json:"removed,omitempty"`
+
+	Calls  []Call  `json:"calls,omitempty"`
+	Native *Native `json:"native,omitempty"`
+}
+
+// Call is a model's call of a tool.
+type Call struct {
+	// ID is the provider's. It may be empty or repeated, as some servers have it; a provider that needs an id
+	// to pair a call with its result makes one from the call's place in the conversation.
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name"`
+	Args string `json:"args"` // as the model wrote them, so perhaps not JSON
+}
+
+// Result answers a call.
+type Result struct {
+	ID     string `json:"id,omitempty"` // the call's
+	Name   string `json:"name"`
+	Text   string `json:"text"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+// Native is an assistant message as its provider sent it, with thinking blocks and signatures.
+type Native struct {
+	Provider string          `json:"provider"`
+	Model    string          `json:"model"`
+	Data     json.RawMessage `json:"data"`
+}
+
+// NewNative marks data as a message of the given model.
+func NewNative(from Info, data json.RawMessage) *Native {
+	return &Native{Provider: from.Provider.String(), Model: from.Name, Data: data}
+}
+
+// NativeFor returns what must be echoed to a model in place of Text and Calls, or nil.
+//
+// Signatures hold only for the model that made them. A fallback model therefore gets nil, and builds the
+// message from Text and Calls alone; the first model gets its own data again when it is back.
+func (m *Message) NativeFor(to Info) json.RawMessage {
+	if m.Native == nil || m.Native.Provider != to.Provider.String() || m.Native.Model != to.Name {
+		return nil
+	}
+	return m.Native.Data
+}
