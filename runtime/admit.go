@@ -169,7 +169,7 @@ func (w *Walk) pass(p *Pending, args []byte, willRun bool) (confirm bool, err er
 			return false, err
 		}
 		if !holds {
-			return false, errors.New(cmp.Or(require.Reason, "it requires "+require.When.Source))
+			return false, errors.New(reasonOf(require))
 		}
 	}
 	rule := cmp.Or(p.node.Confirm, &tool.Confirm)

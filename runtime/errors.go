@@ -42,6 +42,7 @@ type CallError struct {
 	More    int      // how many Offered leaves out
 
 	result string
+	silent bool // it does not come from the gate, and says nothing of the offer
 }
 
 // mostListed keeps a refusal short in a large catalog.
@@ -62,6 +63,7 @@ func (e *CallError) Error() string {
 		fmt.Fprintf(&b, "%s may or may not have taken effect: %v", e.Name, e.Cause)
 	}
 	switch {
+	case e.silent:
 	case len(e.Offered) == 0:
 		b.WriteString("\nNo tool is offered now.")
 	case e.More > 0:

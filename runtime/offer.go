@@ -146,7 +146,7 @@ func (s *state) stepFor(tool Tool) (int32, error) {
 	case asserted:
 		return 0, fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, s.forbiddenBy(step).Source)
 	case undiscovered:
-		return 0, fmt.Errorf("it is %w until find_tools has found it", ErrNotOffered)
+		return 0, fmt.Errorf("it is %w until %s has found it", ErrNotOffered, s.program.MetaName(FindTools))
 	}
 	return step, nil
 }

@@ -15,12 +15,13 @@ import (
 // DefaultSearchLimit is the number of matches that a Query with no Limit asks for.
 const DefaultSearchLimit = 10
 
-// Query is a search for tools. Tags and Filter apply before the cut-off at Limit.
+// Query is a search for tools. Tags, Inputs and Filter apply before the cut-off at Limit.
 type Query struct {
 	Text  string
 	Limit int // DefaultSearchLimit if it is zero or less
 
 	Tags   []string        // a tool must have all of these
+	Inputs []string        // and, unless this is nil, need no argument but these
 	Filter func(Tool) bool // and pass this
 
 	// Boost multiplies a tool's score: 1 leaves it, and 0 drops the tool. It cannot make a tool fit, nor outrank a
@@ -102,15 +103,8 @@ func (p *Program) appendSearch(matches []Match, q *Query, vector []float32) []Ma
 	if q.Limit <= 0 {
 		inner.Limit = DefaultSearchLimit
 	}
-	if q.Filter != nil || len(q.Tags) > 0 {
-		inner.Allow = func(id int32) bool {
-			for _, tag := range q.Tags {
-				if !slices.Contains(p.Tools[id].Tags, tag) {
-					return false
-				}
-			}
-			return q.Filter == nil || q.Filter(p.tool(id))
-		}
+	if q.Filter != nil || len(q.Tags) > 0 || q.Inputs != nil {
+		inner.Allow = func(id int32) bool { return q.allows(p.tool(id)) }
 	}
 	if q.Boost != nil {
 		inner.Boost = func(id int32) float64 { return q.Boost(p.tool(id)) }
@@ -119,6 +113,15 @@ func (p *Program) appendSearch(matches []Match, q *Query, vector []float32) []Ma
 		matches = append(matches, Match{p.tool(id), float64(score)})
 	})
 	return matches
+}
+
+func (q *Query) allows(tool Tool) bool {
+	for _, tag := range q.Tags {
+		if !slices.Contains(tool.row().Tags, tag) {
+			return false
+		}
+	}
+	return (q.Inputs == nil || tool.runsWith(q.Inputs, nil)) && (q.Filter == nil || q.Filter(tool))
 }
 
 func (p *Program) searchIndex() search.Index { return search.Index(p.Sections.Section(table.Search)) }

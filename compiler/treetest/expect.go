@@ -9,9 +9,6 @@ import (
 	"github.com/dendronc/dendron/runtime"
 )
 
-// searchLimit is how many matches a search in a test reveals.
-const searchLimit = 5
-
 func (r *run) expect(a *ir.Action) error {
 	switch expect := a.Syntax.Expect; {
 	case expect.Offered != nil:
@@ -83,9 +80,8 @@ func (r *run) expectOffered(want []*ir.Tool) error {
 
 func (r *run) search(query string, want *ir.Tool) error {
 	var names []string
-	matches := r.walk.Program().Search(query, searchLimit)
+	matches := r.walk.Find(runtime.Query{Text: query})
 	for _, match := range matches {
-		r.walk.Reveal(match.Tool)
 		names = append(names, r.nameOf(match.Tool))
 	}
 	switch {

@@ -84,6 +84,15 @@ func (s Strings) At(i int) string {
 	return string(s[start : start+Uint32s(s).At(2+2*i)])
 }
 
+// AppendRange appends count strings, from string first on.
+func (s Strings) AppendRange(list []string, first, count int) []string {
+	list = slices.Grow(list, count)
+	for places := Uint32s(s[4+8*first:][:8*count]); len(places) >= 8; places = places[8:] {
+		list = append(list, string(s[places.At(0):][:places.At(1)]))
+	}
+	return list
+}
+
 // Uint32s is a list of little-endian numbers that is read in place.
 type Uint32s string
 

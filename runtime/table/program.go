@@ -16,6 +16,7 @@ type Program struct {
 
 	catalogOnce sync.Once
 	catalog     *Tree
+	outlines    sync.Map // from *Tree to *Outline
 }
 
 // Tool is something that a model can call. Tables name a tool by its index in Program.Tools.

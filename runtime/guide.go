@@ -1,0 +1,207 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/nearmiss"
+	"github.com/dendronc/dendron/internal/schematext"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Guide stands between a model and a walk: it answers any call that the model makes, and tells it what comes next.
+// It holds no state of its own, so a stored walk can have a new Guide for each request.
+type Guide struct {
+	Walk *Walk
+	Mode Mode
+	// Told keeps the guide from repeating itself. With nil, each Next says everything.
+	Told *Told
+	// Embed, if set, has find_tools search as Program.HybridSearch does.
+	Embed Embedder
+}
+
+// NewGuide returns a guide for a conversation that has been told nothing yet.
+func NewGuide(walk *Walk, mode Mode) Guide { return Guide{Walk: walk, Mode: mode, Told: &Told{}} }
+
+// Definitions returns the tools to declare. They change from one turn to the next only in Swap.
+func (g Guide) Definitions(provider Provider) []Definition {
+	g.Walk.mu.Lock()
+	tree := g.Walk.view()
+	g.Walk.mu.Unlock()
+	if g.Mode == Swap {
+		return tree.withFind(g.Walk.Tools(provider), provider)
+	}
+	return tree.Definitions(g.Mode, provider)
+}
+
+// Reply is the answer to one of a model's calls.
+type Reply struct {
+	Result Result
+	Err    error // the call's own, which is for the model
+	Next   Next
+}
+
+// Text returns the whole answer, to send as the tool's result.
+func (r Reply) Text() string {
+	if r.Err != nil {
+		return paragraphs(r.Err.Error(), r.Next.String())
+	}
+	return paragraphs(r.Result.Text, r.Next.String())
+}
+
+// Answer is Do and then Next. Its error is that of Next, and is not for the model.
+func (g Guide) Answer(ctx context.Context, request Request) (Reply, error) {
+	result, callErr := g.Do(ctx, request)
+	if result.Repeated {
+		g.Told.Forget() // the first answer may never have arrived
+	}
+	next, err := g.Next(callErr)
+	return Reply{result, callErr, next}, err
+}
+
+// Do is Walk.Do that also takes the meta tools, in any mode.
+func (g Guide) Do(ctx context.Context, request Request) (Result, error) {
+	program := g.Walk.Program()
+	request, err := program.Unwrap(request)
+	if err != nil {
+		return Result{}, err
+	}
+	meta, ok := program.Meta(request.Name)
+	if !ok {
+		return g.Walk.Do(ctx, request)
+	}
+	params := &describeParams
+	if meta == FindTools {
+		params = &findParams
+	}
+	args, err := check.Args(params, request.Args, nil)
+	var text string
+	if err == nil && meta == FindTools {
+		text = g.findTools(ctx, program, args)
+	} else if err == nil {
+		text, err = g.describeTool(args.Field("name").Text())
+	}
+	if err != nil {
+		return Result{}, metaRefusal(request.Name, err)
+	}
+	return Result{Text: text, Value: text}, nil
+}
+
+// mostFound keeps one search from filling a model's context, or revealing a whole catalog.
+const mostFound = 25
+
+func (g Guide) findTools(ctx context.Context, program *Program, args jsonv.Value) string {
+	// Models send empty lists for what they mean to leave out, so those filter nothing.
+	q := Query{
+		Text: args.Field("query").Text(), Tags: texts(args.Field("tags")), Inputs: texts(args.Field("inputs")),
+		Limit: int(min(max(args.Field("limit").Int(), 0), mostFound)),
+	}
+	var vector []float32
+	if g.Embed != nil {
+		vector, _ = program.embedQuery(ctx, g.Embed, q.Text) // words alone still answer the model
+	}
+	w := g.Walk
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	ahead := &outlook{walk: w, tree: w.view()}
+	matches := w.find(ahead, q, vector)
+	if len(matches) == 0 {
+		return ahead.tree.nothingFound(&q)
+	}
+	var b strings.Builder
+	for i, match := range matches {
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		// The best match is usually the one that is called, so its schema saves a turn.
+		directions := ahead.directions(match.Tool)
+		if i == 0 && directions == "" && g.Mode == Proxy && g.Told.show(ahead.tree, match.Tool) {
+			ahead.tree.writeSchema(&b, match.Tool)
+			continue
+		}
+		b.WriteString(ahead.tree.viewOf(match.Tool.id, Summary))
+		if directions != "" {
+			b.WriteString("\n  " + directions)
+		}
+	}
+	return b.String()
+}
+
+func (t *Tree) nothingFound(q *Query) string {
+	if len(q.Tags)+len(q.Inputs) == 0 {
+		return "No tool fits. Try other words, or an empty query for a list."
+	}
+	var tags []string
+	for tool := range t.Tools() {
+		tags = append(tags, tool.row().Tags...)
+	}
+	slices.Sort(tags)
+	text := "No tool fits. Try it without tags and inputs."
+	if tags = slices.Compact(tags); len(q.Tags) > 0 && len(tags) > 0 {
+		text += " The tags are: " + listOf(tags, mostListed) + "."
+	}
+	return text
+}
+
+func (g Guide) describeTool(name string) (string, error) {
+	w := g.Walk
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	tree := w.view()
+	tool, ok := w.program.Tool(name)
+	if !ok || !tree.has(tool) {
+		return "", tree.noSuchTool(name)
+	}
+	var b strings.Builder
+	tree.writeSchema(&b, tool)
+	g.Told.show(tree, tool)
+	if directions := (&outlook{walk: w, tree: tree}).directions(tool); directions != "" {
+		return b.String() + "\n  " + directions, nil
+	}
+	b.WriteString("\n  It is offered now.")
+	step, _ := w.position.Find(w.tree, tool.id)
+	for _, require := range w.tree.Nodes[step].Requires {
+		b.WriteString("\n  Rule: " + reasonOf(require))
+	}
+	return b.String(), nil
+}
+
+func (t *Tree) noSuchTool(name string) error {
+	text := "there is no tool " + jsonv.Text(name).Brief()
+	near, ok := nearmiss.Nearest(name, func(yield func(string) bool) {
+		for tool := range t.Tools() {
+			if !yield(tool.Alias()) {
+				return
+			}
+		}
+	})
+	if ok {
+		return errors.New(text + "; did you mean " + near + "?")
+	}
+	return errors.New(text + "; " + t.program.MetaName(FindTools) + " finds tools by what they do")
+}
+
+// writeSchema writes all that a model needs in order to call a tool.
+func (t *Tree) writeSchema(b *strings.Builder, tool Tool) {
+	b.WriteString(tool.Alias())
+	if description := tool.Description(); description != "" {
+		b.WriteString(": " + strings.ReplaceAll(description, "\n", "\n  "))
+	}
+	b.WriteString("\n  arguments: ")
+	schematext.Write(b, jsonv.Value(t.viewOf(tool.id, Schema)).Field("inputSchema"))
+}
+
+func listOf(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}

@@ -1,0 +1,91 @@
+package table
+
+import "strings"
+
+// Outline is a tree as a graph, for looking ahead. It is made on first use: it follows from the tree in one pass,
+// and most programs never ask for it.
+type Outline struct {
+	Edges  [][]Edge           // by node
+	Slots  []int32            // by tool: its index in Tree.Tools, or -1
+	Steps  [][]int32          // parallel to Tree.Tools: the steps on each
+	Hidden []bool             // parallel to Tree.Tools: some step on it is under discover
+	Named  map[string][]int32 // the steps that have each name
+
+	Discovers bool // some tool is Hidden
+}
+
+// Edge is one target of one branch.
+type Edge struct {
+	To      int32
+	OnError bool
+	Label   string
+	When    string // the condition in words, or "" if there is none
+}
+
+// Outline returns the outline of one of the program's trees.
+func (p *Program) Outline(t *Tree) *Outline {
+	o, ok := p.outlines.Load(t)
+	if !ok {
+		o, _ = p.outlines.LoadOrStore(t, newOutline(t, len(p.Tools)))
+	}
+	return o.(*Outline)
+}
+
+func newOutline(t *Tree, tools int) *Outline {
+	o := &Outline{
+		Edges: make([][]Edge, len(t.Nodes)), Slots: make([]int32, tools), Steps: make([][]int32, len(t.Tools)),
+		Hidden: make([]bool, len(t.Tools)), Named: make(map[string][]int32, len(t.Tools)),
+	}
+	for tool := range o.Slots {
+		o.Slots[tool] = -1
+	}
+	for slot, tool := range t.Tools {
+		o.Slots[tool] = int32(slot)
+	}
+	for n := range int32(len(t.Nodes)) {
+		node := &t.Nodes[n]
+		o.Edges[n] = appendEdges(appendEdges(nil, t, node.Branches, false), t, node.OnError, true)
+		if node.Kind == Step {
+			slot := o.Slots[node.Tool]
+			o.Steps[slot], o.Named[node.Name] = append(o.Steps[slot], n), append(o.Named[node.Name], n)
+			o.Hidden[slot], o.Discovers = o.Hidden[slot] || node.Hidden, o.Discovers || node.Hidden
+		}
+	}
+	return o
+}
+
+func appendEdges(edges []Edge, t *Tree, branches []Branch, onError bool) []Edge {
+	for _, branch := range branches {
+		edge := Edge{OnError: onError, Label: branch.Label}
+		if branch.When != nil {
+			edge.When = branch.When.Source
+		} else if branch.Else {
+			edge.When = otherwise(t, branches)
+		}
+		for _, edge.To = range branch.Targets {
+			edges = append(edges, edge)
+		}
+	}
+	return edges
+}
+
+// otherwise spells out an else, which says nothing to a reader who cannot see the other branches.
+func otherwise(t *Tree, branches []Branch) string {
+	const longest = 160
+	var conditions []string
+	limited := false
+	for _, branch := range branches {
+		if branch.When != nil {
+			conditions = append(conditions, branch.When.Source)
+			limited = limited || len(branch.Targets) > 0 && t.Nodes[branch.Targets[0]].Limit > 0
+		}
+	}
+	text := "!(" + strings.Join(conditions, " || ") + ")"
+	switch {
+	case conditions == nil:
+		return ""
+	case limited || len(text) > longest:
+		return "no other branch is taken"
+	}
+	return text
+}
