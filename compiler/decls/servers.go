@@ -97,7 +97,8 @@ func mayBeURL(setting table.Setting) bool {
 	}
 	start := strings.ToLower(setting[0].Text)
 	if len(setting) > 1 {
-		return strings.HasPrefix(start, "http://") || strings.HasPrefix(start, "https://") || strings.HasPrefix("https://", start)
+		scheme, _, _ := strings.Cut(start, "://")
+		return scheme == "http" || scheme == "https" || start == ""
 	}
 	parsed, err := url.Parse(start)
 	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Host != ""

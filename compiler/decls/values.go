@@ -111,9 +111,10 @@ func hintsInside(hints []*ir.Type, container ir.Kind, key string) (inside []*ir.
 		}
 	}
 	for _, hint := range hints {
-		if hint.Kind == ir.Invalid {
+		switch hint.Kind {
+		case ir.Invalid:
 			add(hint)
-		} else if hint.Kind == container {
+		case container:
 			add(hint.Elem)
 		}
 	}
