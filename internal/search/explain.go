@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -56,13 +57,15 @@ func (x Index) Explain(text string, tool int32) []Reason {
 	if at := slices.IndexFunc(s.named, func(n named) bool { return n.tool == tool }); at >= 0 {
 		reasons = slices.Insert(reasons, 0, Reason{How: Named, Word: s.named[at].source})
 	}
-	s.done()
-
 	var distinct []Reason // one for each word of the request
 	for _, reason := range reasons {
-		if !slices.ContainsFunc(distinct, func(r Reason) bool { return r.Word == reason.Word }) {
+		if !slices.ContainsFunc(distinct, func(r Reason) bool {
+			return r.Word == reason.Word || r.How == Named && strings.Contains(r.Word, reason.Word)
+		}) {
+			reason.Word = strings.Clone(reason.Word) // out of the searcher's buffer
 			distinct = append(distinct, reason)
 		}
 	}
+	s.done()
 	return distinct
 }

@@ -30,7 +30,7 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	common := max(tools/commonShare, minCommon)
 	var rare [maxClauses]uint8
 	for i := range s.asked {
-		if a := &s.asked[i]; a.content && a.how != Similar && a.postings != "" && a.postings.Len() <= common {
+		if a := &s.asked[i]; a.class == Content && a.how != Similar && a.postings != "" && a.postings.Len() <= common {
 			for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {
 				rare[bits.TrailingZeros8(clauses)]++
 			}
@@ -46,7 +46,7 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	count := 0
 	for i := range s.asked {
 		a := &s.asked[i]
-		if everyTerm || a.postings.Len() <= common || a.clauses&needy != 0 && (a.factor > kinFactor || !s.content) {
+		if everyTerm || a.postings.Len() <= common || a.clauses&needy != 0 && (a.factor > kinFactor || s.needed != Content) {
 			count = s.addPostings(count, a.postings, sum{words: a.weight / WeightUnit})
 		} else {
 			skipped = true
@@ -81,7 +81,7 @@ func (s *searcher) addPostings(count int, postings table.Uint32s, unit sum) int 
 // choose makes candidates of the allowed tools with the highest sums, and zeroes all sums. It finds the cut-off by
 // counting sums into levels, which is several times faster than a heap.
 func (s *searcher) choose(q *Query, touched []int32) {
-	s.boosts = grow(s.boosts, len(touched))
+	s.boosts = grow(s.boosts, len(s.touched))
 	if q.Allow != nil || q.Boost != nil {
 		touched = s.consult(q, touched)
 	}
@@ -117,14 +117,8 @@ func (s *searcher) choose(q *Query, touched []int32) {
 func (s *searcher) consult(q *Query, touched []int32) []int32 {
 	kept := touched[:0]
 	for _, tool := range touched {
-		boost := 1.0
-		if q.Allow != nil && !q.Allow(tool) {
-			boost = 0
-		} else if q.Boost != nil {
-			boost = q.Boost(tool)
-		}
-		if boost > 0 {
-			s.boosts[len(kept)], kept = float32(min(boost, 1e6)), append(kept, tool)
+		if boost := q.boost(tool); boost > 0 {
+			s.boosts[len(kept)], kept = boost, append(kept, tool)
 		} else {
 			s.sums[tool] = sum{}
 		}

@@ -72,7 +72,7 @@ func (s *searcher) fillInMeaning() {
 		}
 	}
 	for i := range s.candidates {
-		if c := &s.candidates[i]; words > 0 && c.content && vectors.At(int(c.tool)) == "" {
+		if c := &s.candidates[i]; words > 0 && c.fits && vectors.At(int(c.tool)) == "" {
 			c.meaning = c.whole * both / words
 		}
 	}

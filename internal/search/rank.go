@@ -13,7 +13,7 @@ type candidate struct {
 	boost, meaning float32
 	whole          float32
 	clauses        [maxClauses]float32
-	content        bool // it has a content word of the request
+	fits           bool // it has a word of the class that the request needs
 }
 
 // rank is the second pass. It fills s.order with the candidates that fit.
@@ -42,7 +42,7 @@ func (s *searcher) rank() {
 	s.order = s.order[:0]
 	for i := range s.candidates {
 		c := &s.candidates[i]
-		if s.content && !c.content && c.meaning < minMeaning {
+		if !c.fits && c.meaning < minMeaning {
 			continue
 		}
 		var clauseScore float32
@@ -51,7 +51,7 @@ func (s *searcher) rank() {
 				clauseScore = score
 			}
 		}
-		s.order = append(s.order, ranked{c.boost * ((1-clauseShare)*c.whole + clauseShare*clauseScore + c.meaning), c.tool})
+		s.order = append(s.order, newRanked(c.tool, c.boost*((1-clauseShare)*c.whole+clauseShare*clauseScore+c.meaning)))
 	}
 }
 
@@ -74,7 +74,7 @@ func (s *searcher) score(c *candidate) {
 			if Field(entry>>8&7) == InName {
 				covered = a.weight * perName
 			}
-			c.whole, name, c.content = c.whole+score, name+covered, c.content || a.content
+			c.whole, name, c.fits = c.whole+score, name+covered, c.fits || a.class <= s.needed
 			for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {
 				clause := bits.TrailingZeros8(clauses) % maxClauses
 				c.clauses[clause] += score

@@ -25,22 +25,22 @@ type asked struct {
 	how               How
 	clauses           uint8 // one bit for each clause that it is in
 	next              uint8 // the slot of the term that follows it
-	content           bool
+	class             Class // Content for a guess at a content word
 }
 
 // request is the text of a query, as terms.
 type request struct {
 	parts
-	splitter Splitter
-	asked    []asked // from slot 1
-	slots    []uint8 // for each term of the index, its place in asked or 0
-	named    []named
-	key      []byte
-	clauses  int
-	content  bool // some word is a content word, whether or not the catalog has it
+	splitter  Splitter
+	asked     []asked // from slot 1
+	slots     []uint8 // for each term of the index, its place in asked or 0
+	named     []named
+	text, key []byte
+	clauses   int
+	needed    Class // a tool fits only on a word of this class or a stronger one
 
-	last              uint8 // the slot of the latest word
-	clause, textPlace int
+	last               uint8 // the slot of the latest word
+	clause, textClause int
 }
 
 // named is a tool that the request calls by its name.
@@ -55,43 +55,46 @@ func (r *request) read(x Index, text string) {
 	r.splitter.Folds = Folds(r.all.At(PartFolds))
 	r.slots = grow(r.slots, r.terms.Len())
 	r.asked, r.named = append(r.asked[:0], asked{}), r.named[:0]
-	r.clause, r.clauses, r.textPlace, r.last, r.content = 0, 0, 0, 0, false
-	if len(text) > maxText {
-		r.readPart(text[:maxText/2])
-		text = text[len(text)-maxText/2:]
-	} else {
-		r.addNamed(strings.TrimSpace(text), 2)
-	}
-	r.readPart(text)
+	r.clause, r.clauses, r.textClause, r.last, r.needed = 0, 0, 0, 0, Weak
+
+	// Keeping the caller's own string would move its whole query to the heap, functions and all.
+	head := min(len(text), maxText/2)
+	r.text = append(append(r.text[:0], text[:head]...), text[max(head, len(text)-maxText/2):]...)
+	own := view(r.text)
+	r.splitter.Split(own, r.addWord)
+	r.addNamed(strings.TrimSpace(own), 2)
+	r.addMentions(own)
 }
 
-func (r *request) readPart(text string) {
-	r.splitter.Split(text, r.addWord)
-	for token := range strings.FieldsSeq(text) {
-		if isIdentifier(token) {
-			r.addNamed(strings.Trim(token, "`'\"()[],.:;?!"), 0)
-		}
-	}
-}
-
-// release leaves the slots zero for the next request, and lets go of its text.
+// release leaves the slots zero for the next request.
 func (r *request) release() {
-	for _, a := range r.asked {
-		r.slots[a.id] = 0
+	for i := range r.asked {
+		r.slots[r.asked[i].id] = 0
 	}
-	clear(r.asked)
-	clear(r.named)
 }
 
-// isIdentifier tells get_user and getUser from words that a tool's name can equal by chance.
-func isIdentifier(token string) bool {
-	for i := 1; i < len(token)-1; i++ {
-		if c := token[i]; c == '_' || c == '.' || c-'A' <= 'Z'-'A' && token[i-1]-'a' <= 'z'-'a' ||
-			c == '-' && strings.Contains(token[i+1:], "-") {
-			return true
+// addMentions looks up the likes of get_user, getUser and get-user-id. A plain word can equal a name by chance.
+func (r *request) addMentions(text string) {
+	for i := 1; i < len(text)-1; i++ {
+		c := text[i]
+		if c >= 'a' || c <= ' ' || text[i+1] <= ' ' || c != '_' && c != '.' && c != '-' && (c-'A' > 'Z'-'A' || text[i-1] < 'a') {
+			continue
+		}
+		start := i
+		for start > 0 && inIdentifier(text[start-1]) {
+			start--
+		}
+		for i < len(text) && inIdentifier(text[i]) {
+			i++
+		}
+		if token := strings.Trim(text[start:i], ".-"); c != '-' || strings.Count(token, "-") > 1 || strings.Contains(token, "_") {
+			r.addNamed(token, 0)
 		}
 	}
-	return false
+}
+
+func inIdentifier(c byte) bool {
+	return (c|0x20)-'a' <= 'z'-'a' || c-'0' <= 9 || c == '_' || c == '.' || c == '-'
 }
 
 func (r *request) addNamed(name string, rank int) {
@@ -113,8 +116,8 @@ func (r *request) addNamed(name string, rank int) {
 }
 
 func (r *request) addWord(w Word) {
-	if w.Clause != r.textPlace {
-		r.textPlace = w.Clause
+	if w.Clause != r.textClause {
+		r.textClause = w.Clause
 		r.endClause()
 	}
 	id, class, known := r.word(w.Text)
@@ -124,7 +127,7 @@ func (r *request) addWord(w Word) {
 	if class == Link {
 		r.endClause()
 	}
-	r.content = r.content || class == Content
+	r.needed = min(r.needed, class)
 	if !known {
 		id, known = r.lookUpStem(w)
 	}
@@ -132,7 +135,7 @@ func (r *request) addWord(w Word) {
 		r.last = 0
 		return
 	}
-	a := asked{id: id, factor: 1, source: w.Source, how: SameWord, content: class == Content}
+	a := asked{id: id, factor: 1, source: w.Source, how: SameWord, class: class}
 	if class == Weak {
 		a.factor = weakFactor
 	}
@@ -165,7 +168,7 @@ func (r *request) lookUpStem(w Word) (int32, bool) {
 	if w.Shape != Plain || len(w.Text) < MinSpelled || w.Text[0] <= '9' || w.Text[0] >= 0xE0 {
 		return 0, false
 	}
-	guess := asked{source: w.Source, how: Misspelled, factor: typoFactor, content: true}
+	guess := asked{source: w.Source, how: Misspelled, factor: typoFactor}
 	if mended := r.mend(w.Text); mended != "" {
 		guess.id, _, _ = r.word(mended)
 		r.add(guess, false)
@@ -177,7 +180,7 @@ func (r *request) lookUpStem(w Word) (int32, bool) {
 			if head, _, ok := r.word(w.Text[:cut]); ok {
 				guess.id = tail
 				r.add(guess, false)
-				guess.id, guess.content = head, false
+				guess.id, guess.class = head, Filler
 				r.add(guess, false)
 				return 0, false
 			}
@@ -209,10 +212,11 @@ func (r *request) add(a asked, withKin bool) uint8 {
 		r.slots[a.id], r.asked = slot, append(r.asked, a)
 	} else if old := &r.asked[slot]; a.weight > old.weight {
 		a.clauses, a.next = old.clauses, old.next
+		a.class = min(a.class, old.class)
 		*old = a
 	}
 	r.asked[slot].clauses |= 1 << (r.clause % maxClauses)
-	if a.content {
+	if a.class == Content {
 		r.clauses = r.clause + 1
 	}
 	for ; withKin && len(kin) >= 4; kin = kin[4:] {
@@ -226,7 +230,11 @@ func (r *request) add(a asked, withKin bool) uint8 {
 func (r *request) addKin(id int32, share int, source string, maxRarity float32) {
 	factor := kinFactor * float32(share) / 255
 	rarity := min(Term(r.terms.At(int(id))).rarity(), maxRarity)
-	r.add(asked{id: id, factor: factor, weight: factor * rarity, source: source, how: Similar, content: share > 255/2}, false)
+	a := asked{id: id, factor: factor, weight: factor * rarity, source: source, how: Similar}
+	if share <= 255/3 {
+		a.class = Filler
+	}
+	r.add(a, false)
 }
 
 // grow returns a buffer of at least n elements, all of which its user keeps zero between uses.

@@ -1,7 +1,7 @@
 package search
 
 import (
-	"cmp"
+	"math"
 	"slices"
 	"sync"
 )
@@ -13,6 +13,20 @@ type Query struct {
 	Vector []float32                // the embedding of Text, if there is one; its length is the index's Dimensions
 	Allow  func(tool int32) bool    // applied before the cut-off; nil allows all
 	Boost  func(tool int32) float64 // multiplies a tool's score; nil is 1
+}
+
+// boost returns zero for a tool that the caller rules out.
+func (q *Query) boost(tool int32) float32 {
+	if q.Allow != nil && !q.Allow(tool) {
+		return 0
+	}
+	if q.Boost == nil {
+		return 1
+	}
+	if boost := q.Boost(tool); boost > 0 {
+		return float32(min(max(boost, 1e-6), 1e6))
+	}
+	return 0
 }
 
 // searcher holds the buffers of one search.
@@ -27,10 +41,16 @@ type searcher struct {
 	centered   []float32
 }
 
-type ranked struct {
-	score float32
-	tool  int32
+// ranked is a tool and its score, packed so that the best sorts first, and then the earliest in the program.
+type ranked uint64
+
+func newRanked(tool int32, score float32) ranked {
+	return ranked(^math.Float32bits(score))<<32 | ranked(tool)
 }
+
+func (r ranked) tool() int32 { return int32(r) }
+
+func (r ranked) score() float32 { return math.Float32frombits(^uint32(r >> 32)) }
 
 var searchers sync.Pool
 
@@ -63,35 +83,31 @@ func (x Index) Search(q Query, yield func(tool int32, score float32)) {
 		s.rank()
 	}
 	s.putNamedFirst(&q)
-	slices.SortFunc(s.order, func(a, b ranked) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
-		}
-		return int(a.tool - b.tool)
-	})
+	slices.Sort(s.order)
 	for _, r := range s.order[:min(q.Limit, len(s.order))] {
-		yield(r.tool, r.score)
+		yield(r.tool(), r.score())
 	}
 	s.done()
 }
 
-// putNamedFirst lifts the tools that the request names above all others, whatever the boosts.
+// putNamedFirst lifts the tools that the request names above all others, however those are boosted.
 func (s *searcher) putNamedFirst(q *Query) {
 	if len(s.named) == 0 {
 		return
 	}
 	best := float32(1)
 	for _, r := range s.order {
-		best = max(best, r.score)
+		best = max(best, r.score())
 	}
 	for _, n := range s.named {
-		if q.Allow != nil && !q.Allow(n.tool) {
+		if q.boost(n.tool) == 0 {
 			continue
 		}
-		at := slices.IndexFunc(s.order, func(r ranked) bool { return r.tool == n.tool })
-		if at < 0 {
-			at, s.order = len(s.order), append(s.order, ranked{tool: n.tool})
+		lifted := newRanked(n.tool, best*(1+float32(n.rank)/4))
+		if at := slices.IndexFunc(s.order, func(r ranked) bool { return r.tool() == n.tool }); at >= 0 {
+			s.order[at] = min(s.order[at], lifted)
+		} else {
+			s.order = append(s.order, lifted)
 		}
-		s.order[at].score = max(s.order[at].score, best*(1+float32(n.rank)/4))
 	}
 }

@@ -3,6 +3,7 @@ package embed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -35,6 +36,9 @@ func OpenAI(model string, options ...option.RequestOption) runtime.Embedder {
 			})
 			if err == nil {
 				vectors, err = appendInOrder(vectors, reply, len(batch))
+			}
+			if refusal, ok := errors.AsType[*openai.Error](err); ok && refusal.Message != "" { // its own text has only the status
+				err = fmt.Errorf("%w: %.300q", err, refusal.Message)
 			}
 			if err != nil {
 				return nil, fmt.Errorf("embedding with %s: %w", model, err)
