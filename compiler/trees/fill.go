@@ -138,7 +138,7 @@ func (b *builder) arguments(args []*grammar.Arg, params *ir.Type, owner string, 
 		case slices.ContainsFunc(pins, func(pin ir.Pin) bool { return pin.Field == field }):
 			b.diags.Errorf(diag.RepeatedItem, arg.Name.Span, "%s is given twice", arg.Name.Text)
 		default:
-			want = argumentType(field)
+			want = exprs.Argument(field)
 		}
 		value := b.use(exprs.Value(arg.Value, want, at.env(), b.diags))
 		if want.Kind != ir.Invalid {
@@ -146,18 +146,6 @@ func (b *builder) arguments(args []*grammar.Arg, params *ir.Type, owner string, 
 		}
 	}
 	return pins
-}
-
-// argumentType lets an argument that may be left out be null, which leaves it out.
-func argumentType(field *ir.Field) *ir.Type {
-	if !field.Optional && field.Default == "" || field.Type.Kind == ir.Invalid {
-		return field.Type
-	}
-	variants := []*ir.Type{field.Type}
-	if field.Type.Kind == ir.Union {
-		variants = slices.Clip(field.Type.Variants)
-	}
-	return &ir.Type{Kind: ir.Union, Variants: append(variants, &ir.Type{Kind: ir.Null})}
 }
 
 // allArguments is for a prompt or a tree, where no model fills in the rest.
