@@ -2,8 +2,9 @@
 //
 // Generate makes the files in memory. Compare says how a folder differs from them, and Write makes it match.
 //
-// Declarations are built with jennifer and laid out by go/format. Tables are most of the output and have few
-// shapes, so literal.go prints them already laid out, which is many times faster.
+// Functions and expressions are built with jennifer and laid out by go/format. Types and tables are nearly all of
+// the output and have few shapes, so members.go and literal.go print them already laid out, which is many times
+// faster. Tests hold the result equal to what gofmt gives.
 package codegen
 
 import (

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/dave/jennifer/jen"
 )
 
 // docComment prints paragraphs as the comment of a top-level declaration, as gofmt leaves it.
@@ -36,19 +34,11 @@ func docComment(paragraphs ...string) string {
 	return b.String()
 }
 
-// addComment puts text above the next field, method or constant of a group.
-func addComment(group *jen.Group, text string) {
-	if text = harmless(text); text == "" {
-		return
-	}
-	for line := range strings.SplitSeq(text, "\n") {
-		// Jennifer prints a comment that has its own slashes as it is, and guesses at any other.
-		group.Comment("// " + line)
-	}
-}
-
 // harmless escapes whatever Go's tools would reject in a comment or take for a directive.
 func harmless(text string) string {
+	if text == "" {
+		return ""
+	}
 	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")), "\n")
 	for i, line := range lines {
 		line = escapeInvisible(strings.TrimRightFunc(line, unicode.IsSpace))

@@ -18,7 +18,7 @@ func (p *printer) constant(v reflect.Value) {
 		if i > 0 {
 			p.out.write(" | ")
 		}
-		p.qualified(tablePath, name)
+		p.name(tablePath, name)
 	}
 }
 
@@ -66,7 +66,7 @@ func (p *printer) duration(d time.Duration) {
 	}{{time.Hour, "Hour"}, {time.Minute, "Minute"}, {time.Second, "Second"}, {time.Millisecond, "Millisecond"}, {time.Nanosecond, "Nanosecond"}} {
 		if d%unit.size == 0 {
 			p.out.write(strconv.FormatInt(int64(d/unit.size), 10), " * ")
-			p.qualified("time", unit.name)
+			p.name("time", unit.name)
 			return
 		}
 	}

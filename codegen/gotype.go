@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dave/jennifer/jen"
-
 	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/grammar"
@@ -16,72 +14,81 @@ import (
 
 // This file says which Go type stands for a Dendron type. Package internal/bind relies on the same rules.
 
-// goType returns the Go type of t. With orAbsent, the type can also be nil.
-func (g *generator) goType(t *ir.Type, orAbsent bool) *jen.Statement {
+// goType returns the Go type of t, for use in out. With orAbsent, the type can also be nil.
+func (g *generator) goType(out *source, t *ir.Type, orAbsent bool) string {
 	if (orAbsent || admitsNull(t)) && !holdsNil(t) {
-		return jen.Op("*").Add(g.valueType(t))
+		return "*" + g.valueType(out, t)
 	}
-	return g.valueType(t)
+	return g.valueType(out, t)
 }
 
 // valueType returns the Go type for the values of t other than null.
-func (g *generator) valueType(t *ir.Type) *jen.Statement {
+func (g *generator) valueType(out *source, t *ir.Type) string {
 	t = withoutNull(t)
 	if s := g.api.structs[t]; s != nil {
-		return g.structName(s)
+		return g.structName(out, s)
 	}
 	switch t.Kind {
 	case ir.Named:
-		return g.exported(t.Decl.Package, g.api.types[t.Decl], t.Decl.Span)
+		return g.exported(out, t.Decl.Package, g.api.types[t.Decl], t.Decl.Span)
 	case ir.String, ir.Enum:
-		return jen.String()
+		return "string"
 	case ir.Int:
-		return jen.Int64()
+		return "int64"
 	case ir.Float:
-		return jen.Float64()
+		return "float64"
 	case ir.Bool:
-		return jen.Bool()
+		return "bool"
 	case ir.Literal:
 		return literalType([]*ir.Type{t})
 	case ir.Union:
 		return literalType(valueVariants(t))
 	case ir.List:
-		return jen.Index().Add(g.goType(t.Elem, false))
+		return "[]" + g.goType(out, t.Elem, false)
 	case ir.Map:
-		return jen.Map(jen.String()).Add(g.goType(t.Elem, false))
+		return "map[string]" + g.goType(out, t.Elem, false)
 	default:
-		return rawJSON()
+		return g.rawJSON(out)
 	}
 }
 
-func rawJSON() *jen.Statement { return jen.Qual("encoding/json", "RawMessage") }
+func (g *generator) rawJSON(out *source) string {
+	return g.qualified(out, "encoding/json", "RawMessage")
+}
 
 // literalType returns the type that holds some literals of one kind.
-func literalType(literals []*ir.Type) *jen.Statement {
+func literalType(literals []*ir.Type) string {
 	notInt := func(t *ir.Type) bool {
 		_, err := strconv.ParseInt(string(t.Value), 10, 64)
 		return err != nil
 	}
 	switch kind := literals[0].Value.Kind(); {
 	case kind == jsonv.StringKind:
-		return jen.String()
+		return "string"
 	case kind == jsonv.BoolKind:
-		return jen.Bool()
+		return "bool"
 	case slices.ContainsFunc(literals, notInt):
-		return jen.Float64()
+		return "float64"
 	default:
-		return jen.Int64()
+		return "int64"
 	}
 }
 
-func (g *generator) structName(s *goStruct) *jen.Statement { return g.exported(s.pkg, s.name, s.span) }
+func (g *generator) structName(out *source, s *goStruct) string {
+	return g.exported(out, s.pkg, s.name, s.span)
+}
 
 // exported refers to a name of pkg, and imports the package if it is another.
-func (g *generator) exported(pkg *ir.Package, name string, declared grammar.Span) *jen.Statement {
+func (g *generator) exported(out *source, pkg *ir.Package, name string, declared grammar.Span) string {
 	if pkg == g.program.Package {
-		return jen.Id(name)
+		return name
 	}
-	return jen.Qual(g.pathOf(pkg, name, declared), name)
+	return g.qualified(out, g.pathOf(pkg, name, declared), name)
+}
+
+func (g *generator) qualified(out *source, importPath, name string) string {
+	out.use(importPath)
+	return g.imports.name(importPath) + "." + name
 }
 
 // pathOf returns the import path of pkg. If Go cannot import it, the mistake is reported once, at the name that needs it.

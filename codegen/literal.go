@@ -67,7 +67,7 @@ func (p *printer) pointer(v reflect.Value, typed bool) {
 	case *table.Type:
 		if name := plainType(address); name != "" {
 			p.out.write("&")
-			p.qualified(tablePath, name)
+			p.name(tablePath, name)
 			return
 		}
 	}
@@ -259,7 +259,7 @@ func (p *printer) newLine() {
 func (p *printer) typeName(t reflect.Type) {
 	switch {
 	case t.PkgPath() != "":
-		p.qualified(t.PkgPath(), t.Name())
+		p.name(t.PkgPath(), t.Name())
 	case t.Kind() == reflect.Slice:
 		p.out.write("[]")
 		p.typeName(t.Elem())
@@ -274,10 +274,7 @@ func (p *printer) typeName(t reflect.Type) {
 	}
 }
 
-func (p *printer) qualified(importPath, name string) {
-	p.out.use(importPath)
-	p.out.write(p.imports.name(importPath), ".", name)
-}
+func (p *printer) name(importPath, name string) { p.out.write(p.qualified(p.out, importPath, name)) }
 
 // appendString uses backquotes where they spare escapes and hide nothing.
 func appendString(text []byte, s string) []byte {

@@ -32,5 +32,5 @@ func (g *generator) paramsOf(owner any) (param, argument jen.Code) {
 	if s == nil {
 		return jen.Null(), jen.Nil()
 	}
-	return jen.Id("params").Add(g.structName(s)), jen.Id("params")
+	return jen.Id("params").Id(s.name), jen.Id("params")
 }

@@ -25,21 +25,10 @@ func (g *generator) tools() *source {
 			g.callers[row] = g.privateName("call" + name)
 			out.use("context")
 			out.use(tablePath)
-			out.text = fmt.Appendf(out.text, caller, g.callers[row], g.inputName(out, tool), g.api.funcs[tool])
+			out.text = fmt.Appendf(out.text, caller, g.callers[row], g.structName(out, g.api.params[tool]), g.api.funcs[tool])
 		}
 	}
 	return out
-}
-
-// inputName returns the tool's input type as out must spell it.
-func (g *generator) inputName(out *source, tool *ir.Tool) string {
-	input := g.api.params[tool]
-	if input.pkg == g.program.Package {
-		return input.name
-	}
-	path := g.pathOf(input.pkg, input.name, input.span)
-	out.use(path)
-	return g.imports.name(path) + "." + input.name
 }
 
 // withHandlers returns the tools that are methods of Handlers.
@@ -51,7 +40,7 @@ func withHandlers(tools []*ir.Tool) []*ir.Tool {
 // Its layout does not depend on those, so it is laid out once for all tools.
 func (g *generator) callerFormat() string {
 	text, err := gap{code: jen.Func().Id("NAME").
-		Params(contextParam(), jen.Id("handlers").Any(), jen.Id("args").Qual(tablePath, "Decoder")).
+		Params(jen.Id("ctx").Qual("context", "Context"), jen.Id("handlers").Any(), jen.Id("args").Qual(tablePath, "Decoder")).
 		Params(jen.Any(), jen.Error()).
 		Block(
 			jen.Var().Id("in").Id("NAME"),
@@ -62,22 +51,20 @@ func (g *generator) callerFormat() string {
 	return "\n" + strings.ReplaceAll(string(text), "NAME", "%s") + "\n"
 }
 
-func contextParam() jen.Code { return jen.Id("ctx").Qual("context", "Context") }
-
 func (g *generator) declareHandlers(out *source) {
-	out.declare(jen.Type().Id("Handlers").InterfaceFunc(func(group *jen.Group) {
-		for _, tool := range withHandlers(g.program.Tools) {
-			result := jen.String()
-			if tool.Result != nil {
-				result = g.goType(tool.Result, false)
-			}
-			addComment(group, tool.Doc)
-			group.Id(g.api.funcs[tool]).
-				Params(contextParam(), jen.Id("in").Add(g.structName(g.api.params[tool]))).
-				Params(result, jen.Error())
+	var methods []member
+	for _, tool := range withHandlers(g.program.Tools) {
+		result := "string"
+		if tool.Result != nil {
+			result = g.goType(out, tool.Result, false)
 		}
-	}), "Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed\n"+
-		"their checks. Walks that share a Handlers may call it at the same time.")
+		signature := fmt.Sprintf("%s(ctx %s, in %s) (%s, error)",
+			g.api.funcs[tool], g.qualified(out, "context", "Context"), g.structName(out, g.api.params[tool]), result)
+		methods = append(methods, member{tool.Doc, []string{signature}})
+	}
+	out.declareMembers("type Handlers interface", "{}", methods,
+		"Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed\n"+
+			"their checks. Walks that share a Handlers may call it at the same time.")
 }
 
 func (g *generator) declareAsHandlers(out *source) {

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -43,27 +44,28 @@ func (g *generator) declareType(out *source, decl *ir.TypeDecl) {
 	structs := g.api.structsOf[decl]
 	switch {
 	case t.Kind == ir.Enum:
-		out.declare(jen.Type().Id(name).String(), decl.Doc)
-		g.declareMembers(out, name, t.Members)
+		out.declareType(name+" string", decl.Doc)
+		g.declareConstants(out, name, t.Members)
 	case needsStruct(t):
 		g.declareStruct(out, structs[0], &ir.Type{Kind: ir.Named, Decl: decl}, decl.Doc)
 		structs = structs[1:]
 	case t.Kind == ir.List || t.Kind == ir.Map:
 		// An alias could not mention itself.
-		out.declare(jen.Type().Id(name).Add(g.valueType(t)), decl.Doc)
+		out.declareType(name+" "+g.valueType(out, t), decl.Doc)
 	default:
-		out.declare(jen.Type().Id(name).Op("=").Add(g.valueType(t)), decl.Doc)
+		out.declareType(name+" = "+g.valueType(out, t), decl.Doc)
 	}
 	g.declareStructs(out, structs)
 }
 
-func (g *generator) declareMembers(out *source, enum string, members []*ir.Member) {
-	out.declare(jen.Const().DefsFunc(func(group *jen.Group) {
-		for _, member := range members {
-			addComment(group, member.Doc)
-			group.Id(g.api.members[member]).Id(enum).Op("=").Lit(member.Outside)
-		}
-	}), "The values of "+enum+".")
+func (s *source) declareType(spec, doc string) { s.write("\n", docComment(doc), "type ", spec, "\n") }
+
+func (g *generator) declareConstants(out *source, enum string, values []*ir.Member) {
+	members := make([]member, len(values))
+	for i, value := range values {
+		members[i] = member{value.Doc, []string{g.api.members[value], enum, "= " + strconv.Quote(value.Outside)}}
+	}
+	out.declareMembers("const", "()", members, "The values of "+enum+".")
 }
 
 func (g *generator) declareStructs(out *source, structs []*goStruct) {
@@ -78,36 +80,37 @@ func (g *generator) declareStruct(out *source, s *goStruct, t *ir.Type, doc stri
 	if s.of.Kind == ir.Union {
 		rule = "At most one field is set."
 	}
-	out.declare(jen.Type().Id(s.name).StructFunc(func(group *jen.Group) {
-		for i, field := range s.of.Fields {
-			addComment(group, fieldDoc(field, s.byCaller))
-			orAbsent := field.Optional && field.Default == "" || s.byCaller && field.Default != ""
-			group.Id(s.fields[i]).Add(g.goType(field.Type, orAbsent)).Tag(jsonTag(field.Outside, orAbsent))
-		}
-		for i, variant := range valueVariants(s.of) {
-			group.Id(s.fields[i]).Add(g.goType(variant, true))
-		}
-		if s.extra != "" {
-			addComment(group, s.extra+" holds the fields that are not declared.")
-			group.Id(s.extra).Map(jen.String()).Add(rawJSON()).Tag(map[string]string{"json": "-"})
-		}
-		if s.incomparable {
-			group.Id("_").Index(jen.Lit(0)).Func().Params()
-		}
-	}), doc, rule)
+	members := make([]member, 0, len(s.fields))
+	add := func(doc string, cells ...string) { members = append(members, member{doc, cells}) }
+	for i, field := range s.of.Fields {
+		orAbsent := field.Optional && field.Default == "" || s.byCaller && field.Default != ""
+		add(fieldDoc(field, s.byCaller), s.fields[i], g.goType(out, field.Type, orAbsent), jsonTag(field.Outside, orAbsent))
+	}
+	for i, variant := range valueVariants(s.of) {
+		add("", s.fields[i], g.goType(out, variant, true))
+	}
+	if s.extra != "" {
+		add(s.extra+" holds the fields that are not declared.", s.extra, "map[string]"+g.rawJSON(out), skipTag)
+	}
+	if s.incomparable {
+		add("", "_", "[0]func()")
+	}
+	out.declareMembers("type "+s.name+" struct", "{}", members, doc, rule)
 	if needsJSONMethods(s.of) {
 		g.declareJSONMethods(out, s.name, t)
 	}
 }
 
-func jsonTag(name string, orAbsent bool) map[string]string {
+const skipTag = "`json:\"-\"`"
+
+func jsonTag(name string, orAbsent bool) string {
 	switch {
 	case !fitsTag(name):
-		name = "-"
+		return skipTag
 	case orAbsent:
 		name += ",omitzero"
 	}
-	return map[string]string{"json": name}
+	return "`json:\"" + name + "\"`"
 }
 
 // fieldDoc adds to a field's own comment what its Go type cannot show.

@@ -128,3 +128,18 @@ func TestOutputGrowsLinearlyWithSharedTypes(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyLargeCatalogsHaveIncomparableStructs(t *testing.T) {
+	for tools, want := range map[int]int{2000: 0, 2001: 2001} {
+		var source strings.Builder
+		source.WriteString("package a\ntype Declared { a: int }\n")
+		for i := range tools {
+			fmt.Fprintf(&source, "tool t%d(id: string) -> Declared\n", i)
+		}
+		files := generate(t, folderWith(t, "a.dendron", source.String()))
+		checkFormatted(t, files)
+		if got := strings.Count(string(files["dendron_tools.gen.go"])+string(files["dendron_types.gen.go"]), "[0]func()"); got != want {
+			t.Errorf("%d tools have %d incomparable structs, want %d", tools, got, want)
+		}
+	}
+}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/dendronc/dendron/internal/atomicfile"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -72,17 +74,17 @@ func (files Files) Write(dir string) error {
 	if err != nil {
 		return err
 	}
+	// Each write waits for the disk, so they go at once.
+	var writes errgroup.Group
 	for _, d := range differences {
-		if d.State == Surplus {
-			err = os.Remove(d.Path)
-		} else {
-			err = atomicfile.Write(d.Path, files[filepath.Base(d.Path)], 0o644)
-		}
-		if err != nil {
-			return err
-		}
+		writes.Go(func() error {
+			if d.State == Surplus {
+				return os.Remove(d.Path)
+			}
+			return atomicfile.Write(d.Path, files[filepath.Base(d.Path)], 0o644)
+		})
 	}
-	return nil
+	return writes.Wait()
 }
 
 func sameContent(name string, old, generated []byte) bool {
