@@ -5,13 +5,21 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/internal/cli"
 )
 
-func main() { os.Exit(cli.Run(rootCommand(), os.Args[1:])) }
+func main() {
+	// This is never touched, so it takes no real memory, but the garbage collector counts it. That spares the many early
+	// collections of a heap that mostly grows. A higher GOGC would too, but would multiply a large program's peak.
+	headroom := make([]byte, 64<<20)
+	status := cli.Run(rootCommand(), os.Args[1:])
+	runtime.KeepAlive(headroom)
+	os.Exit(status)
+}
 
 func rootCommand() *cobra.Command {
 	commands := []*cobra.Command{
