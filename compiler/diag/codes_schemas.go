@@ -1,7 +1,4 @@
 package diag
 
-// The limits of providers.
-const (
-	TooManyTools Code = 601
-	AliasClash   Code = 602
-)
+// TooManyTools is the one limit of a provider that the compiler cannot work around.
+const TooManyTools Code = 601

@@ -210,9 +210,8 @@ func TestCheck(t *testing.T) {
 		}
 		return codes
 	}
-	clash := ir.Shown{Tool: &ir.Tool{Outside: "t.0", Alias: "t0"}}
-	got := [][]diag.Code{codes(tools[:128]), codes(tools), codes([]ir.Shown{tools[0], clash})}
-	if diff := cmp.Diff([][]diag.Code{nil, {diag.TooManyTools}, {diag.AliasClash}}, got); diff != "" {
+	got := [][]diag.Code{codes(tools[:128]), codes(tools)}
+	if diff := cmp.Diff([][]diag.Code{nil, {diag.TooManyTools}}, got); diff != "" {
 		t.Error(diff)
 	}
 }

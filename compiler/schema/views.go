@@ -100,12 +100,12 @@ func briefList(count int, separator string, item func(int) string) string {
 	const most = 40
 	text := ""
 	for i := range count {
-		next := item(i)
-		if i == 0 {
+		switch next := item(i); {
+		case i == 0:
 			text = next
-		} else if len(text)+len(next) > most {
+		case len(text)+len(next) > most:
 			return text + separator + "…"
-		} else if next != text {
+		case next != text:
 			text += separator + next
 		}
 	}

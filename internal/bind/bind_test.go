@@ -78,12 +78,12 @@ func params(t testing.TB, tool int) *table.Type {
 
 func TestRoundTrip(t *testing.T) {
 	const text = `{"text":"a\n\"é","id":4611686018427387905,"spice":"hot","list":[],"size":5,"flag":false,"note":"b",` +
-		`"any":{"z":[null]},"counts":{"a":[1],"b\"":[2,3]},"open":{"a":1,"x":true},"node":{"next":{}},` +
+		`"any":{"z":[null]},"counts":{"a":[1],"b\"":[2,3]},"open":{"a":1,"x\n":true},"node":{"next":{}},` +
 		`"picks":[{"a":1},null,{"a":2,"b":0.5},[{"a":3,"b":4},{"a":5}]],"either":"7"}`
 	want := input{
 		Text: "a\n\"é", ID: 4611686018427387905, Spice: "hot", List: []float64{}, Size: new(int64(5)), Flag: new(false), Note: new("b"),
 		Any: json.RawMessage(`{"z":[null]}`), Counts: map[string][]int64{"a": {1}, `b"`: {2, 3}},
-		Open: &open{1, map[string]json.RawMessage{"x": json.RawMessage("true")}}, Node: &node{&node{}},
+		Open: &open{1, map[string]json.RawMessage{"x\n": json.RawMessage("true")}}, Node: &node{&node{}},
 		Picks: []pick{
 			{JustA: &justA{1}}, {}, {WithB: &withB{2, number{Float: new(0.5)}}},
 			{List: []pick{{WithB: &withB{3, number{Int: new(int64(4))}}}, {JustA: &justA{5}}}},

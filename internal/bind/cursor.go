@@ -31,18 +31,19 @@ func (c *cursor) key() string {
 }
 
 func (c *cursor) text() string {
-	content := string(c.rest[1:])
-	content = content[:strings.IndexByte(content, '"')]
-	if strings.IndexByte(content, '\\') >= 0 {
-		return c.escapedText()
+	quoted := c.rest[:strings.IndexByte(string(c.rest[1:]), '"')+len(`""`)]
+	if quoted[len(quoted)-2] == '\\' { // that quote may not be the last
+		return unescape(c.raw())
 	}
-	c.rest = c.rest[len(content)+len(`""`):]
-	return content
+	c.rest = c.rest[len(quoted):]
+	if strings.IndexByte(string(quoted), '\\') >= 0 {
+		return unescape(quoted)
+	}
+	return string(quoted[1 : len(quoted)-1])
 }
 
-// escapedText unescapes a string into one allocation. Arguments that hold a whole file come this way.
-func (c *cursor) escapedText() string {
-	quoted := c.raw()
+// unescape takes one allocation. Arguments that hold a whole file come this way.
+func unescape(quoted jsonv.Value) string {
 	content := must(jx.DecodeBytes(lend(quoted)).StrAppend(make([]byte, 0, len(quoted))))
 	return unsafe.String(unsafe.SliceData(content), len(content))
 }

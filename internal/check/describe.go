@@ -126,9 +126,10 @@ func describeLength(l *table.Limits, of jsonv.Kind) string {
 		text = strconv.Itoa(l.MinLen) + " to "
 	}
 	unit := " key"
-	if of == jsonv.StringKind {
+	switch of {
+	case jsonv.StringKind:
 		unit = " character"
-	} else if of == jsonv.ListKind {
+	case jsonv.ListKind:
 		unit = " item"
 	}
 	if count != 1 {

@@ -1,13 +1,13 @@
 package check
 
 import (
-	"net/netip"
+	"strconv"
 	"strings"
 	"time"
 )
 
 // format returns the test of a @format and a valid example. The test is nil for a format that is only an annotation.
-// The tests are small so that every program can link them; net/mail alone would bring in all of net.
+// Every program links these tests, so they avoid net/mail, net/netip and time.Parse, which are large.
 func format(name string) (valid func(string) bool, example string) {
 	switch name {
 	case "date-time":
@@ -67,8 +67,12 @@ func fits(s, layout string) bool {
 func isUUID(s string) bool { return fits(s, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") }
 
 func isDate(s string) bool {
-	_, err := time.Parse(time.DateOnly, s)
-	return err == nil
+	if !fits(s, "9999-99-99") {
+		return false
+	}
+	digits, _ := strconv.Atoi(s[:4] + s[5:7] + s[8:])
+	month := time.Month(digits / 100 % 100)
+	return time.Date(digits/10000, month, digits%100, 0, 0, 0, 0, time.UTC).Month() == month
 }
 
 func isDateTime(s string) bool {
@@ -153,13 +157,32 @@ func isEmail(s string) bool {
 }
 
 func isIPv4(s string) bool {
-	address, err := netip.ParseAddr(s)
-	return err == nil && address.Is4()
+	for part := range strings.SplitSeq(s, ".") {
+		if _, err := strconv.ParseUint(part, 10, 8); err != nil || len(part) > 1 && part[0] == '0' {
+			return false
+		}
+	}
+	return strings.Count(s, ".") == 3
 }
 
 func isIPv6(s string) bool {
-	address, err := netip.ParseAddr(s)
-	return err == nil && address.Is6() && address.Zone() == ""
+	if last := strings.LastIndexByte(s, ':') + 1; isIPv4(s[last:]) {
+		s = s[:last] + "0:0"
+	}
+	head, tail, elided := strings.Cut(s, "::")
+	groups := 0
+	for _, side := range [...]string{head, tail} {
+		if side == "" {
+			continue
+		}
+		for group := range strings.SplitSeq(side, ":") {
+			if _, err := strconv.ParseUint(group, 16, 16); err != nil || len(group) > 4 {
+				return false
+			}
+			groups++
+		}
+	}
+	return elided && groups < 8 || !elided && groups == 8
 }
 
 // isURI asks for a scheme, and no space or control character.

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -35,4 +37,17 @@ func TestFormats(t *testing.T) {
 	if valid, _ := format("iso-country-code"); valid != nil {
 		t.Error("an unknown format is enforced")
 	}
+}
+
+func FuzzFormats(f *testing.F) {
+	for _, seed := range []string{"1:2:3:4:5:6:1.2.3.4", "1:2:3:4:5:6:7::", "1::2::3", ":::", "1.2.3.256", "1900-02-29", "2025-00-31", "2025-13-01"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		address, _ := netip.ParseAddr(s)
+		_, badDate := time.Parse(time.DateOnly, s)
+		if isIPv4(s) != address.Is4() || isIPv6(s) != (address.Is6() && address.Zone() == "") || isDate(s) != (badDate == nil) {
+			t.Error("the standard library disagrees")
+		}
+	})
 }

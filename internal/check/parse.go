@@ -64,7 +64,10 @@ func (c *checker) key(n int32) string {
 // children yields the items or members of n.
 func (c *checker) children(n int32) func(func(int32) bool) {
 	return func(yield func(int32) bool) {
-		for child, end := n+1, c.nodes[n].next; child < end && yield(child); child = c.nodes[child].next {
+		for child, end := n+1, c.nodes[n].next; child < end; child = c.nodes[child].next {
+			if !yield(child) {
+				return
+			}
 		}
 	}
 }
@@ -273,13 +276,13 @@ func (c *checker) reportFault(f fault, raw []byte, path string) bool {
 	}
 	// The standard library words syntax errors better than the tokenizer does.
 	message := "is not valid JSON"
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, new(json.RawMessage))); ok {
+	switch bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, new(json.RawMessage))); {
+	case len(bytes.TrimSpace(raw)) == 0:
+		message += ": it is empty"
+	case ok && strings.HasPrefix(bad.Error(), "unexpected end"):
+		message += ": it is cut off after " + ending(raw)
+	case ok:
 		message += ": " + bad.Error() + ", at the end of " + ending(raw[:bad.Offset])
-		if _, err := json.NewDecoder(bytes.NewReader(raw)).Token(); errors.Is(err, io.EOF) {
-			message = "is not valid JSON: it is empty"
-		} else if errors.Is(json.NewDecoder(bytes.NewReader(raw)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
-			message = "is not valid JSON: it is cut off after " + ending(raw)
-		}
 	}
 	return c.add(Problem{Path: path, Rule: "syntax", Message: message})
 }

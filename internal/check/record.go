@@ -30,7 +30,7 @@ func (c *checker) record(t *table.Type, n int32) bool {
 	ok, kept, expected := true, false, 0
 	for m := range c.children(n) {
 		i, aliased := c.fieldIndex(t, c.key(m), expected)
-		stays, fine := true, true
+		stays, fine := true, false
 		switch {
 		case i < 0:
 			stays, fine = c.unknownField(t, m)

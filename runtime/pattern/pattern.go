@@ -86,7 +86,7 @@ func parse(translated string) (*syntax.Regexp, error) {
 	case strings.HasPrefix(at, "(?=") || strings.HasPrefix(at, "(?!") ||
 		strings.HasPrefix(at, "(?<=") || strings.HasPrefix(at, "(?<!"):
 		return nil, errors.New("lookaround is not supported" + elsewhere)
-	case bad.Code == syntax.ErrInvalidEscape && len(at) >= 2 && strings.Contains("123456789k", at[1:2]):
+	case bad.Code == syntax.ErrInvalidEscape && len(at) >= 2 && strings.ContainsAny(at[1:2], "123456789k"):
 		return nil, errors.New("backreferences are not supported" + elsewhere)
 	case bad.Code == syntax.ErrInvalidRepeatSize:
 		return nil, fmt.Errorf("invalid repeat count %s: counts must be in order, and at most 1000", at)
