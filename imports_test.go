@@ -19,7 +19,7 @@ import (
 var (
 	// core is all that a generated package needs to link.
 	core = []string{
-		"runtime", "runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern",
+		"runtime", "runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/...",
 		"internal/gate", "internal/nearmiss", "internal/check", "internal/bind", "internal/search/...",
 	}
 	coreLibraries = []string{"github.com/go-faster/jx", "github.com/blevesearch/go-porterstemmer"}
