@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -76,7 +77,7 @@ func (f *importFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	result, err := importer.Import(data, f.Options)
 	if err != nil {
-		return fmt.Errorf("%s: %w", f.Label, err)
+		return fmt.Errorf("%s: %w", cmp.Or(f.Label, "standard input"), err)
 	}
 	path, err := f.Folder.Write(result)
 	if err != nil {
@@ -116,7 +117,6 @@ func (f *importFlags) fetch(cmd *cobra.Command, args []string) ([]byte, error) {
 	case isURL:
 		return waiting(func(ctx context.Context) ([]byte, error) { return f.fetchURL(ctx, args[0]) })
 	case args[0] == "-":
-		f.Label = "standard input"
 		return fetch.Read(cmd.InOrStdin())
 	}
 	return fetch.File(args[0], &f.Options)

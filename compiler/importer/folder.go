@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,7 +82,7 @@ func (f *Folder) find(name string) *grammar.Source {
 // place returns the file that an earlier import of this source wrote, or else a name that is free.
 func (f *Folder) place(c *catalog) string {
 	for _, file := range f.sources() {
-		if !c.Replace && strings.HasPrefix(file.Text, header(c.Label)) {
+		if !c.Replace && c.Label != "" && strings.HasPrefix(file.Text, header(c.Label)) {
 			return file.Name
 		}
 	}
@@ -105,6 +107,23 @@ func hasMostOf(old *grammar.Source, c *catalog) bool {
 		}
 	}
 	return 2*shared > max(len(before.outside), len(c.tools))
+}
+
+// noteLosses names the tools that go with the file that is replaced.
+func (c *catalog) noteLosses(result *Result) {
+	old := c.Folder.find(result.File)
+	if old == nil || old.Text == string(result.Text) {
+		return
+	}
+	before := newNeighbours()
+	before.add(old)
+	for _, tool := range c.tools {
+		delete(before.outside, tool.Outside)
+	}
+	if len(before.outside) > 0 {
+		c.note("the earlier %s also had %s; to keep two sources apart, give each a --name",
+			old.Name, strings.Join(slices.Sorted(maps.Keys(before.outside)), ", "))
+	}
 }
 
 // neighbours is what the other files of the package declare.

@@ -21,7 +21,7 @@ import (
 type Options struct {
 	Name    string // of the file, and of the server or API; "tools" if empty
 	Package string // unless the folder has one; Name if empty
-	Label   string // tells this source from others of the same Name; it is written into the file
+	Label   string // tells this source from others of the same Name, if anything does; it is written into the file
 	Closed  bool   // refuse unknown arguments where a schema says nothing about them
 
 	Via     string         // send the calls to the server or API of this name
@@ -98,7 +98,6 @@ func (f format) run(root *document.Node, options Options) (*Result, error) {
 	if options.Name != naming.Identifier(options.Name, "") {
 		options.Name = "tools_" + options.Name
 	}
-	options.Label = cmp.Or(options.Label, options.Name)
 	for faults := (map[int]fault{}); ; {
 		c := newCatalog(options, faults)
 		if err := cmp.Or(f.read(c, root), c.err); err != nil {
@@ -110,6 +109,7 @@ func (f format) run(root *document.Node, options Options) (*Result, error) {
 		result := &Result{Tools: len(c.tools), Skipped: c.skipped}
 		result.File = c.Folder.place(c)
 		result.Text = c.print(c.Folder.neighbours(result.File))
+		c.noteLosses(result)
 		result.Notes = c.allNotes()
 		if sound, err := c.verify(result); err != nil {
 			return nil, err

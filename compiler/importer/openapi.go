@@ -2,8 +2,8 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -76,8 +76,8 @@ func (op *operation) read(name, method, path string) (*ir.Tool, error) {
 	op.tool = &ir.Tool{
 		Outside: name, Doc: op.description(), Tags: texts(op.node.Get("tags")),
 		Params:     &ir.Type{Kind: ir.Record},
-		ReadOnly:   method == "GET" || method == "HEAD" || method == "OPTIONS",
-		Idempotent: method == "PUT" || method == "DELETE",
+		ReadOnly:   method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions,
+		Idempotent: method == http.MethodPut || method == http.MethodDelete,
 		Via:        &table.Via{Method: method, Path: strings.ReplaceAll(path, " ", "%20")},
 	}
 	backend := op.backend()
@@ -105,112 +105,4 @@ func (op *operation) description() string {
 		text = strings.TrimSpace(text) + "\nDeprecated."
 	}
 	return text
-}
-
-func (op *operation) addArgument(field *ir.Field, place table.Place) {
-	op.tool.Params.Fields = append(op.tool.Params.Fields, field)
-	op.tool.Via.Places = append(op.tool.Via.Places, place)
-}
-
-func (op *operation) argument(name string) int {
-	return slices.IndexFunc(op.tool.Params.Fields, func(f *ir.Field) bool { return f.Outside == name })
-}
-
-// declaredParameters returns the path's parameters and the operation's, which override them.
-func (op *operation) declaredParameters() (*document.Node, error) {
-	all := document.NewObject()
-	for _, node := range slices.Concat(op.item.Get("parameters").Items(), op.node.Get("parameters").Items()) {
-		node, err := op.schemas.Resolve(node)
-		if err != nil {
-			return nil, err
-		}
-		all.Set(node.Get("in").Text()+" "+node.Get("name").Text(), node)
-	}
-	return all, nil
-}
-
-func (op *operation) parameters(backend *table.Backend) error {
-	declared, err := op.declaredParameters()
-	if err != nil {
-		return err
-	}
-	if err := op.pathParameters(declared); err != nil {
-		return err
-	}
-	for _, node := range declared.Members() {
-		name, in := node.Get("name").Text(), node.Get("in").Text()
-		place, known := map[string]table.Place{"query": table.InQuery, "header": table.InHeader, "cookie": table.InCookie}[in]
-		switch {
-		case in == "path":
-		case !known || name == "":
-			op.note("the parameter %q in %q is left out, since OpenAPI 3 has no such thing", name, in)
-		case place == table.InHeader && setsHeader(backend, name):
-			op.note("the header %s is not an argument, since it is not the model's to set", name)
-		case op.argument(name) >= 0 && node.Get("required").IsTrue():
-			return fmt.Errorf("two of its parameters are called %s", name)
-		case op.argument(name) >= 0:
-			op.note("the %s parameter %s is left out, since another has its name", in, name)
-		default:
-			if err := op.parameter(name, node, place); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// pathParameters adds an argument for each name in the route, declared or not.
-func (op *operation) pathParameters(declared *document.Node) error {
-	via := op.tool.Via
-	for _, piece := range strings.Split(via.Path, "{")[1:] {
-		name, _, closed := strings.Cut(piece, "}")
-		if !closed || name == "" {
-			return errors.New("the braces in its path do not hold a name")
-		}
-		node := declared.Get("path " + strings.ReplaceAll(name, "%20", " "))
-		// Unlike the others, this name is never sent, so it can give way.
-		if cmp.Or(declared.Get("query "+name), declared.Get("header "+name), declared.Get("cookie "+name)) != nil {
-			via.Path = strings.ReplaceAll(via.Path, "{"+name+"}", "{"+name+"_path}")
-			name += "_path"
-		}
-		if op.argument(name) < 0 {
-			if err := op.parameter(name, node, table.InPath); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (op *operation) parameter(name string, node *document.Node, place table.Place) error {
-	schema := node.Get("schema")
-	if _, content := mediaType(node.Get("content"), isJSON); content != nil {
-		schema = content.Get("schema")
-		op.note("the parameter %s should be sent as JSON text, and is sent in the default style", name)
-	}
-	text := strings.TrimSpace(node.Get("description").Text())
-	if example := node.Get("example"); example != nil {
-		text += "\nFor example " + string(example.JSON()) + "."
-	}
-	if node.Get("deprecated").IsTrue() {
-		text += "\nDeprecated."
-	}
-	field, err := op.schemas.Field(name, text, schema, place == table.InPath || node.Get("required").IsTrue())
-	if err != nil {
-		return err
-	}
-	if place == table.InPath {
-		field.Optional = false
-	}
-	if schema == nil {
-		field.Type = &ir.Type{Kind: ir.String}
-	}
-	style, kind := node.Get("style").Text(), field.Type.Underlying().Kind
-	composite := kind == ir.List || kind == ir.Map || kind == ir.Record
-	if style == "label" || style == "matrix" ||
-		composite && place == table.InQuery && (style != "" && style != "form" || node.Get("explode").IsFalse()) {
-		op.note("the parameter %s is sent in the default style, not as its style and explode say", name)
-	}
-	op.addArgument(field, place)
-	return nil
 }

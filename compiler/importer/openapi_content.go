@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -46,7 +47,7 @@ func (op *operation) body() error {
 	case content == nil:
 		op.note("its optional body is left out: it is %s, and only JSON and forms can be sent", other)
 		return nil
-	case op.tool.Via.Method == "GET" || op.tool.Via.Method == "HEAD":
+	case op.tool.Via.Method == http.MethodGet || op.tool.Via.Method == http.MethodHead:
 		op.note("its body is left out, since a %s request has none", op.tool.Via.Method)
 		return nil
 	case !isForm(media) && media != "*/*" && body.Get("content").Get("application/json") == nil && media != "application/json":
@@ -65,7 +66,7 @@ func (op *operation) body() error {
 	if err != nil {
 		return err
 	}
-	if op.tool.Via.Method == "PATCH" {
+	if op.tool.Via.Method == http.MethodPatch {
 		// A default that is filled in would overwrite what the caller meant to leave alone.
 		naming.Walk(whole.Type, map[*ir.TypeDecl]bool{}, func(t *ir.Type) {
 			for _, field := range t.Fields {
@@ -88,7 +89,7 @@ func (op *operation) spread(whole *ir.Field, schema *document.Node) bool {
 		return false
 	}
 	for _, field := range record.Fields {
-		if !strings.Contains(field.Doc, typer.ReadOnlyDoc) {
+		if !op.typer.ReadOnly[field] {
 			op.addArgument(new(*field), table.InBody)
 		}
 	}
@@ -117,7 +118,7 @@ func (op *operation) result() error {
 			schemas = append(schemas, cmp.Or(content.Get("schema"), document.NewObject()))
 		}
 	}
-	if len(schemas) == 0 || op.tool.Via.Method == "HEAD" {
+	if len(schemas) == 0 || op.tool.Via.Method == http.MethodHead {
 		return nil
 	}
 	if len(schemas) < len(successes) {

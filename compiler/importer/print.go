@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,7 +43,7 @@ func (c *catalog) print(near *neighbours) []byte {
 	if c.more != nil {
 		items = append(items, c.more(near.names)...)
 	}
-	head := header(c.Label) + "// To add to a tool, use `extend` in a file of your own.\n\n"
+	head := header(cmp.Or(c.Label, c.Name)) + "// To add to a tool, use `extend` in a file of your own.\n\n"
 	return append([]byte(head), grammar.Format(&grammar.File{Decls: items})...)
 }
 
@@ -106,7 +107,7 @@ func usualPlace(via *table.Via, argument string) table.Place {
 	switch {
 	case strings.Contains(via.Path, "{"+argument+"}"):
 		return table.InPath
-	case via.Method == "GET" || via.Method == "HEAD" || via.Method == "DELETE":
+	case via.Method == http.MethodGet || via.Method == http.MethodHead || via.Method == http.MethodDelete:
 		return table.InQuery
 	}
 	return table.InBody

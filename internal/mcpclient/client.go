@@ -105,7 +105,7 @@ func (c *Client) Tools(ctx context.Context) ([]jsonv.Value, error) {
 		list, next, err := c.page(ctx, cursor)
 		// An empty cursor is a valid one, but many servers mean the end by it, and then refuse it or start again.
 		if cursor == `""` && ctx.Err() == nil && (err != nil || seen[list]) {
-			return tools, nil
+			return tools, nil //nolint:nilerr // the refusal marks the end
 		}
 		if err != nil {
 			return nil, err

@@ -16,7 +16,9 @@ paths:
         - {name: session, in: cookie, schema: {type: string}}
         - {name: id, in: query, schema: {type: string}}
         - {name: Authorization, in: header, schema: {type: string}}
-        - {name: fields, in: query, explode: false, schema: {type: array, items: {type: string}}}
+        - {name: fields, in: query, explode: false, schema: {type: array, items: {enum: [name, since]}}}
+        - {name: size, in: query, style: deepObject, schema: {properties: {min: {type: integer}}}}
+        - {name: near, in: query, content: {application/json: {schema: {type: object}}}}
       responses: &item
         200:
           description: The item.

@@ -73,7 +73,7 @@ func typeName(name *document.Node) string {
 	if !name.Given() {
 		return "null"
 	}
-	return strings.ToLower(name.Text())
+	return strings.ToLower(strings.TrimSpace(name.Text()))
 }
 
 func kindsOf(parts []part) kinds {

@@ -62,7 +62,7 @@ func (d *Document) convert(parts []part, hint string) *ir.Type {
 
 // complete declares a body if it needs or deserves a name.
 func (d *Document) complete(body, recursive *ir.Type, origin naming.Origin, definition *document.Node) *ir.Type {
-	t := body
+	var t *ir.Type
 	switch {
 	case recursive != nil:
 		if d.leadsTo(body, recursive.Decl, map[*ir.TypeDecl]bool{}) {

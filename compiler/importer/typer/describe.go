@@ -11,9 +11,6 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// ReadOnlyDoc ends the description of a field that only the server sets.
-const ReadOnlyDoc = "Set by the server."
-
 // maxHops bounds the search for an annotation through references.
 const maxHops = 8
 

@@ -127,7 +127,8 @@ func (d *Document) field(name, doc string, schemas []part, required, fillDefault
 		field.Optional, fillDefault = true, false
 	}
 	if readOnly {
-		field.Doc = sentence(field.Doc, ReadOnlyDoc)
+		field.Doc = sentence(field.Doc, "Set by the server.")
+		d.ReadOnly[field] = true
 	}
 	// A default of null says no more than that the field is optional.
 	if value := d.annotation(schemas, "default"); value.Given() {

@@ -121,8 +121,10 @@ func (b *bundler) finish(groups []jsonv.Value) jsonv.Value {
 	if clash && len(groups) > 1 {
 		members = []jsonv.Member{{Key: "allOf", Value: jsonv.List(groups...)}}
 	}
-	for i := 0; i < len(b.queue); i++ { // the queue grows meanwhile
-		b.defs = append(b.defs, jsonv.Member{Key: b.names[b.queue[i]], Value: b.schema(b.queue[i])})
+	for len(b.queue) > 0 {
+		next := b.queue[0]
+		b.queue = b.queue[1:]
+		b.defs = append(b.defs, jsonv.Member{Key: b.names[next], Value: b.schema(next)})
 	}
 	if len(b.defs) > 0 {
 		members = append(members, jsonv.Member{Key: "$defs", Value: jsonv.Object(b.defs...)})

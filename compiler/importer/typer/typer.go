@@ -34,7 +34,9 @@ type Typer struct {
 
 	Note    func(format string, args ...any) // told what could not be carried over
 	Ignored func(keyword string)             // told of each keyword that has no bearing on values
-	Origins map[*ir.TypeDecl]naming.Origin
+
+	Origins  map[*ir.TypeDecl]naming.Origin
+	ReadOnly map[*ir.Field]bool // the fields that only the server sets
 
 	anyObject *document.Node
 }
@@ -61,7 +63,7 @@ type Document struct {
 // Document starts on the schemas in root.
 func (t *Typer) Document(root *document.Node) *Document {
 	if t.anyObject == nil {
-		t.Origins = map[*ir.TypeDecl]naming.Origin{}
+		t.Origins, t.ReadOnly = map[*ir.TypeDecl]naming.Origin{}, map[*ir.Field]bool{}
 		t.anyObject = objectOf("type", document.NewText("object"))
 	}
 	return &Document{
