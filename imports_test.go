@@ -20,9 +20,10 @@ var (
 	// core is all that a generated package needs to link.
 	core = []string{
 		"runtime", "runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/...",
-		"internal/gate", "internal/nearmiss", "internal/check", "internal/bind", "internal/search/...",
+		"internal/gate", "internal/check", "internal/bind", "internal/search/...",
 	}
-	coreLibraries = []string{"github.com/go-faster/jx", "github.com/blevesearch/go-porterstemmer"}
+	// An internal package is let in only if all that it links is let in too.
+	coreMayLink = slices.Concat(core, []string{"internal/...", "github.com/go-faster/jx", "github.com/blevesearch/go-porterstemmer"})
 
 	participle = []string{"github.com/alecthomas/participle/..."}
 	expr       = []string{"github.com/expr-lang/expr/..."}
@@ -50,8 +51,8 @@ var importRules = []struct {
 	only     []string
 	never    []string
 }{
-	{packages: core, only: slices.Concat(core, coreLibraries)},
-	{packages: []string{"runtime/store"}, only: slices.Concat(core, coreLibraries)},
+	{packages: core, only: coreMayLink},
+	{packages: []string{"runtime/store"}, only: coreMayLink},
 	{packages: []string{"grammar/..."}, only: slices.Concat(participle, []string{"grammar/...", "internal/textfile", "golang.org/x/text/..."})},
 	// The importers choose names that will be distinct in Go, so they share codegen/goname.
 	{packages: []string{"compiler/..."}, never: slices.Concat(anyHeavy, jennifer, []string{"codegen", "codegen/lower", "cmd/..."})},
