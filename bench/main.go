@@ -58,11 +58,12 @@ func run(area string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	header := strings.Split(measure.Header, "\n")
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		switch line := lines.Text(); {
 		case !strings.HasPrefix(line, "| "):
 			fmt.Fprintln(os.Stderr, line)
-		case !strings.Contains(measure.Header, line):
+		case !slices.Contains(header, line):
 			fmt.Println(line)
 		}
 	}
