@@ -30,6 +30,7 @@ const (
 	toolsFile    = "dendron_tools.gen.go"
 	promptsFile  = "dendron_prompts.gen.go"
 	treesFile    = "dendron_trees.gen.go"
+	agentsFile   = "dendron_agents.gen.go"
 	sectionsFile = "dendron.bin"
 	sourcesFile  = "dendron_sources.bin"
 )
@@ -111,6 +112,7 @@ func (g *generator) goFiles() map[string]*source {
 	files[toolsFile] = g.tools()
 	files[promptsFile] = g.prompts()
 	files[treesFile] = g.trees()
+	files[agentsFile] = g.agents()
 	files[programFile] = g.entryPoints()
 	files[typesFile] = g.declaredTypes()
 	g.declareGuards(files[programFile])

@@ -46,7 +46,10 @@ func typesDigest(pkg *ir.Package, digests map[*ir.Package]string) string {
 	for _, decl := range pkg.Types {
 		fmt.Fprintln(hash, decl.Name, decl.Type)
 	}
-	for _, tool := range withHandlers(pkg.Tools) {
+	for _, tool := range pkg.Tools {
+		if tool.Via != nil {
+			continue
+		}
 		fmt.Fprintln(hash, tool.Name, tool.Params)
 		if tool.Result != nil {
 			fmt.Fprintln(hash, tool.Result)

@@ -18,6 +18,7 @@ const (
 	runtimePath = "github.com/dendronc/dendron/runtime"
 	tablePath   = runtimePath + "/table"
 	gojsonPath  = runtimePath + "/gojson"
+	agentPath   = runtimePath + "/agent"
 	embedPath   = "embed"
 )
 

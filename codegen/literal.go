@@ -124,7 +124,8 @@ func (p *printer) composite(v reflect.Value, typed bool) {
 }
 
 func isTop(t reflect.Type) bool {
-	return t == reflect.TypeFor[table.Program]() || t == reflect.TypeFor[table.Tree]() || t == reflect.TypeFor[table.Backend]()
+	return t == reflect.TypeFor[table.Program]() || t == reflect.TypeFor[table.Tree]() || t == reflect.TypeFor[table.Backend]() ||
+		t == reflect.TypeFor[table.Agent]()
 }
 
 // topTable aligns the values of neighbouring fields that each take one line.

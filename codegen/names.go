@@ -17,6 +17,7 @@ type api struct {
 	types     map[*ir.TypeDecl]string
 	members   map[*ir.Member]string
 	funcs     map[any]string // by owner: a tree's or a prompt's function, a tool's method
+	agents    map[*ir.Tool]agentNames
 	params    map[any]*goStruct
 	structs   map[*ir.Type]*goStruct
 	structsOf map[any][]*goStruct
@@ -42,6 +43,7 @@ func nameAll(p *compiler.Program) *api {
 		types:     map[*ir.TypeDecl]string{},
 		members:   map[*ir.Member]string{},
 		funcs:     map[any]string{},
+		agents:    map[*ir.Tool]agentNames{},
 		params:    map[any]*goStruct{},
 		structs:   map[*ir.Type]*goStruct{},
 		structsOf: map[any][]*goStruct{},
@@ -92,6 +94,7 @@ func (n *namer) namePackage() {
 			}
 		}
 	}
+	n.nameAgents()
 	for _, decl := range n.pkg.Types {
 		n.nameParts(decl)
 	}

@@ -59,6 +59,8 @@ func (g *generator) variable(address any) string {
 		}
 	case *table.Backend:
 		name, kind = t.Name, "Backend"
+	case *table.Agent:
+		name, kind = t.Name, "Table"
 	case *table.Prompt:
 		name, kind = t.Name, "Prompt"
 	}

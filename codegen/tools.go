@@ -21,7 +21,7 @@ func (g *generator) tools() *source {
 		}
 		g.declareTypeTable(out, row.Params, name+"Args")
 		g.declareTypeTable(out, row.Result, name+"Returns")
-		if tool.Via == nil {
+		if hasHandler(tool) {
 			g.callers[row] = g.privateName("call" + name)
 			out.use("context")
 			out.use(tablePath)
@@ -33,8 +33,10 @@ func (g *generator) tools() *source {
 
 // withHandlers returns the tools that are methods of Handlers.
 func withHandlers(tools []*ir.Tool) []*ir.Tool {
-	return slices.DeleteFunc(slices.Clone(tools), func(tool *ir.Tool) bool { return tool.Via != nil })
+	return slices.DeleteFunc(slices.Clone(tools), func(tool *ir.Tool) bool { return !hasHandler(tool) })
 }
+
+func hasHandler(tool *ir.Tool) bool { return tool.Via == nil && !tool.Composite() }
 
 // callerFormat returns a tool's table.Handler, with verbs for its name, its input type and its method.
 // Its layout does not depend on those, so it is laid out once for all tools.

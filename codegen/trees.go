@@ -10,20 +10,22 @@ import (
 // trees prints the function that starts each tree, and its table.
 func (g *generator) trees() *source {
 	out := &source{}
-	if len(g.program.Package.Trees) == 0 {
+	if len(g.program.Tables.Trees) == 0 {
 		return out
 	}
 	for _, tool := range g.program.Tools {
 		g.toolConsts = append(g.toolConsts, g.privateName("tool"+goname.Join(tool.Name)))
 	}
-	for i, tree := range g.program.Package.Trees {
-		name, goName := g.api.funcs[tree], goname.Exported(tree.Name)
-		param, argument := g.paramsOf(tree)
-		g.declareStructs(out, g.api.structsOf[tree])
-		out.declare(walkFunc(name, "Start", []jen.Code{handlersParam(), param}, jen.Lit(tree.Name), argument),
-			name+" starts a walk of the tree "+tree.Name+".", tree.Doc)
-
-		address := g.program.Tables.Trees[i]
+	for i, address := range g.program.Tables.Trees {
+		if !address.Inner {
+			tree := g.program.Package.Trees[i]
+			name := g.api.funcs[tree]
+			param, argument := g.paramsOf(tree)
+			g.declareStructs(out, g.api.structsOf[tree])
+			out.declare(walkFunc(name, "Start", []jen.Code{handlersParam(), param}, jen.Lit(tree.Name), argument),
+				name+" starts a walk of the tree "+tree.Name+".", tree.Doc)
+		}
+		goName := goname.Exported(address.Name)
 		variable := g.privateName(goName + "Tree")
 		g.nodeConsts = g.nameNodes(goName, address.Nodes)
 		declareNumbers(out, g.nodeConsts, "The nodes of "+variable+", in order.")

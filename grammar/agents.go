@@ -17,6 +17,20 @@ type AgentItem struct {
 	System   *PromptUse  `parser:"| 'system' @@"`
 	User     *PromptUse  `parser:"| 'user' @@"`
 	Use      *Call       `parser:"| 'use' @@"`
-	Tools    []*Selector `parser:"| 'tools' @@ (',' @@)*"`
-	MaxSteps *Number     `parser:"| 'max_steps' @@"`
+	Tools    []*Step     `parser:"| 'tools' @@ ((?= ',' (Ident | Tag | '*')) ',' @@)*"`
+	Ask      bool        `parser:"| @'ask'"`
+	Limit    *AgentLimit `parser:"| @@"`
+	Mode     *Name       `parser:"| 'mode' @@"`
+	Command  []*Setting  `parser:"| 'command' @@ ((?= ',' (String | 'env' '(')) ',' @@)*"`
+	Env      *Pair       `parser:"| 'env' @@"`
+	Tags     []*String   `parser:"| 'tags' @@ ((?= ',' String) ',' @@)*"`
+	Examples []*String   `parser:"| 'examples' @@ ((?= ',' String) ',' @@)*"`
+	Confirm  *Confirm    `parser:"| @@"`
+}
+
+// AgentLimit is a clause that sets a number, such as `max_steps 8`.
+type AgentLimit struct {
+	Node
+	Keyword string `parser:"@('max_steps' | 'max_tokens' | 'token_budget' | 'max_depth' | 'max_delegations' | 'retries' | 'temperature' | 'timeout')"`
+	Value   Number `parser:"@@"`
 }

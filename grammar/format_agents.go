@@ -12,6 +12,15 @@ func (p *printer) agentItem(item *AgentItem) {
 	p.promptUse("system ", item.System)
 	p.promptUse("user ", item.User)
 	p.call("use ", item.Use, optionalParens)
-	commas(p, "tools ", item.Tools, p.selector)
-	p.number("max_steps ", item.MaxSteps)
+	commas(p, "tools ", item.Tools, p.step)
+	p.word(item.Ask, "ask")
+	if item.Limit != nil {
+		p.number(item.Limit.Keyword+" ", &item.Limit.Value)
+	}
+	p.optionalName("mode ", item.Mode)
+	commas(p, "command ", item.Command, p.setting)
+	p.pair("env ", item.Env)
+	p.texts("tags ", item.Tags)
+	p.texts("examples ", item.Examples)
+	p.confirm(item.Confirm)
 }

@@ -41,9 +41,11 @@ func (p *Program) AllTools() iter.Seq[Tool] {
 
 // TreeNames returns the names of the trees, in source order.
 func (p *Program) TreeNames() []string {
-	names := make([]string, len(p.Trees))
-	for i, t := range p.Trees {
-		names[i] = t.Name
+	names := make([]string, 0, len(p.Trees))
+	for _, t := range p.Trees {
+		if !t.Inner {
+			names = append(names, t.Name)
+		}
 	}
 	return names
 }

@@ -2,7 +2,7 @@
 //
 // Names are declared first, so that order never matters. Types come next, then defaults, which need whole types,
 // and last expressions, which need to know what has a default. What is wrong gets the type ir.Invalid, which
-// silences the checks that depend on it. Trees, tests, agents and flows are left to their own checkers.
+// silences the checks that depend on it. Trees, tests, flows and the walks of agents are left to their own checkers.
 package decls
 
 import (
@@ -32,8 +32,9 @@ type Scope struct {
 	tools   namespace[*tool]
 	prompts namespace[*prompt]
 	servers namespace[*server]
-	others  map[string]string // what else has a name: "a tree", "an agent" or "a flow"
+	others  map[string]string // what else has a name: "a tree" or "a flow"
 
+	agents     []agent
 	byOutside  map[string]*tool
 	brokenTool bool            // some tool's outside name may be lost to a syntax error
 	defaults   []*fieldDefault // not yet checked
@@ -68,6 +69,7 @@ func Check(pkg *load.Package, imported map[*load.Package]*Scope, diags *diag.Lis
 		s.checkServer(server)
 	}
 	s.checkTools(extends)
+	s.checkAgents()
 	for _, prompt := range s.prompts.all {
 		s.checkPromptParams(prompt)
 	}
@@ -116,11 +118,7 @@ func (s *Scope) declare(decl *grammar.Decl) {
 	case decl.Enum != nil:
 		s.declareType(decl, decl.Enum.Name)
 	case decl.Tool != nil:
-		name := decl.Tool.Name
-		t := &tool{syntax: decl, Tool: ir.Tool{Package: pkg, Name: name.Text, Outside: name.Text, Doc: decl.Doc, Span: name.Span}}
-		if t.listed = s.tools.add(s, "tool", name, t); t.listed {
-			pkg.Tools = append(pkg.Tools, &t.Tool)
-		}
+		s.declareTool("tool", decl)
 	case decl.Prompt != nil:
 		name := decl.Prompt.Name
 		p := &prompt{syntax: decl, Prompt: ir.Prompt{Package: pkg, Name: name.Text, Doc: decl.Doc, Span: name.Span}}
@@ -135,8 +133,17 @@ func (s *Scope) declare(decl *grammar.Decl) {
 	case decl.Tree != nil:
 		s.others[decl.Tree.Name.Text] = "a tree"
 	case decl.Agent != nil:
-		s.others[decl.Agent.Name.Text] = "an agent"
+		s.declareAgent(decl)
 	case decl.Flow != nil:
 		s.others[decl.Flow.Name.Text] = "a flow"
 	}
+}
+
+func (s *Scope) declareTool(kind string, decl *grammar.Decl) *tool {
+	name := decl.Tool.Name
+	t := &tool{syntax: decl, Tool: ir.Tool{Package: s.Package, Name: name.Text, Outside: name.Text, Doc: decl.Doc, Span: name.Span}}
+	if t.listed = s.tools.add(s, kind, name, t); t.listed {
+		s.Package.Tools = append(s.Package.Tools, &t.Tool)
+	}
+	return t
 }

@@ -80,14 +80,20 @@ func (s *Scope) checkAddress(v *server, item *grammar.ServerItem) {
 		}
 		return
 	}
-	for _, word := range item.Command {
-		v.Command = append(v.Command, s.Setting(word))
-	}
+	v.Command = s.command(item.Command)
 	if v.API {
 		s.diags.Errorf(diag.BadServer, item.Span, "an api has a url, not a command").Helpf(`an MCP server is declared with "server"`)
-	} else if len(v.Command[0]) == 1 && v.Command[0][0] == (table.SettingPart{}) {
-		s.diags.Errorf(diag.BadServer, item.Command[0].Span, "the command's program is empty")
 	}
+}
+
+func (s *Scope) command(words []*grammar.Setting) (command []table.Setting) {
+	for _, word := range words {
+		command = append(command, s.Setting(word))
+	}
+	if len(command[0]) == 1 && command[0][0] == (table.SettingPart{}) {
+		s.diags.Errorf(diag.BadServer, words[0].Span, "the command's program is empty")
+	}
+	return command
 }
 
 // mayBeURL judges as much as is known before the program runs.

@@ -30,7 +30,7 @@ func (t *Tables) Attach(search func() string) {
 			for _, set := range shown() {
 				all = append(all, schema.Definitions(s, set)...)
 			}
-			return string(table.PackStrings(all))
+			return string(table.PackStrings(append(all, t.builtinDefinitions(s, shown()[1:])...)))
 		}
 	}
 	for s, build := range sections {

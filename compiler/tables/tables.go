@@ -13,7 +13,9 @@ import (
 type Tables struct {
 	Program *table.Program
 	Tools   []*ir.Tool // parallel to Program.Tools: the package's own, then the imported ones that its trees use
-	Trees   []*Tree    // parallel to Program.Trees
+	Trees   []*Tree    // parallel to Program.Trees: the package's own, then those that only its agents walk
+
+	builtins []builtin
 
 	types   shape.Cache
 	toolIDs map[*ir.Tool]int32
@@ -42,6 +44,7 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 		t.Trees = append(t.Trees, tree)
 		t.Program.Trees = append(t.Program.Trees, tree.Table)
 	}
+	t.addAgents(pkg, diags)
 	t.checkImportedNames(pkg, diags)
 	t.Program.Fingerprint = fingerprint(t.Program)
 	return t

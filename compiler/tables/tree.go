@@ -142,13 +142,7 @@ func (f *flattener) node(n *ir.Node) table.Node {
 }
 
 func (f *flattener) fillBody(node *table.Node, n *ir.Node, place func(*ir.Node) int32) {
-	for _, use := range n.Prompts {
-		row := table.PromptUse{User: use.User, Args: f.pins(use.Args), Text: f.Expr(use.Text)}
-		if use.Prompt != nil {
-			row.Prompt = f.Prompt(use.Prompt)
-		}
-		node.Prompts = append(node.Prompts, row)
-	}
+	node.Prompts = append(node.Prompts, f.promptUses(n.Prompts)...)
 	for _, step := range n.Always {
 		f.toolID(step.Tool) // numbers imported tools in source order, and not in the order that sorting meets them
 	}
@@ -182,6 +176,17 @@ func (f *flattener) branches(branches []*ir.Branch, place func(*ir.Node) int32, 
 func (f *flattener) pins(pins []ir.Pin) (rows []table.Pin) {
 	for _, pin := range pins {
 		rows = append(rows, table.Pin{Name: pin.Field.Outside, Value: f.Expr(pin.Value)})
+	}
+	return rows
+}
+
+func (f *flattener) promptUses(uses []ir.PromptUse) (rows []table.PromptUse) {
+	for _, use := range uses {
+		row := table.PromptUse{User: use.User, Args: f.pins(use.Args), Text: f.Expr(use.Text)}
+		if use.Prompt != nil {
+			row.Prompt = f.Prompt(use.Prompt)
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }

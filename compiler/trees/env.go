@@ -108,10 +108,14 @@ func (p *spot) isSure(name string) bool {
 }
 
 func (p *spot) lookup(name string) (exprs.Name, bool) {
+	param, isParam := p.params[name]
 	if slices.Contains(callNames[:], name) {
-		return p.call(name)
+		// An agent's parameter may have such a name, and has it wherever no call does.
+		if found, ok := p.call(name); ok || !isParam {
+			return found, ok
+		}
 	}
-	if param, ok := p.params[name]; ok {
+	if isParam {
 		return param, true
 	}
 	steps := p.stepsNamed(name)

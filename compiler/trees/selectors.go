@@ -12,7 +12,7 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// tools returns the tools that a step names. A tag or * picks from the package's own.
+// tools returns the tools that a step names. A tag or * picks from the package's own, and no agent or flow.
 func (c *checker) tools(selector *grammar.Selector) (tools []*ir.Tool, ok bool) {
 	ok = true
 	for _, pick := range selector.Picks {
@@ -21,7 +21,7 @@ func (c *checker) tools(selector *grammar.Selector) (tools []*ir.Tool, ok bool) 
 		case pick.Label != nil:
 			c.diags.Errorf(diag.MisplacedItem, pick.Label.Span, "a label can be named only in needs and assert")
 		case pick.All:
-			picked = c.scope.Package.Tools
+			picked = slices.DeleteFunc(slices.Clone(c.scope.Package.Tools), (*ir.Tool).Composite)
 		case pick.Tag != nil:
 			picked = c.withTag(pick.Tag)
 		default:
@@ -44,6 +44,9 @@ func (c *checker) tagIndex() map[string][]*ir.Tool {
 	if c.tagged == nil {
 		c.tagged = map[string][]*ir.Tool{}
 		for _, tool := range c.scope.Package.Tools {
+			if tool.Composite() {
+				continue
+			}
 			for _, tag := range tool.Tags {
 				c.tagged[tag] = append(c.tagged[tag], tool)
 			}

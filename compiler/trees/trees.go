@@ -83,6 +83,9 @@ func Check(pkg *load.Package, scope *decls.Scope, diags *diag.List) {
 			scope.Package.Trees = append(scope.Package.Trees, d.tree)
 		}
 	}
+	for tool, syntax := range scope.Agents() {
+		c.checkAgent(tool, syntax)
+	}
 	for _, test := range tests {
 		scope.Package.Tests = append(scope.Package.Tests, c.scenario(test))
 	}

@@ -12,7 +12,7 @@ import (
 type Section uint8
 
 // The sections. Those from OpenAI on are Strings: one for each tool of the program, and then, tree by tree, one
-// for each tool of Tree.Tools.
+// for each tool of Tree.Tools, and last one for each Builtin.
 const (
 	Names  Section = iota // Index from every spelling of a tool's name to the tool
 	Tags                  // Index from a tag to its tools

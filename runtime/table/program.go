@@ -34,6 +34,7 @@ type Tool struct {
 	Timeout     time.Duration
 	Confirm     Confirm
 	Via         *Via
+	Agent       *Agent
 	Handler     Handler // nil for a via tool and for a program compiled in memory
 }
 

@@ -5,6 +5,7 @@ package table
 type Tree struct {
 	Name        string
 	Description string
+	Inner       bool    // it is here only for an agent, and has no name of its own in this package
 	Params      *Type   // a record
 	Tools       []int32 // every tool that it can offer, ascending
 	Nodes       []Node

@@ -1,0 +1,61 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/compiler/ir"
+)
+
+// agentNames are the functions that an agent gets.
+type agentNames struct{ run, stream, handle string }
+
+func (n *namer) nameAgents() {
+	for _, tool := range n.pkg.Tools {
+		if tool.Agent == nil {
+			continue
+		}
+		name := goname.Exported(tool.Name)
+		n.agents[tool] = agentNames{n.taken.Claim("Run" + name), n.taken.Claim("Stream" + name), n.taken.Claim(name + "Agent")}
+		n.params[tool] = n.addStruct(owner{tool, tool.Span, true}, tool.Params, n.taken.Claim(name+"Input"), "holds the arguments of "+tool.Name)
+		if tool.Result != nil {
+			n.nameInline(owner{decl: tool, span: tool.Span}, tool.Result, name+"Result", "the result of "+tool.Name)
+		}
+	}
+}
+
+// agents prints the functions that run each of the package's own agents.
+func (g *generator) agents() *source {
+	out := &source{}
+	for _, tool := range g.program.Package.Tools {
+		if tool.Agent != nil {
+			g.declareAgent(out, tool)
+		}
+	}
+	return out
+}
+
+func (g *generator) declareAgent(out *source, tool *ir.Tool) {
+	// Only now, so that the name stays free in a package with no agents.
+	g.imports.name(agentPath)
+	g.imports.name("iter")
+
+	names, input, result := g.api.agents[tool], jen.Id(g.structName(out, g.api.params[tool])), jen.String()
+	if tool.Result != nil {
+		result = jen.Id(g.goType(out, tool.Result, false))
+	}
+	options := jen.Id("opts").Op("...").Qual(agentPath, "Option")
+	function := func(name, method string, results ...jen.Code) jen.Code {
+		return jen.Func().Id(name).Params(jen.Id("ctx").Qual("context", "Context"), handlersParam(), jen.Id("in").Add(input), options).Params(results...).Block(
+			jen.Return(jen.Id(names.handle).Call(jen.Id("handlers"), jen.Id("opts").Op("...")).Dot(method).Call(jen.Id("ctx"), jen.Id("in"))),
+		)
+	}
+	out.declare(function(names.run, "Run", result, jen.Error()), names.run+" runs the agent "+tool.Name+" to its result.", tool.Doc)
+	out.declare(function(names.stream, "Stream", jen.Qual("iter", "Seq2").Types(jen.Qual(agentPath, "Event").Types(result), jen.Error())),
+		names.stream+" is "+names.run+" that yields text, calls and the partial result as they come.")
+	out.declare(
+		jen.Func().Id(names.handle).Params(handlersParam(), options).Op("*").Qual(agentPath, "Agent").Types(input, result).Block(
+			jen.Return(jen.Qual(agentPath, "New").Types(input, result).Call(jen.Id("Program"), jen.Lit(tool.Outside), jen.Id("handlers"), jen.Id("opts").Op("..."))),
+		),
+		names.handle+" returns the agent "+tool.Name+", for conversations and for runs that share their options.")
+}

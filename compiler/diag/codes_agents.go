@@ -1,0 +1,9 @@
+package diag
+
+// Mistakes in agents.
+const (
+	MissingModel  Code = 901
+	BadModelName  Code = 902
+	AgentConflict Code = 903
+	BadAgentLimit Code = 904
+)
