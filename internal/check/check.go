@@ -144,7 +144,7 @@ func (c *checker) check(t *table.Type, raw []byte) (jsonv.Value, error) {
 func (c *checker) run(t *table.Type, raw []byte) error {
 	if !c.read(raw) || !c.value(t, 0) || c.exhausted() {
 		if c.exhausted() {
-			return &Error{Problems: []Problem{{Rule: "size", Message: "is nested too deeply for its size to be checked"}}}
+			return &Error{Problems: []Problem{{Rule: "size", Message: "too large to check at this depth of nesting"}}}
 		}
 		return &Error{Problems: c.problems, More: c.more}
 	}

@@ -20,7 +20,7 @@ type Shape = {kind: "circle", radius: float} | {kind: "square", side: float}
 type Section { heading: string, parts?: []Section }
 type Tagged = {next?: Tagged, pad?: []int, kind: "a"} | {next?: Tagged, pad?: []int, kind: "b"}
 type Untagged = {next?: Untagged, pad?: []int, a: int} | {next?: Untagged, pad?: []int, b: int}
-type Ruled = {next?: Ruled, pad?: []int} @schema({"minProperties": 1})
+type Ruled = {next?: Ruled, text?: string} @schema({"minProperties": 1})
 `
 
 // params compiles a parameter list.
@@ -48,9 +48,10 @@ var argumentCases = [][]string{
 		`{"a":"yes"}`, `a: must be a boolean, got "yes"`,
 		`{"a":1}`, `a: must be a boolean, got 1`,
 		`[]`, `must be an object, got []`,
-		`{"a":`, "is not valid JSON: it is cut off after `{\"a\":`",
-		`{} {}`, "is not valid JSON: invalid character '{' after top-level value, at the end of `{} {`",
-		`{"a":true,}`, "is not valid JSON: invalid character '}' looking for beginning of object key string, at the end of `{\"a\":true,}`",
+		`{"a":`, "not valid JSON: it is cut off after `{\"a\":`",
+		"{\"a\n", "not valid JSON: it is cut off after `{\"a`",
+		`{} {}`, "not valid JSON: invalid character '{' after top-level value, at the end of `{} {`",
+		`{"a":true,}`, "not valid JSON: invalid character '}' looking for beginning of object key string, at the end of `{\"a\":true,}`",
 		`{"a":true,"\u0061":true}`, `a: duplicate key; send it once`,
 		`{"a":null,"a":true}`, `a: duplicate key; send it once`},
 	{`dish: string, spice?: Spice, to?: Address, n: int = 5, clear?: string | null, any?: json`,
@@ -65,7 +66,7 @@ var argumentCases = [][]string{
 			`to.zzz: unknown field, where the fields are street and note; to.street: is required and must be a string; ` +
 			`dish: is required and must be a string`,
 		`{"dish":"","to":"{\"street\":\"a\",\"street\":\"b\"}"}`, `to.street: duplicate key; send it once`,
-		`{"dish":"","to":"{\"street\":"}`, "to: is not valid JSON: it is cut off after `{\"street\":`",
+		`{"dish":"","to":"{\"street\":"}`, "to: not valid JSON: it is cut off after `{\"street\":`",
 		`{"dish":"","any":[0,{"k":1,"k":2}]}`, `any[1].k: duplicate key; send it once`,
 		`{"dish":"\ud83d\ude00\\ud83d","n":1}`, `=`,
 		`{"dish":"\ud83d"}`, `must be valid UTF-8, with no half of a surrogate pair`,
@@ -181,7 +182,7 @@ func TestProblemsAreData(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	record := params(t, `a?: json, r?: Ruled`)
+	record := params(t, `a?: json`)
 	nested := func(depth int) string {
 		return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + `}`
 	}
@@ -198,6 +199,16 @@ func TestLimits(t *testing.T) {
 		if got != rule {
 			t.Errorf("%.40s: broke the rule %q, want %q", sent, got, rule)
 		}
+	}
+}
+
+func TestSchemasAtEveryLevelAreBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
+	sent := `{"r":` + strings.Repeat(`{"next":`, 900) + `{"text":"` + strings.Repeat("x", 100_000) + `"}` + strings.Repeat("}", 901)
+	if got := outcome(check.Args(params(t, `r: Ruled`), []byte(sent), nil)); !strings.HasPrefix(got, "too large") {
+		t.Errorf("got %.80s", got)
 	}
 }
 

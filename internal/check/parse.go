@@ -275,7 +275,8 @@ func (c *checker) reportFault(f fault, raw []byte, path string) bool {
 		return c.add(Problem{Path: c.path(int32(len(c.nodes) - 1)), Rule: "duplicate", Message: "duplicate key; send it once"})
 	}
 	// The standard library words syntax errors better than the tokenizer does.
-	message := "is not valid JSON"
+	message := "not valid JSON"
+	raw = bytes.TrimRight(raw, "\r\n") // or a string that is cut off would be blamed on the line end after it
 	switch bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, new(json.RawMessage))); {
 	case len(bytes.TrimSpace(raw)) == 0:
 		message += ": it is empty"

@@ -30,12 +30,12 @@ func (c *checker) record(t *table.Type, n int32) bool {
 	ok, kept, expected := true, false, 0
 	for m := range c.children(n) {
 		i, aliased := c.fieldIndex(t, c.key(m), expected)
-		stays, fine := true, false
+		var stays, fine bool
 		switch {
 		case i < 0:
 			stays, fine = c.unknownField(t, m)
 		case fields[i] != unsent:
-			fine = c.fail(m, "duplicate", func() string {
+			stays, fine = true, c.fail(m, "duplicate", func() string {
 				return "duplicate key, since " + t.Fields[i].Alias + " is another name for " + t.Fields[i].Name + "; send it once"
 			})
 		default:
