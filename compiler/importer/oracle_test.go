@@ -144,7 +144,7 @@ func TestRealToolsAgreeWithTheirSchemas(t *testing.T) {
 	checkBalance(t, verdicts)
 }
 
-var seeds = flag.Uint64("seeds", 300, "how many random schemas to try")
+var seeds = flag.Uint64("seeds", 300, "how many random schemas and documents to try")
 
 func TestRandomSchemasAgree(t *testing.T) {
 	verdicts := map[bool]int{}

@@ -153,19 +153,3 @@ func TestClosed(t *testing.T) {
 	document := `[{"name":"a","inputSchema":{"type":"object"}},{"name":"b","inputSchema":{"additionalProperties":true}}]`
 	example{"closed", document, all("tool a() tool b() @open"), nil}.check(t, importer.Options{Closed: true})
 }
-
-func FuzzImport(f *testing.F) {
-	for _, e := range schemaExamples() {
-		f.Add(e.document)
-	}
-	f.Add(readFile(f, "testdata/shop.yaml"))
-	f.Add(readFile(f, "testdata/saved-tree.json"))
-	f.Fuzz(func(t *testing.T, document string) {
-		if _, err := importer.Import([]byte(document), importer.Options{}); err == nil {
-			_, program := compile(t, document, importer.Options{})
-			if mistakes := codegen.Check(program); len(mistakes) > 0 {
-				t.Fatal(mistakes)
-			}
-		}
-	})
-}
