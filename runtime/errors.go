@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/dendronc/dendron/internal/check"
 )
 
 // Outcome is how a call ended.
@@ -112,3 +114,9 @@ func (w *Walk) callError(name string, outcome Outcome, cause error) *CallError {
 	}
 	return e
 }
+
+// ArgsError is the Cause of a refusal for bad arguments, and the error from Program.CheckArgs.
+type ArgsError = check.Error
+
+// ArgsProblem is one of the mistakes in an ArgsError.
+type ArgsProblem = check.Problem

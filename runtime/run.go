@@ -112,53 +112,58 @@ type unknownOutcome struct{ error }
 func (u unknownOutcome) Unwrap() []error { return []error{u.error, ErrUnknownOutcome} }
 
 // readOutput checks a result against its type. It leaves out empty for text, which is quoted only if it is read.
+// Typed means that a generated method returned it.
 func readOutput(t *table.Type, output any, typed bool) (result Result, out jsonv.Value, err error) {
-	text, structured, err := splitOutput(t, output, typed)
-	switch {
-	case err != nil:
-	case t == nil && (structured == nil || text != ""):
-		return Result{Text: text, Value: output}, "", nil
-	case t == nil:
-		out, err = jsonv.Parse(structured)
-		if err == nil {
-			return Result{Text: out.Plain(), Value: output}, "", nil
-		}
-	case structured != nil:
-		out, err = check.Result(t, structured)
-	case typed || t.Kind == table.String || !json.Valid([]byte(text)):
-		out, err = check.Value(t, jsonv.Text(text))
-	default:
-		out, err = check.Result(t, []byte(text))
+	if t == nil {
+		result.Text, err = readText(output)
+	} else if out, err = readValue(t, output, typed); err == nil {
+		result.Text, result.JSON = out.Plain(), out.Kind() != jsonv.StringKind
 	}
 	if err != nil {
 		return Result{}, "", unknownOutcome{fmt.Errorf("its result has the wrong type: %w", err)}
 	}
-	return Result{Text: out.Plain(), JSON: out.Kind() != jsonv.StringKind, Value: output}, out, nil
+	result.Value = output
+	return result, out, nil
 }
 
-func splitOutput(t *table.Type, output any, typed bool) (text string, structured []byte, err error) {
+func readText(output any) (string, error) {
+	text, structured, err := splitOutput(output)
+	if err != nil || output == nil || text != "" || structured == nil {
+		return text, err
+	}
+	value, err := jsonv.Parse(structured)
+	return value.Plain(), err
+}
+
+func readValue(t *table.Type, output any, typed bool) (jsonv.Value, error) {
+	_, isOutput := output.(Output)
+	if typed && !isOutput {
+		return bind.Result(t, output)
+	}
+	text, structured, err := splitOutput(output)
+	switch {
+	case err != nil:
+		return "", err
+	case structured != nil && (t.Kind != table.String || !isOutput):
+		return check.Result(t, structured)
+	case t.Kind == table.String || !json.Valid([]byte(text)):
+		return check.Value(t, jsonv.Text(text))
+	}
+	return check.Result(t, []byte(text))
+}
+
+func splitOutput(output any) (text string, structured json.RawMessage, err error) {
 	switch output := output.(type) {
 	case string:
-		return output, nil, nil
+		text = output
+	case json.RawMessage:
+		structured = output
 	case Output:
 		text, structured = output.ToolOutput()
-		if t != nil && t.Kind == table.String {
-			structured = nil
-		}
-		return text, structured, nil
-	case nil:
-		if t == nil {
-			return "", nil, nil
-		}
-	}
-	if typed && t != nil {
-		structured, err = bind.Encode(t, output)
-	} else if raw, ok := output.(json.RawMessage); ok {
-		structured = raw
-	} else {
+	default:
 		structured, err = json.Marshal(output)
 	}
-	return "", structured, err
+	return text, structured, err
 }
 
 // decoder keeps Decode, which is for generated code, out of Pending's methods.
