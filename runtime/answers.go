@@ -1,8 +1,10 @@
 package runtime
 
 import (
+	"bytes"
 	"errors"
 	"hash/crc32"
+	"hash/fnv"
 	"slices"
 )
 
@@ -14,28 +16,33 @@ const (
 
 // answer is how a call with an id ended.
 type answer struct {
-	ID        string   `json:"id"`
-	Digest    uint32   `json:"digest"`
-	Outcome   Outcome  `json:"outcome,omitempty"`
-	Text      string   `json:"text,omitempty"`
-	JSON      bool     `json:"json,omitempty"`
-	Labels    []string `json:"labels,omitempty"`
-	Cause     string   `json:"cause,omitempty"`
-	Forgotten bool     `json:"forgotten,omitempty"`
+	ID      string   `json:"id"`
+	Digest  uint32   `json:"digest"`
+	Outcome Outcome  `json:"outcome,omitempty"`
+	Text    string   `json:"text,omitempty"`
+	JSON    bool     `json:"json,omitempty"`
+	Labels  []string `json:"labels,omitempty"`
+	Cause   string   `json:"cause,omitempty"`
 }
 
 func (a *answer) size() int { return len(a.Text) + len(a.Cause) }
 
 type answers struct {
-	list      []answer
-	byID      map[string]int
-	forgotten int // the length of the list's forgotten start
+	latest    []answer
 	bytes     int
+	forgotten []byte // the mark of each older id, which keeps a long walk cheap to save
 }
 
 // digest tells a repeat of a call from another call that reuses its id.
 func digest(tool Tool, args []byte) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE(args), crc32.IEEETable, []byte(tool.Name()))
+}
+
+// mark stands for an id in eight bytes. A chance match would refuse a call, and never repeat one.
+func mark(id string) []byte {
+	h := fnv.New64a()
+	h.Write([]byte(id))
+	return h.Sum(make([]byte, 0, 8))
 }
 
 func (as *answers) record(p *Pending, a answer) {
@@ -46,34 +53,29 @@ func (as *answers) record(p *Pending, a answer) {
 }
 
 func (as *answers) add(a answer) {
-	if as.byID == nil {
-		as.byID = map[string]int{}
-	}
-	as.byID[a.ID] = len(as.list)
-	as.list = append(as.list, a)
+	as.latest = append(as.latest, a)
 	as.bytes += a.size()
-	for kept := len(as.list) - as.forgotten; kept > mostAnswers || kept > 1 && as.bytes > mostAnswerBytes; kept-- {
-		old := &as.list[as.forgotten]
-		as.bytes -= old.size()
-		*old = answer{ID: old.ID, Digest: old.Digest, Outcome: old.Outcome, Forgotten: true}
-		as.forgotten++
+	for len(as.latest) > mostAnswers || len(as.latest) > 1 && as.bytes > mostAnswerBytes {
+		as.bytes -= as.latest[0].size()
+		as.forgotten = append(as.forgotten, mark(as.latest[0].ID)...)
+		as.latest[0] = answer{}
+		as.latest = as.latest[1:]
 	}
 }
 
 // recall returns an error if the call's id has been used. The walk is locked.
 func (w *Walk) recall(p *Pending) error {
-	i, used := w.answers.byID[p.id]
-	if !used {
-		return nil
-	}
-	a, name := &w.answers.list[i], p.tool.Alias()
+	name := p.tool.Alias()
+	i := slices.IndexFunc(w.answers.latest, func(a answer) bool { return a.ID == p.id })
 	switch {
-	case a.Digest != p.digest:
+	case i < 0 && bytes.Contains(w.answers.forgotten, mark(p.id)):
+		return w.callError(name, Refused, errors.New("a call with its id was made before, and the answer is no longer kept"))
+	case i < 0:
+		return nil
+	case w.answers.latest[i].Digest != p.digest:
 		return w.callError(name, Refused, errors.New("its call id was used for a different call"))
-	case a.Forgotten:
-		return w.callError(name, Refused, errors.New("this call was made before ("+a.Outcome.String()+"), and its answer is no longer kept"))
 	}
-	repeated := &Repeated{}
+	a, repeated := &w.answers.latest[i], &Repeated{}
 	if a.Outcome == Succeeded {
 		repeated.Result = Result{Text: a.Text, JSON: a.JSON, Labels: slices.Clone(a.Labels), Repeated: true}
 	}

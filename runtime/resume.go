@@ -102,6 +102,7 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 		}
 	}
 	w.found, w.unsettled = p.toolSet(s.Found), p.toolSet(s.Unsettled)
+	w.answers.forgotten = s.Forgotten
 	for _, a := range s.Answers {
 		if a.Outcome > Unknown {
 			return nil, errDamaged

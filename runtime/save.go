@@ -28,6 +28,7 @@ type savedWalk struct {
 	Found     []string    `json:"found,omitempty"`
 	Unsettled []string    `json:"unsettled,omitempty"`
 	Answers   []answer    `json:"answers,omitempty"`
+	Forgotten []byte      `json:"forgotten,omitempty"`
 	Running   *savedCall  `json:"running,omitempty"`
 }
 
@@ -59,7 +60,7 @@ func (w *Walk) MarshalJSON() ([]byte, error) {
 func (w *Walk) save() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
-		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.list,
+		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.latest, Forgotten: w.answers.forgotten,
 		Found: w.toolNames(w.found), Unsettled: w.toolNames(w.unsettled),
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}
