@@ -40,7 +40,7 @@ func embedCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "embed DIR",
 		Short: "Compute the embeddings that let search go by meaning",
-		Long: `Embed has a model embed the tools in DIR and about 27,000 common English words, and writes ` + index.FileName + `.
+		Long: `Embed has a model embed the tools in DIR and about 30,000 common English words, and writes ` + index.FileName + `.
 Commit that file. The compiler turns it into tables, so that "parcel" finds track_shipment with no model at run time.
 For another language, list its words in ` + wordsFile + ` in DIR, and use a model that knows it.
 

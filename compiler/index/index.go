@@ -24,7 +24,7 @@ func Build(tools []*ir.Tool, vectors *Vectors) string {
 	postings := weigh(catalog)
 
 	parts := make([]string, search.PartCount)
-	parts[search.PartVersion] = number(search.Version)
+	parts[search.PartVersion] = string(table.PackUint32s([]int32{search.Version, longestName(tools)}))
 	parts[search.PartFolds] = string(catalog.splitter.Folds)
 	parts[search.PartNames] = packNames(tools, &catalog.splitter)
 	parts[search.PartTools] = string(table.PackStrings(postings.tools))
@@ -34,7 +34,13 @@ func Build(tools []*ir.Tool, vectors *Vectors) string {
 	return string(table.PackStrings(parts))
 }
 
-func number(n int32) string { return string(table.PackUint32s([]int32{n})) }
+func longestName(tools []*ir.Tool) int32 {
+	longest := 0
+	for _, tool := range tools {
+		longest = max(longest, len(tool.Name), len(tool.Outside), len(tool.Alias))
+	}
+	return int32(longest)
+}
 
 func packLists(lists map[string][]int32) string {
 	packed := make(map[string]table.Uint32s, len(lists))
@@ -71,17 +77,17 @@ func packNames(tools []*ir.Tool, splitter *search.Splitter) string {
 }
 
 func packWords(parts []string, c *catalog) {
-	words := make(map[string]string, len(c.words))
+	words, numbers := make([]string, 0, len(c.words)), make([]int32, 0, len(c.words))
 	var spelled []*word
 	for _, w := range c.words {
 		if w.term != nil {
-			words[w.text] = number(w.term.id<<search.ClassBits | int32(w.class))
+			words, numbers = append(words, w.text), append(numbers, w.term.id<<search.ClassBits|int32(w.class))
 			if w.uses > 0 && w.class == search.Content && len(w.text) >= search.MinSpelled && w.text[0] > '9' && w.text[0] < 0xE0 {
 				spelled = append(spelled, w)
 			}
 		}
 	}
-	parts[search.PartWords] = string(table.PackIndex(words))
+	parts[search.PartWords] = string(search.PackLexicon(words, numbers))
 
 	slices.SortStableFunc(spelled, func(a, b *word) int { return b.uses - a.uses })
 	groups, texts := map[string][]int32{}, make([]string, len(spelled))
@@ -95,16 +101,16 @@ func packWords(parts []string, c *catalog) {
 }
 
 func packTerms(parts []string, terms []*term, p *postings, related map[*term][]int32) {
-	ids := make(map[string]string, len(terms))
+	all, ids := make([]string, len(terms)), make([]int32, len(terms))
 	var stems, shown []string // of the catalog's own terms, which come first
 	for _, t := range terms {
-		ids[t.stem] = number(t.id)
+		all[t.id], ids[t.id] = t.stem, t.id
 		if t.shown != "" {
 			stems, shown = append(stems, t.stem), append(shown, t.shown)
 		}
 	}
 	sorted := table.PackStrings(stems)
-	parts[search.PartStems] = string(table.PackIndex(ids))
+	parts[search.PartStems] = string(search.PackLexicon(all, ids))
 	parts[search.PartSorted] = string(sorted)
 	parts[search.PartShown] = string(table.PackStrings(shown))
 

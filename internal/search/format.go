@@ -16,11 +16,11 @@ const Version = 1
 
 // The parts of an Index. A term is a stem, and is named by its place among the sorted stems.
 const (
-	PartVersion  = iota // Uint32s
+	PartVersion  = iota // Uint32s: Version, and the length of the longest name
 	PartFolds           // Folds
 	PartNames           // Index from a name's key, or from NUL and its exact spelling, to Uint32s of tools
-	PartWords           // Index from a word of the catalog to one number: its term<<ClassBits | its Class
-	PartStems           // Index from a stem to one number, its term
+	PartWords           // Lexicon from a word of the catalog to its term<<ClassBits | its Class
+	PartStems           // Lexicon from a stem to its term
 	PartSorted          // Strings: each term's stem
 	PartShown           // Strings: a word for each term, to show in reasons
 	PartTerms           // Strings: a Term for each term
@@ -81,12 +81,12 @@ type Term string
 // Entry packs a term or a tool with a weight from 1 to 255.
 func Entry(id int32, weight int) int32 { return id<<8 | int32(min(max(weight, 1), 255)) }
 
-func (t Term) rarity() float32 { return float32(table.Uint32s(t).At(0)) / RarityUnit }
+func (t Term) rarity() float32 { return float32(first(table.Uint32s(t))) / RarityUnit }
 
 func (t Term) lists() (kin, related, postings table.Uint32s) {
 	u := table.Uint32s(t)
-	a := 12 + 4*u.At(1)
-	b := a + 4*u.At(2)
+	a := 12 + 4*first(u[4:])
+	b := a + 4*first(u[8:])
 	return u[12:a], u[a:b], u[b:]
 }
 
@@ -99,9 +99,10 @@ func ToolEntry(term int32, field Field, weight int) int32 { return Entry(term<<3
 
 // parts is an Index taken apart.
 type parts struct {
-	all                    table.Strings
-	words, stems, spelling table.Index
-	terms, tools           table.Strings
+	all          table.Strings
+	words, stems Lexicon
+	spelling     table.Index
+	terms, tools table.Strings
 }
 
 func (x Index) open() parts {
@@ -111,8 +112,8 @@ func (x Index) open() parts {
 	}
 	return parts{
 		all:      all,
-		words:    table.Index(all.At(PartWords)),
-		stems:    table.Index(all.At(PartStems)),
+		words:    Lexicon(all.At(PartWords)),
+		stems:    Lexicon(all.At(PartStems)),
 		spelling: table.Index(all.At(PartSpelling)),
 		terms:    table.Strings(all.At(PartTerms)),
 		tools:    table.Strings(all.At(PartTools)),

@@ -17,16 +17,10 @@ const (
 	enoughRare = 3
 )
 
-// sum is what the first pass knows of a tool.
-type sum struct {
-	words   float32
-	meaning float32 // from related words and from the vector
-}
-
 // gather is the first pass. It fills s.candidates, and reports whether it left out any common term.
 func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	tools := s.tools.Len()
-	s.sums, s.touched = grow(s.sums, tools), grow(s.touched, tools+1)
+	s.sums, s.meanings, s.touched = grow(s.sums, tools), grow(s.meanings, tools), grow(s.touched, tools+1)
 	common := max(tools/commonShare, minCommon)
 	var rare [maxClauses]uint8
 	for i := range s.asked {
@@ -47,12 +41,12 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	for i := range s.asked {
 		a := &s.asked[i]
 		if everyTerm || a.postings.Len() <= common || a.clauses&needy != 0 && (a.factor > kinFactor || s.needed != Content) {
-			count = s.addPostings(count, a.postings, sum{words: a.weight / WeightUnit})
+			count = s.addPostings(count, a.postings, a.weight/WeightUnit)
 		} else {
 			skipped = true
 		}
-		if a.related != "" {
-			count = s.addPostings(count, a.related, sum{meaning: a.factor / RelatedUnit})
+		for related := a.related; related != ""; related = related[4:] {
+			count = s.addMeaning(count, int32(first(related)>>8), a.factor/RelatedUnit*float32(first(related)&255))
 		}
 	}
 	if q.Vector != nil {
@@ -63,18 +57,24 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 }
 
 // addPostings takes and returns the number of touched tools. The loop has no branch to mispredict.
-func (s *searcher) addPostings(count int, postings table.Uint32s, unit sum) int {
+func (s *searcher) addPostings(count int, postings table.Uint32s, unit float32) int {
 	sums, touched := s.sums, s.touched
-	for ; len(postings) >= 4; postings = postings[4:] {
-		entry := first(postings)
-		to, weight := &sums[entry>>8], float32(int32(entry&255))
-		touched[count] = int32(entry >> 8)
-		if math.Float32bits(to.words)|math.Float32bits(to.meaning) == 0 {
-			count++
-		}
-		to.words += unit.words * weight
-		to.meaning += unit.meaning * weight
+	for at := 0; at+4 <= len(postings); at += 4 {
+		entry := first(postings[at : at+4])
+		sum := sums[entry>>8]
+		sums[entry>>8], touched[count] = sum+unit*float32(int32(entry&255)), int32(entry>>8)
+		count += int((math.Float32bits(sum) - 1) >> 31) // one if the sum was zero
 	}
+	return count
+}
+
+func (s *searcher) addMeaning(count int, tool int32, gain float32) int {
+	if s.sums[tool] == 0 {
+		s.touched[count] = tool
+		count++
+	}
+	s.sums[tool] += gain
+	s.meanings[tool] += gain
 	return count
 }
 
@@ -86,10 +86,10 @@ func (s *searcher) choose(q *Query, touched []int32) {
 		touched = s.consult(q, touched)
 	}
 	s.levels = grow(s.levels, len(s.touched))
-	levels := s.levels[:len(touched)]
+	levels, sums, meanings := s.levels[:len(touched)], s.sums, s.meanings
 	var counts [256]int32
 	for i, tool := range touched {
-		total := s.sums[tool].words + s.sums[tool].meaning
+		total := sums[tool]
 		if q.Boost != nil {
 			total *= s.boosts[i]
 		}
@@ -103,13 +103,13 @@ func (s *searcher) choose(q *Query, touched []int32) {
 	s.candidates = s.candidates[:0]
 	for i, tool := range touched {
 		if int(levels[i]) >= cutOff {
-			c := candidate{tool: tool, meaning: s.sums[tool].meaning, boost: 1}
+			c := candidate{tool: tool, meaning: meanings[tool], boost: 1}
 			if q.Boost != nil {
 				c.boost = s.boosts[i]
 			}
 			s.candidates = append(s.candidates, c)
 		}
-		s.sums[tool] = sum{}
+		sums[tool], meanings[tool] = 0, 0
 	}
 }
 
@@ -120,7 +120,7 @@ func (s *searcher) consult(q *Query, touched []int32) []int32 {
 		if boost := q.boost(tool); boost > 0 {
 			s.boosts[len(kept)], kept = boost, append(kept, tool)
 		} else {
-			s.sums[tool] = sum{}
+			s.sums[tool], s.meanings[tool] = 0, 0
 		}
 	}
 	return kept

@@ -27,11 +27,7 @@ func (s *searcher) addVector(count int, vector []float32) int {
 	for tool := range vectors.Len() {
 		// The test also turns away the NaN that comes of a missing vector or a zero one.
 		if gain := cosineWeight * (scale*project(s.centered, vectors.At(tool)) - cosineFloor); gain > 0 {
-			if s.sums[tool] == (sum{}) {
-				s.touched[count] = int32(tool)
-				count++
-			}
-			s.sums[tool].meaning += gain
+			count = s.addMeaning(count, int32(tool), gain)
 		}
 	}
 	return count

@@ -58,30 +58,35 @@ func (s *searcher) rank() {
 func (s *searcher) score(c *candidate) {
 	entries := table.Uint32s(s.tools.At(int(c.tool)))
 	perName := RarityUnit / float32(max(first(entries), 1))
+
+	// Picking out the matches first, with no branch, spares a misprediction for each.
+	matches, slots, count := &s.matches, s.slots, uint8(0)
+	for at := 4; at+4 <= len(entries); at += 4 {
+		matches[count] = int32(at)
+		count += min(slots[first(entries[at:at+4])>>11], 1)
+	}
+
 	var name float32
 	var clauseNames [maxClauses]float32
-	var last uint8
-	slots := s.slots
-	for entries = entries[4:]; len(entries) >= 4; entries = entries[4:] {
-		entry := first(entries)
+	last, lastAt := &s.asked[0], int32(-1)
+	for _, at := range matches[:count] {
+		entry := first(entries[at:])
 		slot := slots[entry>>11]
-		if slot != 0 {
-			a := &s.asked[slot]
-			score, covered := a.weight*float32(int32(entry&255))/WeightUnit, float32(0)
-			if last != 0 && s.asked[last].next == slot {
-				score += pairBonus * (a.weight + s.asked[last].weight)
-			}
-			if Field(entry>>8&7) == InName {
-				covered = a.weight * perName
-			}
-			c.whole, name, c.fits = c.whole+score, name+covered, c.fits || a.class <= s.needed
-			for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {
-				clause := bits.TrailingZeros8(clauses) % maxClauses
-				c.clauses[clause] += score
-				clauseNames[clause] += covered
-			}
+		a := &s.asked[slot]
+		score, covered := a.weight*float32(int32(entry&255))*(1.0/WeightUnit), float32(0)
+		if last.next == slot && lastAt == at-4 {
+			score += pairBonus * (a.weight + last.weight)
 		}
-		last = slot
+		if Field(entry>>8&7) == InName {
+			covered = a.weight * perName
+		}
+		c.whole, name, c.fits = c.whole+score, name+covered, c.fits || a.class <= s.needed
+		for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {
+			clause := bits.TrailingZeros8(clauses) % maxClauses
+			c.clauses[clause] += score
+			clauseNames[clause] += covered
+		}
+		last, lastAt = a, at
 	}
 	if name > 0 {
 		c.whole *= 1 + nameBonus*name

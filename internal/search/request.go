@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -12,7 +13,6 @@ const (
 	maxText    = 4096 // bytes of a request that are read: its start and its end
 	maxTerms   = 255
 	maxClauses = 8 // later clauses share the places of earlier ones
-	maxName    = 256
 )
 
 // asked is a term that the request asks for.
@@ -41,6 +41,7 @@ type request struct {
 
 	last               uint8 // the slot of the latest word
 	clause, textClause int
+	mentionEnd         int // in text, of the latest identifier
 }
 
 // named is a tool that the request calls by its name.
@@ -55,7 +56,7 @@ func (r *request) read(x Index, text string) {
 	r.splitter.Folds = Folds(r.all.At(PartFolds))
 	r.slots = grow(r.slots, r.terms.Len())
 	r.asked, r.named = append(r.asked[:0], asked{}), r.named[:0]
-	r.clause, r.clauses, r.textClause, r.last, r.needed = 0, 0, 0, 0, Weak
+	r.clause, r.clauses, r.textClause, r.mentionEnd, r.last, r.needed = 0, 0, 0, 0, 0, Weak
 
 	// Keeping the caller's own string would move its whole query to the heap, functions and all.
 	head := min(len(text), maxText/2)
@@ -63,7 +64,6 @@ func (r *request) read(x Index, text string) {
 	own := view(r.text)
 	r.splitter.Split(own, r.addWord)
 	r.addNamed(strings.TrimSpace(own), 2)
-	r.addMentions(own)
 }
 
 // release leaves the slots zero for the next request.
@@ -73,23 +73,20 @@ func (r *request) release() {
 	}
 }
 
-// addMentions looks up the likes of get_user, getUser and get-user-id. A plain word can equal a name by chance.
-func (r *request) addMentions(text string) {
-	for i := 1; i < len(text)-1; i++ {
-		c := text[i]
-		if c >= 'a' || c <= ' ' || text[i+1] <= ' ' || c != '_' && c != '.' && c != '-' && (c-'A' > 'Z'-'A' || text[i-1] < 'a') {
-			continue
-		}
-		start := i
-		for start > 0 && inIdentifier(text[start-1]) {
-			start--
-		}
-		for i < len(text) && inIdentifier(text[i]) {
-			i++
-		}
-		if token := strings.Trim(text[start:i], ".-"); c != '-' || strings.Count(token, "-") > 1 || strings.Contains(token, "_") {
-			r.addNamed(token, 0)
-		}
+// addMention looks up the likes of get_user, getUser and get-user-id, if w starts one. A plain word can equal a name
+// by chance.
+func (r *request) addMention(w *Word) {
+	text, end := view(r.text), w.At+len(w.Source)
+	glued := end+1 < len(text) && inIdentifier(text[end]) && inIdentifier(text[end+1])
+	if w.At < r.mentionEnd || !glued && len(w.Text) == len(w.Source) {
+		return
+	}
+	for end < len(text) && inIdentifier(text[end]) {
+		end++
+	}
+	r.mentionEnd = end
+	if token := strings.TrimRight(text[w.At:end], ".-"); strings.Count(token, "-") != 1 || strings.Contains(token, "_") {
+		r.addNamed(token, 0)
 	}
 }
 
@@ -98,7 +95,8 @@ func inIdentifier(c byte) bool {
 }
 
 func (r *request) addNamed(name string, rank int) {
-	if len(name) > maxName || len(r.named) > maxTerms {
+	longest := table.Uint32s(r.all.At(PartVersion)).At(1)
+	if len(name) > longest+longest/2+8 || len(r.named) > maxTerms { // spaces and punctuation can lengthen a name
 		return
 	}
 	names := table.Index(r.all.At(PartNames))
@@ -119,6 +117,9 @@ func (r *request) addWord(w Word) {
 	if w.Clause != r.textClause {
 		r.textClause = w.Clause
 		r.endClause()
+	}
+	if w.Text[0] < utf8.RuneSelf {
+		r.addMention(&w)
 	}
 	id, class, known := r.word(w.Text)
 	if w.Shape == Character || len(w.Text) <= 2 && w.Text[0] <= '9' && w.Text[len(w.Text)-1] <= '9' { // or a small number
@@ -152,18 +153,15 @@ func (r *request) endClause() {
 }
 
 func (r *request) word(text string) (id int32, class Class, ok bool) {
-	value := table.Uint32s(r.words.Lookup(text))
-	if value == "" {
-		return 0, Content, false
-	}
-	return int32(first(value) >> ClassBits), Class(first(value) & (1<<ClassBits - 1)), true
+	number, ok := r.words.lookup(text)
+	return number >> ClassBits, Class(number & (1<<ClassBits - 1)), ok
 }
 
 // lookUpStem finds the term of a word that the catalog lacks. If there is none, it adds the likely ones itself.
 func (r *request) lookUpStem(w Word) (int32, bool) {
 	stem := r.splitter.Stem(w.Text)
-	if value := table.Uint32s(r.stems.Lookup(stem)); value != "" {
-		return int32(first(value)), true
+	if id, ok := r.stems.lookup(stem); ok {
+		return id, true
 	}
 	if w.Shape != Plain || len(w.Text) < MinSpelled || w.Text[0] <= '9' || w.Text[0] >= 0xE0 {
 		return 0, false
@@ -197,6 +195,9 @@ func (r *request) add(a asked, withKin bool) uint8 {
 	term := Term(r.terms.At(int(a.id)))
 	var kin table.Uint32s
 	kin, a.related, a.postings = term.lists()
+	if a.class >= Filler && a.postings == "" {
+		return 0
+	}
 	if a.weight == 0 {
 		a.weight = a.factor * term.rarity()
 	}

@@ -32,11 +32,13 @@ func (q *Query) boost(tool int32) float32 {
 // searcher holds the buffers of one search.
 type searcher struct {
 	request
-	sums       []sum   // for each tool
-	touched    []int32 // the tools whose sums are not zero
-	levels     []uint8 // parallel to touched
+	sums       []float32 // for each tool
+	meanings   []float32 // the part of each sum that is from related words and from the vector
+	touched    []int32   // the tools whose sums are not zero
+	levels     []uint8   // parallel to touched
 	boosts     []float32
 	candidates []candidate
+	matches    [maxTerms + 1]int32 // where in one tool's entries the request's terms are
 	order      []ranked
 	centered   []float32
 }

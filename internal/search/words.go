@@ -30,6 +30,7 @@ const (
 type Word struct {
 	Text   string // valid only until the next word
 	Source string // the run of letters that it is part of, as written
+	At     int    // where Source starts in the text, for a script with spaces
 	Shape  Shape
 	Clause int
 }
@@ -62,19 +63,23 @@ const (
 // characters, which needs no dictionary.
 func (s *Splitter) Split(text string, yield func(Word)) {
 	clause := 0
-	for text != "" {
-		r, size, k := s.read(text)
+	for at := 0; at < len(text); {
+		if text[at] == ' ' {
+			at++
+			continue
+		}
+		r, size, k := s.read(text[at:])
 		switch k {
 		case gap, accent:
-			if r != ' ' && endsClause(r, size, text[size:]) {
+			if endsClause(r, size, text[at+size:]) {
 				clause++
 			}
 		case unspaced:
-			size = s.splitUnspaced(text, clause, yield)
+			size = s.splitUnspaced(text[at:], clause, yield)
 		default:
-			size = s.splitRun(text, clause, yield)
+			size = s.splitRun(text[at:], Word{At: at, Clause: clause}, yield)
 		}
-		text = text[size:]
+		at += size
 	}
 }
 
@@ -147,18 +152,20 @@ func appendFolded(b []byte, r rune) []byte {
 }
 
 // splitRun yields the words of the run of letters and digits that starts text, and returns its length.
-func (s *Splitter) splitRun(text string, clause int, yield func(Word)) int {
+func (s *Splitter) splitRun(text string, word Word, yield func(Word)) int {
 	end := 0
 	for end < len(text) && text[end]-'a' <= 'z'-'a' {
 		end++
 	}
 	if end == len(text) || text[end] < '0' { // the usual word needs no copy
-		yield(Word{Text: clip(text[:end]), Source: text[:end], Clause: clause})
+		word.Text, word.Source = clip(text[:end]), text[:end]
+		yield(word)
 		return end
 	}
 
 	end, digits := s.readRun(text)
-	run, word := view(s.run), Word{Source: text[:end], Clause: clause}
+	run := view(s.run)
+	word.Source = text[:end]
 	switch {
 	case digits && len(run) <= len("ipv4"):
 		s.cuts = s.cuts[:0]

@@ -11,18 +11,20 @@ import (
 	"github.com/dendronc/dendron/compiler/index"
 )
 
-// GeneralWords returns about 27,000 common words, commonest first: the whole words among the tokens of cl100k_base,
-// which OpenAI publishes with tiktoken under the MIT license. They come from prose and from code alike.
+// GeneralWords returns about 30,000 common English words: the whole words among the tokens of two vocabularies that
+// OpenAI publishes with tiktoken under the MIT license. The first has many words from code, the second only prose.
 func GeneralWords() ([]string, error) {
-	ranks, err := tiktoken.NewOfflineLoader().LoadTiktokenBpe("cl100k_base.tiktoken")
-	if err != nil {
-		return nil, err
-	}
 	var words []string
-	for _, token := range slices.SortedFunc(maps.Keys(ranks), func(a, b string) int { return cmp.Compare(ranks[a], ranks[b]) }) {
-		word, startsWord := strings.CutPrefix(strings.ToLower(token), " ")
-		if startsWord && len(word) >= 3 && word[1:] == token[2:] && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
-			words = append(words, word)
+	for _, name := range []string{"cl100k_base.tiktoken", "r50k_base.tiktoken"} {
+		ranks, err := tiktoken.NewOfflineLoader().LoadTiktokenBpe(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, token := range slices.SortedFunc(maps.Keys(ranks), func(a, b string) int { return cmp.Compare(ranks[a], ranks[b]) }) {
+			word, startsWord := strings.CutPrefix(strings.ToLower(token), " ")
+			if startsWord && len(word) >= 3 && word[1:] == token[2:] && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
+				words = append(words, word)
+			}
 		}
 	}
 	return words, nil
