@@ -93,7 +93,10 @@ func asHandlers(handlers any) Handlers {
 	return handlers.(Handlers)
 }
 
-// One of these overflows if this code does not fit the version of Dendron in go.mod.
+// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
+const TypesDigest = 0x3c0c793cae2235f1
+
+// One of these overflows if this code does not fit what it is built with.
 const (
 	_ uint = 1 - table.OldestContract // too old for the runtime: run go generate
 	_ uint = table.Contract - 1       // too new for the runtime: upgrade it
