@@ -51,6 +51,20 @@ func (f *focus) trackNeed(need *table.Need) {
 	}
 }
 
+// trackChain also tracks what lies behind a need, as far as each step has a single need of its own. Finding a long
+// chain one search at a time would take cubic time, and unlike a wide set of needs it adds few states.
+func (f *focus) trackChain(need *table.Need) {
+	before := f.changes
+	f.trackNeed(need)
+	for n := 0; f.changes > before && n < len(f.tree.Nodes); n++ {
+		node := &f.tree.Nodes[n]
+		if len(node.Needs) == 1 && len(need.Facts) == 1 && slices.Contains(node.Sets, need.Facts[0]) {
+			f.trackChain(&node.Needs[0])
+			return
+		}
+	}
+}
+
 func (f *focus) trackLimit(step int32) {
 	if f.tree.Nodes[step].Limit > 0 && !slices.Contains(f.limits, step) {
 		f.limits = append(f.limits, step)

@@ -23,7 +23,7 @@ import (
 
 // Limits on the proof of one assertion.
 const (
-	MaxStates   = 1_000_000
+	MaxStates   = 3_000_000
 	MaxOutcomes = 4096 // of one step's branches
 )
 

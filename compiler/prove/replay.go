@@ -266,7 +266,7 @@ func (w *exactWorld) offered(n int32) bool {
 	found, ok := w.Find(w.Tree, node.Tool)
 	switch need := w.Facts.Unmet(node); {
 	case need != nil:
-		w.search.trackNeed(need)
+		w.search.trackChain(need)
 	case w.Spent(n):
 		w.search.trackLimit(n)
 	case ok && found != n:

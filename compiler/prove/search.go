@@ -82,7 +82,7 @@ func (s *search) run(from *gate.State) (*breach, error) {
 	}
 	for i := 0; i < len(s.visits); i++ {
 		if *s.budget--; *s.budget < 0 {
-			return nil, fmt.Errorf("%w: it has more than the limit of %d states", ErrTooLarge, MaxStates)
+			return nil, fmt.Errorf("%w: it has to try more than the limit of %d states", ErrTooLarge, MaxStates)
 		}
 		at := s.visits[i].state
 		v, history := s.viewOf(at.position), &s.pasts.values[at.past]
@@ -223,6 +223,7 @@ func (s *search) fail(from int32, at state, step int32, ending Ending) error {
 }
 
 func (s *search) change(history int32, edit func(*past)) int32 {
+	*s.budget--
 	changed := s.pasts.values[history].clone()
 	edit(&changed)
 	return s.pasts.of(changed, s.facts)
