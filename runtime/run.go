@@ -39,7 +39,7 @@ type Output interface {
 var errNothingRuns = errors.New("this program was given no handler or back end for it")
 
 func (w *Walk) canRun(tool *table.Tool) bool {
-	return w.runner != nil || tool.Handler != nil && w.handlers != nil
+	return w.runner != nil || tool.Func != nil && !w.inert || tool.Handler != nil && w.handlers != nil
 }
 
 // Run runs the call's handler and moves the walk.
@@ -89,6 +89,9 @@ func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, e
 	typed := tool.Handler != nil && w.handlers != nil && !onlyRuns
 	var output any
 	switch {
+	case tool.Func != nil && !w.inert:
+		typed = false
+		output, err = tool.Func(&p.context, p.Args())
 	case typed:
 		output, err = tool.Handler(&p.context, w.handlers, (*decoder)(p))
 	case w.runner != nil:
@@ -145,7 +148,14 @@ func readValue(t *table.Type, output any, typed bool) (jsonv.Value, error) {
 	case err != nil:
 		return "", err
 	case structured != nil && (t.Kind != table.String || !isOutput):
-		return check.Result(t, structured)
+		value, err := check.Result(t, structured)
+		if err != nil && isOutput && json.Valid([]byte(text)) {
+			// Many servers only wrap their text in the structured result, and the type describes the text.
+			if fromText, textErr := check.Result(t, []byte(text)); textErr == nil {
+				return fromText, nil
+			}
+		}
+		return value, err
 	case t.Kind == table.String || !json.Valid([]byte(text)):
 		return check.Value(t, jsonv.Text(text))
 	}

@@ -43,6 +43,7 @@ type state struct {
 	vars      map[variable]jsonv.Value
 	found     gate.Bits // tools that the model has discovered
 	unsettled gate.Bits // tools that may not be tried again
+	withheld  gate.Bits
 	answers   answers
 	// guarded is set for a walk that began under another program. The proofs do not cover where it stands,
 	// so the gate checks the assertions itself.
@@ -88,6 +89,9 @@ func (p *Program) newWalk(tree string, handlers any, opts []Option) (*Walk, erro
 	w.runner, _ = handlers.(Runner)
 	for _, opt := range opts {
 		opt(&w.options)
+	}
+	if w.runner == nil {
+		w.runner, _ = p.Backends.(Runner)
 	}
 	w.world.walk = w
 	return w, nil

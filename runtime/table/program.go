@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 	"time"
 )
@@ -13,6 +14,7 @@ type Program struct {
 	Tools       []Tool
 	Trees       []*Tree
 	Sections    Sections
+	Backends    any // the runtime.Runner of via tools in a walk that is given none; generated packages set it
 
 	catalogOnce sync.Once
 	catalog     *Tree
@@ -36,6 +38,9 @@ type Tool struct {
 	Via         *Via
 	Agent       *Agent
 	Handler     Handler // nil for a via tool and for a program compiled in memory
+
+	// Func runs a tool that was given its code at run time. It goes before Handler and any runner.
+	Func func(ctx context.Context, args json.RawMessage) (any, error)
 }
 
 // Handler decodes checked arguments, calls the tool's method on handlers, and returns what the method did.

@@ -1,0 +1,61 @@
+// Package backend holds what package via shares with the kinds of back end.
+package backend
+
+import (
+	"context"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Backend is a server or an API. It is safe for concurrent use.
+type Backend interface {
+	// Call returns a result as MCP writes one. Its errors may hold secrets.
+	Call(ctx context.Context, call Call) (jsonv.Value, error)
+	// Close ends the calls that are running, and waits for whatever the back end started.
+	Close() error
+}
+
+// Call is one call of a tool.
+type Call struct {
+	Tool     *table.Tool
+	Args     jsonv.Value
+	Progress func(Progress) // may be nil
+}
+
+// Progress says how far a call has come. Total is 0 if it is not known.
+type Progress struct {
+	Done, Total float64
+	Message     string
+}
+
+// Config is a back end's declaration, with its env() variables read.
+type Config struct {
+	Settings
+	Tools []*table.Tool // that go through it
+	Warn  func(message string)
+}
+
+// Unknown marks an error as runtime.ErrUnknownOutcome without changing its text.
+func Unknown(err error) error { return unknown{err} }
+
+type unknown struct{ error }
+
+func (u unknown) Is(target error) bool { return target == runtime.ErrUnknownOutcome }
+
+// Field returns a member of what a server should have sent as an object, and nothing if it did not.
+func Field(object jsonv.Value, name string) jsonv.Value {
+	if object.Kind() != jsonv.ObjectKind {
+		return ""
+	}
+	return object.Field(name)
+}
+
+// Resolve returns the type that a Ref stands for, and any other as it is.
+func Resolve(t *table.Type) *table.Type {
+	for t.Kind == table.Ref {
+		t = t.Ref.DendronType()
+	}
+	return t
+}

@@ -1,0 +1,116 @@
+package backend
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Settings say how to reach a back end.
+type Settings struct {
+	Command []string
+	Env     []string // NAME=VALUE
+	URL     *url.URL
+	Headers http.Header
+	Secrets Secrets
+}
+
+// reader joins settings, and notes what it takes from the environment.
+type reader struct {
+	lookup  func(string) (string, bool)
+	missing []string
+	secrets Secrets
+}
+
+// Read fills in a declaration's env() variables. Its errors name variables, never their values.
+func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings, error) {
+	r, s := &reader{lookup: lookup}, Settings{Headers: http.Header{}}
+	flag := ""
+	for _, word := range declared.Command {
+		s.Command = append(s.Command, r.join(word, flag))
+		flag = word[0].Text
+	}
+	for _, variable := range declared.Env {
+		s.Env = append(s.Env, variable.Name+"="+r.join(variable.Value, variable.Name))
+	}
+	var err error
+	for _, header := range declared.Headers {
+		value := strings.TrimSpace(r.join(header.Value, header.Name))
+		if !FitsHeader(value) {
+			err = fmt.Errorf("its header %s holds a line end or a control character; see %s", header.Name, variables(header.Value))
+		}
+		s.Headers.Set(header.Name, value)
+	}
+	if declared.URL != nil {
+		if s.URL, _ = url.Parse(r.address(declared.URL)); s.URL == nil || s.URL.Host == "" || s.URL.Scheme != "http" && s.URL.Scheme != "https" {
+			err = fmt.Errorf("its url is not an http or https address; see %s", variables(declared.URL))
+		}
+	}
+	switch len(r.missing) {
+	case 0:
+	case 1:
+		err = fmt.Errorf("the environment variable %s is not set", r.missing[0])
+	default:
+		err = fmt.Errorf("the environment variables %s are not set", strings.Join(r.missing, ", "))
+	}
+	s.Secrets = r.secrets
+	return s, err
+}
+
+// FitsHeader reports whether text can be the value of a header.
+func FitsHeader(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
+}
+
+// join returns a setting's text. The label is what the setting is given to, such as the name of a header.
+func (r *reader) join(setting table.Setting, label string) string {
+	var text strings.Builder
+	for _, part := range setting {
+		text.WriteString(r.part(part, label))
+		label += part.Text
+	}
+	return text.String()
+}
+
+// address is join for a URL, where a variable in the query is a value and so is escaped.
+func (r *reader) address(setting table.Setting) (address string) {
+	label := ""
+	for _, part := range setting {
+		text := r.part(part, label)
+		if part.Env != "" {
+			text = strings.TrimSpace(text)
+			if strings.Contains(address, "?") && strings.HasSuffix(address, "=") {
+				text = url.QueryEscape(text)
+			}
+		}
+		address += text
+		_, label, _ = strings.Cut(address, "?")
+	}
+	return address
+}
+
+func (r *reader) part(part table.SettingPart, label string) string {
+	if part.Env == "" {
+		return part.Text
+	}
+	value, ok := r.lookup(part.Env)
+	if !ok && !slices.Contains(r.missing, part.Env) {
+		r.missing = append(r.missing, part.Env)
+	}
+	r.secrets.add(part.Env, strings.TrimSpace(value), label)
+	return value
+}
+
+func variables(setting table.Setting) string {
+	var names []string
+	for _, part := range setting {
+		if part.Env != "" {
+			names = append(names, "$"+part.Env)
+		}
+	}
+	return strings.Join(names, " and ")
+}

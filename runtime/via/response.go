@@ -1,0 +1,93 @@
+package via
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+const (
+	mostResponseBytes = 32 << 20
+	mostErrorBytes    = 4 << 10 // that an error quotes
+)
+
+// readResponse returns a successful response as an MCP result. Typed means that the tool has a result type.
+func readResponse(response *http.Response, typed bool) (jsonv.Value, error) {
+	body, err := io.ReadAll(io.LimitReader(response.Body, mostResponseBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("reading the response: %w", err)
+	}
+	if len(body) > mostResponseBytes {
+		return "", fmt.Errorf("the response is larger than the limit of %d MiB", mostResponseBytes>>20)
+	}
+	var block jsonv.Value
+	switch text, media, ok := asText(response.Header, body); {
+	case len(body) == 0 && typed:
+		block = textBlock("null")
+	case len(body) == 0:
+		block = textBlock(response.Status)
+	case ok:
+		block = textBlock(text)
+	default:
+		block = binaryBlock(media, body)
+	}
+	return `{"content":[` + block + `]}`, nil
+}
+
+func (a *api) statusError(response *http.Response) error {
+	// More is read than is quoted, so that the cut cannot leave half of a secret.
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 16*mostErrorBytes)) // the status says enough without it
+	message := response.Status
+	if wait := response.Header.Get("Retry-After"); wait != "" {
+		message += " (Retry-After: " + wait + ")"
+	}
+	if text, _, ok := asText(response.Header, body); ok {
+		if text = a.Secrets.Hide(strings.TrimSpace(text)); len(text) > mostErrorBytes {
+			text = strings.ToValidUTF8(text[:mostErrorBytes], "") + "…"
+		}
+		message = joinFilled(": ", message, text)
+	}
+	return errors.New(message)
+}
+
+// asText decodes a body by its byte-order mark or its declared character set, unless it is binary.
+func asText(header http.Header, body []byte) (text, media string, ok bool) {
+	media, params, _ := mime.ParseMediaType(cmp.Or(header.Get("Content-Type"), http.DetectContentType(body)))
+	kind, _, _ := strings.Cut(media, "/")
+	declared := kind == "text" || strings.HasSuffix(media, "json") || strings.HasSuffix(media, "+xml") || media == "application/xml"
+	if !declared && (kind == "image" || kind == "audio" || media == "application/pdf" || !utf8.Valid(body) || bytes.IndexByte(body, 0) >= 0) {
+		return "", media, false
+	}
+	charset, err := htmlindex.Get(params["charset"])
+	if err != nil {
+		charset = encoding.Nop
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), body)
+	return string(decoded), media, err == nil
+}
+
+func textBlock(text string) jsonv.Value { return `{"type":"text","text":` + jsonv.Text(text) + `}` }
+
+func binaryBlock(media string, body []byte) jsonv.Value {
+	data := jsonv.Value(`"` + base64.StdEncoding.EncodeToString(body) + `"`)
+	mediaType := `"mimeType":` + jsonv.Text(cmp.Or(media, "application/octet-stream"))
+	if kind, _, _ := strings.Cut(media, "/"); kind == "image" || kind == "audio" {
+		return `{"type":` + jsonv.Text(kind) + `,` + mediaType + `,"data":` + data + `}`
+	}
+	// The request's own address may hold a secret.
+	return `{"type":"resource","resource":{"uri":"dendron:response",` + mediaType + `,"blob":` + data + `}}`
+}

@@ -1,0 +1,177 @@
+// Package via runs the tools that a source sends to a back end: an HTTP API or, with package servers, an MCP server.
+package via
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/runtime/via/internal/backend"
+)
+
+// How long a call may take if nothing else says.
+const (
+	apiTimeout    = time.Minute
+	serverTimeout = 10 * time.Minute
+)
+
+// Runner is a runtime.Runner for via tools, of any number of programs. It reaches each back end on first use, and is
+// safe for concurrent use. The zero value runs HTTP APIs. Set its fields before the first call.
+type Runner struct {
+	// Servers is servers.Open, if MCP servers are needed. It is a field so that other programs need not link their SDK.
+	Servers func(backend.Config) backend.Backend
+	// Timeout bounds the calls of tools that have no `timeout`. The default is a minute for an API and ten for a server.
+	Timeout time.Duration
+	// LookupEnv reads env() variables. The default is os.LookupEnv.
+	LookupEnv func(name string) (string, bool)
+	// Warn is told when a server's tools differ from the source. The default is slog.Warn.
+	Warn func(message string)
+
+	mu    sync.Mutex
+	links map[*table.Backend]*link
+}
+
+// link is a back end that has been opened.
+type link struct {
+	backend.Backend
+	secrets backend.Secrets
+}
+
+// RunTool calls a tool's back end with checked arguments, and returns a *Result.
+//
+// A failure that the server reports is a *ToolError. If the call was cut off, the error wraps runtime.ErrUnknownOutcome.
+func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+	row := &tool.Program().Tools[tool.ID()]
+	if row.Via == nil {
+		return nil, fmt.Errorf("%s has no `via`, and was given no handler", row.Name)
+	}
+	declared := row.Via.Backend
+	link, err := r.open(tool.Program(), declared)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", title(declared), err)
+	}
+	call := backend.Call{Tool: row, Progress: progressOf(ctx, link.secrets)}
+	if call.Args, err = jsonv.Parse(args); err != nil || call.Args.Kind() != jsonv.ObjectKind {
+		return nil, errors.New("the arguments are not a JSON object")
+	}
+	timeout := r.timeout(row)
+	timed, cancel := context.WithTimeoutCause(ctx, timeout, timedOut(timeout))
+	defer cancel()
+	whole, err := link.Call(timed, call)
+	if err != nil {
+		text := link.secrets.Hide(err.Error())
+		return nil, &failure{title(declared) + ": " + text, errors.Is(err, runtime.ErrUnknownOutcome), ctx.Err()}
+	}
+	return readResult(whole, link.secrets)
+}
+
+// Close ends the calls that are running, stops the servers and waits for them. A later call starts its back end again.
+func (r *Runner) Close() error {
+	r.mu.Lock()
+	links := r.links
+	r.links = nil
+	r.mu.Unlock()
+
+	errs := make(chan error)
+	for declared, link := range links {
+		go func() {
+			err := link.Close()
+			if err != nil {
+				err = fmt.Errorf("closing %s: %s", title(declared), link.secrets.Hide(err.Error()))
+			}
+			errs <- err
+		}()
+	}
+	var all error
+	for range len(links) {
+		all = errors.Join(all, <-errs)
+	}
+	return all
+}
+
+func (r *Runner) timeout(tool *table.Tool) time.Duration {
+	if tool.Via.Backend.API {
+		return cmp.Or(tool.Timeout, r.Timeout, apiTimeout)
+	}
+	return cmp.Or(tool.Timeout, r.Timeout, serverTimeout)
+}
+
+func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*link, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if link := r.links[declared]; link != nil {
+		return link, nil
+	}
+	// A program that was compiled again keeps the servers that are running.
+	for other, link := range r.links {
+		if reflect.DeepEqual(other, declared) {
+			return link, nil
+		}
+	}
+	open, lookup := r.Servers, r.LookupEnv
+	if declared.API {
+		open = openAPI
+	} else if open == nil {
+		return nil, errors.New("this via.Runner has no Servers; set that to servers.Open")
+	}
+	if lookup == nil {
+		lookup = os.LookupEnv
+	}
+	settings, err := backend.Read(declared, lookup)
+	if err != nil {
+		return nil, err
+	}
+	config := backend.Config{Settings: settings, Warn: func(message string) { r.warn(title(declared) + ": " + settings.Secrets.Hide(message)) }}
+	for i := range program.Tools {
+		if tool := &program.Tools[i]; tool.Via != nil && tool.Via.Backend == declared {
+			config.Tools = append(config.Tools, tool)
+		}
+	}
+	if r.links == nil {
+		r.links = map[*table.Backend]*link{}
+	}
+	r.links[declared] = &link{open(config), settings.Secrets}
+	return r.links[declared], nil
+}
+
+func (r *Runner) warn(message string) {
+	if r.Warn != nil {
+		r.Warn(message)
+	} else {
+		slog.Warn(message)
+	}
+}
+
+func title(declared *table.Backend) string {
+	if declared.API {
+		return "api " + declared.Name
+	}
+	return "server " + declared.Name
+}
+
+type timedOut time.Duration
+
+func (t timedOut) Error() string { return fmt.Sprintf("it timed out after %v", time.Duration(t)) }
+
+// failure keeps no cause but the context's, since a cause may hold a secret.
+type failure struct {
+	text    string
+	unknown bool
+	stopped error
+}
+
+func (f *failure) Error() string { return f.text }
+
+func (f *failure) Is(target error) bool { return f.unknown && target == runtime.ErrUnknownOutcome }
+
+func (f *failure) Unwrap() error { return f.stopped }
