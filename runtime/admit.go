@@ -3,7 +3,6 @@ package runtime
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -56,12 +55,13 @@ type verdict struct {
 }
 
 func (w *Walk) admit(ctx context.Context, request Request, willRun bool) (*Pending, error) {
+	w.catchUp()
 	p := &Pending{walk: w, id: request.ID}
 	ask, err := w.decide(ctx, p, request, willRun, nil)
 	if ask {
 		// The walk is unlocked while a person thinks, so the call goes through the gate again afterwards.
 		v := verdict{on: p}
-		v.granted, v.err = w.approver(ctx, Approval{ID: p.id, Tool: p.tool, Args: json.RawMessage(p.args)})
+		v.granted, v.err = w.approver(ctx, Approval{ID: p.id, Tool: p.tool, Args: p.Args()})
 		p = &Pending{walk: w, id: request.ID}
 		_, err = w.decide(ctx, p, request, willRun, &v)
 	}
@@ -98,7 +98,7 @@ func (w *Walk) decide(ctx context.Context, p *Pending, request Request, willRun 
 	case err != nil:
 	case v != nil && v.err != nil:
 		err = fmt.Errorf("approval could not be had: %w", v.err)
-	case v != nil && (v.on.node != p.node || v.on.args != p.args):
+	case v != nil && (v.on.node != p.node || v.on.sent != p.sent):
 		err = errors.New("the walk moved on while the call waited for approval")
 	case v != nil && !v.granted:
 		return false, w.fail(p, Denied, errors.New("approval was denied"))
@@ -159,7 +159,7 @@ func (w *Walk) pass(p *Pending, args []byte, willRun bool) (confirm bool, err er
 	if err != nil {
 		return false, err
 	}
-	if p.args, err = check.Args(tool.Params, args, pins); err != nil {
+	if p.args, p.sent, err = check.Call(tool, args, pins); err != nil {
 		return false, err
 	}
 	scope.Args = p.args

@@ -192,6 +192,21 @@ func TestAdmitAndRecord(t *testing.T) {
 	}
 }
 
+func TestBackendIsNotSentItsOwnDefaults(t *testing.T) {
+	w := startWalk(t, `
+server s { command "unused" }
+tool update(archived?: bool = true, limit: int = 5, page: { size?: int = 9, n: int }) { via s }
+tree t { always update { require args.archived || args.page.size == 1 } }`, echo)
+	for args, want := range map[string]string{
+		`{"archived":null,"page":{"n":1}}`:          `{"page":{"n":1},"limit":5}`,
+		`{"archived":true,"page":{"size":9,"n":1}}`: `{"archived":true,"page":{"size":9,"n":1},"limit":5}`,
+	} {
+		if got := mustCall(t, w, "update", args).Text; got != want {
+			t.Errorf("for %s it was sent %s, want %s", args, got, want)
+		}
+	}
+}
+
 func TestPinsShapeSchemas(t *testing.T) {
 	w := startWalk(t, `
 tool a(every: string, some: string, none: string)

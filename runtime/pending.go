@@ -19,7 +19,8 @@ type Pending struct {
 	tool      Tool
 	step      int32
 	node      *table.Node
-	args      jsonv.Value
+	args      jsonv.Value // as expressions read them
+	sent      jsonv.Value // as the tool gets them
 	suggested string
 	history   *stepHistory
 	context   callContext
@@ -32,7 +33,7 @@ func (p *Pending) ID() string { return p.id }
 func (p *Pending) Tool() Tool { return p.tool }
 
 // Args returns the final arguments: pinned, repaired, checked, and under their outside names.
-func (p *Pending) Args() json.RawMessage { return json.RawMessage(p.args) }
+func (p *Pending) Args() json.RawMessage { return json.RawMessage(p.sent) }
 
 // Result is what a successful call gave.
 type Result struct {

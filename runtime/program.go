@@ -70,11 +70,11 @@ func (p *Program) CheckArgs(name string, args []byte) (json.RawMessage, error) {
 	if !ok {
 		return nil, fmt.Errorf("there is no tool %q", name)
 	}
-	checked, err := check.Args(tool.row().Params, args, nil)
+	_, sent, err := check.Call(tool.row(), args, nil)
 	if err != nil {
 		return nil, err
 	}
-	return json.RawMessage(checked), nil
+	return json.RawMessage(sent), nil
 }
 
 func (p *Program) tool(id int32) Tool { return Tool{program: p, id: id} }

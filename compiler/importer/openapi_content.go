@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/document"
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/importer/typer"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -65,14 +63,6 @@ func (op *operation) body() error {
 	whole, err := op.schemas.Field(name, body.Get("description").Text(), content.Get("schema"), required)
 	if err != nil {
 		return err
-	}
-	if op.tool.Via.Method == http.MethodPatch {
-		// A default that is filled in would overwrite what the caller meant to leave alone.
-		naming.Walk(whole.Type, map[*ir.TypeDecl]bool{}, func(t *ir.Type) {
-			for _, field := range t.Fields {
-				typer.DescribeDefault(field)
-			}
-		})
 	}
 	if !op.spread(whole, content.Get("schema")) {
 		op.addArgument(whole, table.AsBody)

@@ -147,10 +147,7 @@ func (op *operation) queryStyle(field *ir.Field, node *document.Node) (replaced 
 			key := *inner
 			key.Outside = field.Outside + "[" + inner.Outside + "]"
 			key.Doc = strings.TrimSpace(field.Doc + "\n" + inner.Doc)
-			if field.Optional {
-				typer.DescribeDefault(&key)
-				key.Optional = true
-			}
+			key.Optional = key.Optional || field.Optional
 			op.addArgument(&key, table.InQuery)
 		}
 		return true

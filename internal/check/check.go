@@ -30,6 +30,17 @@ const (
 // Each pin is keyed by a field's outside name. It is checked and filled in, and another value for it is refused.
 // A pin that is empty, or null where the field cannot be, holds an optional field absent.
 func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
+	checked, _, err := args(t, raw, pins, false)
+	return checked, err
+}
+
+// Call is Args for a tool, and also returns what to run it with. That differs for a via tool, whose optional
+// fields have the back end's own defaults: those are read, but not sent, since sending one could overwrite something.
+func Call(tool *table.Tool, raw []byte, pins []jsonv.Member) (checked, sent jsonv.Value, err error) {
+	return args(tool.Params, raw, pins, tool.Via != nil)
+}
+
+func args(t *table.Type, raw []byte, pins []jsonv.Member, remote bool) (checked, sent jsonv.Value, err error) {
 	if len(raw) == 0 || raw[0] != '{' {
 		if trimmed := bytes.Trim(raw, " \t\r\n"); len(trimmed) == 0 || string(trimmed) == "null" {
 			raw = bytesOf("{}")
@@ -37,7 +48,12 @@ func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
 	}
 	c := newChecker(mode{maxSize: MaxArgsSize, repair: true, tidy: true}, pins)
 	defer c.release()
-	return c.check(t, raw)
+	if checked, err = c.check(t, raw); err != nil || !remote || len(c.edits) == 0 {
+		return checked, checked, err
+	}
+	c.forBackend = true
+	c.scratch = c.render(c.scratch[:0], 0, c.nodes[0].end, c.edits, true)
+	return checked, jsonv.Value(c.scratch), nil
 }
 
 // Result checks what a tool returned. Fields that t does not name are kept. The error is an *Error.
@@ -82,6 +98,7 @@ type mode struct {
 	unknown      unknownFields
 	noteVariants bool
 	skipSchemas  bool
+	forBackend   bool // leave out the defaults of optional fields
 }
 
 // unknownFields says what becomes of a field that a closed record does not name.

@@ -51,7 +51,7 @@ func (c *checker) drop(member int32, afterKept bool) {
 func (c *checker) render(out []byte, from, to int32, edits []edit, defaults bool) []byte {
 	for i := range edits {
 		e := &edits[i]
-		if e.isDefault && !defaults {
+		if e.isDefault && (!defaults || c.forBackend && e.field.Optional) {
 			continue
 		}
 		out, from = append(out, c.text[from:e.from]...), e.to

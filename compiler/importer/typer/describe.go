@@ -112,11 +112,10 @@ func sentence(doc, next string) string {
 	return doc + "\n" + next
 }
 
-// DescribeDefault moves a field's default into its description, so that the server applies it and Dendron does not.
+// DescribeDefault moves a field's default into its description.
 func DescribeDefault(field *ir.Field) {
 	if field.Default != "" {
-		field.Doc = sentence(field.Doc, "The default is "+string(field.Default)+".")
-		field.Default, field.Optional = "", true
+		field.Doc, field.Default = sentence(field.Doc, "The default is "+string(field.Default)+"."), ""
 	}
 }
 
@@ -139,11 +138,9 @@ func (d *Document) settleDefaults() {
 		}
 	}
 	for _, def := range d.defaults {
-		optional := def.field.Optional
-		def.field.Default, def.field.Optional = def.value, false
+		def.field.Default = def.value // it stays optional, so that a back end is not sent its own default
 		if !def.fill {
 			DescribeDefault(def.field)
-			def.field.Optional = optional
 		}
 	}
 }
