@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -13,8 +12,6 @@ const (
 	// A term is common if more than one tool in commonShare has it, and more than minCommon tools.
 	commonShare = 32
 	minCommon   = 64
-	// A clause with so many rarer terms finds its candidates without its common ones.
-	enoughRare = 3
 )
 
 // gather is the first pass. It fills s.candidates, and reports whether it left out any common term.
@@ -22,27 +19,22 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	tools := s.tools.Len()
 	s.sums, s.meanings, s.touched = grow(s.sums, tools), grow(s.meanings, tools), grow(s.touched, tools+1)
 	common := max(tools/commonShare, minCommon)
-	var rare [maxClauses]uint8
-	for i := range s.asked {
-		if a := &s.asked[i]; a.class == Content && a.how != Similar && a.postings != "" && a.postings.Len() <= common {
-			for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {
-				rare[bits.TrailingZeros8(clauses)]++
-			}
-		}
-	}
-	var needy uint8
-	for clause, n := range rare {
-		if n < enoughRare {
-			needy |= 1 << clause
-		}
-	}
+	// A clause with three rare terms finds its candidates without its common ones, and one with two that are at most
+	// four times as common, without the rest.
+	haveRare, haveFair := s.clausesWith(3, common), s.clausesWith(2, 4*common)
 
 	count := 0
 	for i := range s.asked {
 		a := &s.asked[i]
-		if everyTerm || a.postings.Len() <= common || a.clauses&needy != 0 && (a.factor > kinFactor || s.needed != Content) {
+		served := haveRare
+		if a.postings.Len() > 4*common {
+			served |= haveFair
+		}
+		switch {
+		case a.class >= Filler: // it makes no tool fit
+		case everyTerm || a.postings.Len() <= common || a.clauses&^served != 0 && (a.factor > kinFactor || s.needed != Content):
 			count = s.addPostings(count, a.postings, a.weight/WeightUnit)
-		} else {
+		default:
 			skipped = true
 		}
 		for related := a.related; related != ""; related = related[4:] {
@@ -54,6 +46,17 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	}
 	s.choose(q, s.touched[:count])
 	return skipped
+}
+
+// clausesWith returns the clauses that have at least count content words, up to three, that at most so many tools have.
+func (s *searcher) clausesWith(count, tools int) uint8 {
+	var atLeast [3]uint8
+	for i := range s.asked {
+		if a := &s.asked[i]; a.class == Content && a.how != Similar && a.postings != "" && a.postings.Len() <= tools {
+			atLeast = [...]uint8{atLeast[0] | a.clauses, atLeast[1] | atLeast[0]&a.clauses, atLeast[2] | atLeast[1]&a.clauses}
+		}
+	}
+	return atLeast[count-1]
 }
 
 // addPostings takes and returns the number of touched tools. The loop has no branch to mispredict.
@@ -75,58 +78,91 @@ func (s *searcher) addMeaning(count int, tool int32, gain float32) int {
 	}
 	s.sums[tool] += gain
 	s.meanings[tool] += gain
+	s.meant = append(s.meant, tool)
 	return count
 }
 
-// choose makes candidates of the allowed tools with the highest sums, and zeroes all sums. It finds the cut-off by
+// contender is a tool that was among the best when choose came to it.
+type contender struct {
+	tool  int32
+	boost float32
+	level uint8
+}
+
+// choose makes candidates of the allowed tools with the highest sums, and zeroes all sums. It raises the cut-off by
 // counting sums into levels, which is several times faster than a heap.
 func (s *searcher) choose(q *Query, touched []int32) {
-	s.boosts = grow(s.boosts, len(s.touched))
-	if q.Allow != nil || q.Boost != nil {
-		touched = s.consult(q, touched)
+	var counts [256]int
+	var cutOff uint8
+	wanted := max(minCandidates, 2*q.Limit)
+	if q.Allow == nil && q.Boost == nil {
+		cutOff = s.firstCutOff(touched, wanted)
 	}
-	s.levels = grow(s.levels, len(s.touched))
-	levels, sums, meanings := s.levels[:len(touched)], s.sums, s.meanings
-	var counts [256]int32
-	for i, tool := range touched {
-		total := sums[tool]
-		if q.Boost != nil {
-			total *= s.boosts[i]
-		}
-		levels[i] = level(total)
-		counts[levels[i]]++
-	}
-	cutOff := len(counts) - 1
-	for wanted := max(minCandidates, 2*q.Limit) - int(counts[cutOff]); wanted > 0 && cutOff > 0; wanted -= int(counts[cutOff]) {
-		cutOff--
-	}
-	s.candidates = s.candidates[:0]
-	for i, tool := range touched {
-		if int(levels[i]) >= cutOff {
-			c := candidate{tool: tool, meaning: meanings[tool], boost: 1}
-			if q.Boost != nil {
-				c.boost = s.boosts[i]
-			}
-			s.candidates = append(s.candidates, c)
-		}
-		sums[tool], meanings[tool] = 0, 0
-	}
-}
-
-// consult keeps the tools that the caller allows, and notes their boosts.
-func (s *searcher) consult(q *Query, touched []int32) []int32 {
-	kept := touched[:0]
+	surplus, floor := -wanted, floorOf(cutOff)
+	sums, contenders := s.sums, s.contenders[:0]
 	for _, tool := range touched {
-		if boost := q.boost(tool); boost > 0 {
-			s.boosts[len(kept)], kept = boost, append(kept, tool)
-		} else {
-			s.sums[tool], s.meanings[tool] = 0, 0
+		sum := sums[tool]
+		if sums[tool] = 0; sum < floor {
+			continue
+		}
+		c := contender{tool: tool, boost: q.boost(tool)}
+		if c.level = level(sum * c.boost); c.boost == 0 || c.level < cutOff {
+			continue
+		}
+		contenders = append(contenders, c)
+		counts[c.level]++
+		for surplus++; surplus >= counts[cutOff]; cutOff++ {
+			surplus -= counts[cutOff]
+		}
+		if q.Boost == nil { // a boost could lift any sum
+			floor = floorOf(cutOff)
 		}
 	}
-	return kept
+
+	s.contenders, s.candidates = contenders, s.candidates[:0]
+	for _, c := range contenders {
+		if c.level >= cutOff {
+			s.candidates = append(s.candidates, candidate{tool: c.tool, boost: c.boost, meaning: s.meanings[c.tool]})
+		}
+	}
+	for _, tool := range s.meant {
+		s.meanings[tool] = 0
+	}
+	s.meant = s.meant[:0]
 }
 
-// level rises by 16 each time a sum doubles, from 1/32 up.
-func level(total float32) uint8 {
-	return uint8(min(max(int(math.Float32bits(total)>>19)-(127-5)<<4, 0), 255))
+// firstCutOff returns a level that at least the wanted number of tools reach, and few more. It deals the first tools
+// into groups, and counts only the best of each.
+func (s *searcher) firstCutOff(touched []int32, wanted int) uint8 {
+	var tops [128]float32
+	for i, tool := range touched[:min(len(touched), 2048)] {
+		tops[i%len(tops)] = higher(tops[i%len(tops)], s.sums[tool])
+	}
+	var counts [256]uint8
+	for _, top := range &tops {
+		counts[level(top)]++
+	}
+	cutOff := uint8(len(counts) - 1)
+	for ; wanted > int(counts[cutOff]) && cutOff > 0; cutOff-- {
+		wanted -= int(counts[cutOff])
+	}
+	return cutOff
+}
+
+// A level is the top bits of a float32, so it rises by 16 each time a sum doubles. The lowest is that of 1/32.
+const (
+	levelShift  = 19
+	lowestLevel = (127 - 5) << (23 - levelShift)
+)
+
+func level(sum float32) uint8 {
+	return uint8(min(max(int(math.Float32bits(sum)>>levelShift)-lowestLevel, 0), 255))
+}
+
+// floorOf returns the least sum that has a level.
+func floorOf(level uint8) float32 {
+	if level == 0 {
+		return 0
+	}
+	return math.Float32frombits((uint32(level) + lowestLevel) << levelShift)
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -10,6 +11,8 @@ import (
 // candidate is a tool in the second pass.
 type candidate struct {
 	tool           int32
+	entries        table.Uint32s
+	perName        float32 // the share of its name for each unit of rarity
 	boost, meaning float32
 	whole          float32
 	clauses        [maxClauses]float32
@@ -23,16 +26,19 @@ type candidate struct {
 func (s *searcher) rank() {
 	clauses := min(s.clauses, maxClauses)
 	var scales [maxClauses]float32
-	var best float32
+	for i := range s.candidates { // in a loop of their own, these reads of memory overlap
+		c := &s.candidates[i]
+		c.entries = table.Uint32s(s.tools.At(int(c.tool)))
+		c.perName = RarityUnit / float32(max(first(c.entries), 1))
+	}
 	for i := range s.candidates {
 		c := &s.candidates[i]
 		s.score(c)
 		for clause, score := range c.clauses[:clauses] {
-			if score > scales[clause] {
-				scales[clause], best = score, max(best, score)
-			}
+			scales[clause] = higher(scales[clause], score)
 		}
 	}
+	best := slices.Max(scales[:])
 	for clause, top := range scales[:clauses] {
 		if top > 0 {
 			scales[clause] = float32(math.Sqrt(float64(best / top)))
@@ -47,23 +53,23 @@ func (s *searcher) rank() {
 		}
 		var clauseScore float32
 		for clause, scale := range scales[:clauses] {
-			if score := scale * c.clauses[clause]; score > clauseScore {
-				clauseScore = score
-			}
+			clauseScore = higher(clauseScore, scale*c.clauses[clause])
 		}
 		s.order = append(s.order, newRanked(c.tool, c.boost*((1-clauseShare)*c.whole+clauseShare*clauseScore+c.meaning)))
 	}
 }
 
-func (s *searcher) score(c *candidate) {
-	entries := table.Uint32s(s.tools.At(int(c.tool)))
-	perName := RarityUnit / float32(max(first(entries), 1))
+// higher is max for scores, which are never negative. It needs no branch, as max does to look out for NaN.
+func higher(a, b float32) float32 {
+	return math.Float32frombits(max(math.Float32bits(a), math.Float32bits(b)))
+}
 
+func (s *searcher) score(c *candidate) {
 	// Picking out the matches first, with no branch, spares a misprediction for each.
-	matches, slots, count := &s.matches, s.slots, uint8(0)
+	entries, matches, slots, count := c.entries, &s.matches, s.slots, 0
 	for at := 4; at+4 <= len(entries); at += 4 {
-		matches[count] = int32(at)
-		count += min(slots[first(entries[at:at+4])>>11], 1)
+		matches[uint8(count)] = int32(at)
+		count += (int(slots[first(entries[at:at+4])>>11]) + 255) >> 8
 	}
 
 	var name float32
@@ -78,7 +84,7 @@ func (s *searcher) score(c *candidate) {
 			score += pairBonus * (a.weight + last.weight)
 		}
 		if Field(entry>>8&7) == InName {
-			covered = a.weight * perName
+			covered = a.weight * c.perName
 		}
 		c.whole, name, c.fits = c.whole+score, name+covered, c.fits || a.class <= s.needed
 		for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {

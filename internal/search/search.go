@@ -35,8 +35,8 @@ type searcher struct {
 	sums       []float32 // for each tool
 	meanings   []float32 // the part of each sum that is from related words and from the vector
 	touched    []int32   // the tools whose sums are not zero
-	levels     []uint8   // parallel to touched
-	boosts     []float32
+	meant      []int32   // and those whose meanings are not
+	contenders []contender
 	candidates []candidate
 	matches    [maxTerms + 1]int32 // where in one tool's entries the request's terms are
 	order      []ranked
@@ -85,11 +85,27 @@ func (x Index) Search(q Query, yield func(tool int32, score float32)) {
 		s.rank()
 	}
 	s.putNamedFirst(&q)
-	slices.Sort(s.order)
-	for _, r := range s.order[:min(q.Limit, len(s.order))] {
+	for _, r := range best(s.order, q.Limit) {
 		yield(r.tool(), r.score())
 	}
 	s.done()
+}
+
+// best sorts the first limit of order. Picking them one by one has no branch to mispredict, and wins for a few.
+func best(order []ranked, limit int) []ranked {
+	limit = min(limit, len(order))
+	if limit > 16 {
+		slices.Sort(order)
+		return order[:limit]
+	}
+	for i := range limit {
+		least := order[i]
+		for j := i + 1; j < len(order); j++ {
+			least, order[j] = min(least, order[j]), max(least, order[j])
+		}
+		order[i] = least
+	}
+	return order[:limit]
 }
 
 // putNamedFirst lifts the tools that the request names above all others, however those are boosted.
@@ -97,15 +113,15 @@ func (s *searcher) putNamedFirst(q *Query) {
 	if len(s.named) == 0 {
 		return
 	}
-	best := float32(1)
+	top := float32(1)
 	for _, r := range s.order {
-		best = max(best, r.score())
+		top = max(top, r.score())
 	}
 	for _, n := range s.named {
 		if q.boost(n.tool) == 0 {
 			continue
 		}
-		lifted := newRanked(n.tool, best*(1+float32(n.rank)/4))
+		lifted := newRanked(n.tool, top*(1+float32(n.rank)/4))
 		if at := slices.IndexFunc(s.order, func(r ranked) bool { return r.tool() == n.tool }); at >= 0 {
 			s.order[at] = min(s.order[at], lifted)
 		} else {
