@@ -24,7 +24,7 @@ func Build(tools []*ir.Tool, vectors *Vectors) string {
 	postings := weigh(catalog)
 
 	parts := make([]string, search.PartCount)
-	parts[search.PartVersion] = string(table.PackUint32s([]int32{search.Version, longestName(tools)}))
+	parts[search.PartHeader] = string(table.PackUint32s([]int32{search.Version, longestName(tools)}))
 	parts[search.PartFolds] = string(catalog.splitter.Folds)
 	parts[search.PartNames] = packNames(tools, &catalog.splitter)
 	parts[search.PartTools] = string(table.PackStrings(postings.tools))
@@ -82,7 +82,7 @@ func packWords(parts []string, c *catalog) {
 	for _, w := range c.words {
 		if w.term != nil {
 			words, numbers = append(words, w.text), append(numbers, w.term.id<<search.ClassBits|int32(w.class))
-			if w.uses > 0 && w.class == search.Content && len(w.text) >= search.MinSpelled && w.text[0] > '9' && w.text[0] < 0xE0 {
+			if w.uses > 0 && w.class == search.Content && search.Spelled(w.text) {
 				spelled = append(spelled, w)
 			}
 		}

@@ -16,7 +16,7 @@ const Version = 1
 
 // The parts of an Index. A term is a stem, and is named by its place among the sorted stems.
 const (
-	PartVersion  = iota // Uint32s: Version, and the length of the longest name
+	PartHeader   = iota // Uint32s: Version, and the length of the longest name
 	PartFolds           // Folds
 	PartNames           // Index from a name's key, or from NUL and its exact spelling, to Uint32s of tools
 	PartWords           // Lexicon from a word of the catalog to its term<<ClassBits | its Class
@@ -107,7 +107,7 @@ type parts struct {
 
 func (x Index) open() parts {
 	all := table.Strings(x)
-	if table.Uint32s(all.At(PartVersion)).At(0) != Version {
+	if table.Uint32s(all.At(PartHeader)).At(0) != Version {
 		panic("dendron: the search tables come from another version of dendronc; run go generate")
 	}
 	return parts{

@@ -95,7 +95,7 @@ func inIdentifier(c byte) bool {
 }
 
 func (r *request) addNamed(name string, rank int) {
-	longest := table.Uint32s(r.all.At(PartVersion)).At(1)
+	longest := table.Uint32s(r.all.At(PartHeader)).At(1)
 	if len(name) > longest+longest/2+8 || len(r.named) > maxTerms { // spaces and punctuation can lengthen a name
 		return
 	}
@@ -163,7 +163,7 @@ func (r *request) lookUpStem(w Word) (int32, bool) {
 	if id, ok := r.stems.lookup(stem); ok {
 		return id, true
 	}
-	if w.Shape != Plain || len(w.Text) < MinSpelled || w.Text[0] <= '9' || w.Text[0] >= 0xE0 {
+	if w.Shape != Plain || !Spelled(w.Text) {
 		return 0, false
 	}
 	guess := asked{source: w.Source, how: Misspelled, factor: typoFactor}

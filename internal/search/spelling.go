@@ -7,8 +7,10 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// MinSpelled is the length of the shortest word that a typo is mended to.
-const MinSpelled = 4
+const minSpelled = 4
+
+// Spelled reports whether a word is one that can have typos: it is not very short, a number, or Chinese or its like.
+func Spelled(word string) bool { return len(word) >= minSpelled && word[0] > '9' && word[0] < 0xE0 }
 
 // SpellingKey groups words by their first byte and their length.
 func SpellingKey(initial byte, length int) [2]byte { return [2]byte{initial, byte(length)} }
@@ -25,22 +27,18 @@ func Letters(word string) uint32 {
 // mend returns the catalog's word that is nearest to a misspelled one, or "".
 //
 // Short words have many neighbors that are other words, not typos. So a word of five letters may differ by one
-// edit and one of nine by two, but a shorter one only by a letter left out or two letters swapped.
+// edit and one of nine by two, but one of four only by a letter left out or two letters swapped.
 func (p *parts) mend(word string) string {
-	if len(word) < MinSpelled-1 {
-		return ""
-	}
 	edits := 1
 	if len(word) >= 9 {
 		edits = 2
 	}
 	letters, spelled := Letters(word), p.list(PartSpelled)
 	best, fewest := "", edits+1
-	try := func(initial byte, length int) {
+	try := func(initial byte, length, maxDiffering int) {
 		key := SpellingKey(initial, length)
 		for list := table.Uint32s(p.spelling.Lookup(view(key[:]))); len(list) >= 8; list = list[8:] {
-			differing := bits.OnesCount32(first(list) ^ letters)
-			if differing > 2*edits || differing > 0 && len(word) < 5 && length == len(word) {
+			if bits.OnesCount32(first(list)^letters) > maxDiffering {
 				continue
 			}
 			other := spelled.At(list.At(1))
@@ -49,16 +47,16 @@ func (p *parts) mend(word string) string {
 			}
 		}
 	}
-	try(word[0], len(word))
-	if word[0] != word[1] && len(word) >= MinSpelled {
-		edits = 0 // the first two letters may be swapped, and no more
-		try(word[1], len(word))
-		edits = max(1, min(2, len(word)-7))
+	if len(word) > minSpelled {
+		try(word[0], len(word), 2*edits)
+	} else {
+		try(word[0], len(word), 0)
 	}
-	for d := 1; d <= edits && len(word) >= MinSpelled; d++ {
-		try(word[0], len(word)+d)
-		if len(word)-d > MinSpelled {
-			try(word[0], len(word)-d)
+	try(word[1], len(word), 0) // the first two letters may be swapped
+	for d := 1; d <= edits; d++ {
+		try(word[0], len(word)+d, 2*edits)
+		if len(word)-d > minSpelled {
+			try(word[0], len(word)-d, 2*edits)
 		}
 	}
 	return best
@@ -103,8 +101,14 @@ func Kin(sorted table.Strings, stem string, at int, yield func(term int32, share
 		}
 		return true
 	}
-	for term := at - 1; term >= max(at-reach, 0) && visit(term); term-- {
+	for term := at - 1; term >= max(at-reach, 0); term-- {
+		if !visit(term) {
+			break
+		}
 	}
-	for term := at; term < min(at+reach, sorted.Len()) && visit(term); term++ {
+	for term := at; term < min(at+reach, sorted.Len()); term++ {
+		if !visit(term) {
+			break
+		}
 	}
 }
