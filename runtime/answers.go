@@ -46,7 +46,7 @@ func mark(id string) []byte {
 }
 
 func (as *answers) record(p *Pending, a answer) {
-	if p.id != "" {
+	if p.id != "" && !p.walk.noAnswers {
 		a.ID, a.Digest = p.id, p.digest
 		as.add(a)
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	mathrand "math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -41,6 +42,7 @@ type claim struct {
 	writer     string
 	lease, ttl time.Duration
 
+	mu      sync.Mutex // keeps a write during while apart from a renewal
 	record  record
 	version Version
 	age     time.Duration
@@ -166,7 +168,10 @@ func (c *claim) while(ctx context.Context, work func(context.Context)) {
 			case <-time.After(c.lease / 4):
 			}
 			began := time.Now()
-			switch err := c.take(ctx, c.record.Body); {
+			c.mu.Lock()
+			err := c.take(ctx, c.record.Body)
+			c.mu.Unlock()
+			switch {
 			case err == nil:
 				expiry.Reset(c.lease - time.Since(began))
 			case errors.Is(err, ErrConflict):

@@ -1,0 +1,167 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/model"
+)
+
+// outcome is how a call ended. Its error is for the model.
+type outcome struct {
+	text string
+	err  error
+}
+
+func outcomeOf(result runtime.Result, err error) outcome { return outcome{result.Text, err} }
+
+func refuse(name, format string, args ...any) outcome {
+	return outcome{err: fmt.Errorf("%s was refused: %w", name, fmt.Errorf(format, args...))}
+}
+
+// answerCalls answers, in order, those calls of the latest reply that have no answer yet.
+func (l *loop) answerCalls(ctx context.Context) error {
+	for calls := l.reply().Calls; len(l.Next.Results) < len(calls); {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		call, attempted := calls[len(l.Next.Results)], false
+		o, err := l.answer(ctx, call, &attempted)
+		if err != nil {
+			return err
+		}
+		result := model.Result{ID: call.ID, Name: call.Name, Text: o.text, Failed: o.err != nil}
+		if l.lastErr = o.err; o.err != nil {
+			result.Text = o.err.Error()
+		}
+		l.Next.Results = append(l.Next.Results, result)
+		if attempted {
+			if err := l.shared.checkpoint(ctx); err != nil {
+				return err
+			}
+		}
+		l.emit(update{kind: Answered, call: call, text: result.Text, failed: result.Failed})
+	}
+	return nil
+}
+
+func (l *loop) isFinish(name string) bool { return l.agent.Finish != nil && name == l.agent.Finish.Name }
+
+// answer sets attempted if something happened that must not happen twice. After an error the call is still open.
+func (l *loop) answer(ctx context.Context, call model.Call, attempted *bool) (o outcome, err error) {
+	if l.CutOff {
+		return refuse(call.Name, "your reply was cut off at the limit of its length, so none of its calls ran. Make it shorter"), nil
+	}
+	request, err := l.shared.program.Unwrap(runtime.Request{ID: l.callID(), Name: call.Name, Args: []byte(call.Args)})
+	switch {
+	case err != nil:
+		return outcome{err: err}, nil
+	case l.isFinish(request.Name):
+		return l.finish(string(request.Args)), nil
+	case l.outOfSteps() && l.walk.Running() == nil:
+		return refuse(request.Name, "no more tools can be used. %s", l.howToFinish()), nil
+	}
+
+	ctx, end := l.shared.trace(ctx, Activity{Kind: ToolActivity, Agent: l.Agent, Tool: request.Name, CallID: call.ID, Args: call.Args})
+	defer func() { end(func(a *Activity) { a.Result, a.Err = o.text, errors.Join(o.err, err) }) }()
+	if ask := l.agent.Ask; ask != nil && request.Name == ask.Name {
+		*attempted = true
+		return l.question(ctx, request)
+	}
+	if _, meta := l.shared.program.Meta(request.Name); meta {
+		return outcomeOf(l.guide.Do(ctx, request)), nil
+	}
+	return l.callTool(ctx, request, attempted)
+}
+
+func (l *loop) finish(args string) outcome {
+	name := l.agent.Finish.Name
+	switch {
+	case len(l.Next.Results) < len(l.reply().Calls)-1:
+		return refuse(name, "other calls came after it. Call it again, by itself, once you have their results")
+	case slices.ContainsFunc(l.Next.Results, func(r model.Result) bool { return r.Failed }):
+		return refuse(name, "an earlier call of this reply did not succeed. Take that into account, and call it again")
+	case !l.walk.MayFinish():
+		return refuse(name, "%s", l.notFinished())
+	}
+	result, err := checkResult(l.agent, args)
+	if err != nil {
+		return refuse(name, "%w", err)
+	}
+	l.Result = result
+	return outcome{text: "The result was delivered."}
+}
+
+func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted *bool) (outcome, error) {
+	pending := l.walk.Running()
+	if pending != nil && l.Delegate == nil {
+		*attempted = true
+		return outcome{err: pending.Fail(fmt.Errorf("the process that ran it stopped, so %w", runtime.ErrUnknownOutcome))}, nil
+	}
+	if pending == nil {
+		var err error
+		if pending, err = l.walk.Admit(ctx, request); errors.Is(err, ErrPause) && l.shared.save != nil {
+			return outcome{}, ErrPause
+		} else if call, _ := errors.AsType[*runtime.CallError](err); call != nil && call.Outcome == runtime.Refused && ctx.Err() != nil {
+			return outcome{}, ctx.Err()
+		} else if err != nil {
+			*attempted = call != nil && call.Outcome == runtime.Denied
+			return outcome{err: err}, nil
+		}
+	}
+	*attempted = true
+	tool := pending.Tool()
+	if agent := tool.Agent(); agent != nil && agent.Command == nil {
+		return l.delegate(ctx, pending)
+	}
+	l.Effects = l.Effects || !tool.Repeatable()
+	// Stored as running first, so that nobody who finds it after a crash runs it again.
+	if err := l.shared.checkpoint(ctx); err != nil {
+		return outcome{}, err
+	}
+	if l.shared.recorder != nil {
+		return l.recordTool(ctx, pending)
+	}
+	return outcomeOf(l.runTool(ctx, pending)), nil
+}
+
+func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result runtime.Result, err error) {
+	if pending.Tool().Agent() == nil {
+		return pending.Run(ctx)
+	}
+	defer func() {
+		if value := recover(); value != nil {
+			err = pending.Fail(&runtime.PanicError{Value: value, Stack: debug.Stack()})
+		}
+	}()
+	output, err := l.shared.command(ctx, pending.Tool(), pending.Args())
+	if err != nil {
+		return result, pending.Fail(err)
+	}
+	return pending.Record(output)
+}
+
+// delegate runs another agent inside this one's state, so that it can pause and resume along with it.
+func (l *loop) delegate(ctx context.Context, pending *runtime.Pending) (_ outcome, err error) {
+	resumed := l.Delegate != nil
+	if !resumed {
+		if l.Delegate, err = l.shared.begin(pending.Tool(), pending.Args(), pending.ID()); err != nil {
+			return outcome{err: pending.Fail(err)}, nil
+		}
+	}
+	delegate := l.Delegate
+	err = l.shared.advance(ctx, pending.Tool(), delegate, resumed)
+	l.Effects = l.Effects || delegate.Effects
+	if err != nil && (ctx.Err() != nil || errors.Is(err, ErrPause) || errors.As(err, new(halt))) {
+		return outcome{}, err
+	}
+	if l.Delegate = nil; err != nil {
+		return outcome{err: pending.Fail(delegate.doubt(err))}, nil
+	}
+	return outcomeOf(pending.Record(json.RawMessage(delegate.Result))), nil
+}

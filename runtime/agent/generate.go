@@ -1,0 +1,89 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/dendronc/dendron/runtime/model"
+)
+
+// seat is one of an agent's models, with the request that it is sent again and again as that grows.
+type seat struct {
+	model   model.Model
+	info    model.Info
+	request model.Request
+}
+
+func (l *loop) openModels(ctx context.Context) error {
+	models := l.shared.models
+	if models == nil {
+		for _, setting := range l.agent.Models {
+			name, err := setting.Resolve()
+			if err != nil {
+				return fmt.Errorf("its model: %w", err)
+			}
+			opened, err := model.Open(ctx, name, l.shared.sources...)
+			if err != nil {
+				return err
+			}
+			models = append(models, opened)
+		}
+	}
+	for _, m := range models {
+		l.seats = append(l.seats, &seat{model: m, info: m.Info()})
+	}
+	return nil
+}
+
+func (l *loop) seatThat(is func(model.Info) bool) *seat {
+	for _, s := range l.seats {
+		if is(s.info) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (l *loop) generate(ctx context.Context, messages []model.Message) (*model.Reply, error) {
+	if l.shared.recorder == nil {
+		return l.tryModels(ctx, messages)
+	}
+	work := Work{Name: l.ID + "/" + strconv.Itoa(len(messages)/2+1) + " model", Repeatable: true}
+	return record(ctx, l.shared.recorder, work, func(ctx context.Context) (*model.Reply, error) { return l.tryModels(ctx, messages) })
+}
+
+// tryModels starts from the model that answered last, so that one outage is waited for only once in a turn.
+func (l *loop) tryModels(ctx context.Context, messages []model.Message) (*model.Reply, error) {
+	var failures []error
+	for range l.seats {
+		s := l.seats[l.seat]
+		reply, err := l.tryModel(ctx, s, l.request(s, messages))
+		if err == nil || ctx.Err() != nil {
+			return reply, err
+		}
+		failures = append(failures, fmt.Errorf("model %s: %w", s.info.Name, err))
+		l.seat = (l.seat + 1) % len(l.seats)
+	}
+	return nil, errors.Join(failures...)
+}
+
+func (l *loop) tryModel(ctx context.Context, s *seat, request *model.Request) (reply *model.Reply, err error) {
+	ctx, end := l.shared.trace(ctx, Activity{Kind: ModelActivity, Agent: l.Agent, Model: s.info, Request: request})
+	if l.shared.watch == nil {
+		reply, err = s.model.Generate(ctx, request, nil)
+	} else {
+		relay := &relay{loop: l}
+		l.emit(update{kind: replyBegins})
+		if reply, err = s.model.Generate(ctx, request, relay.pass); err != nil {
+			relay.pass(model.Delta{Kind: model.Restart})
+		}
+	}
+	end(func(a *Activity) {
+		if a.Reply, a.Err = reply, err; reply != nil {
+			a.Usage = reply.Usage
+		}
+	})
+	return reply, err
+}
