@@ -5,17 +5,16 @@ package mcpclient
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os/exec"
 	"slices"
-	"time"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -25,9 +24,6 @@ const (
 	maxListBytes    = 256 << 20
 	maxPages        = 10_000
 )
-
-// gracePeriod is how long a command has to end after its input closes, and again after it is asked to.
-const gracePeriod = time.Second
 
 // Server says how to reach a server: by Command if there is one, and otherwise by URL.
 type Server struct {
@@ -42,7 +38,11 @@ type Server struct {
 // Client is a connection. It is safe for concurrent use.
 type Client struct {
 	session *mcp.ClientSession
-	cleanUp func()
+	tap     *tap
+	process *process // nil for a URL
+	life    context.Context
+	end     context.CancelFunc
+	tokens  atomic.Int64
 }
 
 // Connect starts or reaches a server. The context bounds the handshake only. Errors never repeat the URL.
@@ -63,27 +63,29 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 	stop := context.AfterFunc(ctx, cancel)
 	defer stop()
 
-	c := &Client{cleanUp: cancel}
 	t := new(tap)
+	c := &Client{tap: t, life: life, end: cancel}
+	var err error
 	switch {
 	case len(server.Command) > 0:
-		cmd := exec.Command(server.Command[0], server.Command[1:]...)
-		cmd.Env, cmd.Stderr, cmd.WaitDelay = server.Env, server.Stderr, gracePeriod
-		endGroup := ownGroup(cmd)
-		c.cleanUp = func() { cancel(); endGroup() }
-		t.transport = &mcp.CommandTransport{Command: cmd, TerminateDuration: gracePeriod, MaxLineLength: maxMessageBytes}
+		if c.process, err = startProcess(server); err != nil {
+			cancel()
+			return nil, err
+		}
+		t.transport = &mcp.IOTransport{Reader: c.process, Writer: c.process, MaxLineLength: maxMessageBytes}
 	case sse:
-		t.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: t.httpClient(server.Headers)}
+		t.http = outbound.NewTransport(server.Headers)
+		t.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: &http.Client{Transport: t}}
 	default:
+		t.http = outbound.NewTransport(server.Headers)
 		t.transport = &mcp.StreamableClientTransport{
-			Endpoint: server.URL, HTTPClient: t.httpClient(server.Headers), DisableStandaloneSSE: true, MaxEventSize: maxMessageBytes,
+			Endpoint: server.URL, HTTPClient: &http.Client{Transport: t}, DisableStandaloneSSE: true, MaxEventSize: maxMessageBytes,
 		}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	var err error
 	if c.session, err = client.Connect(life, t, nil); err != nil {
-		c.cleanUp()
-		return nil, cmp.Or(context.Cause(ctx), WithoutURL(err))
+		c.release()
+		return nil, cmp.Or(context.Cause(ctx), c.Explain(outbound.WithoutURL(err)))
 	}
 	return c, nil
 }
@@ -108,7 +110,7 @@ func (c *Client) Tools(ctx context.Context) ([]jsonv.Value, error) {
 			return tools, nil //nolint:nilerr // the refusal marks the end
 		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", listMethod, err)
 		}
 		if size += len(list); size > maxListBytes {
 			return nil, fmt.Errorf("the server's list is larger than the limit of %d MiB", maxListBytes>>20)
@@ -130,7 +132,7 @@ func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv
 	if cursor != "" {
 		params.Cursor = cursor.Plain()
 	}
-	page, err := (&exchange{method: listMethod, emptyCursor: cursor == `""`}).run(ctx, func(ctx context.Context) error {
+	page, err := c.run(ctx, &exchange{method: listMethod, emptyCursor: cursor == `""`}, func(ctx context.Context) error {
 		_, err := c.session.ListTools(ctx, params)
 		return err
 	})
@@ -140,16 +142,37 @@ func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv
 	return list, page.Field("nextCursor"), err
 }
 
-// Call calls a tool, and returns the whole result: its content, structuredContent and isError.
-func (c *Client) Call(ctx context.Context, tool string, arguments jsonv.Value) (jsonv.Value, error) {
-	return (&exchange{method: callMethod}).run(ctx, func(ctx context.Context) error {
-		_, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(cmp.Or(arguments, "{}"))})
+// Broken reports whether the connection is known to be of no further use.
+func (c *Client) Broken() bool { return c.tap.broken.Load() }
+
+// Wait returns when the connection has ended, by Close or otherwise.
+func (c *Client) Wait() { _ = c.session.Wait() }
+
+// Explain adds to the error of a broken connection how its command ended. It stops a command that has not.
+func (c *Client) Explain(err error) error {
+	if c.process == nil {
 		return err
-	})
+	}
+	c.process.Close()
+	if c.process.exit == nil {
+		return fmt.Errorf("%w; the command has ended", err)
+	}
+	return fmt.Errorf("%w; the command ended with %w", err, c.process.exit)
 }
 
-// Close ends the session, and a command with whatever it started.
-func (c *Client) Close() error {
-	defer c.cleanUp()
-	return WithoutURL(c.session.Close())
+// Close ends the calls that are running, the session, and a command with whatever it started.
+func (c *Client) Close() {
+	// The session's own Close would wait for the calls. A server that refuses the farewell is left all the same.
+	_ = c.tap.Close()
+	c.release()
+	_ = c.session.Close()
+}
+
+func (c *Client) release() {
+	c.end()
+	if c.process != nil {
+		c.process.Close()
+	} else {
+		c.tap.http.CloseIdleConnections()
+	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -87,7 +88,7 @@ func connect(t *testing.T, server mcpclient.Server) *mcpclient.Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { client.Close() })
+	t.Cleanup(client.Close)
 	return client
 }
 
@@ -117,10 +118,10 @@ func TestOrderAndDigitsSurviveEveryTransport(t *testing.T) {
 					t.Fatalf("%s lists %s, %v", client.Name(), tools, err)
 				}
 			}
-			if result, err := client.Call(t.Context(), "tool1", exactValue); err != nil || result.Field("structuredContent") != exactValue {
+			if result, err := client.Call(t.Context(), "tool1", exactValue, nil); err != nil || result.Field("structuredContent") != exactValue {
 				t.Errorf("the call gives %s, %v", result, err)
 			}
-			if _, err := client.Call(t.Context(), "missing", ""); err == nil {
+			if _, err := client.Call(t.Context(), "missing", "", nil); err == nil {
 				t.Error("a call of an unknown tool gives no error")
 			}
 		})
@@ -164,7 +165,7 @@ func TestSecretsStayWithTheirOrigin(t *testing.T) {
 	var seen http.Header
 	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { seen = r.Header }))
 	first := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusFound))
-	response, err := mcpclient.HTTPClient(http.Header{"X-Key": {"secret"}}).Get(first.URL + "?key=secret")
+	response, err := (&http.Client{Transport: outbound.NewTransport(http.Header{"X-Key": {"secret"}})}).Get(first.URL + "?key=secret")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,18 +1,17 @@
 package mcpclient
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"net/http"
 	"sync"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -25,36 +24,11 @@ const (
 type tap struct {
 	transport mcp.Transport
 	mcp.Connection
-	waiting sync.Map               // from jsonrpc.ID to *exchange
-	version atomic.Pointer[string] // of the protocol, as `initialize` settled it
-}
-
-// exchange asks the tap for the result of a request. It travels in the request's context.
-type exchange struct {
-	method      string
-	emptyCursor bool // the SDK would leave it out
-	result      atomic.Pointer[json.RawMessage]
-}
-
-type exchangeKey struct{}
-
-// run makes a request through the SDK, and returns the result as it arrived, even one that the SDK cannot decode.
-func (e *exchange) run(ctx context.Context, request func(context.Context) error) (jsonv.Value, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	err := WithoutURL(request(context.WithValue(ctx, exchangeKey{}, e)))
-	raw := e.result.Load()
-	if raw == nil {
-		return "", fmt.Errorf("%s: %w", e.method, cmp.Or(err, errors.New("the server sent no result")))
-	}
-	result, parseErr := jsonv.Parse(*raw)
-	switch {
-	case parseErr != nil || result.Kind() != jsonv.ObjectKind:
-		return "", fmt.Errorf("%s: the server's result is not a JSON object", e.method)
-	case result.Field("resultType") == `"input_required"`:
-		return "", fmt.Errorf("%s: the server asks for input from a person, which cannot be given here", e.method)
-	}
-	return result, nil
+	http     *outbound.Transport    // nil for a command
+	waiting  sync.Map               // from jsonrpc.ID to *exchange
+	watching sync.Map               // from a progress token to *exchange
+	version  atomic.Pointer[string] // of the protocol, as `initialize` settled it
+	broken   atomic.Bool
 }
 
 func (t *tap) Connect(ctx context.Context) (mcp.Connection, error) {
@@ -70,37 +44,94 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 		case request.Method == "initialize":
 			t.waiting.Store(request.ID, &exchange{method: request.Method})
 		case e != nil && e.method == request.Method:
-			e.result.Store(nil)
-			t.waiting.Store(request.ID, e)
-			context.AfterFunc(ctx, func() { t.waiting.Delete(request.ID) })
-			if e.emptyCursor {
-				request.Params = withMember(request.Params, "cursor", `""`)
-			}
+			return t.send(ctx, request, e)
 		}
 	}
 	return t.Connection.Write(ctx, message)
 }
 
+// send notes whether the server may have got the request.
+func (t *tap) send(ctx context.Context, request *jsonrpc.Request, e *exchange) error {
+	e.result.Store(nil)
+	e.refusal.Store(nil)
+	e.id.Store(&request.ID)
+	t.waiting.Store(request.ID, e)
+	if e.emptyCursor {
+		request.Params = withMember(request.Params, "cursor", `""`)
+	}
+	if t.http == nil {
+		err := t.Connection.Write(ctx, request)
+		if err == nil {
+			e.sent.Store(true)
+		} else if ctx.Err() == nil {
+			t.broken.Store(true)
+		}
+		return err
+	}
+	ctx, delivery := outbound.Track(ctx, e.method != callMethod)
+	err := t.Connection.Write(ctx, request)
+	if err == nil || delivery.MayHaveActed() {
+		e.sent.Store(true)
+	}
+	if errors.Is(err, mcp.ErrSessionMissing) {
+		t.broken.Store(true)
+	}
+	return err
+}
+
 func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := t.Connection.Read(ctx)
-	response, ok := message.(*jsonrpc.Response)
-	if !ok || response.Error != nil {
-		return message, err
+	if err != nil {
+		t.broken.Store(true)
 	}
-	if found, ok := t.waiting.LoadAndDelete(response.ID); ok {
-		e := found.(*exchange)
-		e.result.Store(new(response.Result))
-		switch e.method {
-		case listMethod: // the SDK would answer from its cache, where the text is lost
-			response.Result = withMember(response.Result, "ttlMs", "0")
-		case "initialize":
-			var result struct{ ProtocolVersion string }
-			if json.Unmarshal(response.Result, &result) == nil {
-				t.version.Store(&result.ProtocolVersion)
-			}
+	switch message := message.(type) {
+	case *jsonrpc.Request:
+		if message.Method == "notifications/progress" {
+			t.report(message.Params)
+		}
+	case *jsonrpc.Response:
+		if e, ok := t.waiting.LoadAndDelete(message.ID); ok {
+			t.answer(e.(*exchange), message)
 		}
 	}
 	return message, err
+}
+
+// report passes progress on here, since the SDK's handlers may run after the result has come.
+func (t *tap) report(params json.RawMessage) {
+	progress := new(Progress)
+	if json.Unmarshal(params, progress) != nil {
+		return
+	}
+	token, _ := progress.ProgressToken.(string)
+	if e, ok := t.watching.Load(token); ok {
+		select {
+		case e.(*exchange).reports <- progress:
+		default:
+		}
+	}
+}
+
+func (t *tap) answer(e *exchange, response *jsonrpc.Response) {
+	if response.Error != nil {
+		refusal, _ := response.Error.(*jsonrpc.Error) //nolint:errorlint // a wrapped one is the SDK's own, for a lost response
+		e.refusal.Store(refusal)
+		return
+	}
+	e.result.Store(new(response.Result))
+	switch e.method {
+	case callMethod: // the SDK would decode what nobody reads
+		if !bytes.Contains(response.Result, []byte("input_required")) {
+			response.Result = json.RawMessage("{}")
+		}
+	case listMethod: // the SDK would answer from its cache, where the text is lost
+		response.Result = withMember(response.Result, "ttlMs", "0")
+	case "initialize":
+		var result struct{ ProtocolVersion string }
+		if json.Unmarshal(response.Result, &result) == nil {
+			t.version.Store(&result.ProtocolVersion)
+		}
+	}
 }
 
 // withMember sets one key of an object, which may be absent.
@@ -115,19 +146,3 @@ func withMember(object json.RawMessage, key string, value jsonv.Value) json.RawM
 	}
 	return json.RawMessage(jsonv.Object(members...))
 }
-
-// httpClient also sends the protocol's version. The SDK tells that only to a connection that is not wrapped.
-func (t *tap) httpClient(headers http.Header) *http.Client {
-	return &http.Client{Transport: roundTripper(func(request *http.Request) (*http.Response, error) {
-		const header = "Mcp-Protocol-Version"
-		if version := t.version.Load(); version != nil && request.Header.Get(header) == "" {
-			request = request.Clone(request.Context())
-			request.Header.Set(header, *version)
-		}
-		return withHeaders(headers).RoundTrip(request)
-	})}
-}
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }

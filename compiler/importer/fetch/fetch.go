@@ -21,6 +21,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/document"
 	"github.com/dendronc/dendron/compiler/importer/naming"
 	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -80,7 +81,7 @@ func URL(ctx context.Context, address *url.URL, headers http.Header, options *im
 		return data, nil
 	}
 	if errors.As(getErr, new(*url.Error)) {
-		return nil, fmt.Errorf("%s: %w", options.Label, mcpclient.WithoutURL(getErr))
+		return nil, fmt.Errorf("%s: %w", options.Label, outbound.WithoutURL(getErr))
 	}
 	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers}, options)
 	switch {
@@ -100,7 +101,7 @@ func get(ctx context.Context, address *url.URL, headers http.Header) ([]byte, er
 		return nil, err
 	}
 	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.5")
-	response, err := mcpclient.HTTPClient(headers).Do(request)
+	response, err := (&http.Client{Transport: outbound.NewTransport(headers)}).Do(request)
 	if err != nil {
 		return nil, err
 	}
