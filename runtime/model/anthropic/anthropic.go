@@ -1,0 +1,111 @@
+// Package anthropic runs Claude models through the Messages API, on the official SDK.
+//
+// It reads ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL and the SDK's other variables and profiles.
+package anthropic
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/internal/wire"
+)
+
+// New returns a model, such as "claude-sonnet-5-5".
+func New(name string, opts ...model.Option) (model.Model, error) {
+	return Source(opts...).Open(context.Background(), name)
+}
+
+// Source opens the models named "anthropic/...". They share one client.
+func Source(opts ...model.Option) model.Source {
+	settings := model.NewSettings(opts...)
+	connect := sync.OnceValue(func() *anthropic.Client { return newClient(settings) })
+	return model.Source{Prefix: runtime.Anthropic.String(), Open: func(_ context.Context, name string) (model.Model, error) {
+		config, err := wire.NewConfig(abilities(name, settings), settings, "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
+		if err != nil {
+			return nil, err
+		}
+		return claude{config, connect()}, nil
+	}}
+}
+
+// WithSDK passes options to the SDK's client.
+func WithSDK(opts ...option.RequestOption) model.Option { return wire.WithSDK(opts...) }
+
+// Tools returns tools for a loop of your own. Pass it walk.Tools, guide.Definitions or program.Definitions.
+func Tools(definitions func(runtime.Provider) []runtime.Definition) (tools []anthropic.ToolUnionParam) {
+	for _, definition := range definitions(runtime.Anthropic) {
+		tools = append(tools, param.Override[anthropic.ToolUnionParam](definition))
+	}
+	return tools
+}
+
+func newClient(settings *model.Settings) *anthropic.Client {
+	// The agent has a span for each request already.
+	opts := []option.RequestOption{option.WithHTTPClient(wire.HTTPClient(settings)), option.WithoutOpenTelemetry()}
+	if settings.BaseURL != "" {
+		opts = append(opts, option.WithBaseURL(settings.BaseURL))
+	}
+	if settings.APIKey != "" {
+		opts = append(opts, option.WithAPIKey(settings.APIKey))
+	}
+	opts = append(opts, wire.SDKValues[option.RequestOption](settings)...)
+	client := anthropic.NewClient(append(opts, option.WithMaxRetries(0))...)
+	return &client
+}
+
+// abilities gives a model that it does not know nothing that could be refused.
+func abilities(name string, settings *model.Settings) model.Info {
+	info := model.Info{Name: name, Provider: runtime.Anthropic}
+	for _, family := range []struct {
+		name                    string
+		changesTools, notForced int // the first version of which it is so
+	}{
+		{"opus-", 408, 505}, {"sonnet-", 505, 505}, {"haiku-", 505, 505}, {"fable-", 500, 501}, {"mythos-", 500, 501},
+	} {
+		if version := wire.Version(name, family.name); version > 0 {
+			info.AddsTools, info.ForcedChoice = version >= family.changesTools, version < family.notForced
+		}
+	}
+	info.RemovesTools = info.AddsTools
+	info.ForcedChoice = (info.ForcedChoice || strings.Contains(name, "claude-3")) && settings.Fields["thinking"] == nil
+	return info
+}
+
+type claude struct {
+	config *wire.Config
+	client *anthropic.Client
+}
+
+func (c claude) Info() model.Info { return c.config.Info }
+
+func (c claude) Generate(ctx context.Context, request *model.Request, stream func(model.Delta)) (*model.Reply, error) {
+	if stream == nil && request.MaxTokens > longestUnstreamed {
+		stream = func(model.Delta) {}
+	}
+	a := api{c.config, c.client, c.config.AddsTools && changesTools(request)}
+	return wire.Model{API: a, Config: c.config}.Generate(ctx, request, stream)
+}
+
+type api struct {
+	*wire.Config
+	client       *anthropic.Client
+	changesTools bool
+}
+
+func (a api) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
+	if a.changesTools {
+		beta := option.WithHeaderAdd("anthropic-beta", string(anthropic.AnthropicBetaMidConversationToolChanges2026_07_01))
+		err = a.client.Post(ctx, "v1/messages?beta=true", body, &response, beta)
+	} else {
+		err = a.client.Post(ctx, "v1/messages", body, &response)
+	}
+	return response, err
+}

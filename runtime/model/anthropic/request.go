@@ -1,0 +1,162 @@
+package anthropic
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/internal/wire"
+)
+
+const (
+	defaultMaxTokens  = 16_000 // the API demands a limit
+	longestUnstreamed = 21_000 // the SDK expects a longer reply to outlast a connection
+	lookBack          = 20     // blocks before a cache mark in which an earlier entry is found
+)
+
+// Encode leaves out the temperature, which this version of the API does not have.
+//
+// One cache mark follows the tools and the system prompt, which other conversations share. The one at the top level
+// stands for the end of the messages.
+func (a api) Encode(request *model.Request, streamed bool) []byte {
+	var head wire.Object
+	head.Set("model", wire.Quote(a.Name))
+	head.Set("max_tokens", strconv.Itoa(cmp.Or(request.MaxTokens, defaultMaxTokens)))
+	if streamed {
+		head.Set("stream", "true")
+	}
+	if request.Force != "" && a.ForcedChoice {
+		head.Set("tool_choice", `{"type":"tool","name":`+wire.Quote(request.Force)+`}`)
+	}
+	head.Set("cache_control", `{"type":"ephemeral"}`)
+	mark := func(list *wire.List) {
+		if control := a.Field(head, "cache_control"); control != "" {
+			list.Extend(`"cache_control":` + control)
+		}
+	}
+	lastShown := -1
+	if strings.TrimSpace(request.System) != "" {
+		var system wire.List
+		system.Add(textBlock(request.System))
+		mark(&system)
+		head.Set("system", system.String())
+	} else {
+		for i, tool := range request.Tools {
+			if !tool.Deferred || !a.changesTools {
+				lastShown = i
+			}
+		}
+	}
+	tools := wire.ToolList(request.Tools)
+	for i, tool := range request.Tools {
+		tools.Add(string(tool.Definition))
+		if tool.Deferred && a.changesTools {
+			tools.Extend(`"defer_loading":true`)
+		} else if i == lastShown {
+			mark(&tools)
+		}
+	}
+	return a.Body(head, tools, "messages", a.History(request, nil, func(messages *wire.List, turn wire.Turn) {
+		if turn.Role == model.Assistant {
+			messages.Add(`{"role":"assistant","content":`, a.assistantBlocks(turn).String(), `}`)
+			return
+		}
+		blocks, changes := userBlocks(turn), a.changeBlocks(request, turn)
+		if after := request.Messages[turn.Index+1:]; len(after) == 2 && outOfReach(after) {
+			if changes != nil {
+				mark(&changes)
+			} else {
+				mark(&blocks)
+			}
+		}
+		messages.Add(`{"role":"user","content":`, blocks.String(), `}`)
+		if changes != nil {
+			messages.Add(`{"role":"system","content":`, changes.String(), `}`)
+		}
+	}))
+}
+
+// outOfReach reports whether a reply and its answer may hide the last request's cache entry from the final mark.
+func outOfReach(step []model.Message) bool {
+	const others = 4 // thinking and text
+	return 2*len(step[0].Calls)+len(step[1].Added)+len(step[1].Removed)+others >= lookBack
+}
+
+func changesTools(request *model.Request) bool {
+	return slices.ContainsFunc(request.Tools, func(tool model.Tool) bool { return tool.Deferred }) ||
+		slices.ContainsFunc(request.Messages, func(m model.Message) bool { return len(m.Added)+len(m.Removed) > 0 })
+}
+
+func textBlock(text string) string { return `{"type":"text","text":` + wire.Quote(text) + `}` }
+
+func userBlocks(turn wire.Turn) (blocks wire.List) {
+	for i, result := range turn.Results {
+		blocks.Add(`{"type":"tool_result","tool_use_id":"`, turn.IDs[i], `","content":`, wire.Quote(cmp.Or(result.Text, wire.Blank)), `}`)
+		if result.Failed {
+			blocks.Extend(`"is_error":true`)
+		}
+	}
+	if text, ok := turn.Words(); ok {
+		blocks.Add(textBlock(text))
+	}
+	return blocks
+}
+
+// changeBlocks names only declared tools, since any other would fail this request and all later ones.
+func (a api) changeBlocks(request *model.Request, turn wire.Turn) (blocks wire.List) {
+	if !a.changesTools || len(turn.Added)+len(turn.Removed) == 0 {
+		return nil
+	}
+	kinds := make(map[string]string, len(turn.Added)+len(turn.Removed))
+	for _, name := range turn.Removed {
+		kinds[name] = "tool_removal"
+	}
+	for _, name := range turn.Added {
+		kinds[name] = "tool_addition"
+	}
+	for _, tool := range request.Tools {
+		if kind := kinds[tool.Name]; kind != "" {
+			blocks.Add(`{"type":"`, kind, `","tool":{"type":"tool_reference","name":`, wire.Quote(tool.Name), `}}`)
+		}
+	}
+	return blocks
+}
+
+func (a api) assistantBlocks(turn wire.Turn) (blocks wire.List) {
+	calls, spoken := 0, false
+	addCall := func(block wire.Object) {
+		call := turn.Calls[calls]
+		block.Set("type", `"tool_use"`)
+		block.Set("id", wire.Quote(turn.IDs[calls]))
+		block.Set("name", wire.Name(call.Name))
+		block.Set("input", wire.Arguments(call.Args))
+		blocks.Add(block.String())
+		calls++
+	}
+	for block := range a.NativeItems(turn.Message) {
+		switch kind := block.Text("type"); {
+		case kind == "tool_use":
+			if calls < len(turn.Calls) {
+				addCall(block)
+			}
+		case kind == "text" && strings.TrimSpace(block.Text("text")) == "":
+		case kind == "thinking" && block.Text("signature") == "": // it was cut off
+		default:
+			blocks.Add(block.String())
+			spoken = spoken || kind == "text"
+		}
+	}
+	if !spoken && calls == 0 {
+		if strings.TrimSpace(turn.Text) != "" {
+			blocks.Add(textBlock(turn.Text))
+		} else if len(turn.Calls) == 0 {
+			blocks.Add(textBlock(wire.Blank))
+		}
+	}
+	for calls < len(turn.Calls) {
+		addCall(nil)
+	}
+	return blocks
+}

@@ -1,0 +1,76 @@
+// Package gemini runs Gemini models through generateContent, on the official SDK.
+//
+// It reads GEMINI_API_KEY or GOOGLE_API_KEY, GOOGLE_GEMINI_BASE_URL, and the SDK's variables for Vertex AI.
+package gemini
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"google.golang.org/genai"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/internal/wire"
+)
+
+// New returns a model, such as "gemini-3-flash".
+func New(name string, opts ...model.Option) (model.Model, error) {
+	return Source(opts...).Open(context.Background(), name)
+}
+
+// Source opens the models named "gemini/...". They share one client.
+func Source(opts ...model.Option) model.Source {
+	settings := model.NewSettings(opts...)
+	connect := sync.OnceValues(func() (*genai.Client, error) { return newClient(settings) })
+	return model.Source{Prefix: runtime.Gemini.String(), Open: func(_ context.Context, name string) (model.Model, error) {
+		client, err := connect()
+		if err != nil {
+			return nil, err
+		}
+		config, err := wire.NewConfig(model.Info{Name: name, Provider: runtime.Gemini, AllowList: true, ForcedChoice: true},
+			settings, "GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL")
+		if err != nil {
+			return nil, err
+		}
+		return gemini{wire.Model{API: api{config, client}, Config: config}}, nil
+	}}
+}
+
+// WithSDK gives the SDK's client its configuration, as for Vertex AI.
+func WithSDK(config genai.ClientConfig) model.Option { return wire.WithSDK(config) }
+
+// Tools returns the HTTPOptions of a GenerateContentConfig that declares tools, for a loop of your own. Pass it
+// walk.Tools, guide.Definitions or program.Definitions. The config's Tools field would sort keys and round numbers.
+func Tools(definitions func(runtime.Provider) []runtime.Definition) *genai.HTTPOptions {
+	declarations := definitions(runtime.Gemini)
+	return &genai.HTTPOptions{ExtrasRequestProvider: func(body map[string]any) map[string]any {
+		if len(declarations) > 0 {
+			others, _ := body["tools"].([]map[string]any)
+			body["tools"] = append(others, map[string]any{"functionDeclarations": declarations})
+		}
+		return body
+	}}
+}
+
+type gemini struct{ wire.Model }
+
+// Generate drops an allow-list or a forced call that is refused. Either compiles the schemas into a grammar, which
+// has a budget that is not published; the gate checks each call in any case.
+func (g gemini) Generate(ctx context.Context, request *model.Request, stream func(model.Delta)) (*model.Reply, error) {
+	reply, err := g.Model.Generate(ctx, request, stream)
+	failure, ok := errors.AsType[*model.Error](err)
+	if !ok || failure.Status != http.StatusBadRequest || len(request.Allowed) == 0 && request.Force == "" {
+		return reply, err
+	}
+	free := *request
+	free.Allowed, free.Force = nil, ""
+	return g.Model.Generate(ctx, &free, stream)
+}
+
+type api struct {
+	*wire.Config
+	client *genai.Client
+}

@@ -1,0 +1,108 @@
+package gemini
+
+import (
+	"cmp"
+
+	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/internal/wire"
+)
+
+// unsigned is the signature that Google sets aside for calls that another model made.
+const unsigned = `"thoughtSignature":"skip_thought_signature_validator"`
+
+func (a api) Encode(request *model.Request, _ bool) []byte {
+	var head, generation wire.Object
+	if request.System != "" {
+		head.Set("systemInstruction", `{"parts":[`+textPart(request.System)+`]}`)
+	}
+	if generation.SetSampling(request, "temperature", "maxOutputTokens"); generation != nil {
+		head.Set("generationConfig", generation.String())
+	}
+	var tools wire.List
+	if len(request.Tools) > 0 {
+		declarations := wire.ToolList(request.Tools)
+		for _, tool := range request.Tools {
+			declarations.Add(string(tool.Definition))
+		}
+		tools.Add(`{"functionDeclarations":`, declarations.String(), `}`)
+		if calling := a.callingConfig(request); calling != "" {
+			head.Set("toolConfig", `{"functionCallingConfig":`+calling+`}`)
+		}
+	}
+	return a.Body(head, tools, "contents", a.History(request, nil, func(contents *wire.List, turn wire.Turn) {
+		if turn.Role == model.Assistant {
+			contents.Add(`{"role":"model","parts":`, a.modelParts(turn).String(), `}`)
+		} else {
+			contents.Add(`{"role":"user","parts":`, a.userParts(request, turn).String(), `}`)
+		}
+	}))
+}
+
+func (a api) callingConfig(request *model.Request) string {
+	mode, names := "VALIDATED", request.Allowed
+	switch {
+	case request.Force != "" && a.ForcedChoice:
+		mode, names = "ANY", []string{request.Force}
+	case names == nil || !a.AllowList:
+		return ""
+	case len(names) == 0:
+		return `{"mode":"NONE"}`
+	}
+	var allowed wire.List
+	for _, name := range names {
+		allowed.Add(wire.Quote(name))
+	}
+	return `{"mode":"` + mode + `","allowedFunctionNames":` + allowed.String() + `}`
+}
+
+func textPart(text string) string { return `{"text":` + wire.Quote(text) + `}` }
+
+// userParts answers calls by their order, and by id only where Gemini gave one. A result is always sent as text,
+// because the API takes a "$ref" key in a structured one for its own.
+func (a api) userParts(request *model.Request, turn wire.Turn) (parts wire.List) {
+	for i, result := range turn.Results {
+		asked := &request.Messages[turn.Index-1]
+		call, key := asked.Calls[i], "output"
+		var response wire.Object
+		response.Set("name", wire.Name(call.Name))
+		if asked.NativeFor(a.Info) != nil {
+			response.Set("name", wire.Quote(call.Name))
+			if call.ID != "" {
+				response.Set("id", wire.Quote(call.ID))
+			}
+		}
+		if result.Failed {
+			key = "error"
+		}
+		response.Set("response", `{"`+key+`":`+wire.Quote(result.Text)+`}`)
+		parts.Add(`{"functionResponse":`, response.String(), `}`)
+	}
+	if text, ok := turn.Words(); ok {
+		parts.Add(textPart(text))
+	}
+	return parts
+}
+
+func (a api) modelParts(turn wire.Turn) (parts wire.List) {
+	calls := 0
+	for part := range a.NativeItems(turn.Message) {
+		if part.Get("functionCall") != "" {
+			if calls == len(turn.Calls) {
+				continue
+			}
+			calls++
+		}
+		parts.Add(part.String())
+	}
+	if parts == nil && (turn.Text != "" || len(turn.Calls) == 0) {
+		parts.Add(textPart(cmp.Or(turn.Text, wire.Blank)))
+	}
+	for ; calls < len(turn.Calls); calls++ {
+		call := turn.Calls[calls]
+		parts.Add(`{"functionCall":{"name":`, wire.Name(call.Name), `,"args":`, wire.Arguments(call.Args), `}}`)
+		if version := wire.Version(a.Name, "gemini-"); calls == 0 && (version == 0 || version >= 300) {
+			parts.Extend(unsigned)
+		}
+	}
+	return parts
+}

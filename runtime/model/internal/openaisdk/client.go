@@ -1,0 +1,95 @@
+// Package openaisdk holds what OpenAI's two APIs share.
+package openaisdk
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/internal/wire"
+)
+
+// Client posts to one path of the API.
+type Client struct {
+	sdk  openai.Client
+	path string
+}
+
+// NewClient reads the environment, and then the settings.
+func NewClient(path string, settings *model.Settings) (*Client, error) {
+	own := wire.SDKValues[option.RequestOption](settings)
+	opts := []option.RequestOption{option.WithHTTPClient(wire.HTTPClient(settings))}
+	if os.Getenv("OPENAI_ADMIN_KEY") != "" {
+		opts = append(opts, option.WithAdminAPIKey("")) // the SDK would send it in place of a missing key
+	}
+	base, hasBase := os.LookupEnv("OPENAI_BASE_URL")
+	switch {
+	case settings.BaseURL != "":
+		// The environment's key is for the environment's server.
+		opts = append(opts, option.WithBaseURL(settings.BaseURL), option.WithAPIKey(""))
+	case base == "" && settings.APIKey == "" && os.Getenv("OPENAI_API_KEY") == "" && own == nil:
+		return nil, errors.New("set OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key")
+	case base == "" && hasBase:
+		opts = append(opts, option.WithBaseURL("https://api.openai.com/v1/"))
+	}
+	if settings.APIKey != "" {
+		opts = append(opts, option.WithAPIKey(settings.APIKey))
+	}
+	opts = append(append(opts, own...), option.WithMaxRetries(0))
+	return &Client{openai.NewClient(opts...), path}, nil
+}
+
+// NewConfig is wire.NewConfig with OpenAI's variables.
+func NewConfig(info model.Info, settings *model.Settings) (*wire.Config, error) {
+	return wire.NewConfig(info, settings, "OPENAI_API_KEY", "OPENAI_BASE_URL")
+}
+
+// Send implements wire.API.
+func (c *Client) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
+	err = c.sdk.Post(ctx, c.path, body, &response)
+	return response, err
+}
+
+// Events passes on the data of each event until read says that it was the last. It reports whether the stream
+// came to a proper end.
+func Events(response *http.Response, read func(data []byte) (last bool, err error)) (ended bool, err error) {
+	decoder := ssestream.NewDecoder(response)
+	for decoder.Next() {
+		data := bytes.TrimSpace(decoder.Event().Data)
+		if string(data) == "[DONE]" {
+			return true, nil
+		}
+		if len(data) == 0 {
+			continue
+		}
+		if last, err := read(data); last || err != nil {
+			return last, err
+		}
+	}
+	return false, decoder.Err()
+}
+
+// IsOwn reports whether a name is of one of OpenAI's hosted models.
+func IsOwn(name string) bool {
+	name = strings.TrimPrefix(name, "ft:")
+	return strings.HasPrefix(name, "gpt-") && wire.Version(name, "gpt-") > 0 ||
+		strings.HasPrefix(name, "o") && wire.Version(name, "o") > 0
+}
+
+// Tools wraps definitions in one of the SDK's types, which then sends them as they are.
+func Tools[T param.ParamStruct, P param.InferPtr[T]](definitions []runtime.Definition) (tools []T) {
+	for _, definition := range definitions {
+		tools = append(tools, param.Override[T, P](definition))
+	}
+	return tools
+}

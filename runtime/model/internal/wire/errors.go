@@ -1,0 +1,162 @@
+package wire
+
+import (
+	"cmp"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dendronc/dendron/runtime/model"
+)
+
+// ErrUnfinished is a reply that ended before the provider said that it had.
+var ErrUnfinished = errors.New("it ends too soon")
+
+// Failure is an error as any of the providers writes it, in a body or in a stream.
+type Failure struct {
+	Message string
+	Code    Text // a word, or a status of HTTP
+	Type    string
+	Status  Text
+	Details json.RawMessage
+}
+
+// UnmarshalJSON also takes a bare message, which is what local servers send.
+func (f *Failure) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, &f.Message)
+	}
+	type plain Failure
+	return json.Unmarshal(data, (*plain)(f))
+}
+
+// Err returns the error of a request that had begun well. It is transient unless it blames the request.
+func (f *Failure) Err() error {
+	e := f.asError()
+	if status, err := strconv.Atoi(string(f.Code)); err == nil {
+		e.Transient = e.Transient && transientStatus(status)
+	}
+	for _, blame := range []string{"invalid", "authentication", "permission", "not_found", "context_length", "too_large"} {
+		e.Transient = e.Transient && !strings.Contains(f.Type+e.Code, blame)
+	}
+	return e
+}
+
+func (f *Failure) asError() *model.Error {
+	e := &model.Error{Message: f.Message, Code: string(f.Code)}
+	if _, err := strconv.Atoi(e.Code); err == nil || e.Code == "" {
+		e.Code = cmp.Or(string(f.Status), f.Type)
+	}
+	e.Transient = e.Code != "insufficient_quota" // a 429 that no wait will mend
+	var details []struct{ RetryDelay string }
+	_ = json.Unmarshal(f.Details, &details) // only Gemini's details are a list
+	for _, detail := range details {
+		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {
+			e.RetryAfter = max(delay, 0)
+		}
+	}
+	return e
+}
+
+func statusError(response *http.Response) *model.Error {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	var envelope struct{ Error Failure }
+	if json.Unmarshal(body, &envelope) != nil || envelope.Error.Message == "" {
+		envelope.Error.Message = string(body)
+	}
+	e := envelope.Error.asError()
+	e.Status = response.StatusCode
+	e.RetryAfter = cmp.Or(retryAfter(response.Header), e.RetryAfter)
+	e.Transient = e.Transient && transientStatus(e.Status)
+	if should, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil {
+		e.Transient = should
+	}
+	if e.Status < http.StatusBadRequest {
+		e.Message = "the server redirects the request; set the base URL to where it leads"
+	}
+	return e
+}
+
+func transientStatus(status int) bool {
+	return status == http.StatusRequestTimeout || status == http.StatusConflict ||
+		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+func retryAfter(header http.Header) time.Duration {
+	const longest = 1000 * time.Hour // keeps the product from overflowing
+	text, unit := header.Get("Retry-After-Ms"), time.Millisecond
+	if text == "" {
+		text, unit = header.Get("Retry-After"), time.Second
+	}
+	if n, err := strconv.ParseFloat(text, 64); err == nil && n > 0 {
+		return time.Duration(min(n*float64(unit), float64(longest)))
+	}
+	if at, err := http.ParseTime(text); err == nil {
+		return max(time.Until(at), 0)
+	}
+	return 0
+}
+
+// describe turns any error of an attempt into one that is safe to show.
+func (c *Config) describe(err error, response *http.Response) *model.Error {
+	e, ok := errors.AsType[*model.Error](err)
+	if !ok {
+		e = &model.Error{Message: err.Error()}
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		for inner := failed; ok; inner, ok = errors.AsType[*url.Error](inner.Err) {
+			failed = inner
+		}
+		e.Message = failed.Err.Error() // without the URL, which may hold a key
+		if address, err := url.Parse(failed.URL); err == nil && address.Host != "" {
+			_, untrusted := errors.AsType[*tls.CertificateVerificationError](failed)
+			e.Message, e.Transient = "cannot reach "+address.Host+": "+e.Message, !untrusted
+		} else {
+			e.Message = "the base URL must begin with http:// or https:// and a host: " + e.Message
+		}
+	}
+	if response != nil {
+		e.RequestID = cmp.Or(response.Header.Get("Request-Id"), response.Header.Get("X-Request-Id"))
+	}
+	for _, secret := range c.secrets(response) {
+		for _, text := range []*string{&e.Message, &e.Code, &e.RequestID} {
+			*text = strings.ReplaceAll(*text, secret, "[redacted]")
+		}
+	}
+	const longest = 2000 // cut only now, or part of a key could be left
+	if e.Message = strings.Join(strings.Fields(e.Message), " "); len(e.Message) > longest {
+		e.Message = strings.ToValidUTF8(e.Message[:longest], "") + "…"
+	}
+	return e
+}
+
+// secrets returns every credential that a server or an SDK could quote.
+func (c *Config) secrets(response *http.Response) (secrets []string) {
+	values := []string{c.APIKey, c.BaseURL}
+	for _, name := range c.secretVariables {
+		values = append(values, os.Getenv(name))
+	}
+	if response != nil && response.Request != nil {
+		for _, name := range []string{"Authorization", "X-Api-Key", "X-Goog-Api-Key", "Api-Key"} {
+			value := response.Request.Header.Get(name)
+			values = append(values, value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+	for _, value := range values {
+		if _, address, isURL := strings.Cut(value, "://"); isURL {
+			value = address[:max(strings.LastIndexByte(address, '@'), 0)]
+		}
+		// A shorter one is a stand-in for a local server, and replacing it would garble the message.
+		if value = strings.TrimSpace(value); len(value) >= 6 {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}

@@ -1,0 +1,148 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/model"
+)
+
+// Blank stands in for a message with nothing in it, which most APIs refuse.
+const Blank = "(nothing)"
+
+// Turn is one message, as a provider's encoder is given it.
+type Turn struct {
+	*model.Message
+	Index int
+	// IDs pair the message's calls, or its results, and are unique in the conversation.
+	IDs []string
+}
+
+// memo holds the encoded messages that no later request will write differently.
+type memo struct {
+	name    string
+	encoded List
+	count   int
+	ids     map[string]int // the place of the call that first had each
+}
+
+// unsettled is the number of last messages that are encoded anew each time. The very last may be replaced after a
+// failure, and the one of that role before it may carry a cache mark.
+const unsettled = 3
+
+// History returns the first items and then the encoded messages. It is good until the request's next use.
+func (c *Config) History(request *model.Request, first List, encode func(*List, Turn)) List {
+	m, _ := request.Memo.(*memo)
+	messages, name := request.Messages, c.Provider.String()+"/"+c.Name
+	if m == nil || m.name != name || m.count > max(len(messages)-unsettled, 0) {
+		m = &memo{name: name, encoded: first, ids: map[string]int{}}
+		request.Memo = m
+	}
+	list, settled := m.encoded, len(m.encoded)
+	for i := m.count; i < len(messages); i++ {
+		turn := Turn{Message: &messages[i], Index: i}
+		if turn.Role == model.Assistant {
+			turn.IDs = m.callIDs(i, turn.Calls)
+		} else if i > 0 {
+			turn.IDs = m.callIDs(i-1, messages[i-1].Calls)
+		}
+		encode(&list, turn)
+		if i < len(messages)-unsettled {
+			m.count, settled = i+1, len(list)
+		}
+	}
+	m.encoded = list[:settled]
+	return list
+}
+
+func (m *memo) callIDs(message int, calls []model.Call) []string {
+	const perMessage = 1 << 16
+	ids := make([]string, len(calls))
+	for i, call := range calls {
+		place := message*perMessage + i
+		if first, used := m.ids[call.ID]; used && first != place || call.ID != portable(call.ID) {
+			ids[i] = fmt.Sprintf("dendron_%d_%d", message, i)
+		} else {
+			ids[i], m.ids[call.ID] = call.ID, place
+		}
+	}
+	return ids
+}
+
+// portable returns a name or id that every API takes in a history.
+func portable(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, text)
+	if text == "" {
+		return "_"
+	}
+	return text[:min(len(text), 64)]
+}
+
+// Name returns a call's tool as a JSON string. A model may invent a name that its API would refuse in a history.
+func Name(name string) string { return `"` + portable(name) + `"` }
+
+// Arguments returns a call's arguments if they are an object, and an empty one if not: servers parse the history,
+// and one bad call would fail every later request. The call's result says what was wrong.
+func Arguments(args string) string {
+	if value, err := jsonv.Parse([]byte(args)); err != nil || value.Kind() != jsonv.ObjectKind {
+		return "{}"
+	}
+	return args
+}
+
+// Words returns a user message's text, and false if there is none to send.
+func (t Turn) Words() (string, bool) {
+	if strings.TrimSpace(t.Text) == "" {
+		return Blank, len(t.Results) == 0
+	}
+	return t.Text, true
+}
+
+// ResultText is a result for an API that has no mark for failures.
+func ResultText(result model.Result) string {
+	if result.Failed {
+		return "Error: " + result.Text
+	}
+	return result.Text
+}
+
+// NativeItems yields the objects in the list that a message keeps for this model.
+func (c *Config) NativeItems(message *model.Message) iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		data, err := jsonv.Parse(message.NativeFor(c.Info))
+		if err != nil || data.Kind() != jsonv.ListKind {
+			return
+		}
+		for item := range data.Items() {
+			if !yield(ObjectOf(item)) {
+				return
+			}
+		}
+	}
+}
+
+func checkTurns(messages []model.Message) error {
+	if len(messages)%2 == 0 {
+		return errors.New("a request's messages must begin and end with the user's")
+	}
+	calls := 0
+	for i := range messages {
+		message := &messages[i]
+		if want := [...]model.Role{model.User, model.Assistant}[i%2]; message.Role != want {
+			return fmt.Errorf("message %d has the role %q, where the roles alternate and %q is next", i, message.Role, want)
+		}
+		if message.Role == model.User && len(message.Results) != calls {
+			return fmt.Errorf("message %d has %d results for %d calls", i, len(message.Results), calls)
+		}
+		calls = len(message.Calls)
+	}
+	return nil
+}

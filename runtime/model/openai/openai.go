@@ -1,0 +1,56 @@
+// Package openai runs models through OpenAI's Responses API, on the official SDK.
+//
+// It reads OPENAI_API_KEY, OPENAI_BASE_URL and the SDK's other variables. OpenAI is asked to store nothing:
+// reasoning travels encrypted, with the conversation.
+package openai
+
+import (
+	"context"
+	"sync"
+
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/internal/openaisdk"
+	"github.com/dendronc/dendron/runtime/model/internal/wire"
+)
+
+// New returns a model, such as "gpt-5.5".
+func New(name string, opts ...model.Option) (model.Model, error) {
+	return Source(opts...).Open(context.Background(), name)
+}
+
+// Source opens the models named "openai/...". They share one client.
+func Source(opts ...model.Option) model.Source {
+	settings := model.NewSettings(opts...)
+	connect := sync.OnceValues(func() (*openaisdk.Client, error) { return openaisdk.NewClient("responses", settings) })
+	return model.Source{Prefix: runtime.OpenAI.String(), Open: func(_ context.Context, name string) (model.Model, error) {
+		client, err := connect()
+		if err != nil {
+			return nil, err
+		}
+		config, err := openaisdk.NewConfig(model.Info{
+			Name: name, Provider: runtime.OpenAI,
+			AddsTools: wire.Version(name, "gpt-") >= 504, AllowList: true, ForcedChoice: true,
+		}, settings)
+		if err != nil {
+			return nil, err
+		}
+		return wire.Model{API: api{client, config}, Config: config}, nil
+	}}
+}
+
+// WithSDK passes options to the SDK's client.
+func WithSDK(opts ...option.RequestOption) model.Option { return wire.WithSDK(opts...) }
+
+// Tools returns tools for a loop of your own. Pass it walk.Tools, guide.Definitions or program.Definitions.
+func Tools(definitions func(runtime.Provider) []runtime.Definition) []responses.ToolUnionParam {
+	return openaisdk.Tools[responses.ToolUnionParam](definitions(runtime.OpenAI))
+}
+
+type api struct {
+	*openaisdk.Client
+	*wire.Config
+}
