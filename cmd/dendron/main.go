@@ -17,6 +17,8 @@ func rootCommand() *cobra.Command {
 	commands := []*cobra.Command{
 		// One command on each line, in the order of their names.
 		embedCommand(),
+		examplesCommand(),
+		runCommand(),
 		searchCommand(),
 	}
 	return cli.Root("dendron", `Dendron runs .dendron programs with no Go code, and does the work that needs a model. The compiler is dendronc.

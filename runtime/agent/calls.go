@@ -99,24 +99,29 @@ func (l *loop) finish(args string) outcome {
 
 func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted *bool) (outcome, error) {
 	pending := l.walk.Running()
-	if pending != nil && l.Delegate == nil {
-		*attempted = true
+	if pending != nil && (l.Delegate == nil || !isModelAgent(pending.Tool())) {
+		*attempted, l.Delegate = true, nil
 		return outcome{err: pending.Fail(fmt.Errorf("the process that ran it stopped, so %w", runtime.ErrUnknownOutcome))}, nil
 	}
 	if pending == nil {
 		var err error
-		if pending, err = l.walk.Admit(ctx, request); errors.Is(err, ErrPause) && l.shared.save != nil {
+		pending, err = l.walk.Admit(ctx, request)
+		switch refusal, _ := errors.AsType[*runtime.CallError](err); {
+		case err == nil:
+		case refusal != nil && refusal.Outcome == runtime.Denied:
+			*attempted = true
+			return outcome{err: err}, nil
+		case errors.Is(err, ErrPause) && l.shared.save != nil:
 			return outcome{}, ErrPause
-		} else if call, _ := errors.AsType[*runtime.CallError](err); call != nil && call.Outcome == runtime.Refused && ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return outcome{}, ctx.Err()
-		} else if err != nil {
-			*attempted = call != nil && call.Outcome == runtime.Denied
+		default:
 			return outcome{err: err}, nil
 		}
 	}
 	*attempted = true
 	tool := pending.Tool()
-	if agent := tool.Agent(); agent != nil && agent.Command == nil {
+	if isModelAgent(tool) {
 		return l.delegate(ctx, pending)
 	}
 	l.Effects = l.Effects || !tool.Repeatable()
@@ -129,6 +134,8 @@ func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted 
 	}
 	return outcomeOf(l.runTool(ctx, pending)), nil
 }
+
+func isModelAgent(tool runtime.Tool) bool { return tool.Agent() != nil && tool.Agent().Command == nil }
 
 func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result runtime.Result, err error) {
 	if pending.Tool().Agent() == nil {

@@ -37,6 +37,9 @@ func newConfig(program *runtime.Program, handlers any, opts []Option) *config {
 	for _, opt := range opts {
 		opt(c)
 	}
+	if c.runner == nil {
+		c.runner, _ = program.Backends.(runtime.Runner)
+	}
 	return c
 }
 
@@ -58,7 +61,7 @@ func WithModel(first model.Model, fallbacks ...model.Model) Option {
 // WithMode sets how tools are shown to the model, in place of the source's mode or the default.
 func WithMode(mode runtime.Mode) Option { return func(c *config) { c.mode = mode.String() } }
 
-// WithRunner has runner run the tools that have no Go method, such as via tools.
+// WithRunner has runner run the tools that have no Go method, in place of the program's own back ends.
 func WithRunner(runner runtime.Runner) Option { return func(c *config) { c.runner = runner } }
 
 // WithCommands has runner run the agents that are outside commands. Their depth, budget and time are counted

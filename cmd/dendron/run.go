@@ -1,0 +1,113 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/internal/host"
+	"github.com/dendronc/dendron/internal/textfile"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+func runCommand() *cobra.Command {
+	var (
+		config        host.Config
+		job           host.Job
+		input, answer string
+		approve, deny bool
+	)
+	cmd := &cobra.Command{
+		Use:   "run DIR NAME",
+		Short: "Run a tool or an agent, and print its result as JSON",
+		Long: `Run runs one tool or agent of the package in DIR. Tools need a via line, since there is no Go code.
+
+Approvals and questions are asked at the terminal. With no terminal, a call that needs approval is refused, unless the
+run has a store: an agent then pauses, and --approve, --deny or --answer goes on. A stored run also outlasts a crash.
+The same --id resumes it or prints its result, and repeats no call.`,
+		Example: `  MODEL=anthropic/claude-sonnet-4-5 dendron run . assistant --input '{"message": "Where is ORD-1?"}'
+  dendron run . assistant --input '{"message": "Refund ORD-1"}' --store runs.db --id ticket-42
+  dendron run . assistant --store runs.db --id ticket-42 --approve`,
+		Args: cli.Args("DIR", "NAME"),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if job.Name = args[1]; approve || deny {
+				job.Approved = &approve
+			}
+			if cmd.Flags().Changed("answer") {
+				job.Answer = &answer
+			}
+			if job.Input, err = readInput(input, cmd.InOrStdin()); err != nil {
+				return err
+			}
+			if job.ID != "" && config.Store == "" {
+				return cli.Usagef("--id names a run in a store, so it needs --store")
+			}
+			return runJob(cmd, args[0], config, job)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&input, "input", "{}", "the arguments as a JSON object, or - to read them from standard input")
+	flags.StringVar(&config.Store, "store", "", "keep the run in this SQLite file or postgres:// database")
+	flags.StringVar(&job.ID, "id", "", "the run's name in the store; one is made up if there is none")
+	flags.BoolVar(&approve, "approve", false, "approve the one call that is waiting")
+	flags.BoolVar(&deny, "deny", false, "deny the call that is waiting")
+	flags.StringVar(&answer, "answer", "", "answer the question that is waiting")
+	cmd.MarkFlagsMutuallyExclusive("approve", "deny", "answer")
+	return cmd
+}
+
+func readInput(input string, stdin io.Reader) ([]byte, error) {
+	if input == "-" {
+		data, err := io.ReadAll(stdin)
+		if err == nil {
+			input, err = textfile.Decode(data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the input: %w", err)
+		}
+	}
+	value, err := jsonv.Parse([]byte(input))
+	if err != nil {
+		return nil, cli.Usagef("--input is not JSON: %v", err)
+	}
+	return []byte(value), nil
+}
+
+func runJob(cmd *cobra.Command, dir string, config host.Config, job host.Job) error {
+	program, err := cli.Load(cmd, dir)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	config.Console = host.Terminal()
+	config.Warn = func(message string) { cmd.PrintErrln("warning:", message) }
+	h, err := host.Open(ctx, program, config)
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	if h.Store != nil && job.ID == "" {
+		job.ID = strings.ToLower(rand.Text())
+		cmd.PrintErrln("this run has --id", job.ID)
+	}
+
+	result, err := h.Run(ctx, job)
+	if paused, ok := errors.AsType[host.Paused](err); ok && paused.Question != nil {
+		return fmt.Errorf("%w\nTo go on, run it again with --id %q and --answer TEXT", err, job.ID)
+	} else if ok {
+		return fmt.Errorf("%w\nTo go on, run it again with --id %q and --approve or --deny", err, job.ID)
+	} else if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", result)
+	return err
+}

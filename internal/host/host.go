@@ -1,0 +1,73 @@
+// Package host puts together what the dendron command needs to run a program with no Go code: its back ends,
+// models, a store, and someone to ask.
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/store"
+	"github.com/dendronc/dendron/runtime/store/auto"
+	"github.com/dendronc/dendron/runtime/via"
+	"github.com/dendronc/dendron/runtime/via/servers"
+)
+
+// Config holds the optional settings of a Host.
+type Config struct {
+	Store    string         // a path or a URL
+	Console  *Console       // nil if nobody is there to ask
+	Commands runtime.Runner // runs the agents that are outside commands
+	Warn     func(message string)
+	Agents   []agent.Option // these come last, and so win
+}
+
+// Host runs the tools of one program.
+type Host struct {
+	Program *compiler.Program
+	Store   store.Store // nil if there is none
+
+	config   Config
+	backends *via.Runner
+}
+
+// Open returns a host. A back end starts when it is first called.
+func Open(ctx context.Context, program *compiler.Program, config Config) (h *Host, err error) {
+	if config.Warn == nil {
+		config.Warn = func(string) {}
+	}
+	h = &Host{Program: program, config: config, backends: &via.Runner{Servers: servers.Open, Warn: config.Warn}}
+	program.Tables.Backends = h.backends
+	if config.Store != "" {
+		if h.Store, err = auto.Open(ctx, config.Store); err != nil {
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+// Close stops the back ends and closes the store.
+func (h *Host) Close() error {
+	err := h.backends.Close()
+	if h.Store != nil {
+		err = errors.Join(err, h.Store.Close())
+	}
+	return err
+}
+
+// Runner returns what runs any tool of the program, agents included.
+func (h *Host) Runner() runtime.Runner {
+	return agent.NewRunner(h.Program.Runtime(), nil, h.AgentOptions()...)
+}
+
+// AgentOptions returns the options that every agent runs with.
+func (h *Host) AgentOptions() []agent.Option {
+	options := []agent.Option{agent.WithSources(Sources()...), agent.WithCommands(h.config.Commands), agent.WithLease(lease)}
+	if console := h.config.Console; console != nil {
+		options = append(options, agent.WithApprover(console.Approve), agent.WithAsker(console.Ask))
+	}
+	return slices.Concat(options, h.config.Agents)
+}

@@ -1,0 +1,162 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dendronc/dendron/internal/nearmiss"
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+// lease is how long a run waits after the process that had it was killed.
+const lease = 10 * time.Second
+
+// Job is one run of a tool or an agent.
+type Job struct {
+	Name  string
+	Input json.RawMessage
+	ID    string // names the run in the host's store
+
+	// At most one of these is set. It settles what the run is waiting for, and nothing that comes later.
+	Approved *bool
+	Answer   *string
+}
+
+func (j Job) decides() bool { return j.Approved != nil || j.Answer != nil }
+
+// Paused is the error of a stored run that needs a person.
+type Paused struct{ *agent.Waiting }
+
+func (p Paused) Error() string {
+	if p.Question != nil {
+		return "paused: " + questionText(*p.Question)
+	}
+	return "paused: " + approvalText(p.Tool, p.Args)
+}
+
+// Run runs a job, and returns its result as JSON.
+func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
+	tool, err := h.find(job.Name)
+	if err != nil {
+		return nil, err
+	}
+	// A paused agent has its input already.
+	if _, err := h.Program.Runtime().CheckArgs(job.Name, job.Input); err != nil && (tool.Agent() == nil || !job.decides()) {
+		return nil, fmt.Errorf("the input does not fit %s: %w", tool, err)
+	}
+	source := h.Program.Tools[tool.ID()]
+	if source.Via == nil && !source.Composite() {
+		return nil, fmt.Errorf("%s has no via line, so only a Go program can run it", tool)
+	}
+	var unhandled []string
+	for _, inner := range source.Within() {
+		if inner.Via == nil && !inner.Composite() {
+			unhandled = append(unhandled, inner.Name)
+		}
+	}
+	if unhandled != nil {
+		h.config.Warn("these tools have no via line, so their calls will fail: " + strings.Join(unhandled, ", "))
+	}
+	if a := tool.Agent(); a != nil && a.Command == nil {
+		return h.runAgent(ctx, job)
+	}
+	return h.runTool(ctx, tool, job)
+}
+
+func (h *Host) find(name string) (runtime.Tool, error) {
+	program := h.Program.Runtime()
+	if tool, ok := program.Tool(name); ok {
+		return tool, nil
+	}
+	err := fmt.Errorf("package %s has no tool or agent %q", program.Name(), name)
+	if near, ok := nearmiss.Nearest(name, h.Program.Scope.ToolNames()); ok {
+		err = fmt.Errorf("%w; did you mean %s?", err, near)
+	}
+	return runtime.Tool{}, err
+}
+
+func (h *Host) runAgent(ctx context.Context, job Job) (json.RawMessage, error) {
+	a := agent.New[json.RawMessage, json.RawMessage](h.Program.Runtime(), job.Name, nil, h.AgentOptions()...)
+	if h.Store == nil && job.decides() {
+		return nil, errors.New("only a stored run of an agent can be waiting for a decision")
+	} else if h.Store == nil {
+		return a.Run(ctx, job.Input)
+	}
+
+	conversation := a.Conversation(h.Store, job.ID)
+	var turn agent.Turn[json.RawMessage]
+	var err error
+	if job.decides() {
+		turn, err = decide(ctx, conversation, job)
+	} else {
+		turn, err = conversation.Run(ctx, job.Input)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case turn.Waiting != nil:
+		return nil, Paused{turn.Waiting}
+	case turn.Result == nil: // a Go program began it as a conversation
+		return json.RawMessage(jsonv.Text(turn.Text)), nil
+	}
+	return *turn.Result, nil
+}
+
+func decide(ctx context.Context, c *agent.Conversation[json.RawMessage, json.RawMessage], job Job) (agent.Turn[json.RawMessage], error) {
+	turn, _, err := c.Load(ctx)
+	switch {
+	case err != nil:
+		return turn, err
+	case turn.Waiting == nil:
+		return turn, agent.ErrNotWaiting
+	case job.Answer != nil:
+		return c.Answer(ctx, turn.Waiting.ID, *job.Answer)
+	}
+	return c.Approve(ctx, turn.Waiting.ID, *job.Approved)
+}
+
+// runTool takes one call through the gate. In a store, its id makes a second run return the first one's answer.
+func (h *Host) runTool(ctx context.Context, tool runtime.Tool, job Job) (json.RawMessage, error) {
+	var approver runtime.Approver
+	if job.Answer != nil {
+		return nil, agent.ErrNotWaiting
+	} else if job.Approved != nil {
+		approver = func(context.Context, runtime.Approval) (bool, error) { return *job.Approved, nil }
+	} else if h.config.Console != nil {
+		approver = h.config.Console.Approve
+	}
+	kept, id := h.Store, "run/"+job.ID
+	if kept == nil {
+		kept = store.NewMemory()
+	}
+	walks := store.NewWalks(kept, h.Program.Runtime(), h.Runner(), store.WalksConfig{Lease: lease, Options: []runtime.Option{runtime.WithApprover(approver)}})
+	if err := walks.Create(ctx, id, "", nil); err != nil && !errors.Is(err, store.ErrConflict) {
+		return nil, err
+	}
+	result, err := walks.Do(ctx, id, runtime.Request{ID: job.ID, Name: tool.Name(), Args: job.Input})
+	if call, ok := errors.AsType[*runtime.CallError](err); ok {
+		// Its own text is for a model, and lists the other tools.
+		return nil, fmt.Errorf("%s: %s: %w", tool, outcomeText(call.Outcome), call.Cause)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case result.JSON:
+		return json.RawMessage(result.Text), nil
+	}
+	return json.RawMessage(jsonv.Text(result.Text)), nil
+}
+
+func outcomeText(outcome runtime.Outcome) string {
+	if outcome == runtime.Unknown {
+		return "it may or may not have taken effect"
+	}
+	return outcome.String()
+}
