@@ -62,6 +62,7 @@ var importRules = []struct {
 	{packages: []string{"runtime/exprvm"}, never: slices.Concat(participle, anyHeavy, mcp)},
 	{packages: []string{"runtime/schemacheck"}, never: slices.Concat(participle, expr, anyHeavy, mcp)},
 	{packages: []string{"runtime/store/..."}, never: slices.Concat(participle, expr, mcp)},
+	{packages: []string{"runtime/via"}, only: slices.Concat(coreMayLink, []string{"runtime/via/internal/backend", "golang.org/x/text/..."})},
 	{packages: []string{"cmd/dendronc"}, never: anyHeavy},
 	{packages: []string{"cmd/...", "runtime/...", "compiler/...", "codegen/..."}, never: []string{"internal/testenv", "internal/golden"}},
 }

@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -142,6 +143,9 @@ func (p *printer) topTable(v reflect.Value, fields []field) {
 			(&printer{p.generator, value, p.indent + 1}).field(v, f)
 			lines = append(lines, line{f.name, value, len(value.gaps) == 0 && !strings.Contains(string(value.text), "\n")})
 		}
+	}
+	if v.Type() == reflect.TypeFor[table.Program]() && slices.ContainsFunc(p.program.Tools, hasVia) {
+		lines = append(lines, line{"Backends", &source{text: []byte("&Backends")}, true})
 	}
 	p.out.write("{")
 	p.indent++

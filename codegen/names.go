@@ -106,7 +106,7 @@ const mostComparableTools = 2000
 
 // nameTypes gives declared types their own names, except for the few that every package needs for itself.
 func (n *namer) nameTypes() {
-	n.taken.Reserve("Handlers", "Program", "Resume", "Sources", "Start", "TypesDigest")
+	n.taken.Reserve("Backends", "Handlers", "Program", "Resume", "Sources", "Start", "TypesDigest")
 	written := n.scope("type")
 	var displaced []*ir.TypeDecl
 	for _, decl := range n.pkg.Types {

@@ -10,6 +10,7 @@ func (g *generator) entryPoints() *source {
 	g.declareHandlers(out)
 	out.declare(jen.Var().Id("Program").Op("=").Parens(jen.Op("*").Qual(runtimePath, "Program")).Call(jen.Op("&").Id(variable)),
 		"Program is the compiled package. It looks tools up, searches them, and gives their schemas for any provider.")
+	g.declareBackends(out)
 	out.declare(walkFunc("Start", "Start", []jen.Code{handlersParam()}, jen.Lit(""), jen.Nil()),
 		"Start starts a walk that offers every tool.")
 	out.declare(walkFunc("Resume", "Resume", []jen.Code{jen.Id("saved").Index().Byte(), handlersParam()}, jen.Id("saved")),

@@ -1,6 +1,8 @@
 package mcpclient
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
@@ -20,6 +22,10 @@ type process struct {
 	exited        chan struct{}
 	exit          error // once exited is closed
 	stop          sync.Once
+
+	lines              *bufio.Reader // of output
+	unread             []byte
+	midLine, inMessage bool
 }
 
 func startProcess(server Server) (*process, error) {
@@ -27,7 +33,7 @@ func startProcess(server Server) (*process, error) {
 	output, stdout, outErr := os.Pipe()
 	defer stdin.Close()
 	defer stdout.Close()
-	p := &process{input: input, output: output, exited: make(chan struct{})}
+	p := &process{input: input, output: output, lines: bufio.NewReaderSize(output, 64<<10), exited: make(chan struct{})}
 	cmd := exec.Command(server.Command[0], server.Command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = server.Env, stdin, stdout, server.Stderr, gracePeriod/4
 
@@ -62,7 +68,29 @@ func (p *process) run(cmd *exec.Cmd, started chan<- error) {
 	close(p.exited)
 }
 
-func (p *process) Read(data []byte) (int, error) { return p.output.Read(data) }
+// Read leaves out lines that are not messages. Many servers print a banner or logs, at which the SDK would hang up.
+func (p *process) Read(data []byte) (int, error) {
+	for len(p.unread) == 0 {
+		piece, err := p.lines.ReadSlice('\n')
+		long := errors.Is(err, bufio.ErrBufferFull)
+		if len(piece) == 0 {
+			return 0, err
+		}
+		if !p.midLine {
+			p.inMessage = long && piece[0] == '{' || isMessage(piece)
+		}
+		if p.midLine = long; p.inMessage {
+			p.unread = piece
+		}
+	}
+	n := copy(data, p.unread)
+	p.unread = p.unread[n:]
+	return n, nil
+}
+
+func isMessage(line []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(line, "[ \t"), []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`))
+}
 
 func (p *process) Write(data []byte) (int, error) { return p.input.Write(data) }
 

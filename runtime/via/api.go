@@ -29,10 +29,9 @@ func openAPI(config backend.Config) backend.Backend {
 	return a
 }
 
-func (a *api) Close() error {
+func (a *api) Close() {
 	a.end()
 	a.client.CloseIdleConnections()
-	return nil
 }
 
 func (a *api) Call(ctx context.Context, call backend.Call) (jsonv.Value, error) {

@@ -3,6 +3,7 @@ package via
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -44,6 +45,9 @@ func (r *Result) ToolOutput() (text string, structured json.RawMessage) {
 	return strings.Join(texts, "\n"), structured
 }
 
+// MCPContent returns Content.
+func (r *Result) MCPContent() jsonv.Value { return r.Content }
+
 // ToolError is a result that an MCP server marked as an error.
 type ToolError struct{ Result *Result }
 
@@ -51,6 +55,9 @@ func (e *ToolError) Error() string {
 	text, structured := e.Result.ToolOutput()
 	return cmp.Or(text, string(structured), "the server gave no reason")
 }
+
+// MCPContent returns the result's Content.
+func (e *ToolError) MCPContent() jsonv.Value { return e.Result.Content }
 
 func readResult(whole jsonv.Value, secrets backend.Secrets) (any, error) {
 	result, failed := &Result{Content: "[]"}, false
@@ -77,7 +84,7 @@ func readResult(whole jsonv.Value, secrets backend.Secrets) (any, error) {
 	}
 	for _, part := range [...]*jsonv.Value{&result.Content, &result.Structured, &result.Meta} {
 		if hide(string(*part)) != string(*part) {
-			*part = hideInside(*part, hide)
+			*part = hideInside(*part, hide, part == &result.Content)
 		}
 	}
 	if failed {
@@ -86,19 +93,25 @@ func readResult(whole jsonv.Value, secrets backend.Secrets) (any, error) {
 	return result, nil
 }
 
-// hideInside masks one string or number at a time, so that the whole stays JSON.
-func hideInside(value jsonv.Value, hide func(string) string) jsonv.Value {
+// hideInside masks one string or number at a time, so that the whole stays JSON. Blocks also keep their form.
+func hideInside(value jsonv.Value, hide func(string) string, blocks bool) jsonv.Value {
 	switch value.Kind() {
 	case jsonv.ListKind:
 		var items []jsonv.Value
 		for item := range value.Items() {
-			items = append(items, hideInside(item, hide))
+			items = append(items, hideInside(item, hide, blocks))
 		}
 		return jsonv.List(items...)
 	case jsonv.ObjectKind:
 		var members []jsonv.Member
 		for key, member := range value.Members() {
-			members = append(members, jsonv.Member{Key: hide(key), Value: hideInside(member, hide)})
+			if !blocks {
+				key = hide(key)
+			}
+			if !blocks || !slices.Contains([]string{"type", "mimeType", "data", "blob"}, key) {
+				member = hideInside(member, hide, blocks)
+			}
+			members = append(members, jsonv.Member{Key: key, Value: member})
 		}
 		return jsonv.Object(members...)
 	case jsonv.StringKind, jsonv.NumberKind:

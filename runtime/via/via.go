@@ -82,21 +82,23 @@ func (r *Runner) Close() error {
 	r.links = nil
 	r.mu.Unlock()
 
-	errs := make(chan error)
-	for declared, link := range links {
-		go func() {
-			err := link.Close()
-			if err != nil {
-				err = fmt.Errorf("closing %s: %s", title(declared), link.secrets.Hide(err.Error()))
-			}
-			errs <- err
-		}()
+	var closing sync.WaitGroup
+	for _, link := range links {
+		closing.Go(link.Close)
 	}
-	var all error
-	for range len(links) {
-		all = errors.Join(all, <-errs)
+	closing.Wait()
+	return nil
+}
+
+func progressOf(ctx context.Context, secrets backend.Secrets) func(runtime.Progress) {
+	report := runtime.ProgressOf(ctx)
+	if report == nil {
+		return nil
 	}
-	return all
+	return func(p runtime.Progress) {
+		p.Message = secrets.HideCredentials(p.Message)
+		report(p)
+	}
 }
 
 func (r *Runner) timeout(tool *table.Tool) time.Duration {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
@@ -63,19 +64,18 @@ type run struct {
 	since, until time.Time // guarded by the server's lock
 }
 
-func (s *server) Close() error {
+func (s *server) Close() {
 	s.mu.Lock()
 	s.end(errClosed)
 	s.mu.Unlock()
 	s.running.Wait()
-	return nil
 }
 
 func (s *server) Call(ctx context.Context, call backend.Call) (jsonv.Value, error) {
 	var report func(*mcpclient.Progress)
 	if call.Progress != nil {
 		report = func(p *mcpclient.Progress) {
-			call.Progress(backend.Progress{Done: p.Progress, Total: p.Total, Message: p.Message})
+			call.Progress(runtime.Progress{Done: p.Progress, Total: p.Total, Message: p.Message})
 		}
 	}
 	name := cmp.Or(call.Tool.Via.Remote, call.Tool.Name)

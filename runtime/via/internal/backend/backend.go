@@ -14,20 +14,14 @@ type Backend interface {
 	// Call returns a result as MCP writes one. Its errors may hold secrets.
 	Call(ctx context.Context, call Call) (jsonv.Value, error)
 	// Close ends the calls that are running, and waits for whatever the back end started.
-	Close() error
+	Close()
 }
 
 // Call is one call of a tool.
 type Call struct {
 	Tool     *table.Tool
 	Args     jsonv.Value
-	Progress func(Progress) // may be nil
-}
-
-// Progress says how far a call has come. Total is 0 if it is not known.
-type Progress struct {
-	Done, Total float64
-	Message     string
+	Progress func(runtime.Progress) // may be nil
 }
 
 // Config is a back end's declaration, with its env() variables read.

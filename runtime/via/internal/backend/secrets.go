@@ -42,11 +42,11 @@ func (s Secrets) HideCredentials(text string) string {
 	return text
 }
 
-func (s *Secrets) add(variable, value, label string) {
+func (s *Secrets) add(variable, value string, credential bool) {
 	mask := "[$" + strings.Trim(string(jsonv.Text(variable)), `"`) + "]"
 	address, err := url.Parse(value)
 	isURL := err == nil && address.Host != ""
-	s.addForms(value, mask, !isURL && namesCredential(variable+" "+label))
+	s.addForms(value, mask, credential && !isURL)
 	if scheme, token, ok := strings.Cut(value, " "); ok && (scheme == "Bearer" || scheme == "Basic") {
 		s.addForms(token, mask, true)
 	}
@@ -67,9 +67,9 @@ func (s *Secrets) add(variable, value, label string) {
 			s.addForms(segment, mask, true)
 		}
 	}
-	for key, values := range address.Query() {
+	for _, values := range address.Query() {
 		for _, value := range values {
-			s.addForms(value, mask, namesCredential(key))
+			s.addForms(value, mask, true)
 		}
 	}
 }
@@ -91,6 +91,6 @@ func (s *Secrets) addForms(value, mask string, credential bool) {
 
 func namesCredential(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"key", "token", "secret", "pass", "auth", "credential", "cookie", "bearer"},
+	return strings.HasSuffix(name, "_pat") || slices.ContainsFunc([]string{"key", "token", "secret", "pass", "auth", "credential", "cookie", "bearer"},
 		func(word string) bool { return strings.Contains(name, word) })
 }

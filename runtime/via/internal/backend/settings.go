@@ -31,15 +31,17 @@ func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings
 	r, s := &reader{lookup: lookup}, Settings{Headers: http.Header{}}
 	flag := ""
 	for _, word := range declared.Command {
-		s.Command = append(s.Command, r.join(word, flag))
-		flag = word[0].Text
+		s.Command = append(s.Command, r.join(word, namesCredential(flag+word[0].Text)))
+		if flag = word[0].Text; len(word) > 1 || !strings.HasPrefix(flag, "-") {
+			flag = ""
+		}
 	}
 	for _, variable := range declared.Env {
-		s.Env = append(s.Env, variable.Name+"="+r.join(variable.Value, variable.Name))
+		s.Env = append(s.Env, variable.Name+"="+r.join(variable.Value, namesCredential(variable.Name)))
 	}
 	var err error
 	for _, header := range declared.Headers {
-		value := strings.TrimSpace(r.join(header.Value, header.Name))
+		value := strings.TrimSpace(r.join(header.Value, true))
 		if !FitsHeader(value) {
 			err = fmt.Errorf("its header %s holds a line end or a control character; see %s", header.Name, variables(header.Value))
 		}
@@ -66,21 +68,19 @@ func FitsHeader(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
 }
 
-// join returns a setting's text. The label is what the setting is given to, such as the name of a header.
-func (r *reader) join(setting table.Setting, label string) string {
+// join returns a setting's text. Credential means that its place alone makes it one.
+func (r *reader) join(setting table.Setting, credential bool) string {
 	var text strings.Builder
 	for _, part := range setting {
-		text.WriteString(r.part(part, label))
-		label += part.Text
+		text.WriteString(r.part(part, credential))
 	}
 	return text.String()
 }
 
 // address is join for a URL, where a variable in the query is a value and so is escaped.
 func (r *reader) address(setting table.Setting) (address string) {
-	label := ""
 	for _, part := range setting {
-		text := r.part(part, label)
+		text := r.part(part, strings.Contains(address, "?") || strings.HasSuffix(address, ":"))
 		if part.Env != "" {
 			text = strings.TrimSpace(text)
 			if strings.Contains(address, "?") && strings.HasSuffix(address, "=") {
@@ -88,12 +88,11 @@ func (r *reader) address(setting table.Setting) (address string) {
 			}
 		}
 		address += text
-		_, label, _ = strings.Cut(address, "?")
 	}
 	return address
 }
 
-func (r *reader) part(part table.SettingPart, label string) string {
+func (r *reader) part(part table.SettingPart, credential bool) string {
 	if part.Env == "" {
 		return part.Text
 	}
@@ -101,7 +100,7 @@ func (r *reader) part(part table.SettingPart, label string) string {
 	if !ok && !slices.Contains(r.missing, part.Env) {
 		r.missing = append(r.missing, part.Env)
 	}
-	r.secrets.add(part.Env, strings.TrimSpace(value), label)
+	r.secrets.add(part.Env, strings.TrimSpace(value), credential || namesCredential(part.Env))
 	return value
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/runtime/via"
+	"github.com/dendronc/dendron/runtime/via/servers"
 	"github.com/dendronc/dendron/testdata/golden/go/billing"
 )
 
@@ -30,6 +32,9 @@ type Handlers interface {
 
 // Program is the compiled package. It looks tools up, searches them, and gives their schemas for any provider.
 var Program = (*runtime.Program)(&program)
+
+// Backends runs the tools that have a via, for every walk that is given no runner. Close it when the program ends.
+var Backends = via.Runner{Servers: servers.Open}
 
 // Start starts a walk that offers every tool.
 func Start(handlers Handlers, opts ...runtime.Option) (*runtime.Walk, error) {
@@ -79,6 +84,7 @@ var program = table.Program{
 		&browseTree,
 	},
 	Sections: &sections,
+	Backends: &Backends,
 }
 
 // sections holds the indexes, the search table and the schemas.
