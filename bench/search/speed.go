@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"testing"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
 	"github.com/dendronc/dendron/compiler"
@@ -57,7 +58,7 @@ func timeCatalog(r *measure.Report, c *catalog, queries []relevance.Query, bleve
 	r.Compare(title, own[0].CPU.Per(all), "bm25s", bm25s, 10)
 	r.Compare(title+", baked", own[1].CPU.Per(all), "bm25s", bm25s, 10)
 	r.Compare(title, own[0].CPU.Per(all), "bm25s with numba", inPython("bm25s with numba", all), 0)
-	r.AtMost(title+", allocations", own[0].Allocs.Per(all), measure.Count(0))
+	r.AtMost(title+", allocations", measure.Count(testing.AllocsPerRun(1, ours(plain, all))).Per(all), measure.Count(0))
 
 	const forBleve, forDendronAI = 50, 3
 	j := newJob(c.tools, queries[:forBleve], "Bleve")
