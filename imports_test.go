@@ -20,7 +20,7 @@ var (
 	// core is all that a generated package needs to link.
 	core = []string{
 		"runtime", "runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/...",
-		"internal/gate", "internal/check", "internal/bind", "internal/search/...",
+		"internal/gate", "internal/nearmiss", "internal/schematext", "internal/check", "internal/bind", "internal/search/...",
 	}
 	// An internal package is let in only if all that it links is let in too.
 	coreMayLink = slices.Concat(core, []string{"internal/...", "github.com/go-faster/jx", "github.com/blevesearch/go-porterstemmer"})

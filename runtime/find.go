@@ -24,6 +24,7 @@ const (
 //
 // An argument that a step pins counts as one of q.Inputs. Filter and Boost must not use the walk.
 func (w *Walk) Find(q Query) []Match {
+	w.catchUp()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.find(&outlook{walk: w, tree: w.view()}, q, nil)
@@ -58,6 +59,13 @@ func (w *Walk) find(ahead *outlook, q Query, vector []float32) []Match {
 		}
 	}
 	return matches
+}
+
+// catchUp lets a learner bring the walk up to date. The walk is unlocked.
+func (w *Walk) catchUp() {
+	if w.refresh != nil {
+		w.refresh(w)
+	}
 }
 
 // list answers a query that has no words.

@@ -74,6 +74,7 @@ func (g Guide) Do(ctx context.Context, request Request) (Result, error) {
 	if !ok {
 		return g.Walk.Do(ctx, request)
 	}
+	g.Walk.catchUp()
 	params := &describeParams
 	if meta == FindTools {
 		params = &findParams

@@ -78,6 +78,18 @@ func (w *Walk) Reveal(tools ...Tool) {
 	for _, tool := range tools {
 		if tool, ok := w.program.Tool(tool.Name()); ok {
 			w.found.Add(tool.id)
+			w.withheld.Remove(tool.id)
+		}
+	}
+}
+
+// Withhold keeps tools from being offered until Reveal names them. It only narrows the tree, so the proofs hold.
+func (w *Walk) Withhold(tools ...Tool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, tool := range tools {
+		if tool, ok := w.program.Tool(tool.Name()); ok {
+			w.withheld.Add(tool.id)
 		}
 	}
 }
@@ -101,6 +113,7 @@ const (
 	spentLimit
 	unsettled
 	asserted
+	withheld
 	undiscovered // last, so that it means finding the tool is all that is lacking
 )
 
@@ -115,6 +128,8 @@ func (s *state) barOn(step int32) bar {
 		return unsettled
 	case s.forbiddenBy(step) != nil:
 		return asserted
+	case s.withheld.Has(node.Tool):
+		return withheld
 	case node.Hidden && !s.found.Has(node.Tool):
 		return undiscovered
 	}
@@ -145,6 +160,8 @@ func (s *state) stepFor(tool Tool) (int32, error) {
 		return 0, fmt.Errorf("it is %w again: the outcome of an earlier call is unknown, and it is not safe to repeat", ErrNotOffered)
 	case asserted:
 		return 0, fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, s.forbiddenBy(step).Source)
+	case withheld:
+		return 0, fmt.Errorf("it is %w: the program has withdrawn it", ErrNotOffered)
 	case undiscovered:
 		return 0, fmt.Errorf("it is %w until %s has found it", ErrNotOffered, s.program.MetaName(FindTools))
 	}
@@ -171,7 +188,9 @@ func (w *Walk) offeredSteps(yield func(int32) bool) {
 
 func (w *Walk) suggestion() (int32, bool) {
 	for step := range w.offeredSteps {
-		return step, !w.tree.Nodes[step].Standing
+		if node := &w.tree.Nodes[step]; w.suppressed == nil || !w.suppressed(node.Name) {
+			return step, !node.Standing
+		}
 	}
 	return 0, false
 }

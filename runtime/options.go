@@ -17,8 +17,12 @@ type options struct {
 	clock       func() time.Time
 	observers   []func(Event)
 	trace       func(*table.Branch, bool)
+	refresh     func(*Walk)
+	suppressed  func(step string) bool
+	inert       bool
 	keepAll     bool
 	keepRunning bool
+	noAnswers   bool
 }
 
 // Approver decides on a call that needs approval. False denies it. An error refuses it, and changes nothing.
@@ -45,8 +49,18 @@ type Event struct {
 // WithApprover has approve decide on calls that need approval. With no approver they are refused.
 func WithApprover(approve Approver) Option { return func(o *options) { o.approver = approve } }
 
-// WithRunner has runner run the tools that have no method in the generated interface.
-func WithRunner(runner Runner) Option { return func(o *options) { o.runner = runner } }
+// WithRunner has runner run the tools that have no method in the generated interface. With nil, none of those runs.
+func WithRunner(runner Runner) Option {
+	return func(o *options) { o.runner, o.inert = runner, runner == nil }
+}
+
+// WithRefresh has refresh called before each call and each search, when it may Upgrade the walk.
+func WithRefresh(refresh func(*Walk)) Option { return func(o *options) { o.refresh = refresh } }
+
+// WithSuppressed has the suggestion pass over some steps, which stay offered. Suppressed must not use the walk.
+func WithSuppressed(suppressed func(step string) bool) Option {
+	return func(o *options) { o.suppressed = suppressed }
+}
 
 // WithClock sets what now() returns.
 func WithClock(now func() time.Time) Option { return func(o *options) { o.clock = now } }
@@ -67,3 +81,6 @@ func KeepResults() Option { return func(o *options) { o.keepAll = true } }
 // KeepRunning resumes a call that was running when the walk was saved as still running: see Walk.Running.
 // Without it, that call's outcome is unknown.
 func KeepRunning() Option { return func(o *options) { o.keepRunning = true } }
+
+// WithoutAnswers records no answers, so a repeated call id runs again. It is for a caller that keeps its own record.
+func WithoutAnswers() Option { return func(o *options) { o.noAnswers = true } }

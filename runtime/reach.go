@@ -116,8 +116,7 @@ func (x *explorer) open(n int32, way Reach) {
 
 // enclose adds the standing steps of a scope and of those around it.
 func (x *explorer) enclose(scope int32, way Reach) {
-	for ; !x.scopes.Has(scope); scope = x.tree.table.Nodes[scope].Scope {
-		x.scopes.Add(scope)
+	for ; scope >= 0 && x.scopes.Add(scope); scope = x.tree.table.Nodes[scope].Scope {
 		for _, step := range x.tree.table.Nodes[scope].Always {
 			x.add(step, way)
 		}
@@ -133,5 +132,6 @@ func (x *explorer) add(step int32, way Reach) {
 
 // closed reports whether no call can make a step callable again.
 func (s *state) closed(step int32) bool {
-	return s.spent(step) || s.unsettled.Has(s.tree.Nodes[step].Tool)
+	tool := s.tree.Nodes[step].Tool
+	return s.spent(step) || s.unsettled.Has(tool) || s.withheld.Has(tool)
 }

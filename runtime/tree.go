@@ -91,6 +91,22 @@ func (t *Tree) liesWithin(n int32, path string) bool {
 	return path == ""
 }
 
+// BreadthFirst yields every step once, level by level as the tree is written.
+func (t *Tree) BreadthFirst() iter.Seq[Step] { return t.steps(t.outline.Breadth) }
+
+// DepthFirst yields every step once, each before those that are written in it.
+func (t *Tree) DepthFirst() iter.Seq[Step] { return t.steps(t.outline.Depth) }
+
+func (t *Tree) steps(order []int32) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		for _, n := range order {
+			if !yield(Step{t, n}) {
+				return
+			}
+		}
+	}
+}
+
 // StepByID finds a step by what its ID method returns.
 func (t *Tree) StepByID(id int) (Step, bool) {
 	if id < 0 || id >= len(t.table.Nodes) || t.table.Nodes[id].Kind != table.Step {

@@ -1,6 +1,9 @@
 package table
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Outline is a tree as a graph, for looking ahead. It is made on first use: it follows from the tree in one pass,
 // and most programs never ask for it.
@@ -10,6 +13,8 @@ type Outline struct {
 	Steps  [][]int32          // parallel to Tree.Tools: the steps on each
 	Hidden []bool             // parallel to Tree.Tools: some step on it is under discover
 	Named  map[string][]int32 // the steps that have each name
+
+	Breadth, Depth []int32 // every step, in the two orders of the tree as it is written
 
 	Discovers bool // some tool is Hidden
 }
@@ -51,7 +56,32 @@ func newOutline(t *Tree, tools int) *Outline {
 			o.Hidden[slot], o.Discovers = o.Hidden[slot] || node.Hidden, o.Discovers || node.Hidden
 		}
 	}
+	o.order(t)
 	return o
+}
+
+// order lists the steps by what each is written in. Blocks and sub-trees are no level of their own.
+func (o *Outline) order(t *Tree) {
+	children := make([][]int32, len(t.Nodes))
+	for n := int32(1); int(n) < len(t.Nodes); n++ {
+		children[t.Nodes[n].Parent] = append(children[t.Nodes[n].Parent], n)
+	}
+	var levels [][]int32
+	var visit func(n int32, level int)
+	visit = func(n int32, level int) {
+		if t.Nodes[n].Kind == Step {
+			if level == len(levels) {
+				levels = append(levels, nil)
+			}
+			o.Depth, levels[level] = append(o.Depth, n), append(levels[level], n)
+			level++
+		}
+		for _, child := range children[n] {
+			visit(child, level)
+		}
+	}
+	visit(0, 0)
+	o.Breadth = slices.Concat(levels...)
 }
 
 func appendEdges(edges []Edge, t *Tree, branches []Branch, onError bool) []Edge {
