@@ -11,8 +11,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/cli"
 	"github.com/dendronc/dendron/internal/exampler"
-	"github.com/dendronc/dendron/internal/host"
-	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/all"
 )
 
 func examplesCommand() *cobra.Command {
@@ -38,7 +37,7 @@ other file. A later run writes only for new tools, and drops the examples of tho
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			if job.Model, err = model.Open(ctx, name, host.Sources()...); err != nil {
+			if job.Model, err = all.Open(ctx, name); err != nil {
 				return err
 			}
 			job.Dir, job.Progress = args[0], func(done, total int) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -35,7 +34,7 @@ run has a store: an agent then pauses, and --approve, --deny or --answer goes on
 The same --id resumes it or prints its result, and repeats no call.`,
 		Example: `  MODEL=anthropic/claude-sonnet-4-5 dendron run . assistant --input '{"message": "Where is ORD-1?"}'
   dendron run . assistant --input '{"message": "Refund ORD-1"}' --store runs.db --id ticket-42
-  dendron run . assistant --store runs.db --id ticket-42 --approve`,
+  dendron run . assistant --store runs.db --id ticket-42 --approve --for 5f2c09d1e7b34a6c8d90ab12`,
 		Args: cli.Args("DIR", "NAME"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if job.Name = args[1]; approve || deny {
@@ -57,9 +56,10 @@ The same --id resumes it or prints its result, and repeats no call.`,
 	flags.StringVar(&input, "input", "{}", "the arguments as a JSON object, or - to read them from standard input")
 	flags.StringVar(&config.Store, "store", "", "keep the run in this SQLite file or postgres:// database")
 	flags.StringVar(&job.ID, "id", "", "the run's name in the store; one is made up if there is none")
-	flags.BoolVar(&approve, "approve", false, "approve the one call that is waiting")
+	flags.BoolVar(&approve, "approve", false, "approve the call that is waiting, or that of the tool NAME")
 	flags.BoolVar(&deny, "deny", false, "deny the call that is waiting")
 	flags.StringVar(&answer, "answer", "", "answer the question that is waiting")
+	flags.StringVar(&job.For, "for", "", "the id of what is waiting, as printed when the run paused")
 	cmd.MarkFlagsMutuallyExclusive("approve", "deny", "answer")
 	return cmd
 }
@@ -101,11 +101,7 @@ func runJob(cmd *cobra.Command, dir string, config host.Config, job host.Job) er
 	}
 
 	result, err := h.Run(ctx, job)
-	if paused, ok := errors.AsType[host.Paused](err); ok && paused.Question != nil {
-		return fmt.Errorf("%w\nTo go on, run it again with --id %q and --answer TEXT", err, job.ID)
-	} else if ok {
-		return fmt.Errorf("%w\nTo go on, run it again with --id %q and --approve or --deny", err, job.ID)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", result)

@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/model/all"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/store/auto"
 	"github.com/dendronc/dendron/runtime/via"
@@ -65,7 +66,7 @@ func (h *Host) Runner() runtime.Runner {
 
 // AgentOptions returns the options that every agent runs with.
 func (h *Host) AgentOptions() []agent.Option {
-	options := []agent.Option{agent.WithSources(Sources()...), agent.WithCommands(h.config.Commands), agent.WithLease(lease)}
+	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.config.Commands), agent.WithLease(lease)}
 	if console := h.config.Console; console != nil {
 		options = append(options, agent.WithApprover(console.Approve), agent.WithAsker(console.Ask))
 	}

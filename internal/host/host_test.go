@@ -92,12 +92,19 @@ func TestAgentPausesWithNoTerminal(t *testing.T) {
 	job := host.Job{Name: "teller", Input: json.RawMessage(`{"text": "Pay."}`), ID: "one"}
 	answered, approved := job, job
 	answered.Answer, approved.Approved = new("ten"), new(true)
+	paused := func(message, part string) (id string) {
+		t.Helper()
+		want(t, message, "paused: "+part)
+		_, id, _ = strings.Cut(message, "--for ")
+		return id
+	}
 
-	want(t, run(t, config, approved), "no such conversation")
-	want(t, run(t, config, job, ask), `paused: teller asks: How\x1b[2J much?`)
+	answered.For = paused(run(t, config, job, ask), `teller asks: How\x1b[2J much?`)
+	want(t, run(t, config, approved), "with --for")
+	approved.For = paused(run(t, config, answered, pay), `pay needs approval, with the arguments {"amount":10}`)
+	second := paused(run(t, config, approved, pay), "pay needs approval")
 	want(t, run(t, config, approved), "not waiting for that")
-	want(t, run(t, config, answered, pay), `paused: pay needs approval, with the arguments {"amount":10}`)
-	want(t, run(t, config, approved, pay), "paused: pay needs approval")
+	approved.For = second
 	want(t, run(t, config, approved, agenttest.Say("Paid twice.")), `"Paid twice."`)
 	want(t, run(t, config, job), `"Paid twice."`)
 	if payments.Load() != 2 {

@@ -24,9 +24,11 @@ type Job struct {
 	Input json.RawMessage
 	ID    string // names the run in the host's store
 
-	// At most one of these is set. It settles what the run is waiting for, and nothing that comes later.
+	// At most one of these is set. For a paused run, For is the id of what it settles, so that a repeated command
+	// cannot approve the next call unseen.
 	Approved *bool
 	Answer   *string
+	For      string
 }
 
 func (j Job) decides() bool { return j.Approved != nil || j.Answer != nil }
@@ -35,10 +37,11 @@ func (j Job) decides() bool { return j.Approved != nil || j.Answer != nil }
 type Paused struct{ *agent.Waiting }
 
 func (p Paused) Error() string {
+	what, how := approvalText(p.Tool, p.Args), "--approve or --deny"
 	if p.Question != nil {
-		return "paused: " + questionText(*p.Question)
+		what, how = questionText(*p.Question), "--answer TEXT"
 	}
-	return "paused: " + approvalText(p.Tool, p.Args)
+	return "paused: " + what + "\nTo go on, run it again with the same --store and --id, " + how + ", and --for " + p.ID
 }
 
 // Run runs a job, and returns its result as JSON.
@@ -93,10 +96,15 @@ func (h *Host) runAgent(ctx context.Context, job Job) (json.RawMessage, error) {
 	conversation := a.Conversation(h.Store, job.ID)
 	var turn agent.Turn[json.RawMessage]
 	var err error
-	if job.decides() {
-		turn, err = decide(ctx, conversation, job)
-	} else {
+	switch {
+	case !job.decides():
 		turn, err = conversation.Run(ctx, job.Input)
+	case job.For == "":
+		err = errors.New("say what the decision is for with --for, and the id that was printed when the run paused")
+	case job.Answer != nil:
+		turn, err = conversation.Answer(ctx, job.For, *job.Answer)
+	default:
+		turn, err = conversation.Approve(ctx, job.For, *job.Approved)
 	}
 	switch {
 	case err != nil:
@@ -107,19 +115,6 @@ func (h *Host) runAgent(ctx context.Context, job Job) (json.RawMessage, error) {
 		return json.RawMessage(jsonv.Text(turn.Text)), nil
 	}
 	return *turn.Result, nil
-}
-
-func decide(ctx context.Context, c *agent.Conversation[json.RawMessage, json.RawMessage], job Job) (agent.Turn[json.RawMessage], error) {
-	turn, _, err := c.Load(ctx)
-	switch {
-	case err != nil:
-		return turn, err
-	case turn.Waiting == nil:
-		return turn, agent.ErrNotWaiting
-	case job.Answer != nil:
-		return c.Answer(ctx, turn.Waiting.ID, *job.Answer)
-	}
-	return c.Approve(ctx, turn.Waiting.ID, *job.Approved)
 }
 
 // runTool takes one call through the gate. In a store, its id makes a second run return the first one's answer.

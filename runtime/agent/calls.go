@@ -50,7 +50,9 @@ func (l *loop) answerCalls(ctx context.Context) error {
 	return nil
 }
 
-func (l *loop) isFinish(name string) bool { return l.agent.Finish != nil && name == l.agent.Finish.Name }
+func (l *loop) isFinish(name string) bool {
+	return l.agent.Finish != nil && name == l.agent.Finish.Name
+}
 
 // answer sets attempted if something happened that must not happen twice. After an error the call is still open.
 func (l *loop) answer(ctx context.Context, call model.Call, attempted *bool) (o outcome, err error) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -76,16 +77,17 @@ func (c *Conversation[In, Out]) Run(ctx context.Context, in In) (Turn[Out], erro
 // Send gives the agent the user's next message, even after a result. Limits on steps, tokens and time start afresh.
 func (c *Conversation[In, Out]) Send(ctx context.Context, text string) (Turn[Out], error) {
 	return c.goOn(ctx, func(_ *run, saved *stored) error {
-		switch s := saved.State; {
-		case text == "":
+		s := saved.State
+		switch {
+		case strings.TrimSpace(text) == "":
 			return errors.New("the message is empty")
 		case s.Answering:
 			return ErrUnfinished
-		default:
-			s.turn, s.Talks = turn{}, true
-			s.tell(text)
-			return nil
+		case s.Refused:
+			s.Said = "" // or every later message would be refused along with it
 		}
+		s.turn, s.Talks, s.Said, saved.Waiting = turn{}, true, paragraphs(s.Said, text), nil
+		return nil
 	})
 }
 
@@ -180,7 +182,6 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 			return err
 		}
 		r := &run{config: c.agent.config, conversation: c.id}
-		r.save = func(ctx context.Context) error { return c.shelf().save(ctx, held, saved) }
 		if err := prepare(r, tool, saved); err != nil {
 			return err
 		}
@@ -190,7 +191,8 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 			w.top, r.watch = saved.State, w.pass
 		}
 		if !saved.State.ended() {
-			if err := r.takeTurn(ctx, tool, saved); err != nil {
+			save := func(ctx context.Context) error { return c.shelf().save(ctx, held, saved) }
+			if err := r.takeTurn(ctx, tool, saved, save); err != nil {
 				return err
 			}
 		}
@@ -200,17 +202,23 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 	return turn, err
 }
 
-func (r *run) takeTurn(ctx context.Context, tool runtime.Tool, saved *stored) error {
-	saved.Waiting = nil
+func (r *run) takeTurn(ctx context.Context, tool runtime.Tool, saved *stored, save func(context.Context) error) error {
 	// The user's message is kept even if the process dies before the model answers.
-	if err := r.checkpoint(ctx); err != nil {
+	if err := save(ctx); err != nil {
 		return err
 	}
-	err := r.advance(ctx, tool, saved.State, true)
-	if errors.Is(err, ErrPause) && r.waiting != nil {
-		saved.Waiting, err = r.waiting, nil
+	// It stops waiting only once something happens, so a decision that met an error can be given again.
+	r.save = func(ctx context.Context) error {
+		saved.Waiting = nil
+		return save(ctx)
 	}
-	return errors.Join(err, r.checkpoint(ctx))
+	err := r.advance(ctx, tool, saved.State, true)
+	if errors.Is(err, ErrPause) {
+		saved.Waiting, err = r.waiting, nil
+	} else if err == nil {
+		saved.Waiting = nil
+	}
+	return errors.Join(err, save(ctx))
 }
 
 func (c *Conversation[In, Out]) turn(tool runtime.Tool, saved *stored) (Turn[Out], error) {

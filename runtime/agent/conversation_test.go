@@ -221,3 +221,24 @@ func TestWritesGrowNoFasterThanTheHistory(t *testing.T) {
 		t.Errorf("wrote %d bytes for 200 steps, and %d for 2000", short, long)
 	}
 }
+
+func TestRefusedMessageIsDropped(t *testing.T) {
+	m := agenttest.Script(say("Hello."), agenttest.Reply(model.Reply{Stop: model.Refusal}), say("Gladly."))
+	c := newAgent(t, "chat", &tools{}, m).Conversation(store.NewMemory(), "c")
+	must(t)(c.Start(t.Context(), input))
+	_, err := c.Send(t.Context(), "Something bad.")
+	wantError(t, err, agent.ErrRefused, "")
+	must(t)(c.Send(t.Context(), "Something good."))
+	if heard := m.Heard().Text; heard != "Something good." {
+		t.Errorf("the model heard %q", heard)
+	}
+}
+
+func TestDecisionThatMetAnErrorCanBeGivenAgain(t *testing.T) {
+	db, h := store.NewMemory(), &tools{}
+	id := pausedInDelegate(t, db, h).Waiting.ID
+	_, err := agent.New[json.RawMessage, json.RawMessage](compile(t, shop), "boss", h).Conversation(db, "c").Approve(t.Context(), id, true)
+	wantError(t, err, nil, "no provider")
+	must(t)(newAgent(t, "boss", h, agenttest.Script(done, done)).Conversation(db, "c").Approve(t.Context(), id, true))
+	h.want(t, "note", "look", "pay")
+}

@@ -71,7 +71,7 @@ func (l *loop) ask(ctx context.Context) error {
 		return err
 	}
 	next := l.Next
-	next.Role = model.User
+	next.Role, next.Text = model.User, paragraphs(l.Said, next.Text)
 	if limit := l.agent.Limits.MaxSteps; limit > 0 && l.Steps == limit {
 		next.Text = paragraphs(next.Text, "You have used all your steps. "+l.howToFinish())
 	}
@@ -81,11 +81,11 @@ func (l *loop) ask(ctx context.Context) error {
 		return err
 	}
 	l.budget.spend(reply.Usage)
-	if reply.Stop == model.Refusal {
+	if l.Refused = reply.Stop == model.Refusal; l.Refused {
 		return fmt.Errorf("%w: %s", ErrRefused, cmp.Or(reply.Message.Text, "it gave no reason"))
 	}
 	reply.Message.Role = model.Assistant
-	l.Messages, l.Next = append(messages, reply.Message), model.Message{}
+	l.Messages, l.Next, l.Said = append(messages, reply.Message), model.Message{}, ""
 	l.Answering, l.CutOff, l.usage, l.lastErr = true, reply.Stop == model.CutOff, reply.Usage, nil
 	l.Steps++
 	return nil

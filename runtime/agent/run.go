@@ -56,7 +56,7 @@ func (r *run) begin(tool runtime.Tool, args any, id string) (*state, error) {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
 	}
 	s.System = paragraphs(cmp.Or(brief.Prompts.System, tool.Description()), tree.Instructions())
-	s.tell(cmp.Or(brief.Prompts.User, opening(jsonv.Value(s.Args)), "Begin."))
+	s.Said = cmp.Or(brief.Prompts.User, opening(jsonv.Value(s.Args)), "Begin.")
 	return s, nil
 }
 

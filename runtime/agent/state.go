@@ -24,6 +24,7 @@ type state struct {
 	// Messages ends with the model's latest reply, and Next is the answer to it as far as that is known.
 	Messages  []model.Message `json:"-"`
 	Next      model.Message   `json:"next"`
+	Said      string          `json:"said,omitempty"`      // what the user adds to Next
 	Answering bool            `json:"answering,omitempty"` // that reply has not been dealt with in full
 	CutOff    bool            `json:"cut_off,omitempty"`
 	Delegate  *state          `json:"delegate,omitempty"` // the agent that its current call is running
@@ -49,6 +50,7 @@ type turn struct {
 	Spent   spending `json:"spent,omitzero"`
 	Result  string   `json:"result,omitempty"`
 	Replied bool     `json:"replied,omitempty"` // with text for the user
+	Refused bool     `json:"refused,omitempty"`
 }
 
 func (s *state) ended() bool { return !s.Answering && (s.Result != "" || s.Replied) }
