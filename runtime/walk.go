@@ -159,3 +159,21 @@ func (s *state) attempt(step int32) *stepHistory {
 	s.facts.Attempt(s.tree, step)
 	return h
 }
+
+// Attempts returns how many calls have passed the gate.
+func (w *Walk) Attempts() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.attempts
+}
+
+// Params returns the tree's parameters as a JSON object, with their defaults filled in.
+func (w *Walk) Params() json.RawMessage {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	members := make([]jsonv.Member, len(w.tree.Params.Fields))
+	for i, field := range w.tree.Params.Fields {
+		members[i] = jsonv.Member{Key: field.Name, Value: w.vars[variable{0, table.ParamVar(field.Name)}]}
+	}
+	return json.RawMessage(jsonv.Object(members...))
+}

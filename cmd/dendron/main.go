@@ -20,6 +20,7 @@ func rootCommand() *cobra.Command {
 		examplesCommand(),
 		runCommand(),
 		searchCommand(),
+		serveCommand(),
 	}
 	return cli.Root("dendron", `Dendron runs .dendron programs with no Go code, and does the work that needs a model. The compiler is dendronc.
 

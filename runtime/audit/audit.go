@@ -28,7 +28,7 @@ type Kind string
 // The kinds of record. A reader skips those that it does not know.
 const (
 	Start    Kind = "start"    // a walk began
-	Run      Kind = "run"      // a call passed the gate and is about to run; with no Call after it, the process died
+	Request  Kind = "request"  // a call is about to meet the gate; if no Call or Approval follows, the process died
 	Call     Kind = "call"     // a call ended, or was refused
 	Search   Kind = "search"   // find_tools, describe_tool or read_result was called
 	Approval Kind = "approval" // a person was asked, or answered
@@ -44,7 +44,6 @@ type Record struct {
 	Tree    string    `json:"tree,omitempty"`
 
 	Tool string `json:"tool,omitempty"` // the outside name; empty if the program has no such tool
-	Step string `json:"step,omitempty"` // that the call was put to, if it reached one
 	// Outcome is a runtime.Outcome's name or, for Approval, "asked", "granted" or "denied".
 	Outcome string `json:"outcome,omitempty"`
 	// Reason is a fixed phrase for why a call was refused, such as "not offered". It quotes nothing.

@@ -52,7 +52,8 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 func ask(ctx context.Context, c *claim, approve runtime.Approver, call runtime.Approval) (granted bool, err error) {
 	c.while(ctx, func(ctx context.Context) { granted, err = approve(ctx, call) })
 	if err != nil {
-		_ = c.release(ctx, nil) // if this fails, the next to ask waits out the lease
+		// Refusals must leave nothing in the store. If this fails, the next to ask waits out the lease.
+		_ = c.store.Delete(context.WithoutCancel(ctx), c.key, c.version)
 		return false, err
 	}
 	if err := c.release(ctx, strconv.AppendBool(nil, granted)); err != nil {

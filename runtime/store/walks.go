@@ -29,10 +29,16 @@ var ErrNoWalk = errors.New("there is no such walk; it may have expired")
 type Walks struct {
 	store      Store
 	memory     *memory // the store, if it can hold walks as they are
-	program    *runtime.Program
+	program    Program
 	handlers   any
 	options    []runtime.Option
 	lease, ttl time.Duration
+}
+
+// Program is where walks come from: a *runtime.Program, or a *learn.Learner for one that learns.
+type Program interface {
+	Start(tree string, params any, handlers any, opts ...runtime.Option) (*runtime.Walk, error)
+	Resume(saved []byte, handlers any, opts ...runtime.Option) (*runtime.Walk, error)
 }
 
 // WalksConfig holds the optional settings of Walks.
@@ -47,7 +53,7 @@ type WalksConfig struct {
 }
 
 // NewWalks returns the walks in s. Handlers is as for Program.Start.
-func NewWalks(s Store, program *runtime.Program, handlers any, config WalksConfig) *Walks {
+func NewWalks(s Store, program Program, handlers any, config WalksConfig) *Walks {
 	memory, _ := s.(*memory)
 	return &Walks{
 		store: s, memory: memory, program: program, handlers: handlers, options: slices.Clip(slices.Clone(config.Options)),
@@ -163,6 +169,21 @@ func (ws *Walks) Load(ctx context.Context, id string) (*runtime.Walk, error) {
 // Delete removes a walk, if it exists.
 func (ws *Walks) Delete(ctx context.Context, id string) error {
 	return ws.store.Delete(ctx, walkPrefix+id, Any)
+}
+
+// DeleteIf removes a walk if no call is running in it and unwanted says so, and reports whether the walk is gone.
+// A walk that changes meanwhile stays.
+func (ws *Walks) DeleteIf(ctx context.Context, id string, unwanted func(*runtime.Walk) bool) (gone bool, err error) {
+	v := ws.visit(id)
+	if err := v.read(ctx); err != nil || v.version == Absent || v.held() {
+		return err == nil && v.version == Absent, err
+	}
+	if walk, err := ws.program.Resume(v.record.Body, nil); err == nil && unwanted(walk) {
+		if err := ws.store.Delete(ctx, v.key, v.version); !errors.Is(err, ErrConflict) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // visit is one operation on a walk that is stored as bytes.

@@ -1,0 +1,218 @@
+package mcp
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+const (
+	approvalTime = 10 * time.Minute
+	questionKey  = "approval"
+	signingKey   = "gateway/signing-key"
+)
+
+var (
+	errCannotAsk  = errors.New("this client cannot ask its user, since it does not support elicitation")
+	errCannotWait = errors.New("this client cannot ask its user while another tool is running")
+	errAsked      = errors.New("the user is being asked")
+	errDismissed  = errors.New("the user gave no answer")
+	errSpent      = errors.New("that approval has been used already")
+	errBadState   = &refusal{"bad request state", "The requestState is not one that this server gave for this call, so nothing ran. Call again without it."}
+)
+
+// approval is a call's part in the round trip by which a sessionless client asks its user.
+type approval struct {
+	answered *ticket             // that came back with the call
+	action   string              // the answer
+	question *sdk.CallToolResult // to send in place of a result
+}
+
+// ticket binds a question to one call. It goes to the client signed, so any replica can take the answer.
+type ticket struct {
+	Version int    `json:"v"`
+	Nonce   string `json:"nonce"`
+	Walk    string `json:"walk,omitempty"`
+	Call    []byte `json:"call"` // a digest of the tool and its final arguments
+	Expires int64  `json:"expires"`
+}
+
+// Approve is the runtime.Approver that asks the user of the client whose call ctx comes from.
+// A Server's walks have it already. Give it to the agents and flows that run behind one.
+func Approve(ctx context.Context, pending runtime.Approval) (bool, error) {
+	c, _ := ctx.Value(callKey{}).(*call)
+	if c == nil {
+		return false, runtime.ErrNoApprover
+	}
+	action, err := c.ask(ctx, pending)
+	switch {
+	case err != nil:
+		return false, err
+	case action == "accept":
+		return true, c.logApproval(pending.Tool, "granted")
+	case action == "decline":
+		return false, c.logApproval(pending.Tool, "denied")
+	}
+	return false, errDismissed
+}
+
+func (c *call) ask(ctx context.Context, pending runtime.Approval) (action string, err error) {
+	if !c.client(ctx).canAsk {
+		return "", errCannotAsk
+	}
+	if isSessionless(c.message.Params.Meta) {
+		return c.askByRoundTrip(ctx, pending)
+	}
+	if err := c.logApproval(pending.Tool, "asked"); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, approvalTime, errDismissed)
+	defer cancel()
+	if exchange := exchangeOf(ctx); exchange != nil {
+		return exchange.ask(ctx, questionFor(pending))
+	}
+	answer, err := c.message.Session.Elicit(ctx, questionFor(pending))
+	if err != nil {
+		return "", err
+	}
+	return answer.Action, nil
+}
+
+// questionFor has no fields to fill in: accepting it is the approval.
+func questionFor(pending runtime.Approval) *sdk.ElicitParams {
+	return &sdk.ElicitParams{
+		Mode:            "form",
+		Message:         "Allow " + visible(pending.Tool.Name()) + " with these arguments?\n" + visible(string(pending.Args)),
+		RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
+	}
+}
+
+// visible escapes the characters that could hide or reorder what a person is asked to approve.
+func visible(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
+}
+
+func (c *call) askByRoundTrip(ctx context.Context, pending runtime.Approval) (action string, err error) {
+	if runtime.Calling(ctx) != nil {
+		return "", errCannotWait // the client would repeat the outer call
+	}
+	s := c.server
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %s", pending.Tool.Name(), pending.Args))
+	if t := c.approval.answered; t != nil && hmac.Equal(t.Call, digest[:]) && time.Now().Unix() < t.Expires {
+		if c.approval.action != "accept" {
+			return c.approval.action, nil
+		}
+		// The mark outlasts the ticket even if the replicas' clocks differ.
+		_, err := s.config.Store.Put(ctx, s.keyFor("spent", t.Nonce), nil, store.Absent, 6*approvalTime)
+		if errors.Is(err, store.ErrConflict) {
+			return "", errSpent
+		}
+		return c.approval.action, s.hide(err)
+	}
+	state, err := s.sign(ctx, ticket{Version: 1, Nonce: rand.Text(), Walk: c.handle, Call: digest[:], Expires: time.Now().Add(approvalTime).Unix()})
+	if err != nil {
+		return "", s.hide(err)
+	}
+	if err := c.logApproval(pending.Tool, "asked"); err != nil {
+		return "", err
+	}
+	c.approval.question = &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{questionKey: questionFor(pending)}, RequestState: state}
+	return "", errAsked
+}
+
+// readApproval takes in the answer that a repeated call brings.
+func (c *call) readApproval(ctx context.Context) error {
+	params := c.message.Params
+	if params.RequestState == "" {
+		return nil
+	}
+	t, err := c.server.verify(ctx, params.RequestState)
+	if err != nil {
+		return err
+	}
+	if c.handle != "" && c.handle != t.Walk {
+		return errBadState
+	}
+	c.handle = t.Walk // the first try may have started it
+	if answer, _ := params.InputResponses[questionKey].(*sdk.ElicitResult); answer != nil {
+		c.approval.answered, c.approval.action = t, answer.Action
+		if c.request.ID == "" {
+			c.request.ID = "approval-" + t.Nonce // so that a client which lost the result gets it again
+		}
+	}
+	return nil
+}
+
+func (s *Server) sign(ctx context.Context, t ticket) (string, error) {
+	body, _ := json.Marshal(t) // strings and numbers cannot fail
+	mac, err := s.mac(ctx, body)
+	return base64.RawURLEncoding.EncodeToString(append(mac, body...)), err
+}
+
+func (s *Server) verify(ctx context.Context, state string) (*ticket, error) {
+	signed, err := base64.RawURLEncoding.Strict().DecodeString(state)
+	if err != nil || len(signed) < sha256.Size {
+		return nil, errBadState
+	}
+	mac, err := s.mac(ctx, signed[sha256.Size:])
+	if err != nil {
+		return nil, err
+	}
+	t := new(ticket)
+	if !hmac.Equal(mac, signed[:sha256.Size]) || json.Unmarshal(signed[sha256.Size:], t) != nil || t.Version != 1 {
+		return nil, errBadState
+	}
+	return t, nil
+}
+
+// mac signs with the store's key, which the first replica to need it makes.
+func (s *Server) mac(ctx context.Context, body []byte) ([]byte, error) {
+	if s.key.Load() == nil {
+		_, err := s.config.Store.Put(ctx, signingKey, []byte(rand.Text()+rand.Text()), store.Absent, 0)
+		if err != nil && !errors.Is(err, store.ErrConflict) {
+			return nil, err
+		}
+		entry, err := s.config.Store.Get(ctx, signingKey)
+		if err != nil {
+			return nil, err
+		}
+		s.key.Store(&entry.Value)
+	}
+	mac := hmac.New(sha256.New, *s.key.Load())
+	mac.Write([]byte(s.scope))
+	mac.Write(body)
+	return mac.Sum(nil), nil
+}
+
+// hide logs a store's error, and returns one that the model may see.
+func (s *Server) hide(err error) error {
+	if err == nil {
+		return nil
+	}
+	s.config.Logger.Error("the store failed", "error", err)
+	return errTrouble
+}

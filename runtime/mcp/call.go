@@ -1,0 +1,302 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/audit"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+// Keys of _meta, for clients that are programs.
+const (
+	MetaWalk   = "dendron/walk"    // of a result: its handle
+	MetaCallID = "dendron/call-id" // of a call: a repeat in the same walk gets the recorded answer, and nothing runs
+
+	maxCallID = 128
+)
+
+// refusal is why the gateway itself, and not the gate, turned a call away. Its text is for the model.
+type refusal struct{ reason, text string }
+
+func (r *refusal) Error() string { return r.text }
+
+var (
+	errBusy    = &refusal{"busy", "The server is running all the calls that it can. Nothing ran; try again shortly."}
+	errClosing = &refusal{"closing", "The server is shutting down. Nothing ran; try again shortly."}
+	errFull    = &refusal{"too many walks", "The server has as many open walks as it can hold, so no new one can start. Nothing ran; try again later."}
+	errNoWalk  = &refusal{"no such walk", "That walk is unknown or has expired, so nothing ran. Check the handle against the last result." +
+		" To start again from the first step, call without the walk argument."}
+	errChanged = &refusal{"program changed", "The server's steps have changed since that walk began, so nothing ran." +
+		" To start again from the first step, call without the walk argument."}
+	errUnlogged = &refusal{"not logged", "The server cannot write its audit log, so nothing ran."}
+	errTrouble  = &refusal{"server failure", "The server failed before the call began, so nothing ran. Try again shortly."}
+)
+
+// call is one tools/call, from its arrival to its answer.
+type call struct {
+	server  *Server
+	message *sdk.CallToolRequest
+	session *swapSession
+	began   time.Time
+
+	request   runtime.Request // less the handle, and out of call_tool
+	searching bool            // it is for a meta tool
+	handle    string
+	id        string // of the walk in the store
+	approval  approval
+
+	result runtime.Result
+	err    error
+	next   runtime.Next
+	after  position
+}
+
+type callKey struct{}
+
+func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, session *swapSession) (sdk.Result, error) {
+	c := &call{server: s, message: message, session: session, began: time.Now()}
+	name := message.Params.Name
+	_, isTool := s.program.Tool(name)
+	_, isMeta := s.program.Meta(name)
+	if !isTool && !isMeta && !s.isReadResult(name) {
+		c.err = &refusal{reason: "no such tool"}
+		c.logEnd()
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "unknown tool " + jsonv.Text(name).Brief()}
+	}
+	if c.err = s.enter(); c.err == nil {
+		defer func() { <-s.calls }()
+		var done func()
+		ctx, done = c.context(ctx)
+		defer done()
+		c.run(ctx)
+	}
+	if question := c.approval.question; question != nil {
+		return question, nil
+	}
+	c.logEnd()
+	return c.reply(context.WithoutCancel(ctx)), nil
+}
+
+func (s *Server) enter() error {
+	if s.closing.Load() {
+		return errClosing
+	}
+	select {
+	case s.calls <- struct{}{}:
+		return nil
+	default:
+		return errBusy
+	}
+}
+
+// context returns what the call runs in, which leads back to it and ends with the server.
+func (c *call) context(ctx context.Context) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, callKey{}, c))
+	stop := context.AfterFunc(c.server.life, cancel)
+	if exchange := exchangeOf(ctx); exchange != nil {
+		context.AfterFunc(ctx, exchange.allowCancel(c.message.ID, cancel))
+	}
+	if token := c.message.Params.GetProgressToken(); token != nil {
+		live := ctx
+		ctx = runtime.WithProgress(ctx, func(p runtime.Progress) {
+			if live.Err() == nil { // progress may not follow the result
+				_ = c.message.Session.NotifyProgress(live, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: p.Done, Total: p.Total, Message: p.Message})
+			}
+		})
+	}
+	return ctx, func() { stop(); cancel() }
+}
+
+func (c *call) run(ctx context.Context) {
+	s := c.server
+	unwrapErr := c.read()
+	if s.isReadResult(c.request.Name) {
+		c.searching, c.handle = true, ""
+		c.result.Text, c.next.Offer, c.err = s.readResult(ctx, c.request.Args)
+		return
+	}
+	defer c.explain(ctx)
+	if c.err = c.readApproval(ctx); c.err != nil {
+		return
+	}
+	if c.err = c.findWalk(ctx); c.err != nil {
+		return
+	}
+	if c.err = cmp.Or(unwrapErr, c.logRequest()); s.config.Tree == "" {
+		c.runAlone(ctx)
+	} else {
+		c.runInWalk(ctx)
+	}
+}
+
+// read takes the handle out of the arguments, and the call out of call_tool.
+func (c *call) read() (err error) {
+	s, params := c.server, c.message.Params
+	c.request = runtime.Request{Name: params.Name, Args: params.Arguments}
+	c.takeHandle()
+	if c.request, err = s.program.Unwrap(c.request); c.request.Name != params.Name {
+		c.takeHandle() // models also put it among the inner arguments
+	}
+	_, c.searching = s.program.Meta(c.request.Name)
+	if id, given := params.Meta[MetaCallID]; given {
+		if c.request.ID, _ = id.(string); c.request.ID == "" || len(c.request.ID) > maxCallID {
+			return &refusal{"bad call id", fmt.Sprintf("%s must be a string of 1 to %d bytes. Nothing ran.", MetaCallID, maxCallID)}
+		}
+	}
+	return err
+}
+
+func (c *call) takeHandle() {
+	s := c.server
+	if !s.handles {
+		return
+	}
+	args, err := jsonv.Parse(c.request.Args)
+	if err == nil && args.Kind() == jsonv.StringKind {
+		args, err = jsonv.Parse([]byte(args.Text())) // the gate would repair this too
+	}
+	if err != nil || args.Kind() != jsonv.ObjectKind {
+		return // the gate says what is wrong
+	}
+	name := walkArgument
+	if tool, ok := s.program.Tool(c.request.Name); ok {
+		definition, _ := s.tree.View(tool, runtime.Schema)
+		name = handleArgument(jsonv.Value(definition))
+	}
+	if handle := args.Field(name); handle != "" {
+		if c.request.Args = []byte(withMember(args, name, "")); c.handle == "" && !handle.IsNull() {
+			c.handle = handle.Plain()
+		}
+	}
+}
+
+func (c *call) findWalk(ctx context.Context) (err error) {
+	switch s := c.server; {
+	case s.config.Tree == "":
+		return nil
+	case c.session != nil:
+		c.handle, err = c.session.walk(ctx)
+	case c.handle == "":
+		c.handle, err = s.startWalk(ctx)
+	}
+	c.id = c.server.walkID(c.handle)
+	return err
+}
+
+// runAlone serves a catalog, where no call depends on another and so nothing need be kept.
+func (c *call) runAlone(ctx context.Context) {
+	s := c.server
+	walk, err := s.program.Start("", nil, s.handlers, s.config.Options...)
+	if err != nil {
+		c.err = err
+		return
+	}
+	guide := s.guide(walk, new(runtime.Told))
+	if c.err == nil {
+		c.result, c.err = guide.Do(ctx, c.request)
+	}
+	if _, badArgs := errors.AsType[*runtime.ArgsError](c.err); badArgs && !c.searching {
+		c.next, _ = guide.Next(c.err) // it gives the tool's schema, and a catalog has no prompt that could fail
+	}
+}
+
+func (c *call) runInWalk(ctx context.Context) {
+	s := c.server
+	told := s.open.told(c.id)
+	switch {
+	case c.err != nil:
+	case c.searching:
+		tries := 0
+		err := s.walks.Update(ctx, c.id, func(walk *runtime.Walk) {
+			if tries++; tries > 1 {
+				told.Forget() // the model never heard the earlier try
+			}
+			c.result, c.err = s.guide(walk, told).Do(ctx, c.request)
+		})
+		c.err = cmp.Or(err, c.err)
+	default:
+		c.result, c.err = s.walks.Do(ctx, c.id, c.request)
+	}
+	if c.approval.question != nil || errors.Is(c.err, store.ErrNoWalk) && !c.passedGate() {
+		return
+	}
+	var promptErr error
+	viewErr := s.walks.View(context.WithoutCancel(ctx), c.id, func(walk *runtime.Walk) {
+		if elsewhere := s.open.touch(c.id, told, walk.Attempts(), s.config.TTL); elsewhere || c.result.Repeated {
+			told.Forget()
+		}
+		c.next, promptErr = s.guide(walk, told).Next(c.err)
+		if s.config.Audit != nil {
+			c.after = positionOf(walk)
+		}
+		if c.session != nil {
+			c.session.notice(walk)
+		}
+	})
+	if ctx.Err() != nil {
+		told.Forget() // nobody is waiting for this answer
+	}
+	if errors.Is(viewErr, store.ErrNoWalk) && !c.passedGate() {
+		c.err = viewErr
+	} else if err := cmp.Or(viewErr, promptErr); err != nil && !errors.Is(err, runtime.ErrChanged) {
+		s.config.Logger.Error("the next step could not be described", "walk", audit.WalkName(c.handle), "error", err)
+	}
+}
+
+// passedGate reports whether the call may have run. If so, whatever its error wraps came from the tool.
+func (c *call) passedGate() bool { return !c.searching && c.outcome() != runtime.Refused }
+
+func (c *call) outcome() runtime.Outcome {
+	switch callErr, ok := errors.AsType[*runtime.CallError](c.err); {
+	case ok:
+		return callErr.Outcome
+	case c.err == nil:
+		return runtime.Succeeded
+	case errors.Is(c.err, runtime.ErrUnknownOutcome):
+		return runtime.Unknown
+	}
+	return runtime.Refused
+}
+
+func (s *Server) guide(walk *runtime.Walk, told *runtime.Told) runtime.Guide {
+	return runtime.Guide{Walk: walk, Mode: s.mode, Told: told, Embed: s.config.Embed}
+}
+
+// explain leaves the call with an error that is fit for the model. A store's own may name hosts and tables.
+func (c *call) explain(ctx context.Context) {
+	_, fromGate := errors.AsType[*runtime.CallError](c.err)
+	_, fromGateway := errors.AsType[*refusal](c.err)
+	switch {
+	case c.err == nil || fromGate || fromGateway:
+	case errors.Is(c.err, store.ErrNoWalk):
+		c.loseWalk(errNoWalk)
+	case errors.Is(c.err, runtime.ErrChanged):
+		c.server.config.Logger.Warn("a walk cannot be resumed", "walk", audit.WalkName(c.handle), "error", c.err)
+		c.loseWalk(errChanged)
+	case c.outcome() == runtime.Unknown:
+		c.server.config.Logger.Error("a result was not stored", "walk", audit.WalkName(c.handle), "error", c.err)
+		c.err = fmt.Errorf("%s ran, but the server could not record its result, so %w", c.request.Name, runtime.ErrUnknownOutcome)
+	default:
+		if ctx.Err() == nil {
+			c.server.config.Logger.Error("a call could not begin", "walk", audit.WalkName(c.handle), "error", c.err)
+		}
+		c.err = errTrouble
+	}
+}
+
+func (c *call) loseWalk(why *refusal) {
+	if c.session != nil {
+		c.session.forget(c.handle)
+		why = &refusal{why.reason, "This session's walk has ended, so nothing ran. The next call starts again from the first step."}
+	}
+	c.handle, c.err = "", why
+}

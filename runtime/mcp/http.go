@@ -1,0 +1,172 @@
+package mcp
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime"
+)
+
+const (
+	versionHeader = "Mcp-Protocol-Version"
+	sessionHeader = "Mcp-Session-Id"
+
+	mostSwapSessions = 1000
+	swapSessionTime  = time.Hour
+)
+
+// ErrNeedsToken is the error for an address beyond loopback with no token.
+var ErrNeedsToken = errors.New("an address other than loopback needs a bearer token")
+
+// Listen listens on a TCP address. With no host, as in ":8080" or "8080", that is loopback.
+// For any other host it needs the token that Serve will be given.
+func Listen(address, token string) (net.Listener, error) {
+	if !strings.Contains(address, ":") {
+		address = ":" + address
+	}
+	if strings.HasPrefix(address, ":") {
+		address = "127.0.0.1" + address
+	}
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return nil, err
+	}
+	if token == "" && !isLoopback(address) {
+		return nil, ErrNeedsToken
+	}
+	return net.Listen("tcp", address)
+}
+
+// Serve serves Handler at / and /mcp until ctx ends. Then it closes the server and the listener.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, token string) error {
+	defer listener.Close()
+	defer s.Close()
+	routes, handler := http.NewServeMux(), s.Handler(token)
+	for _, path := range []string{"/{$}", "/mcp", "/mcp/{$}"} {
+		routes.Handle(path, handler)
+	}
+	server := &http.Server{
+		Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn),
+	}
+	defer server.Close()
+	ended := make(chan error, 1)
+	go func() { ended <- server.Serve(listener) }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+	}
+	// Streams that only listen never end, so the last answers get a moment and no more.
+	lastAnswers, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	go func() {
+		s.Close()
+		time.AfterFunc(time.Second, cancel)
+	}()
+	_ = server.Shutdown(lastAnswers)
+	return nil
+}
+
+// Handler serves streamable HTTP for every version of the protocol, and refuses requests from web pages of
+// other origins. With a token, every request must bear it. Without one, only loopback is served.
+func (s *Server) Handler(token string) http.Handler {
+	options := &sdk.StreamableHTTPOptions{
+		DisableLocalhostProtection: true, // admit does it, for the requests that the SDK's handler never sees too
+		MaxRequestBodyBytes:        maxRequestBytes,
+	}
+	var inner http.Handler
+	mostRequests := 4 * s.config.MaxCalls // answers and cancellations must get in while every call is running
+	if s.mode == runtime.Swap {
+		options.SessionTimeout, mostRequests = swapSessionTime, mostRequests+mostSwapSessions
+		sessions := make(chan struct{}, mostSwapSessions)
+		inner = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server {
+			server := s.serverForSession()
+			server.AddReceivingMiddleware(limitSessions(sessions))
+			return server
+		}, options)
+	} else {
+		options.Stateless, options.PropagateRequestCancellation = true, true
+		inner = &olderClients{server: s, stateless: sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s.shared }, options)}
+	}
+	requests := make(chan struct{}, mostRequests)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !admit(w, r, token) {
+			return
+		}
+		select {
+		case requests <- struct{}{}:
+			defer func() { <-requests }()
+			inner.ServeHTTP(w, r)
+		default:
+			w.Header().Set("Retry-After", "1")
+			http.Error(w, "the server has too many requests", http.StatusServiceUnavailable)
+		}
+	})
+}
+
+func limitSessions(sessions chan struct{}) sdk.Middleware {
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			if session, ok := request.GetSession().(*sdk.ServerSession); ok && method == "initialize" && session.InitializeParams() == nil {
+				select {
+				case sessions <- struct{}{}:
+					go func() { _ = session.Wait(); <-sessions }()
+				default:
+					return nil, errors.New("the server has too many sessions")
+				}
+			}
+			return next(ctx, method, request)
+		}
+	}
+}
+
+// admit answers a request that may not come in.
+func admit(w http.ResponseWriter, r *http.Request, token string) bool {
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	switch {
+	case !isSameOrigin(r):
+		http.Error(w, "requests from other origins are refused", http.StatusForbidden)
+	case token != "" && !bears(r, token):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		http.Error(w, "the bearer token is missing or wrong", http.StatusUnauthorized)
+	case token == "" && (local == nil || !isLoopback(local.String()) || !isLoopback(r.Host)):
+		// A foreign Host on loopback is a proxy, or a page whose name has been bound to this machine.
+		http.Error(w, ErrNeedsToken.Error(), http.StatusForbidden)
+	default:
+		return true
+	}
+	return false
+}
+
+// isSameOrigin is stricter than http.CrossOriginProtection, which lets every GET through.
+func isSameOrigin(r *http.Request) bool {
+	header := r.Header.Get("Origin")
+	if header == "" {
+		return true
+	}
+	origin, err := url.Parse(header)
+	return err == nil && strings.EqualFold(origin.Host, r.Host)
+}
+
+func bears(r *http.Request, token string) bool {
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got, want := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
+	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+}
+
+func isLoopback(hostPort string) bool {
+	host := (&url.URL{Host: hostPort}).Hostname()
+	address, err := netip.ParseAddr(host)
+	return err == nil && address.IsLoopback() || strings.EqualFold(host, "localhost")
+}

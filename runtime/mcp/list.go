@@ -1,0 +1,103 @@
+package mcp
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+const (
+	pageSize = 1000
+
+	walkArgument = "walk"
+	ourPrefix    = "dendron_" // sets our names apart from a program's own
+	walkSchema   = `{"type":"string","description":"The walk_... handle from the last result. Leave it out only to start a new task."}`
+)
+
+type toolList struct {
+	sdk.ResultBase
+	*sdk.Cacheable
+	ResultType string               `json:"resultType,omitempty"`
+	Tools      []runtime.Definition `json:"tools"`
+	NextCursor string               `json:"nextCursor,omitempty"`
+}
+
+func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest, session *swapSession) (sdk.Result, error) {
+	var tools []runtime.Definition
+	var err error
+	if session == nil {
+		tools = s.list()
+	} else if tools, err = session.tools(ctx); err != nil {
+		return nil, err
+	}
+	first := 0
+	if request.Params != nil && request.Params.Cursor != "" {
+		if first, err = strconv.Atoi(request.Params.Cursor); err != nil || first < 0 || first > len(tools) {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "this server gave no such cursor"}
+		}
+	}
+	list := &toolList{Tools: tools[first:]}
+	if len(list.Tools) > pageSize {
+		list.Tools, list.NextCursor = list.Tools[:pageSize], strconv.Itoa(first+pageSize)
+	}
+	if request.Params != nil && isSessionless(request.Params.Meta) {
+		list.ResultType, list.Cacheable = "complete", &sdk.Cacheable{CacheScope: "private"}
+	}
+	return list, nil
+}
+
+// isSessionless goes by the request, since an older client may name any version in its handshake.
+func isSessionless(meta sdk.Meta) bool {
+	version, _ := meta[sdk.MetaKeyProtocolVersion].(string)
+	return version >= sessionless
+}
+
+// declare adds what the gateway needs to the compiler's definitions.
+func (s *Server) declare(tools []runtime.Definition) []runtime.Definition {
+	declared := make([]runtime.Definition, 0, len(tools)+1)
+	for _, tool := range tools {
+		definition := jsonv.Value(tool)
+		if s.handles {
+			schema := definition.Field("inputSchema")
+			properties := withMember(schema.Field("properties"), handleArgument(definition), walkSchema)
+			definition = withMember(definition, "inputSchema", withMember(schema, "properties", properties))
+		}
+		if s.config.TextOnly {
+			definition = withMember(definition, "outputSchema", "")
+		}
+		declared = append(declared, runtime.Definition(definition))
+	}
+	if s.config.MaxResult > 0 {
+		declared = append(declared, runtime.Definition(`{"name":"`+s.readResultName()+`",`+readResultDefinition+`}`))
+	}
+	return declared
+}
+
+// handleArgument returns the name under which a tool takes the handle. Its own parameters keep theirs.
+func handleArgument(definition jsonv.Value) string {
+	name := walkArgument
+	if strings.Contains(string(definition), `"`+walkArgument+`":`) {
+		for properties := definition.Field("inputSchema").Field("properties"); properties.Field(name) != ""; {
+			name = ourPrefix + name
+		}
+	}
+	return name
+}
+
+// withMember sets a key of an object, in its place if it is there. An empty value removes it.
+func withMember(object jsonv.Value, key string, value jsonv.Value) jsonv.Value {
+	members := make([]jsonv.Member, 0, 8)
+	for k, v := range object.Members() {
+		if k == key {
+			v, value = value, ""
+		}
+		members = append(members, jsonv.Member{Key: k, Value: v})
+	}
+	return jsonv.Object(append(members, jsonv.Member{Key: key, Value: value})...)
+}

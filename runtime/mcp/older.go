@@ -1,0 +1,179 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+// olderClients serves the versions that have sessions, without keeping any, so that any replica serves any request.
+//
+// All that must be known of a session is in its id. An answer to an elicitation comes in a request of its own,
+// perhaps to another replica, and goes through the store to the call that waits for it.
+type olderClients struct {
+	server    *Server
+	stateless http.Handler
+	running   sync.Map // from runningCall to context.CancelFunc
+}
+
+type runningCall struct {
+	session string
+	id      jsonrpc.ID
+}
+
+// exchange is the HTTP request in which an older client's call came.
+type exchange struct {
+	clients    *olderClients
+	session    string
+	request    context.Context
+	connection sdk.Connection
+	transport  sdk.Transport
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(ctx context.Context) *exchange {
+	e, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return e
+}
+
+func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	version, session := r.Header.Get(versionHeader), r.Header.Get(sessionHeader)
+	if version >= sessionless || r.Method != http.MethodPost || !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		o.stateless.ServeHTTP(w, r)
+		return
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	if err != nil {
+		status := http.StatusBadRequest
+		if errors.As(err, new(*http.MaxBytesError)) {
+			status = http.StatusRequestEntityTooLarge
+		}
+		http.Error(w, fmt.Sprintf("the body must arrive whole, and have at most %d MiB", maxRequestBytes>>20), status)
+		return
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+
+	message, _ := jsonrpc.DecodeMessage(body) // the SDK answers batches and mistakes
+	switch message := message.(type) {
+	case *jsonrpc.Response:
+		o.takeAnswer(r.Context(), w, session, message)
+		return
+	case *jsonrpc.Request:
+		switch {
+		case message.Method == "initialize":
+			var params sdk.InitializeParams
+			_ = json.Unmarshal(message.Params, &params) // the SDK reports a mistake
+			w.Header().Set(sessionHeader, newClient(params.ClientInfo, params.Capabilities).sessionID())
+		case message.Method == "notifications/cancelled":
+			o.cancel(session, message.Params)
+		case message.Method == "tools/call" && session != "" && (version == "" || slices.Contains(sdk.SupportedProtocolVersions(), version)):
+			o.call(w, r, session, cmp.Or(version, "2025-03-26"))
+			return
+		}
+	}
+	o.stateless.ServeHTTP(w, r)
+}
+
+// call gives one request a session of its own. The SDK's stateless handler could not send a question in it.
+func (o *olderClients) call(w http.ResponseWriter, r *http.Request, session, version string) {
+	transport := &sdk.StreamableServerTransport{SessionID: session}
+	e := &exchange{clients: o, session: session, request: r.Context(), transport: transport}
+	state := &sdk.ServerSessionState{
+		InitializeParams: &sdk.InitializeParams{ProtocolVersion: version}, InitializedParams: new(sdk.InitializedParams), NegotiatedProtocolVersion: version,
+	}
+	served, err := o.server.shared.Connect(context.WithValue(r.Context(), exchangeKey{}, e), e, &sdk.ServerSessionOptions{State: state})
+	if err != nil {
+		http.Error(w, "the request could not be served", http.StatusInternalServerError)
+		return
+	}
+	defer served.Close()
+	transport.ServeHTTP(w, r)
+}
+
+func (e *exchange) Connect(ctx context.Context) (_ sdk.Connection, err error) {
+	e.connection, err = e.transport.Connect(ctx)
+	return e.connection, err
+}
+
+// allowCancel lets the client's notification cancel a call, until done is called.
+func (e *exchange) allowCancel(id jsonrpc.ID, cancel context.CancelFunc) (done func()) {
+	key := runningCall{e.session, id}
+	e.clients.running.Store(key, cancel)
+	return func() { e.clients.running.Delete(key) }
+}
+
+func (o *olderClients) cancel(session string, notification json.RawMessage) {
+	var params sdk.CancelledParams
+	if json.Unmarshal(notification, &params) != nil {
+		return
+	}
+	id, _ := jsonrpc.MakeID(params.RequestID) // a bad one matches no call
+	if cancel, ok := o.running.Load(runningCall{session, id}); ok {
+		cancel.(context.CancelFunc)()
+	}
+}
+
+// unanswered is what the store holds for a question until its answer comes.
+const unanswered = "?"
+
+func (e *exchange) ask(ctx context.Context, question *sdk.ElicitParams) (action string, err error) {
+	s, name := e.clients.server, "approval-"+rand.Text()
+	key := s.keyFor("answer", e.session+name)
+	if _, err := s.config.Store.Put(ctx, key, []byte(unanswered), store.Absent, 2*approvalTime); err != nil {
+		return "", s.hide(err)
+	}
+	defer func() { _ = s.config.Store.Delete(context.WithoutCancel(ctx), key, store.Any) }() // it expires anyway
+
+	id, _ := jsonrpc.MakeID(name)       // any string is an id
+	params, _ := json.Marshal(question) // its schema is a constant
+	if err := e.connection.Write(ctx, &jsonrpc.Request{ID: id, Method: "elicitation/create", Params: params}); err != nil {
+		return "", errDismissed
+	}
+	for pause := time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+		select {
+		case <-ctx.Done():
+			return "", context.Cause(ctx)
+		case <-e.request.Done():
+			return "", errDismissed
+		case <-time.After(pause):
+		}
+		if entry, err := s.config.Store.Get(ctx, key); err != nil || string(entry.Value) != unanswered {
+			return string(entry.Value), s.hide(err)
+		}
+	}
+}
+
+func (o *olderClients) takeAnswer(ctx context.Context, w http.ResponseWriter, session string, response *jsonrpc.Response) {
+	answer := sdk.ElicitResult{}
+	if response.Error != nil || json.Unmarshal(response.Result, &answer) != nil || answer.Action != "accept" && answer.Action != "decline" {
+		answer.Action = "cancel"
+	}
+	s := o.server
+	name, _ := response.ID.Raw().(string)
+	key := s.keyFor("answer", session+name)
+	entry, err := s.config.Store.Get(ctx, key)
+	if err == nil && string(entry.Value) == unanswered {
+		_, err = s.config.Store.Put(ctx, key, []byte(answer.Action), entry.Version, approvalTime)
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrConflict) {
+		http.Error(w, s.hide(err).Error(), http.StatusServiceUnavailable)
+		return
+	}
+	w.WriteHeader(http.StatusAccepted)
+}

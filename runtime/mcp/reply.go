@@ -1,0 +1,148 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+const noteField = ourPrefix + "next"
+
+// Content is implemented by a handler's result, or its error, that has more to show than text.
+type Content interface {
+	// MCPContent returns a JSON list of MCP content blocks, such as images, or "" if the text says it all.
+	MCPContent() jsonv.Value
+}
+
+// toolResult is the SDK's CallToolResult with its parts left as JSON text, so that every digit is kept.
+type toolResult struct {
+	sdk.ResultBase
+	ResultType string      `json:"resultType,omitempty"`
+	Content    jsonv.Value `json:"content"`
+	Structured jsonv.Value `json:"structuredContent,omitempty"`
+	IsError    bool        `json:"isError,omitempty"`
+}
+
+// reply gives the tool's own content, and then one block of what the gateway has to say.
+func (c *call) reply(ctx context.Context) *toolResult {
+	s := c.server
+	reply := &toolResult{IsError: c.err != nil}
+	if isSessionless(c.message.Params.Meta) {
+		reply.ResultType = "complete"
+	}
+	blocks, shortened := c.content(), ""
+	if s.config.MaxResult > 0 && !c.searching {
+		blocks, shortened = s.shorten(ctx, blocks)
+	}
+	var handle string
+	if s.handles && c.handle != "" {
+		handle = "Pass walk: " + jsonv.Text(c.handle).String() + " in your next call."
+		reply.Meta = sdk.Meta{MetaWalk: c.handle}
+	}
+	note := paragraphs(shortened, c.next.String(), handle)
+	if note != "" {
+		blocks = append(blocks, textBlock(note))
+	}
+	reply.Content = jsonv.List(blocks...)
+	if c.err == nil && !s.config.TextOnly {
+		reply.Structured = c.structured()
+	}
+	if reply.Structured != "" && (shortened != "" || note != "" && c.client(ctx).hidesText) {
+		reply.Structured = c.besideNote(ctx, reply.Structured, note)
+	}
+	return reply
+}
+
+// besideNote keeps a structured result from hiding the gateway's note, or from undoing a shortening. It is left out
+// unless an output schema promises it, and then takes the note in a field if that is needed and the schema allows.
+func (c *call) besideNote(ctx context.Context, structured jsonv.Value, note string) jsonv.Value {
+	s := c.server
+	tool, _ := s.program.Tool(c.request.Name)
+	definition, _ := s.tree.View(tool, runtime.Schema)
+	schema := jsonv.Value(definition).Field("outputSchema")
+	if s.mode == runtime.Proxy || schema == "" {
+		return ""
+	}
+	if !c.client(ctx).hidesText || !takesAnyField(schema) || structured.Field(noteField) != "" {
+		return structured
+	}
+	return withMember(structured, noteField, jsonv.Text(note))
+}
+
+func takesAnyField(schema jsonv.Value) bool {
+	for keyword, value := range schema.Members() {
+		switch keyword {
+		case "type", "properties", "required", "description", "title", "$defs", "$schema":
+		default:
+			if keyword != "additionalProperties" || value != "true" {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (c *call) content() (blocks []jsonv.Value) {
+	if c.err != nil {
+		// The error's text holds that of the blocks.
+		blocks = append(blocks, textBlock(c.err.Error()))
+		var rich Content
+		if errors.As(c.err, &rich) {
+			for block := range blocksOf(rich).Items() {
+				if _, isText := textOf(block); !isText {
+					blocks = append(blocks, block)
+				}
+			}
+		}
+		return blocks
+	}
+	if rich, ok := c.result.Value.(Content); ok {
+		for block := range blocksOf(rich).Items() {
+			blocks = append(blocks, block)
+		}
+	}
+	if len(blocks) == 0 && (c.result.Text != "" || !c.server.handles) {
+		blocks = append(blocks, textBlock(c.result.Text))
+	}
+	return blocks
+}
+
+func blocksOf(rich Content) jsonv.Value {
+	if blocks := rich.MCPContent(); blocks.Kind() == jsonv.ListKind {
+		return blocks
+	}
+	return ""
+}
+
+// structured prefers the checked result, which is the one that is sure to fit the output schema.
+func (c *call) structured() jsonv.Value {
+	var value jsonv.Value
+	if c.result.JSON {
+		value = jsonv.Value(c.result.Text)
+	}
+	if output, ok := c.result.Value.(runtime.Output); ok && value.Kind() != jsonv.ObjectKind {
+		var raw json.RawMessage
+		if _, raw = output.ToolOutput(); len(raw) == 0 {
+			return ""
+		}
+		value, _ = jsonv.Parse(raw) // what is not JSON is left out
+	}
+	if value.Kind() != jsonv.ObjectKind && !isSessionless(c.message.Params.Meta) {
+		return "" // older clients take only an object
+	}
+	return value
+}
+
+func textBlock(text string) jsonv.Value { return `{"type":"text","text":` + jsonv.Text(text) + `}` }
+
+func textOf(block jsonv.Value) (string, bool) {
+	if block.Kind() != jsonv.ObjectKind || block.Field("type") != `"text"` {
+		return "", false
+	}
+	return block.Field("text").Plain(), true
+}

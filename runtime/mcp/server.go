@@ -1,0 +1,233 @@
+// Package mcp serves a program's tools to any MCP client, behind the gate of one of its trees.
+//
+// The list of tools never changes. A conversation's position travels in a handle, which results return and calls
+// pass back, so one server holds many conversations and, with a shared store, any replica serves any call.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/audit"
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+// The defaults of Config.
+const (
+	DefaultTTL      = 24 * time.Hour
+	DefaultMaxWalks = 100_000
+	DefaultMaxCalls = 256
+)
+
+const (
+	// sessionless is the first version of the protocol that has no sessions. Versions sort as text.
+	sessionless = "2026-07-28"
+
+	mostFixedTools  = 40
+	maxRequestBytes = 16 << 20
+	gracePeriod     = 5 * time.Second
+)
+
+// Config holds a server's settings. The zero value serves search-and-call over the whole catalog.
+type Config struct {
+	Tree   string // "" offers every tool, and then there are no handles
+	Params any    // the tree's, as for Program.Start
+
+	// Expose is "fixed", "proxy" or "swap". By default it is fixed for a tree of up to 40 tools, and otherwise proxy.
+	Expose string
+	// MaxResult, if it is not zero, is the most bytes of a result's text that the model gets at once.
+	// It adds a tool that reads the rest.
+	MaxResult int
+	// TextOnly leaves out structured results, for a client that shows the model those in place of the text.
+	// The common ones are recognised without it.
+	TextOnly bool
+
+	Store    store.Store   // in memory if nil; the caller closes it
+	TTL      time.Duration // how long a walk lasts after its last call
+	Lease    time.Duration // as in store.WalksConfig
+	MaxWalks int           // that this server keeps open
+	MaxCalls int           // that it runs at once
+
+	Audit   *audit.Log   // a call that cannot be logged is refused
+	Logger  *slog.Logger // takes the failures that are not for the model; slog.Default if nil
+	Embed   runtime.Embedder
+	Options []runtime.Option // of every walk. Without WithApprover, the client's user is asked
+}
+
+// Server is an MCP server. It is safe for concurrent use.
+type Server struct {
+	config   Config
+	program  *runtime.Program
+	handlers any
+	tree     *runtime.Tree
+	mode     runtime.Mode
+	handles  bool   // walks are named by an argument
+	scope    string // keeps gateways that share a store from taking each other's walks and approvals
+
+	instructions string
+	list         func() []runtime.Definition
+	shared       *sdk.Server
+
+	walks   *store.Walks
+	open    openWalks
+	results keptResults
+	key     atomic.Pointer[[]byte]
+
+	calls       chan struct{} // holds a token for each running call
+	closing     atomic.Bool
+	closeOnce   sync.Once
+	life        context.Context
+	cancelCalls context.CancelFunc
+}
+
+// New returns a server for a program. Handlers is as for Program.Start.
+func New(program *runtime.Program, handlers any, config Config) (*Server, error) {
+	if err := config.fillIn(); err != nil {
+		return nil, err
+	}
+	start, err := program.Start(config.Tree, config.Params, nil, config.Options...)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, program: program, handlers: handlers, calls: make(chan struct{}, config.MaxCalls)}
+	if s.tree, err = program.Tree(config.Tree); err != nil {
+		return nil, err
+	}
+	if s.mode, err = modeFor(s.tree, config.Expose); err != nil {
+		return nil, err
+	}
+	s.handles = config.Tree != "" && s.mode != runtime.Swap
+	s.scope = scopeOf(start)
+	if s.instructions, err = s.instruct(start); err != nil {
+		return nil, err
+	}
+	s.walks = store.NewWalks(config.Store, program, handlers, store.WalksConfig{TTL: config.TTL, Lease: config.Lease, Options: config.Options})
+	s.list = sync.OnceValue(func() []runtime.Definition { return s.declare(s.tree.Definitions(s.mode, runtime.MCP)) })
+	s.life, s.cancelCalls = context.WithCancel(context.Background())
+	s.shared = s.protocolServer(nil)
+	return s, nil
+}
+
+func (c *Config) fillIn() error {
+	switch {
+	case c.TTL < 0 || c.Lease < 0 || c.MaxWalks < 0 || c.MaxCalls < 0:
+		return errors.New("a limit cannot be negative")
+	case c.MaxResult != 0 && c.MaxResult < leastResult:
+		return fmt.Errorf("results cannot be shortened to less than %d bytes", leastResult)
+	}
+	c.TTL, c.MaxWalks, c.MaxCalls = cmp.Or(c.TTL, DefaultTTL), cmp.Or(c.MaxWalks, DefaultMaxWalks), cmp.Or(c.MaxCalls, DefaultMaxCalls)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.Options = slices.Concat([]runtime.Option{runtime.WithApprover(Approve)}, c.Options)
+	if c.Store == nil {
+		c.Store = store.NewMemory()
+	}
+	return nil
+}
+
+func modeFor(tree *runtime.Tree, name string) (runtime.Mode, error) {
+	if name == "" {
+		if tree.Name() == "" || len(slices.Collect(tree.Tools())) > mostFixedTools {
+			return runtime.Proxy, nil
+		}
+		return runtime.Fixed, nil
+	}
+	mode, err := runtime.ParseMode(name)
+	switch {
+	case err != nil || mode == runtime.Native:
+		return 0, fmt.Errorf("MCP has no mode %q; its modes are fixed, proxy and swap", name)
+	case mode == runtime.Swap && tree.Name() == "":
+		return 0, errors.New("swap needs a tree: without one, what is offered never changes")
+	}
+	return mode, nil
+}
+
+// scopeOf sums up the package, the tree and its parameters. It survives a recompile, as walks do.
+func scopeOf(start *runtime.Walk) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", start.Program().Name(), start.Tree(), start.Params()))
+	return string(sum[:])
+}
+
+// keyFor returns where the store keeps what a secret names. Whoever reads the store cannot use what they find.
+func (s *Server) keyFor(kind, secret string) string {
+	return fmt.Sprintf("gateway/%s/%x", kind, sha256.Sum256([]byte(s.scope+secret)))
+}
+
+// Mode returns how the server shows its tools.
+func (s *Server) Mode() runtime.Mode { return s.mode }
+
+func (s *Server) instruct(start *runtime.Walk) (string, error) {
+	var finding, stepping string
+	if s.mode == runtime.Proxy {
+		finding = fmt.Sprintf("Find tools with %s, and call them with %s.", s.program.MetaName(runtime.FindTools), s.program.MetaName(runtime.CallTool))
+	}
+	if s.handles {
+		stepping = "These tools go in steps, and each result says what may come next. It also gives a walk handle: pass that" +
+			" back in every later call of the same task. A call without it starts again at the first step."
+	}
+	// Fixed names the first tools without their schemas, which a large catalog would have to build first.
+	next, err := runtime.NewGuide(start, runtime.Fixed).Next(nil)
+	opening := next.String()
+	if opening != "" {
+		opening = "At the first step:\n" + opening
+	}
+	return paragraphs(s.tree.Instructions(), finding, stepping, opening), err
+}
+
+// protocolServer answers for tools itself, since the SDK's registry would parse every schema at the start
+// and round the numbers in results. A swap server is for one session.
+func (s *Server) protocolServer(session *swapSession) *sdk.Server {
+	options := &sdk.ServerOptions{
+		Instructions: s.instructions,
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: session != nil}},
+	}
+	if session != nil {
+		options.SupportedProtocolVersions = slices.DeleteFunc(sdk.SupportedProtocolVersions(), func(v string) bool { return v >= sessionless })
+	}
+	server := sdk.NewServer(&sdk.Implementation{Name: s.program.Name(), Version: cmp.Or(s.program.Fingerprint, "1")}, options)
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			switch request := request.(type) {
+			case *sdk.ListToolsRequest:
+				return s.listTools(ctx, request, session)
+			case *sdk.CallToolRequest:
+				return s.callTool(ctx, request, session)
+			}
+			return next(ctx, method, request)
+		}
+	})
+	return server
+}
+
+// Close refuses new calls, gives those that are running five seconds, and then cancels them.
+// It returns when their outcomes are stored. Run and Serve do this as they end.
+func (s *Server) Close() {
+	s.closeOnce.Do(func() {
+		s.closing.Store(true)
+		defer s.cancelCalls()
+		defer time.AfterFunc(gracePeriod, s.cancelCalls).Stop()
+		abandon := time.After(2 * gracePeriod) // a handler may ignore its context
+		for range cap(s.calls) {
+			select {
+			case s.calls <- struct{}{}:
+			case <-abandon:
+				return
+			}
+		}
+	})
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}

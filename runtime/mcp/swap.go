@@ -1,0 +1,86 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+// swapSession is one client's session in swap mode. It has one walk, and its list is what that walk offers.
+type swapSession struct {
+	server   *Server
+	protocol *sdk.Server
+
+	mu     sync.Mutex
+	handle string
+	listed []runtime.Definition
+}
+
+// serverForSession returns the SDK's server for a new connection.
+func (s *Server) serverForSession() *sdk.Server {
+	if s.mode != runtime.Swap {
+		return s.shared
+	}
+	session := &swapSession{server: s}
+	session.protocol = s.protocolServer(session)
+	return session.protocol
+}
+
+func (ss *swapSession) walk(ctx context.Context) (handle string, err error) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	if ss.handle == "" {
+		ss.handle, err = ss.server.startWalk(ctx)
+	}
+	return ss.handle, err
+}
+
+func (ss *swapSession) forget(handle string) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	if ss.handle == handle {
+		ss.handle = ""
+		ss.announce()
+	}
+}
+
+func (ss *swapSession) tools(ctx context.Context) ([]runtime.Definition, error) {
+	s := ss.server
+	handle, err := ss.walk(ctx)
+	if err != nil {
+		return nil, s.hide(err)
+	}
+	var offered []runtime.Definition
+	err = s.walks.View(ctx, s.walkID(handle), func(walk *runtime.Walk) { offered = s.guide(walk, nil).Definitions(runtime.MCP) })
+	if errors.Is(err, store.ErrNoWalk) || errors.Is(err, runtime.ErrChanged) {
+		ss.forget(handle)
+		return ss.tools(ctx)
+	}
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	ss.listed = offered
+	return s.declare(offered), s.hide(err)
+}
+
+// notice tells the client if its list is out of date.
+func (ss *swapSession) notice(walk *runtime.Walk) {
+	offered := ss.server.guide(walk, nil).Definitions(runtime.MCP)
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	if !slices.Equal(offered, ss.listed) {
+		ss.listed = offered
+		ss.announce()
+	}
+}
+
+// announce sends list_changed. The SDK does that only when its registry changes, which no request here reaches.
+func (ss *swapSession) announce() {
+	ss.protocol.AddTool(&sdk.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+}
