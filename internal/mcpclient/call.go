@@ -66,7 +66,10 @@ func (c *Client) run(ctx context.Context, e *exchange, request func(context.Cont
 	if ctx.Err() != nil {
 		return "", marked{context.Cause(ctx), ErrNotSent}
 	}
+	// A write to a command that is not reading blocks whatever the context says, so the caller does not wait for it.
+	abandon := ctx.Done()
 	if c.tap.http != nil {
+		abandon = nil
 		// The SDK leaves an HTTP request open when its session closes.
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
@@ -74,7 +77,6 @@ func (c *Client) run(ctx context.Context, e *exchange, request func(context.Cont
 		// A stream that has time to end leaves its connection for the next request.
 		defer time.AfterFunc(gracePeriod, func() { cancel(nil) })
 	}
-	// The SDK's write does not return while a server is not reading, whatever the context says.
 	done := make(chan error, 1)
 	go func() {
 		err := request(context.WithValue(ctx, exchangeKey{}, e))
@@ -87,7 +89,7 @@ func (c *Client) run(ctx context.Context, e *exchange, request func(context.Cont
 		select {
 		case report := <-e.reports:
 			e.report(report)
-		case <-ctx.Done():
+		case <-abandon:
 			return "", context.Cause(ctx)
 		case err := <-done:
 			for range len(e.reports) {

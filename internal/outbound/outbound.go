@@ -45,7 +45,14 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		maps.Copy(request.Header, t.headers)
 	}
 	response, err := t.pool.RoundTrip(request)
-	if d := deliveryOf(request); d != nil && err == nil {
+	switch d := deliveryOf(request); {
+	case d == nil:
+	case err != nil:
+		// HTTP/2 gives up on a cancelled request without waiting to learn whether it was written.
+		if request.Context().Err() != nil && d.connected.Load() {
+			d.unanswered.Store(true)
+		}
+	default:
 		d.unanswered.Store(false)
 		d.status.Store(int32(response.StatusCode))
 		if response.StatusCode/100 != 4 && !Moved(response.StatusCode) {
@@ -68,9 +75,9 @@ func Moved(status int) bool {
 
 // Delivery follows a request through its redirects.
 type Delivery struct {
-	repeatable           bool
-	unanswered, accepted atomic.Bool
-	status               atomic.Int32
+	repeatable                      bool
+	connected, unanswered, accepted atomic.Bool
+	status                          atomic.Int32
 }
 
 type deliveryKey struct{}
@@ -78,7 +85,10 @@ type deliveryKey struct{}
 // Track returns the context for a request to follow. Unless it is repeatable, a Transport sends it at most once.
 func Track(ctx context.Context, repeatable bool) (context.Context, *Delivery) {
 	d := &Delivery{repeatable: repeatable}
-	trace := &httptrace.ClientTrace{WroteHeaders: func() { d.unanswered.Store(true) }}
+	trace := &httptrace.ClientTrace{
+		GotConn:      func(httptrace.GotConnInfo) { d.connected.Store(true) },
+		WroteHeaders: func() { d.unanswered.Store(true) },
+	}
 	return httptrace.WithClientTrace(context.WithValue(ctx, deliveryKey{}, d), trace), d
 }
 

@@ -3,7 +3,6 @@ package via_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -21,7 +20,7 @@ func Example() {
 	defer shop.Backends.Close()
 	walk, err := shop.Start(nil)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	result, err := walk.Call(ctx, "count_stock", []byte(`{"sku": "A-1"}`))
 	fmt.Println(result.Text, err)

@@ -75,7 +75,7 @@ func TestMain(m *testing.M) {
 		_ = child.Start()
 		defer time.Sleep(time.Minute)
 		fallthrough
-	default:
+	case "plain":
 		fmt.Print("Shop is ready\n[INFO] listening\n", `{"level":"info"}`, "\n", strings.Repeat("long", 50_000), "\n")
 		fallthrough
 	case "quiet":
