@@ -1,21 +1,24 @@
 // Command search compares Dendron's tool search with its peers, for ranking and for speed.
 //
-//	go run ./search [-only ranking|speed|sweep]
+//	go run ./search [-only ranking|speed]
 //
-// The sweep runs only on request. The first run downloads a model and embeds every text; bench/.cache keeps the
-// vectors, and the rankings of the peers.
+// The first run downloads a model and embeds every text; bench/.cache keeps the vectors, and the rankings of the peers.
 package main
 
 import (
 	"flag"
+	"fmt"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
 )
 
 func main() {
-	only := flag.String("only", "", "run one `part`: ranking, speed or sweep")
+	only := flag.String("only", "", "run one `part`: ranking or speed")
 	flag.Parse()
 	measure.Main(func(r *measure.Report) {
+		if *only != "" && *only != "ranking" && *only != "speed" {
+			measure.Check(fmt.Errorf("there is no part %q", *only))
+		}
 		corpus, ok := r.Corpus("tool search", "search")
 		if !ok {
 			return
@@ -23,15 +26,12 @@ func main() {
 		server := startModel()
 		defer server.stop()
 		sets := loadSets(corpus, server)
-		if *only == "" || *only == "ranking" {
+		if *only != "speed" {
 			compareRanking(r, sets, server)
 			compareExamples(r, sets[0], corpus)
 		}
-		if *only == "" || *only == "speed" {
+		if *only != "ranking" {
 			compareSpeed(r, sets[len(sets)-1])
-		}
-		if *only == "sweep" {
-			sweep(r, sets, server)
 		}
 	})
 }

@@ -86,17 +86,17 @@ func compareRanking(r *measure.Report, sets []set, server *modelServer) {
 		}
 		ours[m] = scoreAll(r, sets, string(m), func(s set) float64 { return s.search(m, binary, server) })
 	}
-	reportGains(r, sets, ours)
-}
-
-func reportGains(r *measure.Report, sets []set, ours map[mode]float64) {
 	peer := func(name string) float64 {
 		return scoreAll(r, sets, "peer "+name, func(s set) float64 { return s.peer(name) })
 	}
 	best, dense := max(peer("bm25s"), peer("Bleve"), peer("dendron-ai")), peer("dense")
-	r.AtLeast("nDCG@10 of words above the best peer", measure.Score(ours[words]-best), measure.Score(5))
-	r.AtLeast("nDCG@10 of baked tables above words", measure.Score(ours[baked]-ours[words]), measure.Score(4))
-	r.AtLeast("nDCG@10 of hybrid above dense alone", measure.Score(ours[hybrid]-dense), measure.Score(2))
+	reportGains := func(how string, ours map[mode]float64) {
+		r.AtLeast("nDCG@10 of words above the best peer"+how, measure.Score(ours[words]-best), measure.Score(5))
+		r.AtLeast("nDCG@10 of baked tables above words"+how, measure.Score(ours[baked]-ours[words]), measure.Score(4))
+		r.AtLeast("nDCG@10 of hybrid above dense alone"+how, measure.Score(ours[hybrid]-dense), measure.Score(2))
+	}
+	reportGains("", ours)
+	reportGains(", left out", sweep(r, sets, server))
 }
 
 // compareExamples gives every other tool its examples, and sees what that does to the requests for each half.

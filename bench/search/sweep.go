@@ -17,8 +17,8 @@ import (
 type settings map[string]float64
 
 // sweep scores each catalog with constants that were chosen without it. Every constant is tried at half and at one and
-// a half times its value, and a catalog gets the values that score best on the other two.
-func sweep(r *measure.Report, sets []set, server *modelServer) {
+// a half times its value, and a catalog gets the values that score best on the other two. It returns the mean scores.
+func sweep(r *measure.Report, sets []set, server *modelServer) map[mode]float64 {
 	constants := map[mode]string{
 		words:  "saturation lengthEffect nameCount parameterCount weakFactor kinFactor nameBonus pairBonus clauseShare",
 		baked:  "relatedScore chanceNearness",
@@ -47,7 +47,7 @@ func sweep(r *measure.Report, sets []set, server *modelServer) {
 		means[m] = scoreAll(r, sets, string(m)+", left out", func(s set) float64 { return s.search(m, chosen[s.name].build(m), server) })
 	}
 	fmt.Fprintln(os.Stderr, "factors chosen with each catalog left out:", chosen)
-	reportGains(r, sets, means)
+	return means
 }
 
 func bestFactor(trials map[float64][]float64, sets []set, leftOut string) float64 {

@@ -1,48 +1,61 @@
 package index
 
 import (
-	"strings"
-
 	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/internal/search"
 )
 
-// Two tools are alike if each scores at least this share of the other's score on the other's own words.
-const alikeShare = 0.8
+// Two tools are alike if they share at least this part of all the terms in their names, tags and descriptions.
+const alikeShare = 0.75
 
 // Review warns of tools that are hard to tell apart, and of examples that find another tool first.
 // The section is what Build returned for the tools.
 func Review(tools []*ir.Tool, section string) diag.List {
-	const rivals = 5
-	index, splitter := search.Index(section), NewSplitter()
-	rivalry := map[[2]int32]bool{}
+	const rivals = 8 // searching for these spares comparing every pair
+	index, c := search.Index(section), readCatalog(tools)
 	var diags diag.List
 	for i, tool := range tools {
-		id, scores := int32(i), map[int32]float32{}
-		var found []int32
-		// As one clause with no name in it, every word counts as it is.
-		var words strings.Builder
-		splitter.Split(tool.Outside+" "+tool.Doc, func(w search.Word) { words.WriteString(w.Text + " ") })
-		index.Search(search.Query{Text: words.String() + "the", Limit: rivals}, func(other int32, score float32) {
-			found, scores[other] = append(found, other), score
-		})
+		id, own := int32(i), c.leadingTerms(i)
 		var warning *diag.Diagnostic
-		for _, other := range found {
-			if other == id || scores[other] < alikeShare*scores[id] {
-				continue
+		index.Search(search.Query{
+			Text:  tool.Outside + " " + tool.Doc,
+			Limit: rivals,
+			Allow: func(other int32) bool { return other < id },
+		}, func(other int32, _ float32) {
+			if overlap(own, c.leadingTerms(int(other))) < alikeShare {
+				return
 			}
-			if rivalry[[2]int32{id, other}] = true; rivalry[[2]int32{other, id}] {
-				if warning == nil {
-					warning = diags.Warnf(diag.AlikeTools, tool.Span, "%s is hard to tell from %s", tool.Name, tools[other].Name).
-						Helpf("say in the descriptions when to use which")
-				}
-				warning.Notef(tools[other].Span, "the name and description of %s have nearly the same words", tools[other].Name)
+			if warning == nil {
+				warning = diags.Warnf(diag.AlikeTools, tool.Span, "%s is hard to tell from %s", tool.Name, tools[other].Name).
+					Helpf("say in the descriptions when to use which")
 			}
-		}
+			warning.Notef(tools[other].Span, "the name and description of %s have nearly the same words", tools[other].Name)
+		})
 		reviewExamples(tools, id, index, &diags)
 	}
 	return diags
+}
+
+// leadingTerms returns the terms of a tool's name, tags and description.
+func (c *catalog) leadingTerms(tool int) map[*term]bool {
+	terms := map[*term]bool{}
+	for _, u := range c.tools[tool] {
+		if u.field() <= search.InDescription {
+			terms[c.words[u>>3].term] = true
+		}
+	}
+	return terms
+}
+
+func overlap(a, b map[*term]bool) float64 {
+	shared := 0
+	for t := range a {
+		if b[t] {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(len(a)+len(b)-shared, 1))
 }
 
 func reviewExamples(tools []*ir.Tool, id int32, index search.Index, diags *diag.List) {
