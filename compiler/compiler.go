@@ -1,7 +1,7 @@
 // Package compiler is the front door to the phases that turn .dendron sources into a checked program:
 //
 //   - load reads and parses a folder and those that it imports;
-//   - decls checks types, tools, servers and prompts, and trees checks trees, both with exprs for expressions;
+//   - decls checks types, tools, servers and prompts, and trees and flows check those, all with exprs for expressions;
 //   - tables lays the result out as the runtime reads it;
 //   - prove checks the paths of each tree;
 //   - schema and index fill in the providers' schemas and the search index, when those are first read.
@@ -12,6 +12,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler/decls"
 	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/compiler/flows"
 	"github.com/dendronc/dendron/compiler/index"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/compiler/load"
@@ -73,6 +74,7 @@ func Analyze(dir string, options Options) (*Program, diag.List, error) {
 		p.Syntax, p.Scope = pkg, decls.Check(pkg, scopes, &diags)
 		scopes[pkg] = p.Scope
 		trees.Check(pkg, p.Scope, &diags)
+		flows.Check(p.Scope, &diags)
 		p.Layout = tables.Build(p.Scope.Package, &diags)
 		for _, tree := range p.Layout.Trees {
 			prove.New(p.Layout, tree).Check(&diags)

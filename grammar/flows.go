@@ -19,7 +19,8 @@ type FlowBlock struct {
 type FlowItem struct {
 	Node
 	Doc     string
-	Name    *Name         `parser:"( (?= Ident '=') @@ '='"`
+	Name    *Name         `parser:"( (?= Ident ('=' | '@')) @@"`
+	Attrs   []*Attr       `parser:"@@* '='"`
 	Return  bool          `parser:"| @'return'"`
 	Yield   bool          `parser:"| @'yield' )?"`
 	Work    *Work         `parser:"@@"`
@@ -29,7 +30,20 @@ type FlowItem struct {
 // FlowOption follows a node's work.
 type FlowOption struct {
 	Node
-	After   []*Name  `parser:"  'after' @@ (',' @@)*"`
+	After    []*Name   `parser:"  'after' @@ (',' @@)*"`
+	When     *Expr     `parser:"| 'when' @@"`
+	With     []*Arg    `parser:"| 'with' '(' @@ (Sep @@)* ')'"`
+	Disabled bool      `parser:"| @'disabled'"`
+	Bypass   *Expr     `parser:"| 'bypass' @@"`
+	Recovery *Recovery `parser:"| @@"`
+}
+
+// Recovery says what to do when work fails or takes too long.
+type Recovery struct {
+	Node
+	Retries *Number  `parser:"  'retries' @@"`
+	Backoff *Number  `parser:"('backoff' @@)?"`
+	Timeout *Number  `parser:"| 'timeout' @@"`
 	OnError *Outcome `parser:"| 'on' 'error' @@"`
 }
 
@@ -38,7 +52,7 @@ type Work struct {
 	Node
 	Route *Route `parser:"  @@"`
 	Each  *Each  `parser:"| @@"`
-	Call  *Call  `parser:"| (?= Ident ('.' Ident)? '(' (')' (Sep | '}' | 'after' | 'on') | Ident ':')) @@"`
+	Call  *Call  `parser:"| (?= Ident ('.' Ident)? '(' (')' (Sep | '}' | 'after' | 'when' | 'with' | 'disabled' | 'bypass' | 'retries' | 'timeout' | 'on') | Ident ':')) @@"`
 	Expr  *Expr  `parser:"| @@"`
 }
 
@@ -48,26 +62,29 @@ type Route struct {
 	Arms []*Arm `parser:"(?= 'route' '{') 'route' '{' ('}' | @@ (Sep @@)* '}')"`
 }
 
-// Arm is `when EXPR -> outcome` or `else -> outcome`.
+// Arm is `[label:] when EXPR -> outcome` or `[label:] else -> outcome`.
 type Arm struct {
 	Node
-	Doc  string
-	When *Expr    `parser:"( 'when' @@"`
-	Else bool     `parser:"| @'else' )"`
-	Then *Outcome `parser:"@@"`
+	Doc   string
+	Label *Key     `parser:"((?= (Ident | String) ':') @@ ':')?"`
+	When  *Expr    `parser:"( 'when' @@"`
+	Else  bool     `parser:"| @'else' )"`
+	Then  *Outcome `parser:"@@"`
 }
 
-// Each is `each name in EXPR -> outcome`.
+// Each is `each name in EXPR [limit N] -> outcome`.
 type Each struct {
 	Node
-	Name Name     `parser:"(?= 'each' Ident 'in') 'each' @@"`
-	In   Expr     `parser:"'in' @@"`
-	Then *Outcome `parser:"@@"`
+	Name  Name     `parser:"(?= 'each' Ident 'in') 'each' @@"`
+	In    Expr     `parser:"'in' @@"`
+	Limit *Number  `parser:"('limit' @@)?"`
+	Then  *Outcome `parser:"@@"`
 }
 
 // Outcome is an arrow and what follows it. `-> {key: ...}` is an expression; any other brace opens a block.
 type Outcome struct {
 	Node
-	Block *FlowBlock `parser:"'->' ( (?= '{' (?! '}' | (Ident | String) ':')) @@"`
-	Work  *Work      `parser:"| @@ )"`
+	Block    *FlowBlock  `parser:"'->' ( (?= '{' (?! '}' | (Ident | String) ':')) @@"`
+	Work     *Work       `parser:"| @@"`
+	Recovery []*Recovery `parser:"@@* )"`
 }

@@ -14,6 +14,7 @@ func (p *printer) flowBlock(b *FlowBlock) {
 
 func (p *printer) flowItem(item *FlowItem) {
 	p.optionalName("", item.Name)
+	p.attrs(item.Attrs)
 	p.word(item.Name != nil, " = ")
 	p.word(item.Return, "return ")
 	p.word(item.Yield, "yield ")
@@ -21,10 +22,27 @@ func (p *printer) flowItem(item *FlowItem) {
 	for _, option := range item.Options {
 		p.word(len(option.After) > 0, " after ")
 		series(p, ",", option.After, func(n *Name) Span { return n.Span }, func(n *Name) { p.name("", *n) })
-		if option.OnError != nil {
-			p.write(" on error")
-			p.outcome(option.OnError)
+		p.expr(" when ", option.When)
+		if len(option.With) > 0 {
+			p.write(" with")
+			p.reach(option.Span, option.Span.Start+len("with"))
+			list(p, parens, option.With, p.arg)
 		}
+		p.word(option.Disabled, " disabled")
+		p.expr(" bypass ", option.Bypass)
+		if option.Recovery != nil {
+			p.recovery(option.Recovery)
+		}
+	}
+}
+
+func (p *printer) recovery(r *Recovery) {
+	p.number(" retries ", r.Retries)
+	p.number(" backoff ", r.Backoff)
+	p.number(" timeout ", r.Timeout)
+	if r.OnError != nil {
+		p.write(" on error")
+		p.outcome(r.OnError)
 	}
 }
 
@@ -36,6 +54,10 @@ func (p *printer) work(w *Work) {
 		p.write("route")
 		p.reach(w.Span, w.Span.Start+len("route"))
 		list(p, spacedBody, w.Route.Arms, func(arm *Arm) {
+			if arm.Label != nil {
+				p.key(*arm.Label)
+				p.write(": ")
+			}
 			p.expr("when ", arm.When)
 			p.word(arm.Else, "else")
 			p.outcome(arm.Then)
@@ -43,6 +65,7 @@ func (p *printer) work(w *Work) {
 	case w.Each != nil:
 		p.name("each ", w.Each.Name)
 		p.expr(" in ", &w.Each.In)
+		p.number(" limit ", w.Each.Limit)
 		p.outcome(w.Each.Then)
 	}
 }
@@ -55,4 +78,7 @@ func (p *printer) outcome(o *Outcome) {
 	}
 	p.write(" ")
 	p.work(o.Work)
+	for _, r := range o.Recovery {
+		p.recovery(r)
+	}
 }

@@ -82,12 +82,16 @@ func (p *printer) value(prefix string, v *Value) {
 }
 
 func (p *printer) member(m *Member) {
-	if IsIdentifier(m.Key.Text) && !strings.HasPrefix(m.Key.Span.Text(), `"`) {
-		p.name("", Name(m.Key))
-	} else {
-		p.text("", (*String)(&m.Key))
-	}
+	p.key(m.Key)
 	p.value(": ", m.Value)
+}
+
+func (p *printer) key(k Key) {
+	if IsIdentifier(k.Text) && !strings.HasPrefix(k.Span.Text(), `"`) {
+		p.name("", Name(k))
+	} else {
+		p.text("", (*String)(&k))
+	}
 }
 
 // toolRest prints what a tool and an extension have in common.

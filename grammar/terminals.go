@@ -59,7 +59,7 @@ func (r *Ref) Parse(lex *lexer.PeekingLexer) error {
 }
 
 // Parse implements participle.Parseable. An expression ends at `->`, or at a separator or closing bracket outside its
-// own brackets; a line that ends in an operator goes on.
+// own brackets, or where an option of a flow's node follows it; a line that ends in an operator goes on.
 func (e *Expr) Parse(lex *lexer.PeekingLexer) error {
 	first := lex.Peek()
 	var last *lexer.Token
@@ -73,6 +73,9 @@ func (e *Expr) Parse(lex *lexer.PeekingLexer) error {
 				continue
 			}
 			if t.Value == "->" || is(t, kindSep) || closes(t.Value) {
+				break
+			}
+			if last != nil && !unfinished && previous != "if" && isOptionWord(t.Value) {
 				break
 			}
 		}
@@ -112,6 +115,14 @@ func needsOperand(previous, text string) bool {
 func isOperatorWord(word string) bool {
 	switch word {
 	case "and", "or", "not", "in", "matches", "contains", "startsWith", "endsWith":
+		return true
+	}
+	return false
+}
+
+func isOptionWord(word string) bool {
+	switch word {
+	case "after", "when", "with", "disabled", "bypass", "retries", "timeout", "on", "limit":
 		return true
 	}
 	return false

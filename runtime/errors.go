@@ -24,6 +24,11 @@ func (o Outcome) String() string {
 	return [...]string{"succeeded", "refused", "denied", "failed", "unknown"}[o]
 }
 
+// Verb words the outcome to follow a tool's name.
+func (o Outcome) Verb() string {
+	return [...]string{"succeeded", "was refused", "did not run", "failed", "may or may not have taken effect"}[o]
+}
+
 // Causes that errors.Is can find in a CallError.
 var (
 	ErrNotOffered = errors.New("not offered")
@@ -52,17 +57,10 @@ const mostListed = 30
 
 func (e *CallError) Error() string {
 	var b strings.Builder
-	switch e.Outcome {
-	case Succeeded:
+	if e.Outcome == Succeeded {
 		fmt.Fprintf(&b, "%s succeeded, with the result %s\nBut %v", e.Name, e.result, e.Cause)
-	case Refused:
-		fmt.Fprintf(&b, "%s was refused: %v", e.Name, e.Cause)
-	case Denied:
-		fmt.Fprintf(&b, "%s did not run: %v", e.Name, e.Cause)
-	case Failed:
-		fmt.Fprintf(&b, "%s failed: %v", e.Name, e.Cause)
-	case Unknown:
-		fmt.Fprintf(&b, "%s may or may not have taken effect: %v", e.Name, e.Cause)
+	} else {
+		fmt.Fprintf(&b, "%s %s: %v", e.Name, e.Outcome.Verb(), e.Cause)
 	}
 	switch {
 	case e.silent:

@@ -110,37 +110,15 @@ func appendItem(list, item jsonv.Value) jsonv.Value {
 	return list[:len(list)-1] + "," + item + "]"
 }
 
-func test(e *table.Expr, scope *table.Scope) (holds bool, err error) {
-	defer catch(e, &err)
-	return e.Holds(scope), nil
-}
+func test(e *table.Expr, scope *table.Scope) (bool, error) { return e.Test(scope) }
 
-func evaluate(e *table.Expr, scope *table.Scope) (value jsonv.Value, err error) {
-	defer catch(e, &err)
-	return e.Value(scope), nil
-}
+func evaluate(e *table.Expr, scope *table.Scope) (jsonv.Value, error) { return e.Evaluate(scope) }
 
-// catch turns the panic by which an expression fails into an error.
-func catch(e *table.Expr, err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the expression `%s` failed: %v", e.Source, cause)
-	}
-}
-
-// evaluatePins gives null for an absent value, so that the argument still counts as pinned.
 func evaluatePins(pins []table.Pin, scope *table.Scope) ([]jsonv.Member, error) {
 	if len(pins) == 0 {
 		return nil, nil
 	}
-	members := make([]jsonv.Member, len(pins))
-	for i, pin := range pins {
-		value, err := evaluate(pin.Value, scope)
-		if err != nil {
-			return nil, err
-		}
-		members[i] = jsonv.Member{Key: pin.Name, Value: jsonv.Value(value.String())}
-	}
-	return members, nil
+	return table.AppendPins(make([]jsonv.Member, 0, len(pins)), pins, scope)
 }
 
 func evaluateParams(t *table.Type, pins []table.Pin, scope *table.Scope) (jsonv.Value, error) {

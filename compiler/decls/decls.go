@@ -32,9 +32,10 @@ type Scope struct {
 	tools   namespace[*tool]
 	prompts namespace[*prompt]
 	servers namespace[*server]
-	others  map[string]string // what else has a name: "a tree" or "a flow"
+	others  map[string]string // what else has a name: "a tree"
 
 	agents     []agent
+	flows      []flow
 	byOutside  map[string]*tool
 	brokenTool bool            // some tool's outside name may be lost to a syntax error
 	defaults   []*fieldDefault // not yet checked
@@ -135,7 +136,7 @@ func (s *Scope) declare(decl *grammar.Decl) {
 	case decl.Agent != nil:
 		s.declareAgent(decl)
 	case decl.Flow != nil:
-		s.others[decl.Flow.Name.Text] = "a flow"
+		s.declareFlow(decl)
 	}
 }
 

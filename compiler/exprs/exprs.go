@@ -102,3 +102,34 @@ func Argument(f *ir.Field) *ir.Type {
 	}
 	return f.Type
 }
+
+// Join returns a type that has the values of all the given ones.
+func Join(types ...*ir.Type) *ir.Type { return join(types...) }
+
+// OrNull returns a type that has the values of t, and null.
+func OrNull(t *ir.Type) *ir.Type {
+	if nullable(t) {
+		return t
+	}
+	return join(t, nullType)
+}
+
+// Nullable reports whether null is among the variants of t.
+func Nullable(t *ir.Type) bool { return nullable(t) }
+
+// Items returns the type of the items of a value that is sure to be a list, or is json and so may be one.
+func Items(t *ir.Type) (*ir.Type, bool) {
+	k := classOf(t)
+	if k == invalidClass {
+		return t, true
+	}
+	return elemOf(t), k == jsonClass || k == listClass && !nullable(t)
+}
+
+// Stored returns the type that a value has once it is kept as JSON, where a time or a duration is a string.
+func Stored(t *ir.Type) *ir.Type {
+	if t == timeType || t == durationType {
+		return stringType
+	}
+	return t
+}

@@ -43,11 +43,12 @@ type Tool struct {
 	Confirm     Confirm // already Needed for a destructive tool with no confirm line
 	Via         *table.Via
 	Agent       *Agent
+	Flow        *Flow
 	Calls       []*Tool // what an agent or a flow may call directly
 }
 
 // Composite reports whether the tool is made of other calls. It has no Go method, and only its name picks it.
-func (t *Tool) Composite() bool { return t.Agent != nil }
+func (t *Tool) Composite() bool { return t.Agent != nil || t.Flow != nil }
 
 // Within returns every tool that a call of t may call in turn, however deeply.
 func (t *Tool) Within() (within []*Tool) {

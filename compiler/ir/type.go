@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"iter"
+
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -86,4 +88,28 @@ func (t *Type) Underlying() *Type {
 		t = t.Decl.Type
 	}
 	return t
+}
+
+// FieldNamed returns a record's field by its name in source. It is nil if there is none, or if t is nil.
+func (t *Type) FieldNamed(name string) *Field {
+	if t == nil {
+		return nil
+	}
+	for _, field := range t.Underlying().Fields {
+		if field.Name == name {
+			return field
+		}
+	}
+	return nil
+}
+
+// FieldNames yields the names in source of a record's fields.
+func (t *Type) FieldNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, field := range t.Underlying().Fields {
+			if !yield(field.Name) {
+				return
+			}
+		}
+	}
 }

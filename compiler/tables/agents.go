@@ -17,10 +17,13 @@ type builtin struct {
 	after []ir.Shown // the agent's earlier builtins
 }
 
-// addAgents fills in each agent's row. Its tree can bring in imported tools, and those can be agents too.
+// addAgents fills in the rows of agents and flows. Either can bring in imported tools, which can be more of them.
 func (t *Tables) addAgents(pkg *ir.Package, diags *diag.List) {
 	for id := 0; id < len(t.Tools); id++ {
 		tool := t.Tools[id]
+		if tool.Flow != nil {
+			t.addFlow(tool)
+		}
 		if a := tool.Agent; a != nil && a.Tree != nil {
 			tree := t.agentTree(pkg, a.Tree, diags)
 			f := &flattener{Tables: t}

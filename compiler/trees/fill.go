@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/exprs"
@@ -124,47 +123,19 @@ func (b *builder) fillPrompt(s *site, node *ir.Node, use *grammar.PromptUse, use
 }
 
 // arguments checks values against parameters. With nil for those, it checks only the values.
-func (b *builder) arguments(args []*grammar.Arg, params *ir.Type, owner string, at *spot, mayLack bool) (pins []ir.Pin) {
-	for _, arg := range args {
-		field := fieldNamed(params, arg.Name.Text)
-		if field == nil && mayLack {
-			continue
-		}
-		want := &ir.Type{Kind: ir.Invalid}
-		switch {
-		case params == nil:
-		case field == nil:
-			b.diags.Errorf(diag.UnknownArgument, arg.Name.Span, "%s has no parameter %s", owner, arg.Name.Text).Suggest(arg.Name.Text, fieldNames(params))
-		case slices.ContainsFunc(pins, func(pin ir.Pin) bool { return pin.Field == field }):
-			b.diags.Errorf(diag.RepeatedItem, arg.Name.Span, "%s is given twice", arg.Name.Text)
-		default:
-			want = exprs.Argument(field)
-		}
-		value := b.use(exprs.Value(arg.Value, want, at.env(), b.diags))
-		if want.Kind != ir.Invalid {
-			pins = append(pins, ir.Pin{Field: field, Value: value})
-		}
+func (b *builder) arguments(args []*grammar.Arg, params *ir.Type, owner string, at *spot, mayLack bool) []ir.Pin {
+	if mayLack {
+		args = slices.DeleteFunc(slices.Clone(args), func(arg *grammar.Arg) bool { return params.FieldNamed(arg.Name.Text) == nil })
 	}
-	return pins
+	return b.scope.Arguments(args, params, owner, func(value grammar.Expr, want *ir.Type) *ir.Expr {
+		return b.use(exprs.Value(value, want, at.env(), b.diags))
+	})
 }
 
 // allArguments is for a prompt or a tree, where no model fills in the rest.
 func (b *builder) allArguments(args []*grammar.Arg, params *ir.Type, owner string, span grammar.Span, at *spot) []ir.Pin {
 	pins := b.arguments(args, params, owner, at, false)
-	if slices.ContainsFunc(args, func(arg *grammar.Arg) bool { return fieldNamed(params, arg.Name.Text) == nil }) {
-		return pins // the misspelled one is likely the missing one
-	}
-	var missing []string
-	for _, field := range params.Underlying().Fields {
-		given := slices.ContainsFunc(args, func(arg *grammar.Arg) bool { return arg.Name.Text == field.Name })
-		if !given && !field.Optional && field.Default == "" {
-			missing = append(missing, field.Name)
-		}
-	}
-	if len(missing) > 0 {
-		b.diags.Errorf(diag.MissingArgument, span, "%s needs a value for %s", owner, strings.Join(missing, " and ")).
-			Notef(fieldNamed(params, missing[0]).Span, "it is declared here, with no default")
-	}
+	b.scope.RequireArguments(args, params, owner, span)
 	return pins
 }
 
@@ -174,10 +145,10 @@ func (b *builder) checkPinsApply(s *site) {
 		return
 	}
 	for _, arg := range s.args {
-		if !slices.ContainsFunc(s.nodes, func(n *ir.Node) bool { return fieldNamed(n.Tool.Params, arg.Name.Text) != nil }) {
+		if !slices.ContainsFunc(s.nodes, func(n *ir.Node) bool { return n.Tool.Params.FieldNamed(arg.Name.Text) != nil }) {
 			var names []string
 			for _, n := range s.nodes {
-				names = slices.AppendSeq(names, fieldNames(n.Tool.Params))
+				names = slices.AppendSeq(names, n.Tool.Params.FieldNames())
 			}
 			b.diags.Errorf(diag.UnknownArgument, arg.Name.Span, "none of these tools has a parameter %s", arg.Name.Text).
 				Suggest(arg.Name.Text, slices.Values(names))
@@ -190,28 +161,6 @@ func (s *site) names(tool *ir.Tool) bool {
 	return slices.ContainsFunc(s.syntax.Tools.Picks, func(pick *grammar.Pick) bool {
 		return pick.Name != nil && pick.Name.Parts[len(pick.Name.Parts)-1].Text == tool.Name
 	})
-}
-
-func fieldNamed(record *ir.Type, name string) *ir.Field {
-	if record == nil {
-		return nil
-	}
-	for _, field := range record.Underlying().Fields {
-		if field.Name == name {
-			return field
-		}
-	}
-	return nil
-}
-
-func fieldNames(record *ir.Type) func(func(string) bool) {
-	return func(yield func(string) bool) {
-		for _, field := range record.Underlying().Fields {
-			if !yield(field.Name) {
-				return
-			}
-		}
-	}
 }
 
 // use notes the variables that an expression reads.

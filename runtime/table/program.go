@@ -19,6 +19,8 @@ type Program struct {
 	catalogOnce sync.Once
 	catalog     *Tree
 	outlines    sync.Map // from *Tree to *Outline
+	inputsOnce  sync.Once
+	inputs      Inputs
 }
 
 // Tool is something that a model can call. Tables name a tool by its index in Program.Tools.
@@ -37,6 +39,7 @@ type Tool struct {
 	Confirm     Confirm
 	Via         *Via
 	Agent       *Agent
+	Flow        *Flow
 	Handler     Handler // nil for a via tool and for a program compiled in memory
 
 	// Func runs a tool that was given its code at run time. It goes before Handler and any runner.

@@ -1,0 +1,92 @@
+package ir
+
+import (
+	"time"
+
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Flow is what a flow has beyond any tool.
+type Flow struct {
+	Body *FlowBlock // nil after a syntax error
+}
+
+// FlowBlock is the body of a flow, of an arm, of an each or of an on error.
+type FlowBlock struct {
+	Binds  string
+	Nodes  []*FlowNode // each after those that it, or a node inside it, waits for
+	Result *FlowNode
+	Check  *Type // what its value is checked against as it runs; nil if there is no need
+}
+
+// FlowNode is one piece of work. See table.FlowNode for most of its fields.
+type FlowNode struct {
+	Name, ID, Title, Function string
+	Unnamed                   bool
+	Span                      grammar.Span
+	Type                      *Type
+
+	Kind  table.FlowKind
+	Needs []*FlowNode // of its own block or one further out, each once
+	When  *Expr
+	With  []Pin
+	Value *Expr // nil for null
+	Tool  *Tool
+	Args  []Pin
+	Arms  []FlowArm
+	Body  *FlowBlock
+	Limit int
+
+	Retries int
+	Backoff time.Duration
+	Timeout time.Duration
+	OnError *FlowBlock
+}
+
+// FlowArm is an arm of a route.
+type FlowArm struct {
+	Label string
+	When  *Expr // nil for else
+	Body  *FlowBlock
+}
+
+// Blocks returns the blocks directly inside a node.
+func (n *FlowNode) Blocks() (blocks []*FlowBlock) {
+	for _, arm := range n.Arms {
+		blocks = append(blocks, arm.Body)
+	}
+	for _, block := range []*FlowBlock{n.Body, n.OnError} {
+		if block != nil {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// Walk visits the block's nodes, and after each the nodes inside it.
+func (b *FlowBlock) Walk(visit func(*FlowNode)) {
+	for _, node := range b.Nodes {
+		visit(node)
+		for _, inner := range node.Blocks() {
+			inner.Walk(visit)
+		}
+	}
+}
+
+// Repeatable reports whether a call does no harm if it is made twice: the tool says so, or it is an agent or flow
+// that can reach only such tools.
+func (t *Tool) Repeatable() bool {
+	harmless := func(t *Tool) bool {
+		return t.ReadOnly || t.Idempotent || t.Composite() && !t.Destructive && (t.Agent == nil || t.Agent.Command == nil)
+	}
+	if t.ReadOnly || t.Idempotent || !harmless(t) {
+		return harmless(t)
+	}
+	for _, inner := range t.Within() {
+		if !harmless(inner) {
+			return false
+		}
+	}
+	return true
+}

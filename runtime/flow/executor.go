@@ -1,0 +1,175 @@
+package flow
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Executor carries out calls and approvals for any engine. It is safe for any number of goroutines.
+//
+// It is also a runtime.Runner, for a walk or an agent that has flows among its tools. It runs those in memory,
+// runs agents, and passes other tools on.
+type Executor struct {
+	config
+	handlers any
+	direct   *runtime.Direct
+}
+
+// NewExecutor returns an executor. Handlers is as for runtime.Program.Start.
+func NewExecutor(program *runtime.Program, handlers any, opts ...Option) *Executor {
+	x := &Executor{handlers: handlers}
+	for _, opt := range opts {
+		opt(&x.config)
+	}
+	x.direct = program.Direct(handlers, x.runner)
+	return x
+}
+
+// Call is one attempt at a call of a tool or an agent.
+type Call struct {
+	ID      string // its idempotency key: the run's id and the way to the node, the same for every attempt
+	Node    string // as events call it
+	Attempt int    // from 1
+	Tool    runtime.Tool
+	Args    jsonv.Value // checked
+}
+
+func (c *Call) attemptID() string { return string(appendAttempt([]byte(c.ID), int32(c.Attempt))) }
+
+// Execute makes a call, between its hooks. An agent gets opts, and tells emit what it does; emit may be nil.
+func (x *Executor) Execute(ctx context.Context, call Call, emit func(Event), opts ...agent.Option) Result {
+	if len(x.hooks) > 0 {
+		return x.executeHooked(ctx, call, emit, opts)
+	}
+	return x.execute(ctx, &call, emit, opts)
+}
+
+func (x *Executor) execute(ctx context.Context, call *Call, emit func(Event), opts []agent.Option) Result {
+	direct := x.direct
+	if call.Tool.Agent() != nil {
+		direct = call.Tool.Program().Direct(nil, x.agentRunner(*call, emit, opts))
+	}
+	value, outcome, err := direct.Run(ctx, call.ID, runtime.Checked{Tool: call.Tool, Args: call.Args})
+	if err != nil {
+		return Failure(outcome, err, x.now())
+	}
+	return Result{Value: value, At: x.now()}
+}
+
+var errDenied = errors.New("approval was denied")
+
+// Denial returns the result of an approval that is not given.
+func Denial(at time.Time) Result { return Failure(runtime.Denied, errDenied, at) }
+
+// Approve asks the approver about a call.
+func (x *Executor) Approve(ctx context.Context, call Call) (result Result) {
+	if x.approver == nil {
+		return Failure(runtime.Refused, runtime.ErrNoApprover, x.now())
+	}
+	defer x.survive(&result)
+	outcome, err := ask(ctx, x.approver, &call)
+	if err != nil {
+		return Failure(outcome, err, x.now())
+	}
+	return Result{At: x.now()}
+}
+
+func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Outcome, error) {
+	switch granted, err := approve(ctx, runtime.Approval{ID: call.ID, Tool: call.Tool, Args: json.RawMessage(call.Args)}); {
+	case err != nil:
+		return runtime.Refused, fmt.Errorf("approval could not be had: %w", err)
+	case !granted:
+		return runtime.Denied, errDenied
+	}
+	return runtime.Succeeded, nil
+}
+
+// survive fails a step whose hook or approver panics, since on a goroutine of the engine's nobody else could.
+func (x *Executor) survive(result *Result) {
+	if value := recover(); value != nil {
+		*result = Failure(runtime.Unknown, &runtime.PanicError{Value: value, Stack: debug.Stack()}, x.now())
+	}
+}
+
+func (x *Executor) now() time.Time {
+	if x.clock != nil {
+		return x.clock()
+	}
+	return time.Now()
+}
+
+func (x *Executor) agentRunner(call Call, emit func(Event), opts []agent.Option) runtime.RunnerFunc {
+	own := []agent.Option{agent.WithRunner(x)}
+	if call.ID != "" {
+		own = append(own, agent.WithID(call.attemptID()))
+	}
+	if x.approver != nil {
+		own = append(own, agent.WithApprover(x.approver))
+	}
+	var watch func(agent.Event[json.RawMessage])
+	if emit != nil {
+		watch = func(e agent.Event[json.RawMessage]) { x.relay(call.Node, &e, emit) }
+	}
+	return func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+		return agent.RunWatched(ctx, tool, args, x.handlers, watch, slices.Concat(x.agents, own, opts)...)
+	}
+}
+
+func (x *Executor) relay(node string, e *agent.Event[json.RawMessage], emit func(Event)) {
+	event := Event{At: x.now(), Node: node}
+	switch e.Kind {
+	case agent.Text:
+		event.Type, event.Text = StreamChunk, e.Text
+	case agent.Restart:
+		event.Type = StreamRestart
+	case agent.Answered:
+		args, err := jsonv.Parse([]byte(e.Call.Args))
+		if err != nil {
+			args = jsonv.Text(e.Call.Args)
+		}
+		emit(Event{Type: AgentToolCall, At: event.At, Node: node, Tool: e.Call.Name, Args: args})
+		if event.Type, event.Tool, event.Text = AgentToolResult, e.Call.Name, e.Call.Result; e.Call.Failed {
+			event.Text, event.Error = "", e.Call.Result
+		}
+	default:
+		return
+	}
+	emit(event)
+}
+
+// RunTool implements runtime.Runner.
+func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+	var id string
+	if pending := runtime.Calling(ctx); pending != nil {
+		id = pending.ID()
+	}
+	switch next := x.direct.Runner(); {
+	case tool.Flow() != nil:
+		m, err := x.drive(ctx, tool, Setup{ID: id, Input: args})
+		if err != nil && m != nil && m.Effects() {
+			return nil, inDoubt{err} // so that a walk does not let the model start it again
+		}
+		if err != nil {
+			return nil, err
+		}
+		return json.RawMessage(m.result), nil
+	case tool.Agent() != nil:
+		return x.agentRunner(Call{ID: id}, nil, nil)(ctx, tool, args)
+	case next != nil:
+		return next.RunTool(ctx, tool, args)
+	}
+	return nil, fmt.Errorf("this program was given no handler or back end for %s", tool)
+}
+
+type inDoubt struct{ error }
+
+func (d inDoubt) Unwrap() []error { return []error{d.error, runtime.ErrUnknownOutcome} }

@@ -1,0 +1,140 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Hooks are called around each node that calls a tool or an agent, and at the end of a run. Any may be nil.
+// Before and After may be called for several nodes at once.
+type Hooks struct {
+	// Before may change the call's Args, which are then checked, and approved if need be, again. An error refuses the call.
+	Before func(ctx context.Context, call *Call) error
+	// After follows every attempt that reached the hooks, however it ended.
+	After    func(ctx context.Context, call Call, result Result)
+	Complete func(ctx context.Context, result jsonv.Value, err error)
+}
+
+func (x *Executor) executeHooked(ctx context.Context, call Call, emit func(Event), opts []agent.Option) (result Result) {
+	defer x.survive(&result)
+	if result = x.before(ctx, &call); result.Outcome == runtime.Succeeded {
+		result = x.execute(ctx, &call, emit, opts)
+	}
+	for _, hooks := range x.hooks {
+		if hooks.After != nil {
+			hooks.After(ctx, call, result)
+		}
+	}
+	return result
+}
+
+func (x *Executor) before(ctx context.Context, call *Call) Result {
+	for _, hooks := range x.hooks {
+		if hooks.Before == nil {
+			continue
+		}
+		edited := *call
+		if err := hooks.Before(ctx, &edited); errors.Is(err, errDenied) {
+			return Denial(x.now())
+		} else if err != nil {
+			return Failure(runtime.Refused, err, x.now())
+		}
+		if edited.Args == call.Args {
+			continue
+		}
+		checked, err := call.Tool.Check([]byte(edited.Args), nil, clockOnly{x})
+		if err != nil {
+			return Failure(runtime.Refused, err, x.now())
+		}
+		if call.Args = checked.Args; checked.Confirm {
+			if result := x.Approve(ctx, *call); result.Outcome != runtime.Succeeded {
+				return result
+			}
+		}
+	}
+	return Result{}
+}
+
+// clockOnly is the memory of a `confirm when`, which reads nothing but its arguments and now().
+type clockOnly struct{ x *Executor }
+
+func (clockOnly) Var(string) jsonv.Value { return "" }
+func (c clockOnly) Now() time.Time       { return c.x.now() }
+
+// Complete calls the hooks for the end of a run. An engine calls it once for each.
+func (x *Executor) Complete(ctx context.Context, result jsonv.Value, err error) {
+	for _, hooks := range x.hooks {
+		if hooks.Complete != nil {
+			hooks.Complete(ctx, result, err)
+		}
+	}
+}
+
+// Approval returns hooks that put to approve each node whose tool matches a pattern such as "delete_*", whether or
+// not the source asks for it. Give them last, so that they see the final arguments.
+func Approval(approve runtime.Approver, patterns ...string) Hooks {
+	return Hooks{Before: func(ctx context.Context, call *Call) error {
+		matches := func(pattern string) bool {
+			matched, err := path.Match(pattern, call.Tool.Name())
+			return matched || err != nil // a pattern with a mistake must not let calls through
+		}
+		if !slices.ContainsFunc(patterns, matches) {
+			return nil
+		}
+		_, err := ask(ctx, approve, call)
+		return err
+	}}
+}
+
+// Trace keeps a span for each attempt at a call. Its zero value is ready.
+type Trace struct {
+	mu    sync.Mutex
+	began map[string]time.Time
+	spans []Span
+}
+
+// Span is one attempt at a call.
+type Span struct {
+	Call
+	Result
+	Duration time.Duration
+}
+
+// Hooks returns the hooks that fill the trace.
+func (t *Trace) Hooks() Hooks { return Hooks{Before: t.before, After: t.after} }
+
+// Spans returns the attempts so far, in the order in which they ended.
+func (t *Trace) Spans() []Span {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.spans)
+}
+
+func (t *Trace) before(_ context.Context, call *Call) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.began == nil {
+		t.began = map[string]time.Time{}
+	}
+	t.began[call.attemptID()] = time.Now()
+	return nil
+}
+
+func (t *Trace) after(_ context.Context, call Call, result Result) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	span := Span{Call: call, Result: result}
+	if began, ok := t.began[call.attemptID()]; ok {
+		span.Duration = time.Since(began)
+		delete(t.began, call.attemptID())
+	}
+	t.spans = append(t.spans, span)
+}

@@ -1,0 +1,214 @@
+package flow
+
+import (
+	"container/heap"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// MaxNodes is the most nodes that one run may start, counting those of every item of an each.
+const MaxNodes = 10_000_000
+
+// Machine is the scheduler of one run, for engines to drive. It has no goroutine, clock or chance of its own, so
+// the same input and the same results in the same order always give the same steps and events.
+//
+// An engine starts each step that Next gives, stops each that Cancelled gives, and hands results to Finish until
+// Done. A Machine is for one goroutine at a time.
+type Machine struct {
+	program *runtime.Program
+	id      string
+	emit    func(Event)
+	now     time.Time
+
+	root      table.FlowBlock // of one node, which calls the flow
+	rootNode  [1]table.FlowNode
+	top       *task
+	frames    int
+	ready     readyTasks
+	steps     queue[*Step]
+	cancelled queue[*Step]
+	spare     []Step
+	started   int
+	scope     table.Scope
+	pins      []jsonv.Member
+
+	done   bool
+	result jsonv.Value
+	err    error
+}
+
+// Setup is what a run starts from.
+type Setup struct {
+	ID    string      // unique to the run; the ids of its calls begin with it
+	Input any         // the flow's generated input struct, a json.RawMessage or a map[string]any
+	At    time.Time   // what now() gives until a step ends
+	Emit  func(Event) // may be nil; it must not use the machine
+}
+
+// NewMachine starts a run. It fails only if the tool is not a flow or the input does not fit.
+func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
+	if tool.Flow() == nil {
+		return nil, fmt.Errorf("%s is not a flow", tool)
+	}
+	args, err := tool.CheckInput(setup.Input)
+	if err != nil {
+		return nil, fmt.Errorf("flow %s: %w", tool, err)
+	}
+	m := &Machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At}
+	m.rootNode[0] = table.FlowNode{Kind: table.FlowCall, Tool: int32(tool.ID()), Repeatable: tool.Repeatable()}
+	m.root.Nodes = m.rootNode[:]
+	m.announce(tool)
+	m.top = &m.newFrame(nil, &m.root).tasks[0]
+	m.top.attempt = 1
+	m.top.run(runtime.Checked{Tool: tool, Args: args})
+	m.settle()
+	return m, nil
+}
+
+// Next returns a step to start, or nil if no more is ready. It gives each step once.
+func (m *Machine) Next() *Step {
+	for {
+		step := m.steps.pop()
+		if step == nil {
+			return nil
+		}
+		if step.state == queued {
+			step.state = taken
+			return step
+		}
+	}
+}
+
+// Cancelled returns a step from Next whose result is no longer wanted, or nil. It gives each such step once.
+func (m *Machine) Cancelled() *Step { return m.cancelled.pop() }
+
+// Finish records how a step ended. It ignores one that has ended or been cancelled.
+func (m *Machine) Finish(step *Step, result Result) {
+	if step.state != taken {
+		return
+	}
+	step.state = ended
+	if result.At.After(m.now) {
+		m.now = result.At
+	}
+	step.task.stepEnded(step, &result)
+	m.settle()
+}
+
+// Abort fails the run and cancels its steps. No `on error` sees the cause.
+func (m *Machine) Abort(cause error) {
+	if !m.done {
+		m.top.halt()
+		m.end("", &Error{Outcome: runtime.Unknown, Cause: cause})
+	}
+}
+
+// Done reports whether the run has ended. Cancelled may still have steps to give.
+func (m *Machine) Done() bool { return m.done }
+
+// Result returns the checked result of a run that is done. Its error is an *Error.
+func (m *Machine) Result() (jsonv.Value, error) {
+	if !m.done {
+		return "", errors.New("the run has not ended")
+	}
+	return m.result, m.err
+}
+
+// Effects reports whether the run made, or may have made, a call that must not be made twice.
+func (m *Machine) Effects() bool { return m.top.effects > 0 }
+
+// settle does all that needs no engine.
+func (m *Machine) settle() {
+	for len(m.ready) > 0 && !m.done {
+		t := heap.Pop(&m.ready).(*task)
+		if m.started++; m.started > MaxNodes {
+			m.Abort(fmt.Errorf("it started more than %d nodes", MaxNodes))
+		} else if !t.frame.stopped {
+			t.start()
+		}
+	}
+}
+
+func (m *Machine) end(result jsonv.Value, err *Error) {
+	m.done, m.result = true, result
+	event := Event{Type: WorkflowComplete, At: m.now, Result: result}
+	if err != nil {
+		m.err, event.Type, event.Error = err, WorkflowError, err.Error()
+	}
+	if m.emit != nil {
+		m.emit(event)
+	}
+}
+
+func (m *Machine) issue(step Step) *Step {
+	if len(m.spare) == 0 {
+		m.spare = make([]Step, min(len(step.task.frame.tasks), 32))
+	}
+	issued := &m.spare[0]
+	*issued, m.spare = step, m.spare[1:]
+	t := step.task
+	issued.attempt, issued.timed = t.attempt, t.frame.timed || t.node.Timeout > 0
+	issued.guarded = issued.timed || t.frame.guarded
+	m.steps.push(issued)
+	return issued
+}
+
+func (m *Machine) cancel(step *Step) {
+	if step == nil {
+		return
+	}
+	if step.state == taken {
+		m.cancelled.push(step)
+	}
+	step.state = ended
+}
+
+// readyTasks is a heap in the order of the plan, so that work which needs no engine happens in that order.
+type readyTasks []*task
+
+func (r readyTasks) Len() int      { return len(r) }
+func (r readyTasks) Swap(i, j int) { r[i], r[j] = r[j], r[i] }
+func (r *readyTasks) Push(t any)   { *r = append(*r, t.(*task)) }
+
+func (r readyTasks) Less(i, j int) bool {
+	a, b := r[i], r[j]
+	switch {
+	case a.rank != b.rank:
+		return a.rank < b.rank
+	case a.frame != b.frame:
+		return a.frame.serial < b.frame.serial
+	}
+	return a.index < b.index
+}
+
+func (r *readyTasks) Pop() any {
+	last := len(*r) - 1
+	t := (*r)[last]
+	(*r)[last], *r = nil, (*r)[:last]
+	return t
+}
+
+type queue[T any] struct {
+	items []T
+	head  int
+}
+
+func (q *queue[T]) len() int    { return len(q.items) - q.head }
+func (q *queue[T]) push(item T) { q.items = append(q.items, item) }
+
+// pop returns the zero value if the queue is empty.
+func (q *queue[T]) pop() (item T) {
+	if q.len() == 0 {
+		return item
+	}
+	item, q.items[q.head] = q.items[q.head], item
+	if q.head++; q.head == len(q.items) {
+		q.items, q.head = q.items[:0], 0
+	}
+	return item
+}

@@ -1,0 +1,119 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// StepKind says what an engine does for a step.
+type StepKind uint8
+
+// The kinds of step.
+const (
+	CallStep     StepKind = iota // run a tool or an agent
+	ApprovalStep                 // ask whether a call may run, for as long as that takes
+	RetryStep                    // wait for Delay before another attempt
+	TimeoutStep                  // wait for Delay; it is cancelled if the work ends first
+)
+
+// Step is something that a machine needs an engine to do. An engine only reads it.
+type Step struct {
+	Kind       StepKind
+	Repeatable bool // a call that may be made again if its outcome is unknown
+	Delay      time.Duration
+
+	task           *task
+	call           runtime.Checked
+	guarded, timed bool // as for a frame
+	attempt        int32
+	state          stepState
+}
+
+type stepState uint8
+
+const (
+	queued stepState = iota
+	taken
+	ended
+)
+
+// Key names the step in its run, as in "pages[3]/fetch#2:approval". It is the same in every replay.
+func (s *Step) Key() string {
+	key := appendAttempt(s.task.appendPath(make([]byte, 0, 64), false), s.attempt)
+	return string(append(key, [...]string{"", ":approval", ":retry", ":timeout"}[s.Kind]...))
+}
+
+// Call returns what a call or an approval is about, for an Executor.
+func (s *Step) Call() Call {
+	call := s.bareCall()
+	call.Node = s.task.id()
+	return call
+}
+
+// bareCall leaves out the node, which only hooks and events read.
+func (s *Step) bareCall() Call {
+	id := append(append(make([]byte, 0, 96), s.task.frame.machine.id...), '/')
+	return Call{ID: string(s.task.appendPath(id, false)), Attempt: int(s.attempt), Tool: s.call.Tool, Args: s.call.Args}
+}
+
+func appendAttempt(path []byte, attempt int32) []byte {
+	if attempt <= 1 {
+		return path
+	}
+	return strconv.AppendInt(append(path, '#'), int64(attempt), 10)
+}
+
+// Result is how a step ended. A run's input, its start time and its results in order are its whole record.
+//
+// A timer has only At. So has an approval that is given; one that is not has the outcome Denied, or else Refused.
+type Result struct {
+	Outcome runtime.Outcome `json:"outcome,omitempty"`
+	Value   jsonv.Value     `json:"value,omitempty"`
+	Error   string          `json:"error,omitempty"`
+	At      time.Time       `json:"at"` // what now() gives from here on
+
+	cause error // kept for errors.Is until the result is stored
+}
+
+// Failure returns the result of a step that ended in an error.
+func Failure(outcome runtime.Outcome, err error, at time.Time) Result {
+	return Result{Outcome: outcome, Error: err.Error(), At: at, cause: err}
+}
+
+func (r *Result) err() error {
+	if r.cause != nil {
+		return r.cause
+	}
+	return errors.New(r.Error)
+}
+
+// Error is why a flow failed.
+type Error struct {
+	Node    string // as events call it; empty if the flow failed as a whole
+	Tool    string // empty if the node is not a call
+	Outcome runtime.Outcome
+	Cause   error
+}
+
+func (e *Error) Error() string {
+	text := e.Cause.Error()
+	if e.Tool != "" {
+		text = fmt.Sprintf("%s %s: %s", e.Tool, e.Outcome.Verb(), text)
+	}
+	if e.Node != "" && e.Node != e.Tool {
+		text = "node " + e.Node + ": " + text
+	}
+	return text
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Is reports an unknown outcome even where the cause has been stored as text.
+func (e *Error) Is(target error) bool {
+	return target == runtime.ErrUnknownOutcome && e.Outcome == runtime.Unknown
+}
