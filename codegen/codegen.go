@@ -56,7 +56,7 @@ func Generate(p *compiler.Program) (Files, error) {
 
 	g := newGenerator(p, api, home)
 	files, renderErr := render(home.name, g.imports, g.goFiles())
-	sources, sourcesErr := packSources(p.Package)
+	sources, sourcesErr := packSources(p.Package, p.Vectors)
 	packed := <-sections
 	if err := cmp.Or(api.mistakes.Err(), g.err, renderErr, sourcesErr); err != nil {
 		return nil, err

@@ -4,13 +4,22 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/dendronc/dendron/compiler/index"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// packSources gathers the source of root and of everything that it imports.
-func packSources(root *ir.Package) (table.Sources, error) {
+// packSources gathers the source of root and of everything that it imports, and root's embeddings,
+// without which search would get worse once a program has learned something.
+func packSources(root *ir.Package, vectors *index.Vectors) (table.Sources, error) {
 	files := map[string]string{}
+	if vectors != nil {
+		text, err := vectors.Encode()
+		if err != nil {
+			return "", err
+		}
+		files[index.FileName] = string(text)
+	}
 	for _, pkg := range withImports(root) {
 		from, fromErr := filepath.Abs(root.Dir)
 		to, toErr := filepath.Abs(pkg.Dir)

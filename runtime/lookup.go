@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -44,15 +45,18 @@ func (p *Program) ToolByID(id int) (Tool, bool) {
 }
 
 // Tagged yields the tools that have a tag, in source order.
-func (p *Program) Tagged(tag string) iter.Seq[Tool] { return p.listed(table.Tags, tag) }
+func (p *Program) Tagged(tag string) iter.Seq[Tool] { return p.each(p.listed(table.Tags, tag)) }
 
 // Taking yields the tools that have a parameter, in source order.
-func (p *Program) Taking(parameter string) iter.Seq[Tool] { return p.listed(table.Params, parameter) }
+func (p *Program) Taking(parameter string) iter.Seq[Tool] { return p.each(p.listed(table.Params, parameter)) }
 
-func (p *Program) listed(index table.Section, key string) iter.Seq[Tool] {
+func (p *Program) listed(index table.Section, key string) table.Uint32s {
+	return table.Uint32s(table.Index(p.Sections.Section(index)).Lookup(key))
+}
+
+func (p *Program) each(ids table.Uint32s) iter.Seq[Tool] {
 	return func(yield func(Tool) bool) {
-		ids := table.Uint32s(table.Index(p.Sections.Section(index)).Lookup(key))
-		for ; len(ids) >= 4 && yield(p.tool(int32(ids.At(0)))); ids = ids[4:] {
+		for rest := ids; len(rest) >= 4 && yield(Tool{p, int32(rest.At(0))}); rest = rest[4:] {
 		}
 	}
 }
@@ -60,8 +64,22 @@ func (p *Program) listed(index table.Section, key string) iter.Seq[Tool] {
 // Runnable yields the tools that need no argument but the inputs, in source order.
 func (p *Program) Runnable(inputs ...string) iter.Seq[Tool] {
 	return func(yield func(Tool) bool) {
-		for id := range p.Tools {
-			if tool := p.tool(int32(id)); tool.runsWith(inputs, nil) && !yield(tool) {
+		index := (*table.Program)(p).Inputs()
+		var few [16]uint64
+		given := gate.Bits(few[:])
+		for _, name := range inputs {
+			for _, number := range index.Numbers[name] {
+				given.Add(number)
+			}
+		}
+	tools:
+		for id, required := range index.Required {
+			for _, number := range required {
+				if !given.Has(number) {
+					continue tools
+				}
+			}
+			if !yield(p.tool(int32(id))) {
 				return
 			}
 		}
@@ -69,21 +87,13 @@ func (p *Program) Runnable(inputs ...string) iter.Seq[Tool] {
 }
 
 func (t Tool) runsWith(inputs []string, pins []table.Pin) bool {
-	fields := t.params().Fields
+	fields := t.row().Fields()
 	for i := range fields {
 		f := &fields[i]
-		given := f.Optional || f.Default != "" || slices.Contains(inputs, f.Name) || f.Alias != "" && slices.Contains(inputs, f.Alias)
+		given := !f.Required() || slices.Contains(inputs, f.Name) || f.Alias != "" && slices.Contains(inputs, f.Alias)
 		if !given && !slices.ContainsFunc(pins, func(pin table.Pin) bool { return pin.Name == f.Name }) {
 			return false
 		}
 	}
 	return true
-}
-
-func (t Tool) params() *table.Type {
-	params := t.row().Params
-	for params.Kind == table.Ref {
-		params = params.Ref.DendronType()
-	}
-	return params
 }

@@ -33,15 +33,15 @@ func (r Reaches) Path(i int) Reaches {
 
 // AppendReachable appends the steps within so many calls of the tree's start. Zero hops means any number.
 func (t *Tree) AppendReachable(found Reaches, hops int) Reaches {
-	x := explorer{tree: t, found: found}
-	x.open(0, Reach{Hops: 1, From: -1})
+	x := t.explore(found, nil)
+	x.open(0, &Reach{Hops: 1, From: -1})
 	return x.spread(len(found), hops)
 }
 
 // AppendReachable appends the steps within so many calls after this one. Zero hops means any number.
 func (s Step) AppendReachable(found Reaches, hops int) Reaches {
-	x := explorer{tree: s.tree, found: found}
-	x.leave(s.id, Reach{Hops: 1, From: -1})
+	x := s.tree.explore(found, nil)
+	x.leave(s.id, &Reach{Hops: 1, From: -1})
 	return x.spread(len(found), hops)
 }
 
@@ -54,9 +54,9 @@ func (w *Walk) AppendReachable(found Reaches, hops int) Reaches {
 }
 
 func (w *Walk) appendReachable(found Reaches, hops int) Reaches {
-	x := explorer{tree: w.view(), found: found, walk: &w.state}
+	x := w.view().explore(found, &w.state)
 	for step := range w.visibleSteps {
-		x.add(step, Reach{Hops: 1, From: -1})
+		x.add(step, &Reach{Hops: 1, From: -1})
 	}
 	return x.spread(len(found), hops)
 }
@@ -69,53 +69,74 @@ type explorer struct {
 	seen, scopes gate.Bits
 }
 
+func (t *Tree) explore(found Reaches, walk *state) explorer {
+	words := len(t.table.Nodes)/64 + 1
+	bits := make(gate.Bits, 2*words)
+	return explorer{t, walk, found, bits[:words:words], bits[words:]}
+}
+
 func (x *explorer) spread(from, hops int) Reaches {
 	if hops <= 0 {
 		hops = math.MaxInt
 	}
 	for i := from; i < len(x.found) && x.found[i].Hops < hops; i++ {
-		x.leave(x.found[i].Step.id, Reach{Hops: x.found[i].Hops + 1, From: i})
+		x.leave(x.found[i].Step.id, &Reach{Hops: x.found[i].Hops + 1, From: i})
 	}
 	return x.found
 }
 
 // leave adds what a call of step can open.
-func (x *explorer) leave(step int32, way Reach) {
+func (x *explorer) leave(step int32, way *Reach) {
 	x.follow(step, way)
 	if len(x.tree.table.Nodes[step].Always) > 0 {
 		x.enclose(step, way)
 	}
 }
 
-func (x *explorer) follow(n int32, way Reach) {
+func (x *explorer) follow(n int32, way *Reach) {
 	edges := x.tree.outline.Edges[n]
 	for i := range edges {
-		edge, next := &edges[i], way
-		if next.When == "" {
-			next.When = edge.When
-		} else if edge.When != "" {
-			next.When = "(" + next.When + ") && (" + edge.When + ")"
+		edge := &edges[i]
+		if !edge.ToStep {
+			next := *way
+			next.take(edge)
+			x.open(edge.To, &next)
+			continue
 		}
-		if next.Label == "" {
-			next.Label = edge.Label
+		if x.add(edge.To, way) {
+			x.found[len(x.found)-1].take(edge)
 		}
-		next.OnError = next.OnError || edge.OnError
-		x.open(edge.To, next)
+		if edge.Scope >= 0 && !x.scopes.Has(edge.Scope) {
+			next := *way
+			next.take(edge)
+			x.enclose(edge.Scope, &next)
+		}
 	}
 }
 
-func (x *explorer) open(n int32, way Reach) {
-	t := x.tree.table
-	if t.Nodes[n].Kind == table.Step {
-		x.add(n, way)
-	} else if x.seen.Add(n) {
-		x.follow(n, way)
+// take adds one branch to the way. Blocks put several between one call and the next.
+func (r *Reach) take(edge *table.Edge) {
+	if r.When == "" {
+		r.When = edge.When
+	} else if edge.When != "" {
+		r.When = "(" + r.When + ") && (" + edge.When + ")"
 	}
-	x.enclose(gate.ScopeOf(t, n), way)
+	if edge.Label != "" && r.Label == "" {
+		r.Label = edge.Label
+	}
+	r.OnError = r.OnError || edge.OnError
+}
+
+// open goes into a node that is no step.
+func (x *explorer) open(n int32, way *Reach) {
+	if x.seen.Add(n) {
+		x.follow(n, way)
+		x.enclose(gate.ScopeOf(x.tree.table, n), way)
+	}
 }
 
 // enclose adds the standing steps of a scope and of those around it.
-func (x *explorer) enclose(scope int32, way Reach) {
+func (x *explorer) enclose(scope int32, way *Reach) {
 	for ; scope >= 0 && x.scopes.Add(scope); scope = x.tree.table.Nodes[scope].Scope {
 		for _, step := range x.tree.table.Nodes[scope].Always {
 			x.add(step, way)
@@ -123,11 +144,13 @@ func (x *explorer) enclose(scope int32, way Reach) {
 	}
 }
 
-func (x *explorer) add(step int32, way Reach) {
-	if x.seen.Add(step) && (x.walk == nil || !x.walk.closed(step)) {
-		way.Step = Step{x.tree, step}
-		x.found = append(x.found, way)
+func (x *explorer) add(step int32, way *Reach) bool {
+	if !x.seen.Add(step) || x.walk != nil && x.walk.closed(step) {
+		return false
 	}
+	x.found = append(x.found, *way)
+	x.found[len(x.found)-1].Step = Step{x.tree, step}
+	return true
 }
 
 // closed reports whether no call can make a step callable again.

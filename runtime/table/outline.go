@@ -22,6 +22,8 @@ type Outline struct {
 // Edge is one target of one branch.
 type Edge struct {
 	To      int32
+	Scope   int32 // that of To, if it is a step
+	ToStep  bool
 	OnError bool
 	Label   string
 	When    string // the condition in words, or "" if there is none
@@ -93,6 +95,7 @@ func appendEdges(edges []Edge, t *Tree, branches []Branch, onError bool) []Edge 
 			edge.When = otherwise(t, branches)
 		}
 		for _, edge.To = range branch.Targets {
+			edge.ToStep, edge.Scope = t.Nodes[edge.To].Kind == Step, t.Nodes[edge.To].Scope
 			edges = append(edges, edge)
 		}
 	}
