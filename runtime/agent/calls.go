@@ -113,7 +113,7 @@ func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted 
 		case refusal != nil && refusal.Outcome == runtime.Denied:
 			*attempted = true
 			return outcome{err: err}, nil
-		case errors.Is(err, ErrPause) && l.shared.save != nil:
+		case errors.Is(err, ErrPause) && l.shared.mayPause():
 			return outcome{}, ErrPause
 		case ctx.Err() != nil:
 			return outcome{}, ctx.Err()

@@ -242,3 +242,14 @@ func TestDecisionThatMetAnErrorCanBeGivenAgain(t *testing.T) {
 	must(t)(newAgent(t, "boss", h, agenttest.Script(done, done)).Conversation(db, "c").Approve(t.Context(), id, true))
 	h.want(t, "note", "look", "pay")
 }
+
+func TestFirstTurnPausesForApproval(t *testing.T) {
+	h := &tools{}
+	c := newAgent(t, "clerk", h, agenttest.Script(unpaid, call("pay", `{"amount":99}`), done)).Conversation(store.NewMemory(), "c")
+	paused := must(t)(c.Start(t.Context(), input))
+	if paused.Waiting == nil {
+		t.Fatalf("%+v", paused)
+	}
+	must(t)(c.Approve(t.Context(), paused.Waiting.ID, true))
+	h.want(t, "look", "pay")
+}

@@ -63,7 +63,10 @@ func (l *loop) tryModels(ctx context.Context, messages []model.Message) (*model.
 		if err == nil || ctx.Err() != nil {
 			return reply, err
 		}
-		failures = append(failures, fmt.Errorf("model %s: %w", s.info.Name, err))
+		if !errors.As(err, new(*model.Error)) { // which names the model itself
+			err = fmt.Errorf("model %s: %w", s.info.Name, err)
+		}
+		failures = append(failures, err)
 		l.seat = (l.seat + 1) % len(l.seats)
 	}
 	return nil, errors.Join(failures...)

@@ -79,7 +79,7 @@ func (l *loop) question(ctx context.Context, request runtime.Request) (outcome, 
 	}
 	answer, err := l.shared.answerTo(ctx, q, request.ID)
 	switch nobody := errors.Is(err, ErrPause); {
-	case nobody && l.shared.save != nil:
+	case nobody && l.shared.mayPause():
 		return outcome{}, ErrPause
 	case nobody && q.Default != "":
 		return outcome{text: "Nobody is there to answer, so the default stands: " + q.Default}, nil

@@ -27,6 +27,8 @@ type run struct {
 	decision     *decision
 }
 
+func (r *run) mayPause() bool { return r.conversation != "" }
+
 // whole runs an agent from start to end. The state is nil if it never began.
 func (r *run) whole(ctx context.Context, tool runtime.Tool, args any) (*state, error) {
 	if tool.Agent().Command != nil {
@@ -76,7 +78,7 @@ func opening(args jsonv.Value) string {
 
 func (r *run) optionsOfWalk(s *state) []runtime.Option {
 	approve := func(ctx context.Context, call runtime.Approval) (bool, error) { return r.approve(ctx, s, call) }
-	if r.approver == nil && r.save == nil {
+	if r.approver == nil && !r.mayPause() {
 		approve = nil
 	}
 	own := []runtime.Option{runtime.WithApprover(approve), runtime.KeepRunning(), runtime.WithoutAnswers()}
