@@ -48,7 +48,9 @@ func (p *Program) ToolByID(id int) (Tool, bool) {
 func (p *Program) Tagged(tag string) iter.Seq[Tool] { return p.each(p.listed(table.Tags, tag)) }
 
 // Taking yields the tools that have a parameter, in source order.
-func (p *Program) Taking(parameter string) iter.Seq[Tool] { return p.each(p.listed(table.Params, parameter)) }
+func (p *Program) Taking(parameter string) iter.Seq[Tool] {
+	return p.each(p.listed(table.Params, parameter))
+}
 
 func (p *Program) listed(index table.Section, key string) table.Uint32s {
 	return table.Uint32s(table.Index(p.Sections.Section(index)).Lookup(key))
@@ -56,7 +58,10 @@ func (p *Program) listed(index table.Section, key string) table.Uint32s {
 
 func (p *Program) each(ids table.Uint32s) iter.Seq[Tool] {
 	return func(yield func(Tool) bool) {
-		for rest := ids; len(rest) >= 4 && yield(Tool{p, int32(rest.At(0))}); rest = rest[4:] {
+		for rest := ids; len(rest) >= 4; rest = rest[4:] {
+			if !yield(Tool{p, int32(rest.At(0))}) {
+				return
+			}
 		}
 	}
 }

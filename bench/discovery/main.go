@@ -1,4 +1,4 @@
-// Command discovery times each discovery call against dendron-ai, on one tree of 1,000 tools.
+// Command discovery compares the CPU time of each discovery call with that of dendron-ai, on one tree of 1,000 tools.
 package main
 
 import (
@@ -170,7 +170,7 @@ func main() {
 			if ours, theirs := c.run(), peer[c.name].Found; ours == 0 || ours != theirs && !strings.HasPrefix(c.name, "search by") {
 				measure.Check(fmt.Errorf("%s: found %d, and the peer %d", c.name, ours, theirs))
 			}
-			r.Compare(c.name, measure.Funcs(func() { c.run() })[0].Time, "dendron-ai", measure.Seconds(peer[c.name].Seconds), target)
+			r.Compare(c.name, measure.Funcs(func() { c.run() })[0].CPU, "dendron-ai", measure.Seconds(peer[c.name].Seconds), target)
 		}
 	})
 }

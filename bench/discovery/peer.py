@@ -3,6 +3,7 @@
 import json
 import statistics
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -18,21 +19,41 @@ from dendron import (  # type: ignore[import-not-found,import-untyped,unused-ign
 
 def definition(tool: dict[str, Any]) -> Any:
     parameters = {
-        p["Name"]: ToolParameter(name=p["Name"], type=p["Type"], description=p["Description"], required=not p["Optional"])
+        p["Name"]: ToolParameter(
+            name=p["Name"],
+            type=p["Type"],
+            description=p["Description"],
+            required=not p["Optional"],
+        )
         for p in tool["Params"]
     }
-    return ToolDefinition(name=tool["Name"], description=tool["Description"], parameters=parameters, tags=[tool["Tag"]])
+    return ToolDefinition(
+        name=tool["Name"],
+        description=tool["Description"],
+        parameters=parameters,
+        tags=[tool["Tag"]],
+    )
 
 
 def main() -> None:
     job = json.loads(Path(sys.argv[1]).read_text())
     tools, inputs, query = job["Tools"], job["Inputs"], job["Query"]
-    tree = Dendron(name="all", root_tool=definition(tools[0]), discovery_instructions="Start at the top.")
+    tree = Dendron(
+        name="all",
+        root_tool=definition(tools[0]),
+        discovery_instructions="Start at the top.",
+    )
     nodes = [tree.root]
     for i, tool in enumerate(tools[1:]):
         word = f"case{i % job['Fan']}"
-        condition = TransitionCondition(description=word, condition_type="output_contains", expression=word)
-        nodes.append(tree.add_node(nodes[i // job["Fan"]].id, definition(tool), condition=condition))
+        condition = TransitionCondition(
+            description=word, condition_type="output_contains", expression=word
+        )
+        nodes.append(
+            tree.add_node(
+                nodes[i // job["Fan"]].id, definition(tool), condition=condition
+            )
+        )
     name, node_id, root = nodes[500].tool.name, nodes[500].id, tree.root.id
     calls: dict[str, Callable[[], Any]] = {
         "signatures of all tools": lambda: tree.export_tool_views(level=1),
@@ -46,7 +67,9 @@ def main() -> None:
         "runnable with the inputs": lambda: tree.get_actionable_tools(inputs),
         "reachable in 2 hops": lambda: tree.get_reachable_tools(root, max_hops=2),
         "search": lambda: tree.retrieve_tools(query, top_k=5),
-        "search by inputs and tag": lambda: tree.search(query, required_inputs=inputs, tags=["order"]),
+        "search by inputs and tag": lambda: tree.search(
+            query, required_inputs=inputs, tags=["order"]
+        ),
         "breadth first": tree.search_bfs,
         "depth first": tree.search_dfs,
         "suggested tool": lambda: [tree.suggest_next_tool(root, "case5")],
@@ -54,9 +77,12 @@ def main() -> None:
     }
     figures = {}
     for label, call in calls.items():
-        timer = timeit.Timer(call)
+        timer = timeit.Timer(call, timer=time.process_time)
         number = max(1, int(0.01 / min(timer.repeat(3, 1))))
-        figures[label] = {"Seconds": statistics.median(timer.repeat(9, number)) / number, "Found": len(call())}
+        figures[label] = {
+            "Seconds": statistics.median(timer.repeat(9, number)) / number,
+            "Found": len(call()),
+        }
     json.dump(figures, sys.stdout)
 
 

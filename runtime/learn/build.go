@@ -184,7 +184,7 @@ func (b *built) owner(span grammar.Span) *record {
 	if !isAdded(span) {
 		return nil
 	}
-	return b.active[sort.SearchInts(b.starts, int(span.Start)+1)-1]
+	return b.active[sort.SearchInts(b.starts, span.Start+1)-1]
 }
 
 func (b *built) index() {

@@ -128,7 +128,7 @@ func (p *Proposer) Definition(provider runtime.Provider) runtime.Definition {
 func (p *Proposer) Answer(ctx context.Context, walk *runtime.Walk, args []byte) (text string, learned bool, err error) {
 	checked, err := p.program.CheckArgs(p.Name(), args)
 	if err != nil {
-		return "The branch was not learned: " + err.Error(), false, nil
+		return "The branch was not learned: " + err.Error(), false, nil //nolint:nilerr // it is for the model
 	}
 	if walk.Tree() == "" {
 		return "The branch was not learned: every tool is offered here already.", false, nil
