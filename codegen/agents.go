@@ -7,16 +7,19 @@ import (
 	"github.com/dendronc/dendron/compiler/ir"
 )
 
-// agentNames are the functions that an agent gets.
+// agentNames are the functions that an agent or a flow gets.
 type agentNames struct{ run, stream, handle string }
 
 func (n *namer) nameAgents() {
 	for _, tool := range n.pkg.Tools {
-		if tool.Agent == nil {
+		if !tool.Composite() {
 			continue
 		}
-		name := goname.Exported(tool.Name)
-		n.agents[tool] = agentNames{n.taken.Claim("Run" + name), n.taken.Claim("Stream" + name), n.taken.Claim(name + "Agent")}
+		name, kind := goname.Exported(tool.Name), "Agent"
+		if tool.Flow != nil {
+			kind = "Flow"
+		}
+		n.agents[tool] = agentNames{n.taken.Claim("Run" + name), n.taken.Claim("Stream" + name), n.taken.Claim(name + kind)}
 		n.params[tool] = n.addStruct(owner{tool, tool.Span, true}, tool.Params, n.taken.Claim(name+"Input"), "holds the arguments of "+tool.Name)
 		if tool.Result != nil {
 			n.nameInline(owner{decl: tool, span: tool.Span}, tool.Result, name+"Result", "the result of "+tool.Name)
@@ -36,26 +39,42 @@ func (g *generator) agents() *source {
 }
 
 func (g *generator) declareAgent(out *source, tool *ir.Tool) {
-	// Only now, so that the name stays free in a package with no agents.
-	g.imports.name(agentPath)
+	g.declareRunners(out, tool, runnerKind{
+		path: agentPath, word: "agent", typeName: "Agent",
+		event:   func(result jen.Code) jen.Code { return jen.Qual(agentPath, "Event").Types(result) },
+		streams: "text, calls and the partial result as they come",
+		serves:  "conversations",
+	})
+}
+
+// runnerKind is what differs between the functions of an agent and those of a flow.
+type runnerKind struct {
+	path, word, typeName string
+	event                func(result jen.Code) jen.Code
+	streams, serves      string
+}
+
+func (g *generator) declareRunners(out *source, tool *ir.Tool, kind runnerKind) {
+	// Only now, so that the name stays free in a package that has none.
+	g.imports.name(kind.path)
 	g.imports.name("iter")
 
 	names, input, result := g.api.agents[tool], jen.Id(g.structName(out, g.api.params[tool])), jen.String()
 	if tool.Result != nil {
 		result = jen.Id(g.goType(out, tool.Result, false))
 	}
-	options := jen.Id("opts").Op("...").Qual(agentPath, "Option")
+	options := jen.Id("opts").Op("...").Qual(kind.path, "Option")
 	function := func(name, method string, results ...jen.Code) jen.Code {
 		return jen.Func().Id(name).Params(jen.Id("ctx").Qual("context", "Context"), handlersParam(), jen.Id("in").Add(input), options).Params(results...).Block(
 			jen.Return(jen.Id(names.handle).Call(jen.Id("handlers"), jen.Id("opts").Op("...")).Dot(method).Call(jen.Id("ctx"), jen.Id("in"))),
 		)
 	}
-	out.declare(function(names.run, "Run", result, jen.Error()), names.run+" runs the agent "+tool.Name+" to its result.", tool.Doc)
-	out.declare(function(names.stream, "Stream", jen.Qual("iter", "Seq2").Types(jen.Qual(agentPath, "Event").Types(result), jen.Error())),
-		names.stream+" is "+names.run+" that yields text, calls and the partial result as they come.")
+	out.declare(function(names.run, "Run", result, jen.Error()), names.run+" runs the "+kind.word+" "+tool.Name+" to its result.", tool.Doc)
+	out.declare(function(names.stream, "Stream", jen.Qual("iter", "Seq2").Types(kind.event(result), jen.Error())),
+		names.stream+" is "+names.run+" that yields "+kind.streams+".")
 	out.declare(
-		jen.Func().Id(names.handle).Params(handlersParam(), options).Op("*").Qual(agentPath, "Agent").Types(input, result).Block(
-			jen.Return(jen.Qual(agentPath, "New").Types(input, result).Call(jen.Id("Program"), jen.Lit(tool.Outside), jen.Id("handlers"), jen.Id("opts").Op("..."))),
+		jen.Func().Id(names.handle).Params(handlersParam(), options).Op("*").Qual(kind.path, kind.typeName).Types(input, result).Block(
+			jen.Return(jen.Qual(kind.path, "New").Types(input, result).Call(jen.Id("Program"), jen.Lit(tool.Outside), jen.Id("handlers"), jen.Id("opts").Op("..."))),
 		),
-		names.handle+" returns the agent "+tool.Name+", for conversations and for runs that share their options.")
+		names.handle+" returns the "+kind.word+" "+tool.Name+", for "+kind.serves+" and for runs that share their options.")
 }

@@ -31,6 +31,7 @@ const (
 	promptsFile  = "dendron_prompts.gen.go"
 	treesFile    = "dendron_trees.gen.go"
 	agentsFile   = "dendron_agents.gen.go"
+	flowsFile    = "dendron_flows.gen.go"
 	sectionsFile = "dendron.bin"
 	sourcesFile  = "dendron_sources.bin"
 )
@@ -113,6 +114,7 @@ func (g *generator) goFiles() map[string]*source {
 	files[promptsFile] = g.prompts()
 	files[treesFile] = g.trees()
 	files[agentsFile] = g.agents()
+	files[flowsFile] = g.flows()
 	files[programFile] = g.entryPoints()
 	files[typesFile] = g.declaredTypes()
 	g.declareGuards(files[programFile])

@@ -32,6 +32,11 @@ func constantNames(value any) []string {
 		})
 	case table.NodeKind:
 		return nameAt(int(v), []string{table.Step: "Step", table.Block: "Block", table.Subtree: "Subtree", table.Done: "Done"})
+	case table.FlowKind:
+		return nameAt(int(v), []string{
+			table.FlowValue: "FlowValue", table.FlowCall: "FlowCall", table.FlowRoute: "FlowRoute", table.FlowEach: "FlowEach",
+			table.FlowBypassed: "FlowBypassed", table.FlowDisabled: "FlowDisabled",
+		})
 	case table.Place:
 		return nameAt(int(v), []string{
 			table.InBody: "InBody", table.InPath: "InPath", table.InQuery: "InQuery",

@@ -19,6 +19,7 @@ const (
 	tablePath   = runtimePath + "/table"
 	gojsonPath  = runtimePath + "/gojson"
 	agentPath   = runtimePath + "/agent"
+	flowPath    = runtimePath + "/flow"
 	embedPath   = "embed"
 )
 

@@ -126,7 +126,7 @@ func (p *printer) composite(v reflect.Value, typed bool) {
 
 func isTop(t reflect.Type) bool {
 	return t == reflect.TypeFor[table.Program]() || t == reflect.TypeFor[table.Tree]() || t == reflect.TypeFor[table.Backend]() ||
-		t == reflect.TypeFor[table.Agent]()
+		t == reflect.TypeFor[table.Agent]() || t == reflect.TypeFor[table.Flow]() || t == reflect.TypeFor[table.FlowBlock]()
 }
 
 // topTable aligns the values of neighbouring fields that each take one line.
@@ -190,7 +190,7 @@ func (p *printer) fieldsOf(t reflect.Type) []field {
 
 func (p *printer) numbersIn(field string) *[]string {
 	switch field {
-	case "Tree.Tools", "Node.Tool":
+	case "Tree.Tools", "Node.Tool", "FlowNode.Tool":
 		return &p.toolConsts
 	case "Node.Parent", "Node.Scope", "Node.Frame", "Node.Always", "Branch.Targets", "Assertion.Nodes":
 		return &p.nodeConsts
@@ -202,6 +202,9 @@ func (p *printer) numbersIn(field string) *[]string {
 func omits(v reflect.Value, f field) bool {
 	if f.name == "Tool" && v.Type() == reflect.TypeFor[table.Node]() && v.Addr().Interface().(*table.Node).Kind == table.Step {
 		return false
+	}
+	if f.name == "Tool" && v.Type() == reflect.TypeFor[table.FlowNode]() {
+		return v.Addr().Interface().(*table.FlowNode).Kind != table.FlowCall
 	}
 	value := v.Field(f.index)
 	return value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0

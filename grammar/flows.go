@@ -32,10 +32,17 @@ type FlowOption struct {
 	Node
 	After    []*Name   `parser:"  'after' @@ (',' @@)*"`
 	When     *Expr     `parser:"| 'when' @@"`
-	With     []*Arg    `parser:"| 'with' '(' @@ (Sep @@)* ')'"`
+	With     []*Input  `parser:"| 'with' '(' @@ (Sep @@)* ')'"`
 	Disabled bool      `parser:"| @'disabled'"`
 	Bypass   *Expr     `parser:"| 'bypass' @@"`
 	Recovery *Recovery `parser:"| @@"`
+}
+
+// Input is `key: EXPR` in a with.
+type Input struct {
+	Node
+	Key   Key  `parser:"@@"`
+	Value Expr `parser:"':' @@"`
 }
 
 // Recovery says what to do when work fails or takes too long.

@@ -26,7 +26,10 @@ func (p *printer) flowItem(item *FlowItem) {
 		if len(option.With) > 0 {
 			p.write(" with")
 			p.reach(option.Span, option.Span.Start+len("with"))
-			list(p, parens, option.With, p.arg)
+			list(p, parens, option.With, func(input *Input) {
+				p.key(input.Key)
+				p.expr(": ", &input.Value)
+			})
 		}
 		p.word(option.Disabled, " disabled")
 		p.expr(" bypass ", option.Bypass)

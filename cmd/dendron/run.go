@@ -23,11 +23,13 @@ func runCommand() *cobra.Command {
 		job           host.Job
 		input, answer string
 		approve, deny bool
+		progress      string
 	)
 	cmd := &cobra.Command{
 		Use:   "run DIR NAME",
-		Short: "Run a tool or an agent, and print its result as JSON",
-		Long: `Run runs one tool or agent of the package in DIR. Tools need a via line, since there is no Go code.
+		Short: "Run a tool, an agent or a flow, and print its result as JSON",
+		Long: `Run runs one tool, agent or flow of the package in DIR. Tools need a via line, since there is no Go code.
+A flow shows its progress on standard error if that is a terminal.
 
 Approvals and questions are asked at the terminal. With no terminal, a call that needs approval is refused, unless the
 run has a store: an agent then pauses, and --approve, --deny or --answer goes on. A stored run also outlasts a crash.
@@ -46,6 +48,9 @@ The same --id resumes it or prints its result, and repeats no call.`,
 			if job.Input, err = readInput(input, cmd.InOrStdin()); err != nil {
 				return err
 			}
+			if config.Events, err = host.Progress(progress, cmd.ErrOrStderr()); err != nil {
+				return cli.Usagef("--progress: %v", err)
+			}
 			if job.ID != "" && config.Store == "" {
 				return cli.Usagef("--id names a run in a store, so it needs --store")
 			}
@@ -60,6 +65,7 @@ The same --id resumes it or prints its result, and repeats no call.`,
 	flags.BoolVar(&deny, "deny", false, "deny the call that is waiting")
 	flags.StringVar(&answer, "answer", "", "answer the question that is waiting")
 	flags.StringVar(&job.For, "for", "", "the id of what is waiting, as printed when the run paused")
+	flags.StringVar(&progress, "progress", "auto", "how a flow's events go to standard error: auto, text, json or none")
 	cmd.MarkFlagsMutuallyExclusive("approve", "deny", "answer")
 	return cmd
 }

@@ -20,7 +20,7 @@ type block struct {
 	owner  *node    // nil for the flow's body
 	want   *ir.Type // nil for any
 	assume []*ir.Expr
-	inputs *ir.Type // of args, from the nearest with
+	inputs *ir.Type // of args: what the nearest with gathers, or else the flow's arguments
 	binds  string
 	bound  exprs.Name
 
@@ -31,7 +31,7 @@ type block struct {
 }
 
 func (c *checker) newBlock(owner *node, want *ir.Type) *block {
-	b := &block{checker: c, owner: owner, want: want}
+	b := &block{checker: c, owner: owner, want: want, inputs: c.flow.Params}
 	if owner != nil {
 		b.assume, b.inputs = owner.assume, owner.inputs
 	}
@@ -140,9 +140,6 @@ func (b *block) setResult(n *node) {
 
 // find resolves a name to a node, or else to a parameter or to what a block binds.
 func (b *block) find(name string) (exprs.Name, *node, bool) {
-	if name == "args" && b.inputs != nil {
-		return exprs.Name{Type: b.inputs, Place: ir.Place{Kind: ir.InArgs}}, nil, true
-	}
 	for in := b; in != nil; in = in.outer() {
 		if n := in.named[name]; n != nil {
 			return exprs.Name{}, n, true

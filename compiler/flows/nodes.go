@@ -45,14 +45,14 @@ func (n *node) check() {
 }
 
 func (n *node) env() *exprs.Env {
-	return &exprs.Env{Lookup: n.lookup, Names: n.names, Assume: n.assume}
+	return &exprs.Env{Uses: n.scope.Package.Uses, Lookup: n.lookup, Names: n.names, Assume: n.assume}
 }
 
 func (n *node) lookup(name string) (exprs.Name, bool) {
-	if name == "args" && n.inputs != nil {
+	found, other, ok := n.find(name)
+	if !ok && name == "args" {
 		return exprs.Name{Type: n.inputs, Place: ir.Place{Kind: ir.InArgs}}, true
 	}
-	found, other, ok := n.find(name)
 	if other != nil {
 		found = exprs.Name{Type: n.waitFor(other), Place: ir.Place{Var: name}, Span: other.Span}
 	}

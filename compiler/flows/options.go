@@ -71,7 +71,7 @@ func (n *node) checkOrder(after []*grammar.Name) {
 	for _, name := range after {
 		switch _, other, known := n.find(name.Text); {
 		case other != nil:
-			n.waitFor(other)
+			n.scope.Package.Uses.Add(name.Span, other.Span, n.waitFor(other))
 		case known:
 			n.diags.Errorf(diag.UnknownNode, name.Span, "%s is not a node, so there is nothing to wait for", name.Text)
 		default:
@@ -89,17 +89,16 @@ func (n *node) checkBefore(o options) {
 	if o.with == nil {
 		return
 	}
-	inputs := &ir.Type{Kind: ir.Record}
-	for _, arg := range o.with.With {
-		if inputs.FieldNamed(arg.Name.Text) != nil {
-			n.diags.Errorf(diag.RepeatedItem, arg.Name.Span, "%s is given twice", arg.Name.Text)
+	given := map[string]bool{}
+	for _, input := range o.with.With {
+		key := input.Key.Text
+		if given[key] {
+			n.diags.Errorf(diag.RepeatedItem, input.Key.Span, "%s is given twice", key)
 		}
-		value := n.value(arg.Value, nil)
-		field := &ir.Field{Name: arg.Name.Text, Outside: arg.Name.Text, Span: arg.Name.Span, Type: exprs.Stored(value.Type)}
-		field.Optional = exprs.Nullable(field.Type)
-		inputs.Fields, n.With = append(inputs.Fields, field), append(n.With, ir.Pin{Field: field, Value: value})
+		field := &ir.Field{Name: key, Outside: key, Span: input.Key.Span, Type: &ir.Type{Kind: ir.JSON}}
+		given[key], n.With = true, append(n.With, ir.Pin{Field: field, Value: n.value(input.Value, nil)})
 	}
-	n.inputs = inputs
+	n.inputs = &ir.Type{Kind: ir.JSON}
 }
 
 // checkAfter checks the options that depend on the work's type, and may widen it.

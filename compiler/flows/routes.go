@@ -23,9 +23,9 @@ func (n *node) checkRoute(route *grammar.Route) {
 	outside := n.assume
 	var types []*ir.Type
 	for i, syntax := range route.Arms {
-		arm, body := ir.FlowArm{Label: "else"}, n.newBlock(n, n.want)
+		arm, body := ir.FlowArm{}, n.newBlock(n, n.want)
 		if syntax.When != nil {
-			arm.Label, arm.When = syntax.When.Text, exprs.Condition(*syntax.When, n.env(), n.diags)
+			arm.When = exprs.Condition(*syntax.When, n.env(), n.diags)
 			if body.assume = assuming(n.assume, arm.When); i < mostAssumed {
 				n.assume = assuming(n.assume, exprs.Not(arm.When))
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/model/all"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/store/auto"
@@ -23,7 +24,8 @@ type Config struct {
 	Console  *Console       // nil if nobody is there to ask
 	Commands runtime.Runner // runs the agents that are outside commands
 	Warn     func(message string)
-	Agents   []agent.Option // these come last, and so win
+	Events   func(flow.Event) // is told of the events of a flow that is a job; may be nil
+	Agents   []agent.Option   // these come last, and so win
 }
 
 // Host runs the tools of one program.
@@ -59,13 +61,18 @@ func (h *Host) Close() error {
 	return err
 }
 
-// Runner returns what runs any tool of the program, agents included.
+// Runner returns what runs any tool of the program, agents and flows included.
 func (h *Host) Runner() runtime.Runner {
-	return agent.NewRunner(h.Program.Runtime(), nil, h.AgentOptions()...)
+	return flow.NewExecutor(h.Program.Runtime(), nil, h.FlowOptions()...)
 }
 
 // AgentOptions returns the options that every agent runs with.
 func (h *Host) AgentOptions() []agent.Option {
+	return append([]agent.Option{agent.WithRunner(h.Runner())}, h.modelOptions()...)
+}
+
+// modelOptions are AgentOptions but for the runner, which a flow's executor supplies itself.
+func (h *Host) modelOptions() []agent.Option {
 	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.config.Commands), agent.WithLease(lease)}
 	if console := h.config.Console; console != nil {
 		options = append(options, agent.WithApprover(console.Approve), agent.WithAsker(console.Ask))

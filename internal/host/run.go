@@ -18,7 +18,7 @@ import (
 // lease is how long a run waits after the process that had it was killed.
 const lease = 10 * time.Second
 
-// Job is one run of a tool or an agent.
+// Job is one run of a tool, an agent or a flow.
 type Job struct {
 	Name  string
 	Input json.RawMessage
@@ -67,6 +67,9 @@ func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
 	if unhandled != nil {
 		h.config.Warn("these tools have no via line, so their calls will fail: " + strings.Join(unhandled, ", "))
 	}
+	if tool.Flow() != nil {
+		return h.runFlow(ctx, tool, job)
+	}
 	if a := tool.Agent(); a != nil && a.Command == nil {
 		return h.runAgent(ctx, job)
 	}
@@ -78,7 +81,7 @@ func (h *Host) find(name string) (runtime.Tool, error) {
 	if tool, ok := program.Tool(name); ok {
 		return tool, nil
 	}
-	err := fmt.Errorf("package %s has no tool or agent %q", program.Name(), name)
+	err := fmt.Errorf("package %s has no tool, agent or flow %q", program.Name(), name)
 	if near, ok := nearmiss.Nearest(name, h.Program.Scope.ToolNames()); ok {
 		err = fmt.Errorf("%w; did you mean %s?", err, near)
 	}

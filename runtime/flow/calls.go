@@ -52,6 +52,7 @@ func (t *task) run(call runtime.Checked) {
 	if flow := call.Tool.Flow(); flow != nil {
 		t.setTimeout(t.timeout())
 		f := m.newFrame(t, flow.Body)
+		f.inputs = call.Args
 		for name, value := range call.Args.Members() {
 			f.params = append(f.params, jsonv.Member{Key: name, Value: value})
 		}

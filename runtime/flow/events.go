@@ -124,7 +124,11 @@ func (t *task) tellRoute(chosen *table.FlowArm) {
 	if !t.heard() {
 		return
 	}
-	t.tell(Event{Type: RouteDecision, Arm: chosen.Label})
+	condition := "else"
+	if chosen.When != nil {
+		condition = chosen.When.Source
+	}
+	t.tell(Event{Type: RouteDecision, Arm: cmp.Or(chosen.Label, condition)})
 	// Arms may use one name, and a node that runs must not also be told as skipped.
 	told := map[string]bool{}
 	for i := range chosen.Body.Nodes {

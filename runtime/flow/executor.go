@@ -108,7 +108,10 @@ func (x *Executor) now() time.Time {
 }
 
 func (x *Executor) agentRunner(call Call, emit func(Event), opts []agent.Option) runtime.RunnerFunc {
-	own := []agent.Option{agent.WithRunner(x)}
+	// A flow that the agent calls is a run of its own, whose events would pass for this one's.
+	unobserved := *x
+	unobserved.observers = nil
+	own := []agent.Option{agent.WithRunner(&unobserved)}
 	if call.ID != "" {
 		own = append(own, agent.WithID(call.attemptID()))
 	}
@@ -163,7 +166,7 @@ func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.Raw
 		}
 		return json.RawMessage(m.result), nil
 	case tool.Agent() != nil:
-		return x.agentRunner(Call{ID: id}, nil, nil)(ctx, tool, args)
+		return x.agentRunner(Call{}, nil, nil)(ctx, tool, args)
 	case next != nil:
 		return next.RunTool(ctx, tool, args)
 	}

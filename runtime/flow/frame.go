@@ -25,7 +25,7 @@ type frame struct {
 
 	params []jsonv.Member // of a flow
 	bound  jsonv.Value    // what block.Binds names
-	inputs jsonv.Value    // from the nearest with
+	inputs jsonv.Value    // args: from the nearest with, or else the flow's
 	item   int            // its place in the list of an each
 	slot   int            // its place among its owner's frames
 

@@ -1,0 +1,33 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow"
+)
+
+// FlowOptions returns the options that every flow runs with.
+func (h *Host) FlowOptions() []flow.Option {
+	options := []flow.Option{flow.WithAgents(h.modelOptions()...)}
+	if console := h.config.Console; console != nil {
+		options = append(options, flow.WithApprover(console.Approve))
+	}
+	return options
+}
+
+func (h *Host) runFlow(ctx context.Context, tool runtime.Tool, job Job) (json.RawMessage, error) {
+	if h.Store != nil {
+		return h.runTool(ctx, tool, job)
+	}
+	if job.decides() {
+		return nil, errors.New("only a stored run of a flow can be waiting for a decision")
+	}
+	options := h.FlowOptions()
+	if h.config.Events != nil {
+		options = append(options, flow.WithObserver(h.config.Events))
+	}
+	return flow.Run(ctx, h.Program.Runtime(), job.Name, job.Input, nil, options...)
+}
