@@ -136,3 +136,5 @@ require (
 )
 
 tool github.com/dendronc/dendron/cmd/dendronc
+
+ignore node_modules

@@ -83,8 +83,8 @@ func (f *finisher) decode(text *string, span *Span) {
 	}
 }
 
-func (f *finisher) commentAt(offset int) int {
-	return sort.Search(len(f.comments), func(i int) bool { return f.comments[i].start >= offset })
+func (s *scanner) commentAt(offset int) int {
+	return sort.Search(len(s.comments), func(i int) bool { return s.comments[i].start >= offset })
 }
 
 // docBefore takes the /// comments that lead up to the token at an offset.

@@ -31,7 +31,9 @@ var declParser = sync.OnceValue(func() *participle.Parser[Decl] {
 })
 
 // Parse reads a file. It goes on after an error, so the file is never nil; the errors are in source order.
-func Parse(source *Source) (*File, []Error) {
+func Parse(source *Source) (*File, []Error) { return parse(source, nil) }
+
+func parse(source *Source, editing *Editing) (*File, []Error) {
 	file := &File{Source: source}
 	if len(source.Text) > MaxFileSize {
 		return file, []Error{{
@@ -45,7 +47,14 @@ func Parse(source *Source) (*File, []Error) {
 	if scanned.tooDeep != nil {
 		return file, []Error{*scanned.tooDeep}
 	}
-	decls, errs := parsePieces(scanned)
+	var reused []*keptDecl
+	if editing != nil {
+		reused = editing.reuse(scanned)
+	}
+	decls, errs := parsePieces(scanned, reused)
+	if editing != nil {
+		editing.keep(scanned, reused, decls)
+	}
 	file.Decls = slices.DeleteFunc(decls, func(d *Decl) bool { return d == nil })
 	for _, c := range scanned.comments {
 		if c.taken {
@@ -65,14 +74,18 @@ func Parse(source *Source) (*File, []Error) {
 	return file, errs
 }
 
-func parsePieces(scanned *scanner) ([]*Decl, []Error) {
+func parsePieces(scanned *scanner, reused []*keptDecl) ([]*Decl, []Error) {
 	decls := make([]*Decl, len(scanned.pieces))
 	errs := make([][]Error, len(decls))
 	var next atomic.Int64
 	work := func() {
 		w := worker{scanner: scanned}
 		for i := next.Add(1) - 1; i < int64(len(decls)); i = next.Add(1) - 1 {
-			decls[i], errs[i] = w.decl(scanned.pieces[i])
+			if reused != nil && reused[i] != nil {
+				decls[i] = reused[i].decl
+			} else {
+				decls[i], errs[i] = w.decl(scanned.pieces[i])
+			}
 		}
 	}
 	var others sync.WaitGroup

@@ -26,12 +26,16 @@ func rootCommand() *cobra.Command {
 		// One command on each line, in the order of their names.
 		argsCommand(),
 		checkCommand(),
+		diffCommand(),
 		fmtCommand(),
 		genCommand(),
+		graphCommand(),
 		importCommand(),
 		initCommand(),
+		lspCommand(),
 		schemaCommand(),
 		searchCommand(),
+		statsCommand(),
 		testCommand(),
 	}
 	return cli.Root("dendronc", `Dendronc compiles the tools of LLM agents, and the trees that order them, from .dendron files to Go.

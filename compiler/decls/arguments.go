@@ -23,6 +23,7 @@ func (s *Scope) Arguments(args []*grammar.Arg, params *ir.Type, owner string, ch
 			s.diags.Errorf(diag.RepeatedItem, arg.Name.Span, "%s is given twice", arg.Name.Text)
 		default:
 			want = exprs.Argument(field)
+			s.Package.Uses.Add(arg.Name.Span, field.Span, field.Type)
 		}
 		value := check(arg.Value, want)
 		if want.Kind != ir.Invalid {

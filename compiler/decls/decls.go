@@ -52,6 +52,9 @@ func Check(pkg *load.Package, imported map[*load.Package]*Scope, diags *diag.Lis
 		others:  map[string]string{},
 		rules:   map[jsonv.Value]error{},
 	}
+	if pkg.Uses {
+		s.Package.Uses = &ir.Uses{}
+	}
 	s.declareImports(pkg, imported)
 	var extends []*grammar.Decl
 	for _, file := range pkg.Files {

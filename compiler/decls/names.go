@@ -109,6 +109,7 @@ func resolve[T any](s *Scope, ref grammar.Ref, kind string, code diag.Code, name
 	}
 	known := names(owner).byName
 	if found, ok := known[name.Text]; ok || owner.partial {
+		s.Package.Uses.Add(name.Span, found.span, nil)
 		return found.value, nil
 	}
 	d := s.diags.Errorf(code, name.Span, "unknown %s %q", kind, ref.String()).Suggest(name.Text, maps.Keys(known))

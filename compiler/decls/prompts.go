@@ -31,6 +31,7 @@ func (s *Scope) checkPromptText(p *prompt) {
 			return found, ok
 		},
 		Names: maps.Keys(names),
+		Uses:  s.Package.Uses,
 	}, s.diags)
 }
 

@@ -257,5 +257,6 @@ func (s *Scope) checkConfirm(t *tool) {
 	t.Confirm.When = exprs.Condition(*syntax.When, &exprs.Env{
 		Lookup: func(name string) (exprs.Name, bool) { return args, name == "args" },
 		Names:  slices.Values([]string{"args"}),
+		Uses:   s.Package.Uses,
 	}, s.diags)
 }

@@ -26,6 +26,7 @@ func (s *Scope) Literal(v *grammar.Value, hint *ir.Type) (value jsonv.Value, ok 
 func (s *Scope) literal(v *grammar.Value, hints []*ir.Type) jsonv.Value {
 	switch {
 	case v.String != nil:
+		s.noteMember(v.String, hints)
 		return jsonv.Text(v.String.Text)
 	case v.Number != "":
 		if _, err := strconv.ParseFloat(v.Number, 64); err != nil {
@@ -52,6 +53,7 @@ func (s *Scope) object(syntax []*grammar.Member, hints []*ir.Type) jsonv.Value {
 	seen := map[string]grammar.Span{}
 	for i, m := range syntax {
 		key := outsideKey(hints, m.Key.Text)
+		s.noteField(m.Key.Span, hints)
 		if first, twice := seen[key]; twice {
 			s.diags.Errorf(diag.BadLiteral, m.Key.Span, "the key %q is given twice", key).Notef(first, "first given here")
 		}
@@ -69,6 +71,7 @@ func (s *Scope) member(v *grammar.Value, hints []*ir.Type) jsonv.Value {
 		}
 		for _, member := range hint.Members {
 			if member.Name == v.Word {
+				s.Package.Uses.Add(v.Span, member.Span, hint)
 				return jsonv.Text(member.Outside)
 			}
 			names = append(names, member.Name)

@@ -98,6 +98,7 @@ func (s *Scope) pathParameter(t *tool, route *grammar.String, offset int, name s
 	var names []string
 	for _, field := range t.Params.Fields {
 		if field.Outside == outside {
+			s.noteField(route.SpanOf(offset, offset+len(name)), []*ir.Type{t.Params})
 			return field
 		}
 		names = append(names, field.Outside)

@@ -5,6 +5,7 @@ package diag
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/dendronc/dendron/grammar"
 )
@@ -24,6 +25,8 @@ type Diagnostic struct {
 	Notes   []Note
 	Help    string
 	Fix     *Fix
+	// Candidates are the names that could have stood where a wrong one does, which is what an editor completes.
+	Candidates []iter.Seq[string]
 
 	earlier int // how many diagnostics its list already held
 }

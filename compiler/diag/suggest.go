@@ -14,6 +14,7 @@ const manyMistakes, fewCandidates = 100, 100
 
 // Suggest adds a help line and a fix if one of the candidates is a near miss of wrong.
 func (d *Diagnostic) Suggest(wrong string, candidates iter.Seq[string]) *Diagnostic {
+	d.Candidates = append(d.Candidates, candidates)
 	if d.earlier >= manyMistakes {
 		few := make([]string, 0, fewCandidates+1)
 		for candidate := range candidates {

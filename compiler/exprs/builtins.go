@@ -85,7 +85,7 @@ func (c *checker) builtin(in invocation) *ir.Term {
 	case "length", "size":
 		d.Replace(in.name, "len")
 	default:
-		d.Suggest(in.name, strings.FieldsSeq(functionNames))
+		d.Suggest(in.name, Functions())
 	}
 	return c.bad()
 }
@@ -140,6 +140,7 @@ func (c *checker) calls(in invocation) *ir.Term {
 		c.errorf(diag.ExprUnknownName, step, "there is no step %q here", step.Value).Suggest(step.Value, c.names)
 		return c.bad()
 	}
+	c.noteUse(step, step.Value, name.Decl, nil)
 	history := &ir.Term{Op: ir.OpRead, Place: name.Place, Type: name.Type, Whole: name.Type}
 	return operation(ir.OpCoalesce, "", name.Type, ir.AsJSON, history, constantJSON("[]", name.Type))
 }

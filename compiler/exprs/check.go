@@ -1,6 +1,7 @@
 package exprs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -201,6 +202,7 @@ func (c *checker) identifier(src *ast.IdentifierNode) *ir.Term {
 		c.unknownName(src)
 		return c.bad()
 	}
+	c.noteUse(src, src.Value, cmp.Or(name.Decl, name.Span), name.Type)
 	if name.AsText {
 		// Where the result is a string, text and out are one value, and conditions on them bear on each other.
 		if out, ok := lookup(c.env.Lookup, "out"); ok && out.Place == name.Place && out.Type != nil && repOf(out.Type) == ir.AsString {

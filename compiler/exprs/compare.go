@@ -86,7 +86,7 @@ func (c *checker) comparable(t *ir.Type, subject func() string, b side) *ir.Term
 		return c.bad()
 	}
 	if text, ok := constantText(b.Term); ok {
-		b.Term = constant(outsideName(t, text))
+		b.Term = c.enumMember(b.src, t, text)
 		if !admits(t, b.JSON()) && len(members(t)) > 0 {
 			return c.noMember(b.src, text, t)
 		}

@@ -21,6 +21,7 @@ type Name struct {
 	Maybe  string // why it may be absent; then only ?. ?? or a nil test may read it
 	AsText bool   // it reads a JSON string as its content, and anything else as its JSON text
 	Span   grammar.Span
+	Decl   grammar.Span // its name where that is declared, if Span is not
 }
 
 // Env is what is in scope. Any of its fields may be left out.
@@ -28,6 +29,7 @@ type Env struct {
 	Lookup func(name string) (Name, bool) // out, text, args, err, parameters, steps
 	Calls  func(step string) (Name, bool) // calls(step): a list of {args, out}; absent means empty
 	Names  iter.Seq[string]               // for suggestions
+	Uses   *ir.Uses                       // records the names that are read
 	Assume []*ir.Expr                     // conditions known to hold here; they narrow optionals and unions
 }
 

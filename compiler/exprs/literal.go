@@ -44,7 +44,7 @@ func (c *checker) expect(src ast.Node, want *ir.Type) *ir.Term {
 		n = c.check(src)
 	}
 	if text, ok := constantText(n); ok {
-		if n = constant(outsideName(want, text)); !admits(want, n.JSON()) && len(members(want)) > 0 {
+		if n = c.enumMember(src, want, text); !admits(want, n.JSON()) && len(members(want)) > 0 {
 			return c.noMember(src, text, want)
 		}
 	}
@@ -270,6 +270,7 @@ func (c *checker) key(src ast.Node, of, sofar *ir.Type) *ir.Field {
 	if f == nil {
 		f = &ir.Field{Name: key.Value, Outside: key.Value, Type: elemOf(of)}
 	}
+	c.noteUse(key, f.Name, f.Span, f.Type)
 	if outsideField(sofar, f.Outside) != nil {
 		c.errorf(diag.ExprArguments, src, "the key %q is given twice", key.Value)
 		return nil

@@ -107,6 +107,7 @@ func (c *checker) field(src *ast.MemberNode, of *ir.Term) *ir.Term {
 		switch f := findField(record, name.Value); {
 		case f != nil && (!found || f.Outside == outside):
 			types, outside, found = append(types, fieldType(f)), f.Outside, true
+			c.noteUse(name, f.Name, f.Span, fieldType(f))
 		case f == nil && record.Open && src.Location() != name.Location(): // in brackets, so not a slip
 			types = append(types, jsonType)
 		case lacking == nil:

@@ -101,7 +101,7 @@ func (c *checker) coalesce(src *ast.BinaryNode, fallback func(ast.Node) *ir.Term
 		right = as(right, ir.AsFloat)
 	}
 	if text, ok := constantText(right); ok {
-		right = constant(outsideName(left.Type, text))
+		right = c.enumMember(src.Right, left.Type, text)
 	}
 	t := join(append(present(left.Type), right.Type)...)
 	return operation(ir.OpCoalesce, "", t, ir.AsJSON, as(left, ir.AsJSON), as(right, ir.AsJSON))

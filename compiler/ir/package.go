@@ -20,6 +20,7 @@ type Package struct {
 	Backends []*table.Backend
 	Prompts  []*Prompt
 	Trees    []*Tree
+	Uses     *Uses // nil unless they were asked for
 	Tests    []*Scenario
 }
 

@@ -25,6 +25,7 @@ type Node struct {
 	Group      string
 	Key        string
 	Span       grammar.Span
+	Decl       grammar.Span // where its name is declared: after "as", or as that of its tool or tree
 	Parent     *Node
 	AfterError bool // its parent's failure opens it, so the parent's Always do not apply
 	Broken     bool // a mistake has left out one of its branches

@@ -20,6 +20,8 @@ type Options struct {
 	Overlay map[string]string
 	// Cache spares parsing a file that has not changed. It may be nil.
 	Cache *Cache
+	// Uses has the checkers record where each name is used.
+	Uses bool
 }
 
 // Package is a parsed folder.
@@ -30,6 +32,7 @@ type Package struct {
 	Imports []Import
 	// Partial means that some file could not be read to its end, so a name that seems unknown may not be.
 	Partial bool
+	Uses    bool // as in Options
 }
 
 // Import is one import line.
@@ -44,6 +47,9 @@ func Packages(dir string, options Options, diags *diag.List) ([]*Package, error)
 	l := &loader{files: newFiles(options), cache: options.Cache, diags: diags, byFolder: map[string]*Package{}}
 	if _, err := l.load(filepath.Clean(dir)); err != nil {
 		return nil, err
+	}
+	for _, pkg := range l.loaded {
+		pkg.Uses = options.Uses
 	}
 	return l.loaded, nil
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -12,22 +13,34 @@ import (
 
 // Cache keeps the latest syntax tree of each file. Its zero value is ready, and it is safe for concurrent use.
 type Cache struct {
+	// Editing reuses the unchanged declarations of a changed file too. Then only the latest load's syntax trees
+	// are valid, and loads must not overlap.
+	Editing bool
+
 	byPath sync.Map // of parsed
 }
 
 type parsed struct {
-	file   *grammar.File
-	errors []grammar.Error
+	file    *grammar.File
+	errors  []grammar.Error
+	editing *grammar.Editing
 }
 
 func (c *Cache) parse(path, text string) parsed {
+	var p parsed
 	if c != nil {
-		if last, ok := c.byPath.Load(path); ok && last.(parsed).file.Source.Text == text {
-			return last.(parsed)
+		if last, ok := c.byPath.Load(path); ok {
+			if p = last.(parsed); p.file.Source.Text == text {
+				return p
+			}
 		}
 	}
-	var p parsed
-	p.file, p.errors = grammar.Parse(&grammar.Source{Name: path, Text: text})
+	parse := grammar.Parse
+	if c != nil && c.Editing {
+		p.editing = cmp.Or(p.editing, &grammar.Editing{})
+		parse = p.editing.Parse
+	}
+	p.file, p.errors = parse(&grammar.Source{Name: path, Text: text})
 	if c != nil {
 		c.byPath.Store(path, p)
 	}

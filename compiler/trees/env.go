@@ -28,7 +28,7 @@ const mostAssumed = 8
 var callNames = [...]string{"out", "text", "args", "err"}
 
 func (p *spot) env() *exprs.Env {
-	return &exprs.Env{Lookup: p.lookup, Calls: p.calls, Names: p.names, Assume: p.assumptions(p.site)}
+	return &exprs.Env{Lookup: p.lookup, Calls: p.calls, Names: p.names, Assume: p.assumptions(p.site), Uses: p.scope.Package.Uses}
 }
 
 // before is the spot of a site's pins and prompts, and of a block's branches: out is the enclosing step's result.
@@ -122,7 +122,7 @@ func (p *spot) lookup(name string) (exprs.Name, bool) {
 	if len(steps) == 0 {
 		return exprs.Name{Type: &ir.Type{Kind: ir.Invalid}}, p.lost[name] || p.gaps
 	}
-	found := exprs.Name{Type: oneOf(steps, resultOf), Place: ir.Place{Var: name}, Span: steps[0].Span}
+	found := exprs.Name{Type: oneOf(steps, resultOf), Place: ir.Place{Var: name}, Span: steps[0].Span, Decl: steps[0].Decl}
 	if !p.isSure(name) {
 		found.Maybe = "some path leads here without a successful call of " + name
 	}
@@ -138,7 +138,7 @@ func (p *spot) calls(name string) (exprs.Name, bool) {
 		{Name: "args", Outside: "args", Type: oneOf(steps, paramsOf)},
 		{Name: "out", Outside: "out", Type: oneOf(steps, resultOf)},
 	}}
-	return exprs.Name{Type: &ir.Type{Kind: ir.List, Elem: call}, Place: ir.Place{Var: table.KeepCalls.Var(name)}, Span: steps[0].Span}, true
+	return exprs.Name{Type: &ir.Type{Kind: ir.List, Elem: call}, Place: ir.Place{Var: table.KeepCalls.Var(name)}, Span: steps[0].Span, Decl: steps[0].Decl}, true
 }
 
 func (p *spot) names(yield func(string) bool) {

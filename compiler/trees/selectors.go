@@ -170,6 +170,9 @@ func (b *builder) pickByName(s *ir.Selector, ref grammar.Ref) (label *grammar.Na
 	}
 	if tool != nil {
 		s.Tools = append(s.Tools, tool)
+		b.scope.Package.Uses.Add(ref.Parts[length-1].Span, tool.Span, nil)
+	} else if steps != nil {
+		b.scope.Package.Uses.Add(first.Span, steps[0].Decl, nil)
 	}
 	b.tree.Broken = b.tree.Broken || tool == nil && steps == nil
 	return label
@@ -199,25 +202,27 @@ func (b *builder) need(of, since *grammar.Selector, span grammar.Span, labelled 
 
 // checkLabel reads this tree's labels from its sites, since its nodes get their branches only later.
 func (b *builder) checkLabel(need *ir.Need, label *grammar.Name) {
-	known := map[string]bool{}
+	known := map[string]grammar.Span{}
 	for _, step := range b.steps.match(need.Of) {
 		for _, branch := range step.Branches {
-			known[branch.Label] = true
+			known[branch.Label] = grammar.Span{Source: branch.Span.Source, Start: branch.Span.Start, End: branch.Span.Start + len(branch.Label)}
 		}
 		if s := b.siteOf[step]; s != nil {
 			for _, a := range s.arms {
 				if a.syntax.Label != nil && !a.onError() {
-					known[a.syntax.Label.Text] = true
+					known[a.syntax.Label.Text] = a.syntax.Label.Span
 				}
 			}
 		}
 	}
 	delete(known, "")
-	if !known[label.Text] && !b.tree.Broken {
+	decl, ok := known[label.Text]
+	b.scope.Package.Uses.Add(label.Span, decl, nil)
+	if !ok && (!b.tree.Broken || len(known) > 0) {
 		b.diags.Errorf(diag.UnknownLabel, label.Span, "no successful call of that step sets the label %q", label.Text).
 			Helpf("label one of its branches, as in `%s: when ...`", label.Text).Suggest(label.Text, maps.Keys(known))
 	}
-	b.badExpr = b.badExpr || !known[label.Text]
+	b.badExpr = b.badExpr || !ok
 }
 
 func (b *builder) resolveNeeds() {

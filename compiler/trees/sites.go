@@ -128,7 +128,7 @@ func (b *builder) addStep(step *grammar.Step, parent *site, opener *arm, hidden 
 	tools, ok := b.tools(step.Tools)
 	b.tree.Broken = b.tree.Broken || !ok
 	for _, tool := range tools {
-		s.nodes = append(s.nodes, &ir.Node{Kind: table.Step, Name: tool.Name, Span: s.span, Tool: tool, Standing: s.standing, Hidden: hidden})
+		s.nodes = append(s.nodes, &ir.Node{Kind: table.Step, Name: tool.Name, Span: s.span, Decl: tool.Span, Tool: tool, Standing: s.standing, Hidden: hidden})
 	}
 	if !ok {
 		for _, pick := range step.Tools.Picks {
@@ -146,7 +146,7 @@ func (b *builder) addSubtree(use *grammar.SubTree, parent *site, opener *arm) *s
 	s := b.addSite(table.Subtree, parent, opener, use.Name.Span)
 	s.args = use.Args
 	if callee := b.callee(&use.Name); callee != nil {
-		s.nodes = []*ir.Node{{Kind: table.Subtree, Name: callee.Name, Span: s.span, Callee: callee}}
+		s.nodes = []*ir.Node{{Kind: table.Subtree, Name: callee.Name, Span: s.span, Decl: callee.Span, Callee: callee}}
 	} else {
 		b.tree.Broken = true
 		b.lost[use.Name.Parts[len(use.Name.Parts)-1].Text] = true
@@ -168,7 +168,7 @@ func (b *builder) addAlias(s *site, alias *grammar.Name) {
 	b.lost[alias.Text] = len(s.nodes) == 0
 	s.alias = alias.Text
 	for _, node := range s.nodes {
-		node.Name = alias.Text
+		node.Name, node.Decl = alias.Text, alias.Span
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -43,6 +44,9 @@ func (b *builder) findSite(path []grammar.Name, usable func(*site) bool) *site {
 	}
 	switch {
 	case len(found) == 1:
+		for _, part := range path {
+			b.noteStep(part)
+		}
 		return found[0]
 	case len(found) > 1:
 		d := b.diags.Errorf(diag.AmbiguousStep, name.Span, "tree %s has %d steps named %s", b.tree.Name, len(found), name.Text)
@@ -56,6 +60,15 @@ func (b *builder) findSite(path []grammar.Name, usable func(*site) bool) *site {
 	}
 	b.tree.Broken = true
 	return nil
+}
+
+func (b *builder) noteStep(name grammar.Name) {
+	for _, s := range b.named[name.Text] {
+		if i := slices.IndexFunc(s.nodes, func(n *ir.Node) bool { return n.Name == name.Text }); i >= 0 {
+			b.scope.Package.Uses.Add(name.Span, s.nodes[i].Decl, nil)
+			return
+		}
+	}
 }
 
 func (s *site) liesWithin(outer []grammar.Name) bool {
@@ -86,6 +99,7 @@ func (b *builder) resolveJumps() {
 		name := *j.arm.syntax.Target.Goto
 		if name.Text == b.tree.Name && b.named[name.Text] == nil {
 			j.arm.target = b.sites[0]
+			b.scope.Package.Uses.Add(name.Span, b.tree.Span, nil)
 		} else {
 			j.arm.target = b.findSite([]grammar.Name{name}, func(s *site) bool { return !s.standing })
 		}

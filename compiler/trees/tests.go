@@ -65,6 +65,7 @@ func (c *checker) testedTool(ref grammar.Ref, tree *ir.Tree) *ir.Tool {
 	if name := ref.String(); tree != nil && c.scope.FindTool(name) == nil {
 		for _, step := range indexSteps(tree).all {
 			if step.Tool.Name == name {
+				c.scope.Package.Uses.Add(ref.Span, step.Tool.Span, nil)
 				return step.Tool
 			}
 		}

@@ -115,6 +115,7 @@ func (c *checker) addExtension(decl *grammar.Decl) {
 	extension := decl.ExtendTree
 	switch d := c.declared[extension.Name.String()]; {
 	case d != nil:
+		c.scope.Package.Uses.Add(extension.Name.Span, d.tree.Span, nil)
 		d.extensions = append(d.extensions, extension)
 		d.tree.Broken, d.gaps = d.tree.Broken || decl.Broken, d.gaps || decl.Broken
 	case len(extension.Name.Parts) > 1:
@@ -135,6 +136,7 @@ func (c *checker) callee(ref *grammar.Ref) *ir.Tree {
 			c.diags.Errorf(diag.RecursiveTree, ref.Span, "tree %s leads back to itself, and trees do not recurse", name.Text).Helpf("loop with goto")
 			return nil
 		}
+		c.scope.Package.Uses.Add(name.Span, d.tree.Span, nil)
 		c.build(d)
 		return d.tree
 	}
@@ -143,6 +145,7 @@ func (c *checker) callee(ref *grammar.Ref) *ir.Tree {
 		names = nil
 		for _, tree := range owner.Package.Trees {
 			if names = append(names, tree.Name); tree.Name == name.Text {
+				c.scope.Package.Uses.Add(name.Span, tree.Span, nil)
 				return tree
 			}
 		}
