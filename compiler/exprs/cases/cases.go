@@ -74,22 +74,37 @@ func (s *Solver) Finite() bool {
 
 // Solve looks for values that give each condition its wanted outcome. It returns false only if there are none.
 func (s *Solver) Solve(want []Truth) (Witness, bool) {
-	if s.tooLarge {
-		return Witness{}, true
+	goals := s.goals(want)
+	found, possible := s.find(goals)
+	if found == nil {
+		return Witness{}, possible
 	}
-	var goals []goal
+	return s.witness(found, goals, want), true
+}
+
+// Possible is Solve with no witness. It runs no condition, so it also takes terms that were put together by hand.
+func (s *Solver) Possible(want []Truth) bool {
+	_, possible := s.find(s.goals(want))
+	return possible
+}
+
+func (s *Solver) goals(want []Truth) (goals []goal) {
 	for i, truth := range want {
 		if truth != Either {
 			goals = append(goals, goal{s.formulas[i], truth == True})
 		}
 	}
-	search := search{Solver: s, steps: maxSteps}
-	found := search.run(slices.Clone(s.full), slices.Clone(goals))
-	switch {
-	case search.steps < 0:
-		return Witness{}, true
-	case found == nil:
-		return Witness{}, false
+	return goals
+}
+
+// find gives nil and true if the question is too hard.
+func (s *Solver) find(goals []goal) (found domains, possible bool) {
+	if s.tooLarge {
+		return nil, true
 	}
-	return s.witness(found, goals, want), true
+	search := search{Solver: s, steps: maxSteps}
+	if found = search.run(slices.Clone(s.full), slices.Clone(goals)); search.steps < 0 {
+		return nil, true
+	}
+	return found, found != nil
 }

@@ -1,0 +1,26 @@
+// Package plaintext makes users' text fit to show in a line of a report or a diagram.
+package plaintext
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Line puts text on one line, with nothing that a terminal would obey or that would reorder what is around it.
+func Line(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.Join(strings.Fields(text), " "))
+}
+
+// Brief is Line, cut to so many characters.
+func Brief(text string, most int) string {
+	line := []rune(Line(text))
+	if len(line) > most {
+		return string(line[:most-1]) + "…"
+	}
+	return string(line)
+}
