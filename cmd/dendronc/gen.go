@@ -10,21 +10,29 @@ import (
 )
 
 func genCommand() *cobra.Command {
-	var check bool
+	var check, keepWatching bool
 	cmd := &cobra.Command{
 		Use:   "gen DIR",
 		Short: "Write the Go package for a folder of .dendron files",
 		Long: `Gen compiles the .dendron files in DIR and writes their Go package beside them.
 
 It leaves unchanged files untouched, removes those that it wrote earlier and no longer needs, and never replaces a
-file that it did not write. If the source has a mistake, it writes nothing.`,
+file that it did not write. If the source has a mistake, it writes nothing.
+
+With --watch it does so again whenever a source changes, in DIR or in a package that it imports, until interrupted.`,
 		Example: `  dendronc gen .
   dendronc gen ./support --check
+  dendronc gen . --watch
 
   //go:generate go tool dendronc gen .`,
 		Args: cli.Args("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := args[0]
+			if keepWatching && check {
+				return cli.Usagef("--watch and --check cannot be used together")
+			} else if keepWatching {
+				return genOnChanges(cmd, dir)
+			}
 			program, err := cli.Load(cmd, dir)
 			if err != nil {
 				return err
@@ -47,5 +55,6 @@ file that it did not write. If the source has a mistake, it writes nothing.`,
 		},
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing; name each stale, missing or surplus file, and exit 1 if there is one")
+	cmd.Flags().BoolVar(&keepWatching, "watch", false, "keep running, and generate again after each change")
 	return cmd
 }

@@ -46,7 +46,6 @@ missing or surplus tool or file, and then exits with status 1. There, no --provi
 	cmd.Flags().StringVar(&flags.tree, "tree", "", "only the tools of tree `T`, less the arguments that it pins")
 	cmd.Flags().StringVar(&flags.golden, "golden", "", "compare with the golden files in `DIR`")
 	cmd.Flags().BoolVar(&flags.update, "update", false, "with --golden, bring the files up to date")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(providerNames(), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 

@@ -33,6 +33,7 @@ func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func Root(name, description string, commands ...*cobra.Command) *cobra.Command {
 	root := &cobra.Command{Use: name, Long: description, Version: version(), SilenceErrors: true, SilenceUsage: true}
 	root.AddCommand(commands...)
+	addCompletion(root)
 	return root
 }
 
