@@ -12,7 +12,9 @@ import (
 // FlowOptions returns the options that every flow runs with.
 func (h *Host) FlowOptions() []flow.Option {
 	options := []flow.Option{flow.WithAgents(h.modelOptions()...)}
-	if console := h.config.Console; console != nil {
+	if h.config.Approver != nil {
+		options = append(options, flow.WithApprover(h.config.Approver))
+	} else if console := h.config.Console; console != nil {
 		options = append(options, flow.WithApprover(console.Approve))
 	}
 	return options

@@ -20,9 +20,10 @@ import (
 
 // Config holds the optional settings of a Host.
 type Config struct {
-	Store    string         // a path or a URL
-	Console  *Console       // nil if nobody is there to ask
-	Commands runtime.Runner // runs the agents that are outside commands
+	Store    string           // a path or a URL
+	Console  *Console         // nil if nobody is there to ask
+	Approver runtime.Approver // decides on the calls within agents and flows, in place of Console
+	Commands runtime.Runner   // runs the agents that are outside commands
 	Warn     func(message string)
 	Events   func(flow.Event) // is told of the events of a flow that is a job; may be nil
 	Agents   []agent.Option   // these come last, and so win
@@ -76,6 +77,9 @@ func (h *Host) modelOptions() []agent.Option {
 	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.config.Commands), agent.WithLease(lease)}
 	if console := h.config.Console; console != nil {
 		options = append(options, agent.WithApprover(console.Approve), agent.WithAsker(console.Ask))
+	}
+	if h.config.Approver != nil {
+		options = append(options, agent.WithApprover(h.config.Approver))
 	}
 	return slices.Concat(options, h.config.Agents)
 }

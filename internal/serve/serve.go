@@ -20,7 +20,6 @@ import (
 	"github.com/dendronc/dendron/internal/cli"
 	"github.com/dendronc/dendron/internal/host"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/mcp"
@@ -95,7 +94,7 @@ func (s *settings) serve(cmd *cobra.Command, dir string) error {
 
 	say := func(message string) { cmd.PrintErrln(cmd.CommandPath() + ": " + message) }
 	warn := func(message string) { say("warning: " + message) }
-	h, err := host.Open(ctx, program, host.Config{Store: s.store, Warn: warn, Agents: []agent.Option{agent.WithApprover(mcp.Approve)}})
+	h, err := host.Open(ctx, program, host.Config{Store: s.store, Warn: warn, Approver: mcp.Approve})
 	if err != nil {
 		return err
 	}
