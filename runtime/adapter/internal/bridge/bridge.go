@@ -1,0 +1,67 @@
+// Package bridge is a tool in the form that other frameworks share, and its ways into and out of a program.
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Tool is a name, a schema and a function.
+type Tool struct {
+	Name, Description string
+	Schema            jsonv.Value
+	Call              func(ctx context.Context, args string) (string, error)
+}
+
+// Tools returns a guide's tools. A refusal or a failure is a call's text, since an error would end the framework's run.
+func Tools(guide runtime.Guide) (tools []Tool) {
+	// Anthropic's form has portable names, and optional fields that are really optional.
+	for _, definition := range guide.Definitions(runtime.Anthropic) {
+		fields := jsonv.Value(definition)
+		tool := Tool{Name: fields.Field("name").Text(), Schema: fields.Field("input_schema")}
+		if description := fields.Field("description"); description != "" {
+			tool.Description = description.Text()
+		}
+		tool.Call = func(ctx context.Context, args string) (string, error) {
+			reply, err := guide.Answer(ctx, runtime.Request{Name: tool.Name, Args: []byte(args)})
+			return reply.Text(), err
+		}
+		tools = append(tools, tool)
+	}
+	return tools
+}
+
+// Runner runs a program's tools through those of the same names.
+func Runner(tools []Tool) (runtime.Runner, error) {
+	byName := make(map[string]Tool, len(tools))
+	for _, tool := range tools {
+		if _, taken := byName[tool.Name]; taken {
+			return nil, fmt.Errorf("two tools are named %q", tool.Name)
+		}
+		byName[tool.Name] = tool
+	}
+	return runtime.RunnerFunc(func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+		found, ok := byName[tool.Name()]
+		if !ok {
+			return nil, fmt.Errorf("the runner was given no tool named %q", tool.Name())
+		}
+		return found.Call(ctx, string(args))
+	}), nil
+}
+
+// Catalog returns the tools as MCP lists them, which dendronc can import.
+func Catalog(tools []Tool) []byte {
+	list := make([]jsonv.Value, len(tools))
+	for i, tool := range tools {
+		list[i] = jsonv.Object(
+			jsonv.Member{Key: "name", Value: jsonv.Text(tool.Name)},
+			jsonv.Member{Key: "description", Value: jsonv.Text(tool.Description)},
+			jsonv.Member{Key: "inputSchema", Value: tool.Schema},
+		)
+	}
+	return []byte(jsonv.Object(jsonv.Member{Key: "tools", Value: jsonv.List(list...)}))
+}
