@@ -101,7 +101,7 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 			return nil, fmt.Errorf("%w: %w", ErrChanged, err)
 		}
 	}
-	w.found, w.unsettled = p.toolSet(s.Found), p.toolSet(s.Unsettled)
+	w.found, w.unsettled, w.withheld = p.toolSet(s.Found), p.toolSet(s.Unsettled), p.toolSet(s.Withheld)
 	w.answers.forgotten = s.Forgotten
 	for _, a := range s.Answers {
 		if a.Outcome > Unknown {
@@ -296,12 +296,13 @@ func (p *Program) toolSet(names []string) (set gate.Bits) {
 
 func (w *Walk) restoreCall(call *savedCall, nodes []int32) error {
 	args, err := jsonv.Parse([]byte(call.Args))
-	if err != nil || call.Step < 0 || call.Step >= len(nodes) || w.history[nodes[call.Step]] == nil {
+	sent, sentErr := jsonv.Parse([]byte(cmp.Or(call.Sent, call.Args)))
+	if err != nil || sentErr != nil || call.Step < 0 || call.Step >= len(nodes) || w.history[nodes[call.Step]] == nil {
 		return errDamaged
 	}
 	step := nodes[call.Step]
 	w.running = &Pending{
-		walk: w, id: call.ID, digest: call.Digest, args: args,
+		walk: w, id: call.ID, digest: call.Digest, args: args, sent: sent,
 		tool: w.toolOf(step), step: step, node: &w.tree.Nodes[step], history: w.history[step],
 	}
 	return nil

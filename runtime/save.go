@@ -27,6 +27,7 @@ type savedWalk struct {
 	Open      []int       `json:"open"`
 	Found     []string    `json:"found,omitempty"`
 	Unsettled []string    `json:"unsettled,omitempty"`
+	Withheld  []string    `json:"withheld,omitempty"`
 	Answers   []answer    `json:"answers,omitempty"`
 	Forgotten []byte      `json:"forgotten,omitempty"`
 	Running   *savedCall  `json:"running,omitempty"`
@@ -47,6 +48,7 @@ type savedCall struct {
 	ID     string `json:"id,omitempty"`
 	Digest uint32 `json:"digest,omitempty"`
 	Args   string `json:"args"`
+	Sent   string `json:"sent,omitempty"`
 }
 
 // MarshalJSON saves the walk, for Program.Resume. It holds the results that later expressions read and the
@@ -61,7 +63,7 @@ func (w *Walk) save() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
 		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.latest, Forgotten: w.answers.forgotten,
-		Found: w.toolNames(w.found), Unsettled: w.toolNames(w.unsettled),
+		Found: w.toolNames(w.found), Unsettled: w.toolNames(w.unsettled), Withheld: w.toolNames(w.withheld),
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}
 	var place func(n int32) int
@@ -96,6 +98,9 @@ func (w *Walk) save() *savedWalk {
 	}
 	if p := w.running; p != nil {
 		s.Running = &savedCall{Step: place(p.step), ID: p.id, Digest: p.digest, Args: string(p.args)}
+		if p.sent != p.args {
+			s.Running.Sent = string(p.sent)
+		}
 	}
 	return s
 }
