@@ -19,7 +19,7 @@ type builtin struct {
 
 // addAgents fills in the rows of agents and flows. Either can bring in imported tools, which can be more of them.
 func (t *Tables) addAgents(pkg *ir.Package, diags *diag.List) {
-	for id := 0; id < len(t.Tools); id++ {
+	for id := 0; id < len(t.Tools); id++ { //nolint:intrange // the list grows
 		tool := t.Tools[id]
 		if tool.Flow != nil {
 			t.addFlow(tool)

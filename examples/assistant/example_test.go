@@ -47,7 +47,7 @@ func ExampleRunAssistant() {
 
 func ExampleStreamAssistant() {
 	ctx, in := context.Background(), assistant.AssistantInput{Message: "Hello?"}
-	script := agenttest.Script(agenttest.Finish(`{"text": "Hello there", "resolved": true}`))
+	script := agenttest.Script(agenttest.Finish(`{"text": "Hello world", "resolved": true}`))
 	for event, err := range assistant.StreamAssistant(ctx, shop{}, in, agent.WithModel(script)) {
 		switch {
 		case err != nil:
@@ -61,10 +61,10 @@ func ExampleStreamAssistant() {
 	// Output:
 	// so far: "He"
 	// so far: "Hello "
-	// so far: "Hello ther"
-	// so far: "Hello there"
-	// so far: "Hello there"
-	// checked: Hello there
+	// so far: "Hello worl"
+	// so far: "Hello world"
+	// so far: "Hello world"
+	// checked: Hello world
 }
 
 func ExampleAssistantAgent() {

@@ -123,11 +123,12 @@ func (h *Host) runAgent(ctx context.Context, job Job) (json.RawMessage, error) {
 // runTool takes one call through the gate. In a store, its id makes a second run return the first one's answer.
 func (h *Host) runTool(ctx context.Context, tool runtime.Tool, job Job) (json.RawMessage, error) {
 	var approver runtime.Approver
-	if job.Answer != nil {
+	switch {
+	case job.Answer != nil:
 		return nil, agent.ErrNotWaiting
-	} else if job.Approved != nil {
+	case job.Approved != nil:
 		approver = func(context.Context, runtime.Approval) (bool, error) { return *job.Approved, nil }
-	} else if h.config.Console != nil {
+	case h.config.Console != nil:
 		approver = h.config.Console.Approve
 	}
 	kept, id := h.Store, "run/"+job.ID

@@ -253,3 +253,13 @@ func TestFirstTurnPausesForApproval(t *testing.T) {
 	must(t)(c.Approve(t.Context(), paused.Waiting.ID, true))
 	h.want(t, "look", "pay")
 }
+
+func TestRemovedToolStaysRemoved(t *testing.T) {
+	h, m := &tools{}, agenttest.Script(say("Hello."), paid, say("I cannot."))
+	remove := agent.WithStep(func(_ context.Context, step *agent.Step) error { return step.RemoveTool("look") })
+	db := store.NewMemory()
+	must(t)(newAgent(t, "chat", h, m, remove).Conversation(db, "c").Start(t.Context(), input))
+	must(t)(newAgent(t, "chat", h, m).Conversation(db, "c").Send(t.Context(), "Look."))
+	h.want(t)
+	wantHeard(t, m, 2, "withdrawn")
+}

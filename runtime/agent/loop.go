@@ -85,7 +85,8 @@ func (l *loop) ask(ctx context.Context) error {
 		return fmt.Errorf("%w: %s", ErrRefused, cmp.Or(reply.Message.Text, "it gave no reason"))
 	}
 	reply.Message.Role = model.Assistant
-	l.Messages, l.Next, l.Said = append(messages, reply.Message), model.Message{}, ""
+	messages = append(messages, reply.Message)
+	l.Messages, l.Next, l.Said = messages, model.Message{}, ""
 	l.Answering, l.CutOff, l.usage, l.lastErr = true, reply.Stop == model.CutOff, reply.Usage, nil
 	l.Steps++
 	return nil

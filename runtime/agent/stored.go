@@ -92,7 +92,7 @@ func (sh shelf) saveMessages(ctx context.Context, s *state) error {
 	for _, message := range s.Recent {
 		size += len(message)
 	}
-	if size < chunkBytes || ctx.Err() != nil {
+	if size < chunkBytes {
 		return nil
 	}
 	body, err := exactJSON(chunk{s.Chunk, s.Recent})

@@ -50,7 +50,8 @@ func TestFallbackRestartsTheStream(t *testing.T) {
 	for event := range a.Stream(t.Context(), input) {
 		if event.Kind == agent.Restart {
 			got = append(got, "restart")
-		} else if event.Kind == agent.Partial {
+		}
+		if event.Kind == agent.Partial {
 			got = append(got, event.Value.Text)
 		}
 	}
