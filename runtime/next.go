@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -67,6 +68,13 @@ func (g Guide) offer(refusal *CallError) string {
 	}
 	if g.Mode != Proxy {
 		return b.String()
+	}
+	if tree.outline.Discovers {
+		// A search gives the schema of its best match. The other matches are seldom called, so theirs can wait.
+		tools = slices.DeleteFunc(tools, func(tool Tool) bool {
+			step, _ := w.position.Find(w.tree, tool.id)
+			return w.tree.Nodes[step].Hidden
+		})
 	}
 	if refusal != nil && !refusal.silent {
 		if _, badArgs := errors.AsType[*check.Error](refusal.Cause); badArgs {
