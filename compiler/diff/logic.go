@@ -20,8 +20,9 @@ const (
 )
 
 const (
-	maxFormula = 200_000    // atoms and operators in one question
-	maxEffort  = 20_000_000 // and in all of a tree's
+	maxFormula   = 200_000    // atoms and operators in one question
+	maxEffort    = 20_000_000 // and in all of a tree's
+	solverEffort = 20         // what a question costs however small it is
 )
 
 // logic holds formulas. Where it cannot tell, it says that a formula may hold.
@@ -156,7 +157,7 @@ func (l *logic) may(c cond) bool {
 	possible, ok := l.possible[c]
 	if !ok {
 		size := l.formula(c).size
-		l.effort += size
+		l.effort += size + solverEffort
 		possible = size >= maxFormula || l.effort > maxEffort ||
 			cases.New([]*ir.Expr{{Tree: l.term(c), Condition: true}}).Possible([]cases.Truth{cases.True})
 		l.possible[c] = possible

@@ -135,7 +135,9 @@ func (r reporter) compareTree(a, b *tables.Tree) {
 	m.compareLayout()
 }
 
-func (m *matcher) exhausted() bool { return m.openings > maxOpenings || len(m.found) > maxPairs }
+func (m *matcher) exhausted() bool {
+	return m.openings > maxOpenings || len(m.found) > maxPairs || m.effort > maxEffort
+}
 
 func (m *matcher) search() {
 	m.round = round{
@@ -316,6 +318,9 @@ func (m *matcher) compareCandidates(e event, tool string, a, b *offer) {
 		if step, ok := alike[c.when]; ok && c.when != never {
 			m.pair(pair{step, c.step}, e)
 			continue
+		}
+		if m.exhausted() {
+			return
 		}
 		for _, earlier := range before {
 			if m.may(m.and(earlier.when, c.when)) {

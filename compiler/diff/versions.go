@@ -39,7 +39,7 @@ func Load(before, after string) (old, updated *compiler.Program, err error) {
 		old, oldErr = a.compile(b)
 	}()
 	updated, err = b.compile(a)
-	if <-done; oldErr != nil {
+	if <-done; err == nil {
 		err = oldErr
 	}
 	return old, updated, err
