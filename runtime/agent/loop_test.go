@@ -76,13 +76,15 @@ func TestDefaultMode(t *testing.T) {
 	}
 	p := compile(t, source.String()+`tree narrow { -> done; -> t0 { always * } }
 agent deep(text: string) { model "a/b"; use narrow }
+tree hidden { discover * }
+agent seeker(text: string) { model "a/b"; use hidden }
 agent wide(text: string) { model "a/b"; tools * }
 agent small(text: string) { model "a/b"; tools t1 }`)
 	for _, c := range []struct {
 		agent string
 		adds  bool
 		want  string
-	}{{"small", true, "t1"}, {"deep", true, "t0? t1? "}, {"deep", false, "find_tools"}, {"wide", true, "find_tools"}} {
+	}{{"small", true, "t1"}, {"deep", true, "t0? t1? "}, {"deep", false, "find_tools"}, {"wide", true, "find_tools"}, {"seeker", true, "find_tools"}} {
 		m := agenttest.Script(say("hi"))
 		m.Is.AddsTools = c.adds
 		if _, err := agent.Run(t.Context(), p, c.agent, input, &tools{}, agent.WithModel(m)); err != nil {

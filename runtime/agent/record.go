@@ -21,6 +21,7 @@ type Recorder func(ctx context.Context, work Work, do func(context.Context) ([]b
 type Work struct {
 	Name       string // the same in every replay, and different for all other work
 	Repeatable bool
+	Call       *runtime.Pending // nil unless the work is a tool call; for reading only, as the run ends it
 }
 
 func record[T any](ctx context.Context, recorder Recorder, work Work, do func(context.Context) (T, error)) (value T, err error) {
@@ -53,7 +54,7 @@ type toolRecord struct {
 func (l *loop) recordTool(ctx context.Context, pending *runtime.Pending) (outcome, error) {
 	var live *runtime.Result
 	var liveErr error
-	work := Work{Name: pending.ID() + " " + pending.Tool().Name(), Repeatable: pending.Tool().Repeatable()}
+	work := Work{Name: pending.ID() + " " + pending.Tool().Name(), Repeatable: pending.Tool().Repeatable(), Call: pending}
 	kept, err := record(ctx, l.shared.recorder, work, func(ctx context.Context) (toolRecord, error) {
 		if live == nil {
 			live = new(runtime.Result)

@@ -49,10 +49,18 @@ func (l *loop) defaultMode() runtime.Mode {
 	switch {
 	case len(definitions) <= fewTools && size <= fewToolBytes:
 		return runtime.Fixed
+	case l.searches(definitions):
+		// Each search would add whole definitions for good, where proxy gives a line for each.
 	case len(l.walk.Offered()) <= fewTools && l.seatThat(func(info model.Info) bool { return !info.AddsTools }) == nil:
 		return runtime.Native
 	}
 	return runtime.Proxy
+}
+
+// searches reports whether the tree has tools under discover, and so find_tools ends its definitions.
+func (l *loop) searches(definitions []runtime.Definition) bool {
+	_, meta := l.shared.program.Meta(nameIn(definitions[len(definitions)-1], l.seats[0].info.Provider))
+	return meta
 }
 
 func (l *loop) hasTools() bool {
