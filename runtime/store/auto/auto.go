@@ -18,19 +18,20 @@ func Open(ctx context.Context, location string) (store.Store, error) {
 		return store.NewMemory(), nil
 	case strings.HasPrefix(location, "postgres://"), strings.HasPrefix(location, "postgresql://"):
 		return postgres.Open(ctx, location)
-	case !isPath(location):
+	case !IsPath(location):
 		// It may hold a password, so it is not quoted.
 		return nil, errors.New(`a store is the path of a SQLite file, a postgres:// URL, or ":memory:"`)
 	}
 	return sqlite.Open(ctx, location)
 }
 
-// isPath keeps a mistyped URL or a libpq connection string from becoming the name of a file.
-func isPath(location string) bool {
+// IsPath reports whether a location names a SQLite file.
+// It keeps a mistyped URL or a libpq connection string from becoming the name of a file.
+func IsPath(location string) bool {
 	for _, mark := range []string{"://", "postgres:", "postgresql:", "sqlite:", "file:", "host=", "dbname=", "password="} {
 		if strings.Contains(location, mark) {
 			return false
 		}
 	}
-	return location != ""
+	return location != "" && location != ":memory:"
 }

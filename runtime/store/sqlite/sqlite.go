@@ -26,20 +26,27 @@ const lockWait = 30 * time.Second
 
 // Open opens the store at path. A missing file, and its folders, are created private to the user.
 func Open(ctx context.Context, path string) (store.Store, error) {
-	s, err := open(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("opening the store %q: %w", path, err)
-	}
-	return s, nil
+	s, _, err := OpenShared(ctx, path)
+	return s, err
 }
 
-func open(ctx context.Context, path string) (store.Store, error) {
+// OpenShared is Open for a program with other tables in the file. It also returns the one connection through which
+// the store writes, so that all writers wait in one queue. Closing the store closes it.
+func OpenShared(ctx context.Context, path string) (store.Store, *sql.DB, error) {
+	s, write, err := open(ctx, path)
+	if err != nil {
+		return nil, nil, fmt.Errorf("opening the store %q: %w", path, err)
+	}
+	return s, write, nil
+}
+
+func open(ctx context.Context, path string) (store.Store, *sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := createPrivate(path); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	name := url.URL{
 		Scheme: "file",
@@ -47,22 +54,23 @@ func open(ctx context.Context, path string) (store.Store, error) {
 		RawQuery: url.Values{
 			"_txlock": {"immediate"},
 			// On macOS only fullfsync reaches the disk.
-			"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(FULL)", "fullfsync(ON)"},
+			"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(FULL)", "fullfsync(ON)", "foreign_keys(ON)"},
 		}.Encode(),
 	}
 	write, err := openPool(ctx, name.String(), 1) // writers queue here, which is quicker than polling SQLite's lock
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	read, err := openPool(ctx, name.String(), runtime.GOMAXPROCS(0))
 	if err != nil {
-		return nil, errors.Join(err, write.Close())
+		return nil, nil, errors.Join(err, write.Close())
 	}
-	return sqlstore.New(ctx, read, write, sqlstore.Dialect{
+	s, err := sqlstore.New(ctx, read, write, sqlstore.Dialect{
 		Bytes:     "BLOB",
 		Now:       "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
 		HasSchema: "SELECT count(*) > 0 FROM sqlite_schema WHERE name = 'dendron_schema'",
 	})
+	return s, write, err
 }
 
 // Closing any descriptor of a file drops all of the process's locks on it, so nobody may open a file that is being created.

@@ -1,0 +1,143 @@
+// Package dbos is the durable engine on SQLite or PostgreSQL, where DBOS Transact keeps the checkpoints.
+//
+// Each spell that a process spends on a run is a session: one DBOS workflow, whose steps are the scheduler's turns.
+// A run's record is the steps of its sessions in order. DBOS's own recovery is not used, since it needs the same
+// binary and executor id, and would hand a run to a process that lacks its program. Instead a lease in runtime/store
+// says who has a run, and whoever takes it cancels the last session, after which DBOS refuses that one's writes.
+package dbos
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	transact "github.com/dbos-inc/dbos-transact-golang/dbos"
+	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // lets DBOS read SQLite's error codes
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/flow/internal/journal"
+	"github.com/dendronc/dendron/runtime/store"
+	"github.com/dendronc/dendron/runtime/store/auto"
+	"github.com/dendronc/dendron/runtime/store/sqlite"
+)
+
+// MaxValueSize is the most bytes that an input, a call's arguments or a result may have.
+const MaxValueSize = 64 << 20
+
+const (
+	workflowName = "dendron.session"
+	closeTimeout = 2 * time.Second
+)
+
+type engine struct {
+	worker   *journal.Worker
+	store    store.Store
+	pool     *pgxpool.Pool // nil on SQLite
+	dbos     transact.Context
+	sessions sync.Map // by workflow id, from just before each workflow starts
+}
+
+// Open opens the engine in a SQLite file or a postgres:// database, and creates its tables if need be.
+// Either may also hold a store.Store. No error holds a password.
+func Open(ctx context.Context, location string, config durable.Config) (durable.Engine, error) {
+	e := &engine{worker: journal.NewWorker(config, MaxValueSize)}
+	settings := transact.Config{
+		AppName:            "dendron",
+		ApplicationVersion: "format-" + strconv.Itoa(journal.Format),
+		ExecutorID:         rand.Text(), // new, so that DBOS finds nothing to recover
+		Logger:             slog.New(slog.DiscardHandler),
+		Serializer:         verbatim{},
+	}
+	err := e.connect(ctx, location, &settings)
+	if err == nil {
+		err = e.launch(ctx, settings)
+	}
+	if err != nil {
+		_ = e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *engine) connect(ctx context.Context, location string, settings *transact.Config) (err error) {
+	switch {
+	case location == ":memory:":
+		return errors.New("a durable run needs a SQLite file or a postgres:// URL")
+	case auto.IsPath(location):
+		// Unlike a connection that DBOS opens, the store's flushes every commit to disk.
+		e.store, settings.SQLiteSystemDB, err = sqlite.OpenShared(ctx, location)
+		return err
+	}
+	// This checks the URL first, with errors that are safe to show.
+	if e.store, err = auto.Open(ctx, location); err != nil {
+		return err
+	}
+	if e.pool, err = pgxpool.New(context.WithoutCancel(ctx), location); err != nil {
+		return errors.New("the pool settings in the PostgreSQL URL are wrong")
+	}
+	settings.SystemDBPool, settings.DatabaseSchema = e.pool, "dendron_dbos"
+	return nil
+}
+
+func (e *engine) launch(ctx context.Context, settings transact.Config) (err error) {
+	if e.dbos, err = transact.NewContext(context.WithoutCancel(ctx), settings); err == nil && e.worker.Program != nil {
+		transact.RegisterWorkflow(e.dbos, e.workflow, transact.WithWorkflowName(workflowName))
+		err = transact.Launch(e.dbos)
+	}
+	if err != nil {
+		return fmt.Errorf("opening the store's tables of runs: %w", err)
+	}
+	return nil
+}
+
+func (e *engine) Close() (err error) {
+	if e.dbos != nil {
+		err = transact.Shutdown(e.dbos, closeTimeout)
+	}
+	if e.pool != nil {
+		e.pool.Close()
+	}
+	if e.store != nil {
+		err = errors.Join(err, e.store.Close())
+	}
+	return err
+}
+
+// verbatim stores text as it is, where DBOS's own serialiser would wrap it in JSON and then base64.
+type verbatim struct{}
+
+func (verbatim) Name() string { return "dendron" }
+
+func (verbatim) Encode(value any) (*string, error) {
+	text, _ := value.(string)
+	return &text, nil
+}
+
+func (verbatim) Decode(stored *string) (any, error) {
+	if stored == nil {
+		return "", nil
+	}
+	return *stored, nil
+}
+
+func bytesOf(value any) []byte {
+	text, _ := value.(string)
+	return []byte(text)
+}
+
+func sessionID(run string, number int) string { return "dendron/" + run + "/" + strconv.Itoa(number) }
+
+// runOf undoes sessionID.
+func runOf(session string) (run string, number int) {
+	session = strings.TrimPrefix(session, "dendron/")
+	slash := strings.LastIndex(session, "/")
+	number, _ = strconv.Atoi(session[slash+1:])
+	return session[:max(slash, 0)], number
+}

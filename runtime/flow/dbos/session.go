@@ -1,0 +1,282 @@
+package dbos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	transact "github.com/dbos-inc/dbos-transact-golang/dbos"
+
+	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/flow/internal/journal"
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+// decisionPoll is how often a run that is still working looks for decisions on the branches that wait.
+const decisionPoll = 200 * time.Millisecond
+
+var errLost = errors.New("it was deleted, or another process has taken it over")
+
+// session drives one run for as long as this process has it. Only its workflow's goroutine uses the scheduler.
+type session struct {
+	*engine
+	*journal.Scheduler
+	ctx   context.Context // when it ends, the session drains
+	tasks context.Context // ends with the session
+
+	inbox   chan message
+	stops   map[int]func()
+	acks    []func() // for once the next turn is stored
+	entered []string // the keys of decisions that the store need not keep after that
+	working sync.WaitGroup
+	telling sync.Mutex
+}
+
+// message is something for the session's goroutine to do.
+type message func()
+
+// hold runs a session. It returns a settled record, or nil if the session's number is taken.
+func (e *engine) hold(ctx context.Context, record *journal.Record, number int, pending map[string]journal.Entry) (*journal.Record, error) {
+	scheduler, err := e.worker.Schedule(record)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{engine: e, Scheduler: scheduler, ctx: ctx, inbox: make(chan message, 256), stops: map[int]func(){}}
+	s.takeDecisions(pending)
+
+	id, input := sessionID(record.ID, number), ""
+	if number == 0 {
+		input = string(journal.Encode(record.Header))
+	}
+	if _, taken := e.sessions.LoadOrStore(id, s); taken {
+		return nil, errors.New("it was deleted, and this process is still stopping it")
+	}
+	defer e.sessions.Delete(id)
+	handle, err := transact.RunWorkflow(e.dbos, e.workflow, input,
+		transact.WithWorkflowID(id), transact.WithWorkflowIDReusePolicy(transact.WorkflowIDReusePolicyReject))
+	if errors.Is(err, transact.ErrWorkflowIDInUse) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := await(ctx, handle); err != nil {
+		return nil, err
+	}
+	if record.Over() {
+		e.worker.Complete(ctx, record)
+	}
+	return record, nil
+}
+
+// await gives up some time after ctx ends, since DBOS waits for ever for a database that is down.
+func await(ctx context.Context, handle transact.WorkflowHandle[string]) error {
+	done := make(chan error, 1)
+	go func() {
+		_, err := handle.GetResult()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if errors.Is(err, transact.ErrWorkflowCancelled) || errors.Is(err, transact.ErrNonExistentWorkflow) {
+			return errLost
+		}
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		if err == nil {
+			return nil
+		}
+	case <-time.After(3 * journal.Grace):
+	}
+	return context.Cause(ctx)
+}
+
+// workflow returns the run's status, which spares a list from reading its steps.
+func (e *engine) workflow(workflow transact.Context, _ string) (string, error) {
+	id, err := transact.GetWorkflowID(workflow)
+	found, _ := e.sessions.Load(id)
+	s, ok := found.(*session)
+	if !ok {
+		return "", errors.Join(errors.New("only Dendron can resume a session"), err)
+	}
+	var cancel context.CancelFunc
+	s.tasks, cancel = context.WithCancel(context.WithoutCancel(s.ctx))
+	defer s.end(cancel)
+	if err := s.drive(workflow); err != nil {
+		return "", err
+	}
+	return string(s.Status(nil)), nil
+}
+
+func (s *session) drive(workflow transact.Context) error {
+	poll := time.NewTicker(decisionPoll)
+	defer poll.Stop()
+	stopping, deadline := s.ctx.Done(), (<-chan time.Time)(nil)
+	for {
+		if stopping != nil && s.ctx.Err() != nil {
+			s.Drain()
+			stopping, deadline = nil, time.After(journal.Grace)
+		}
+		switch err := s.turn(workflow); {
+		case err != nil || s.Settled(nil):
+			return err
+		case !s.Busy():
+			return context.Cause(s.ctx)
+		}
+		select {
+		case do := <-s.inbox:
+			// All that has come shares one commit.
+			for do(); len(s.inbox) > 0; {
+				(<-s.inbox)()
+			}
+		case <-poll.C:
+			s.pollDecisions()
+		case <-stopping:
+		case <-deadline:
+			return context.Cause(s.ctx)
+		case <-workflow.Done():
+			return errors.New("the engine was closed")
+		}
+	}
+}
+
+func (s *session) turn(workflow transact.Context) error {
+	turn := s.Turn(s.worker.Now())
+	if len(turn.Entries) > 0 {
+		entries := string(journal.Encode(turn.Entries))
+		_, err := transact.RunAsStep(workflow, func(context.Context) (string, error) { return entries, nil }, transact.WithStepName("turn"))
+		if err != nil {
+			return fmt.Errorf("storing a checkpoint: %w", err)
+		}
+	}
+	for _, ack := range s.acks {
+		ack()
+	}
+	for _, key := range s.entered {
+		_ = s.store.Delete(s.tasks, key, store.Any) // left behind, it is ignored
+	}
+	s.acks, s.entered = nil, nil
+	for _, event := range turn.Events {
+		s.tell(s.tasks, event)
+	}
+	for _, serial := range turn.Stop {
+		s.stop(serial)
+	}
+	for i := range turn.Start {
+		s.start(&turn.Start[i])
+	}
+	return nil
+}
+
+// tell drops the events of an agent that has been stopped.
+func (s *session) tell(ctx context.Context, event flow.Event) {
+	s.telling.Lock()
+	defer s.telling.Unlock()
+	if ctx.Err() == nil {
+		s.worker.Observe(event)
+	}
+}
+
+func (s *session) start(task *journal.Task) {
+	if task.IsTimer() {
+		timer := time.AfterFunc(task.Delay, func() { s.finish(task.Fired(s.worker.Now())) })
+		s.stops[task.Serial] = func() { timer.Stop() }
+		return
+	}
+	ctx, cancel := context.WithCancel(s.tasks)
+	s.stops[task.Serial] = cancel
+	var emit func(flow.Event)
+	if s.worker.Observe != nil {
+		emit = func(event flow.Event) { s.tell(ctx, event) }
+	}
+	s.working.Go(func() { s.finish(s.worker.Do(ctx, *task, link{s}, emit)) })
+}
+
+func (s *session) stop(serial int) {
+	if stop := s.stops[serial]; stop != nil {
+		stop()
+		delete(s.stops, serial)
+	}
+}
+
+func (s *session) finish(report journal.Report) {
+	s.send(func() {
+		s.stop(report.Serial)
+		s.Take(report)
+	})
+}
+
+func (s *session) send(do message) {
+	select {
+	case s.inbox <- do:
+	case <-s.tasks.Done():
+	}
+}
+
+// end stops what is left, and gives it a moment to return.
+func (s *session) end(cancel context.CancelFunc) {
+	cancel()
+	for serial := range s.stops {
+		s.stop(serial)
+	}
+	returned := make(chan struct{})
+	go func() {
+		s.working.Wait()
+		close(returned)
+	}()
+	select {
+	case <-returned:
+	case <-time.After(time.Second):
+	}
+}
+
+func (s *session) pollDecisions() {
+	if s.HasWaits() {
+		pending, _ := s.decisions(s.tasks, s.ID) // the next poll tries again
+		s.takeDecisions(pending)
+	}
+}
+
+func (s *session) takeDecisions(pending map[string]journal.Entry) {
+	for _, wait := range slices.Sorted(maps.Keys(pending)) {
+		s.Take(journal.Report{Entry: new(pending[wait])})
+		s.entered = append(s.entered, decisionsOf(s.ID)+wait)
+	}
+}
+
+// link is a journal.Link through the session's inbox.
+type link struct{ s *session }
+
+func (l link) Progress(ctx context.Context, key string) (journal.Progress, error) {
+	answer := make(chan journal.Progress, 1)
+	l.s.send(func() { answer <- l.s.Progress(key) })
+	return receive(ctx, answer)
+}
+
+func (l link) Report(ctx context.Context, report journal.Report) error {
+	answer := make(chan bool, 1)
+	l.s.send(func() {
+		wanted := l.s.Take(report)
+		l.s.acks = append(l.s.acks, func() { answer <- wanted })
+	})
+	wanted, err := receive(ctx, answer)
+	if err == nil && !wanted {
+		return journal.ErrUnwanted
+	}
+	return err
+}
+
+func receive[T any](ctx context.Context, answer <-chan T) (value T, err error) {
+	select {
+	case value = <-answer:
+		return value, nil
+	case <-ctx.Done():
+		return value, ctx.Err()
+	}
+}

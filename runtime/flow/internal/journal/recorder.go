@@ -1,0 +1,173 @@
+package journal
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Link is the way from an agent at work back to the scheduler of its run. Any error stops the agent.
+type Link interface {
+	// Progress is Record.Progress.
+	Progress(ctx context.Context, key string) (Progress, error)
+
+	// Report returns once Scheduler.Take has let the task go on, and the entry is stored.
+	Report(ctx context.Context, report Report) error
+}
+
+// ErrUnwanted is the error of a Link whose task may not go on.
+var ErrUnwanted = errors.New("the run no longer wants this step")
+
+// recorder makes a step of each piece of one agent's work. An agent that needs a person is stopped, so that it holds
+// no process, and is replayed once there is a decision.
+type recorder struct {
+	*Worker
+	task   *Task
+	link   Link
+	ctx    context.Context // ends when the agent is to stop with no result
+	cancel context.CancelFunc
+
+	clock   atomic.Pointer[time.Time] // when work last ended, which is the same in a replay
+	current *Task                     // the work under way
+	decided *durable.Decision         // about it
+	asked   *Entry
+}
+
+type recorderKey struct{}
+
+func newRecorder(ctx context.Context, w *Worker, task *Task, link Link) *recorder {
+	r := &recorder{Worker: w, task: task, link: link}
+	r.ctx, r.cancel = context.WithCancel(context.WithValue(ctx, recorderKey{}, r))
+	r.clock.Store(&task.Began)
+	return r
+}
+
+func (r *recorder) options() []agent.Option {
+	clock := runtime.WithClock(func() time.Time { return *r.clock.Load() })
+	return []agent.Option{agent.WithRecorder(r.record), agent.WithApprover(r.approve), agent.WithWalkOptions(clock)}
+}
+
+// record is an agent.Recorder.
+func (r *recorder) record(ctx context.Context, work agent.Work, do func(context.Context) ([]byte, error)) ([]byte, error) {
+	if strings.HasSuffix(work.Name, " approval") && work.Call == nil {
+		return do(ctx) // approve records it, along with what was approved
+	}
+	name := r.task.Key + "/" + strings.TrimPrefix(strings.TrimPrefix(work.Name, r.task.Call), "/")
+	task := &Task{Key: name, Node: r.task.Node, Repeatable: work.Repeatable}
+	if call := work.Call; call != nil {
+		task.tool, task.Tool, task.Call, task.Args = call.Tool(), call.Tool().Name(), call.ID(), call.Args()
+	}
+	return r.keep(ctx, task, do)
+}
+
+func (r *recorder) keep(ctx context.Context, task *Task, do func(context.Context) ([]byte, error)) ([]byte, error) {
+	var p Progress
+	err := r.ctx.Err()
+	if err == nil && r.task.Resumed {
+		p, err = r.link.Progress(r.ctx, task.Key)
+	}
+	if err == nil && p.Ended == nil {
+		p.Ended, err = r.carryOut(ctx, task, p, do)
+	}
+	if err != nil {
+		r.cancel()
+		return nil, err
+	}
+	if r.clock.Store(&p.Ended.At); p.Ended.Outcome != runtime.Succeeded {
+		return nil, errors.New(p.Ended.Error)
+	}
+	return p.Ended.Value, nil
+}
+
+func (r *recorder) carryOut(ctx context.Context, task *Task, p Progress, do func(context.Context) ([]byte, error)) (*Entry, error) {
+	if r.current, r.decided = task, nil; task.Call != "" && task.Kind == flow.CallStep {
+		switch next := task.next(p, r.Now()); {
+		case next.Kind == Asked:
+			return nil, r.suspend(next)
+		case next.Kind == Ended:
+			return r.report(asKept(next))
+		case !task.Repeatable:
+			if _, err := r.report(next); err != nil {
+				return nil, err
+			}
+		}
+	} else if p.Decision != nil {
+		r.decided = p.Decision.Decision
+	}
+	kept, err := do(ctx)
+	result := flow.Result{Value: jsonv.Value(kept), At: r.Now()}
+	if err != nil {
+		// A failure is kept too, since a delegate's is told to the model above it.
+		result = flow.Failure(runtime.Failed, err, result.At)
+	}
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	}
+	ended := r.ending(task.Key, result)
+	ended.Tool = task.Tool
+	return r.report(ended)
+}
+
+// asKept gives a person's word on a call the form in which an agent keeps a call.
+func asKept(e Entry) Entry {
+	if e.Outcome == runtime.Succeeded {
+		e.Value = agent.Succeeded(e.Value)
+	} else {
+		e.Outcome, e.Value, e.Error = runtime.Succeeded, agent.Failed(e.Error), ""
+	}
+	return e
+}
+
+func (r *recorder) report(e Entry) (*Entry, error) {
+	e.Within = r.task.Key
+	return &e, r.link.Report(r.ctx, Report{r.task.Serial, &e})
+}
+
+func (r *recorder) suspend(asked Entry) error {
+	asked.Within, r.asked = r.task.Key, &asked
+	r.cancel()
+	return r.ctx.Err()
+}
+
+// approve puts the arguments in the key, so that an approval cannot pass to other ones if the agent is changed.
+func (r *recorder) approve(ctx context.Context, call runtime.Approval) (bool, error) {
+	task := &Task{Kind: flow.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", call.ID, task.Tool, call.Args))
+	task.Key = fmt.Sprintf("%s/approval %x", r.task.Key, sum[:12])
+	kept, err := r.keep(ctx, task, func(ctx context.Context) ([]byte, error) {
+		if r.decided != nil {
+			return json.Marshal(r.decided.Action == durable.Approve)
+		}
+		result := r.executor.Approve(ctx, flow.Call{ID: call.ID, Tool: call.Tool, Args: jsonv.Value(call.Args)})
+		if undecided(result) {
+			return nil, r.suspend(task.ask(durable.Approval, "", r.Now()))
+		}
+		return json.Marshal(result.Outcome == runtime.Succeeded)
+	})
+	return string(kept) == "true", err
+}
+
+// askLater is the agent.Asker of a program that has none.
+func askLater(ctx context.Context, question agent.Question) (string, error) {
+	r, _ := ctx.Value(recorderKey{}).(*recorder)
+	switch {
+	case r == nil || r.current == nil || r.current.Call != "": // the agent is in a flow that an agent has called
+		return "", agent.ErrPause
+	case r.decided != nil:
+		return r.decided.Text, nil
+	}
+	asked := r.current.ask(durable.Question, "", r.Now())
+	asked.Wait.Question = &question
+	return "", r.suspend(asked)
+}

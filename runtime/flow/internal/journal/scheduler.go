@@ -1,0 +1,275 @@
+package journal
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow"
+)
+
+// Scheduler drives the machine of one run from its record. Like the machine, it has no goroutine, clock or chance of
+// its own, and is for one goroutine at a time.
+//
+// An engine carries out Turn, and then gives Take the reports that come, for as long as the scheduler is Busy.
+type Scheduler struct {
+	*Record
+	worker  *Worker
+	machine *flow.Machine
+	turn    Turn
+
+	open     map[string]*flow.Step // given by the machine, and still wanted
+	ready    []*flow.Step          // to be looked at in the next turn
+	asleep   []*flow.Step          // time-outs, which do not run while the run is parked
+	tasks    map[int]*flow.Step    // that are under way, by serial
+	serials  map[*flow.Step]int
+	serial   int
+	timeouts int // how many of the tasks are
+	draining bool
+}
+
+// Turn is what an engine does next, in the order of its fields.
+type Turn struct {
+	Entries []Entry
+	Events  []flow.Event
+	Stop    []int // by serial
+	Start   []Task
+}
+
+// Report is news of a task. With no serial, it is a Decided entry.
+type Report struct {
+	Serial int    `json:"serial"`
+	Entry  *Entry `json:"entry,omitempty"` // nil if the task was interrupted
+}
+
+// ends reports whether this is the task's last report. An agent makes others as it works.
+func (r Report) ends() bool { return r.Entry == nil || r.Entry.Within == "" || r.Entry.Kind == Asked }
+
+// Schedule replays a record that is not closed. The first turn has the events so far.
+func (w *Worker) Schedule(record *Record) (*Scheduler, error) {
+	tool, err := w.flowOf(&record.Header)
+	if err != nil {
+		return nil, err
+	}
+	s := &Scheduler{
+		Record: record, worker: w,
+		open: map[string]*flow.Step{}, tasks: map[int]*flow.Step{}, serials: map[*flow.Step]int{},
+	}
+	// Escaped, the id of one run and the path of a node cannot spell a call of another.
+	setup := flow.Setup{ID: url.PathEscape(record.ID), Input: record.Input, At: record.At}
+	if w.Observe != nil {
+		setup.Emit = func(event flow.Event) { s.turn.Events = append(s.turn.Events, event) }
+	}
+	ended := make([]flow.Ended, len(record.ended))
+	for i, step := range record.ended {
+		ended[i] = flow.Ended{Key: step.Ended.Key, Result: step.Ended.result()}
+	}
+	if s.machine, s.ready, err = flow.Replay(tool, record.Fingerprint, setup, ended); err != nil {
+		return nil, err
+	}
+	for _, step := range s.ready {
+		s.open[step.Key()] = step
+	}
+	return s, nil
+}
+
+// Busy reports whether any task is under way.
+func (s *Scheduler) Busy() bool { return len(s.tasks) > 0 }
+
+// Wants reports whether a task is under way.
+func (s *Scheduler) Wants(serial int) bool { return s.tasks[serial] != nil }
+
+// Take enters a report, and tells whether its task may go on. It ignores one that comes too late.
+func (s *Scheduler) Take(report Report) bool {
+	step, e := s.tasks[report.Serial], report.Entry
+	switch {
+	case report.Serial == 0:
+		s.decide(e)
+		return false
+	case step == nil:
+		return false
+	case !report.ends():
+		if !s.draining || e.Kind != Started {
+			s.enter(*e)
+		}
+		return !s.draining
+	}
+	s.forget(step)
+	switch {
+	case e == nil:
+		s.ready = append(s.ready, step)
+	case e.Kind == Asked:
+		s.enter(*e)
+	default:
+		s.finish(step, *e)
+	}
+	return false
+}
+
+func (s *Scheduler) decide(e *Entry) {
+	if waiting := s.waits[e.Key]; waiting != nil {
+		s.enter(*e)
+		s.ready, s.asleep = append(append(s.ready, s.open[waiting.first.Key]), s.asleep...), nil
+	}
+}
+
+// Drain starts nothing more, and stops the tasks that lose nothing by it.
+func (s *Scheduler) Drain() {
+	s.draining = true
+	for _, step := range s.underWay() {
+		if step.Kind != flow.CallStep || step.Repeatable {
+			s.stop(step)
+		}
+	}
+}
+
+// Abort fails the run.
+func (s *Scheduler) Abort(cause error) {
+	s.machine.Abort(cause)
+	s.collect()
+}
+
+// Turn returns all that has come of the reports since the last one.
+func (s *Scheduler) Turn(now time.Time) Turn {
+	for i := 0; i < len(s.ready) && !s.draining; i++ {
+		if step := s.ready[i]; step != nil {
+			s.advance(step, now)
+		}
+	}
+	s.ready = s.ready[:0]
+	switch {
+	case s.closed != nil:
+	case s.machine.Done():
+		s.enter(s.closing(now))
+	case len(s.tasks) == s.timeouts && !s.draining:
+		s.park(now)
+	}
+	turn := s.turn
+	turn.Start = slices.DeleteFunc(turn.Start, func(task Task) bool { return !s.Wants(task.Serial) })
+	s.turn = Turn{}
+	return turn
+}
+
+func (s *Scheduler) advance(step *flow.Step, now time.Time) {
+	task := Task{Key: step.Key(), Kind: step.Kind, Delay: step.Delay, Repeatable: step.Repeatable}
+	known := s.steps[task.Key]
+	if s.open[task.Key] == nil || s.serials[step] != 0 || known != nil && known.wait != nil {
+		return
+	}
+	if task.IsTimer() {
+		s.start(step, task)
+		return
+	}
+	task.describe(step.Call())
+	if task.Began = now; known != nil {
+		task.Began, task.Resumed = known.first.At, true
+	}
+	next := task.next(s.Progress(task.Key), now)
+	if len(task.Args) > s.worker.limit {
+		next = ending(task.Key, flow.Failure(runtime.Refused, s.worker.tooLarge("its input", len(task.Args)), now))
+	}
+	switch next.Kind {
+	case Ended:
+		s.finish(step, next)
+	case Started:
+		s.start(step, task)
+		fallthrough
+	default:
+		s.enter(next)
+	}
+}
+
+func (s *Scheduler) finish(step *flow.Step, e Entry) {
+	s.enter(e)
+	delete(s.open, e.Key)
+	s.machine.Finish(step, e.result())
+	s.collect()
+}
+
+func (s *Scheduler) collect() {
+	for step := s.machine.Cancelled(); step != nil; step = s.machine.Cancelled() {
+		key := step.Key()
+		delete(s.open, key)
+		s.stop(step)
+		if known := s.steps[key]; known != nil && !s.machine.Done() {
+			s.enter(Entry{Kind: Dropped, Key: key, At: s.ended[len(s.ended)-1].last.At})
+		}
+	}
+	for step := s.machine.Next(); step != nil; step = s.machine.Next() {
+		s.open[step.Key()], s.ready = step, append(s.ready, step)
+	}
+}
+
+func (s *Scheduler) enter(e Entry) {
+	if e.Kind == Asked {
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %q", s.ID, s.At.UnixNano(), s.asked, e.Key))
+		e.Wait.ID = hex.EncodeToString(sum[:6])
+	}
+	s.add(e)
+	s.turn.Entries = append(s.turn.Entries, e)
+}
+
+func (s *Scheduler) start(step *flow.Step, task Task) {
+	s.serial++
+	task.Serial, s.tasks[s.serial], s.serials[step] = s.serial, step, s.serial
+	if step.Kind == flow.TimeoutStep {
+		s.timeouts++
+	}
+	s.turn.Start = append(s.turn.Start, task)
+}
+
+func (s *Scheduler) stop(step *flow.Step) {
+	if serial := s.serials[step]; serial != 0 {
+		s.forget(step)
+		s.turn.Stop = append(s.turn.Stop, serial)
+	}
+}
+
+func (s *Scheduler) forget(step *flow.Step) {
+	delete(s.tasks, s.serials[step])
+	delete(s.serials, step)
+	if step.Kind == flow.TimeoutStep {
+		s.timeouts--
+	}
+}
+
+func (s *Scheduler) underWay() (steps []*flow.Step) {
+	for _, serial := range slices.Sorted(maps.Keys(s.tasks)) {
+		steps = append(steps, s.tasks[serial])
+	}
+	return steps
+}
+
+func (s *Scheduler) park(now time.Time) {
+	for _, timeout := range s.underWay() {
+		s.stop(timeout)
+		s.asleep = append(s.asleep, timeout)
+	}
+	if !s.parked {
+		s.enter(Entry{Kind: Parked, At: now})
+	}
+}
+
+func (s *Scheduler) closing(now time.Time) Entry {
+	value, err := s.machine.Result()
+	if len(value) > s.worker.limit {
+		err = s.worker.tooLarge("the flow's result", len(value))
+	}
+	if err == nil {
+		return Entry{Kind: Closed, Value: json.RawMessage(validText(value.String())), At: now}
+	}
+	failure, _ := errors.AsType[*flow.Error](err)
+	failure = cmp.Or(failure, &flow.Error{Outcome: runtime.Failed, Cause: err})
+	return Entry{
+		Kind: Closed, Node: failure.Node, Tool: failure.Tool, At: now,
+		Outcome: cmp.Or(failure.Outcome, runtime.Failed), Error: brief(failure.Cause.Error()),
+	}
+}

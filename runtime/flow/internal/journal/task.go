@@ -1,0 +1,96 @@
+package journal
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// mostTries keeps a repeatable call that kills its process from killing every worker in turn for ever.
+const mostTries = 20
+
+// Task is one start of a step. An engine keeps the timers itself, and gives the rest to a Worker.
+type Task struct {
+	Serial     int             `json:"serial"`
+	Key        string          `json:"key"`
+	Kind       flow.StepKind   `json:"kind,omitempty"`
+	Call       string          `json:"call"`
+	Node       string          `json:"node"`
+	Attempt    int             `json:"attempt"`
+	Tool       string          `json:"tool"`
+	Args       json.RawMessage `json:"args"`
+	Began      time.Time       `json:"began"` // when the step first started
+	Resumed    bool            `json:"resumed,omitempty"`
+	Repeatable bool            `json:"-"`
+	Delay      time.Duration   `json:"-"`
+
+	tool runtime.Tool // zero once the task has been through JSON
+}
+
+// IsTimer reports whether the task is only to wait for Delay.
+func (t *Task) IsTimer() bool { return t.Kind == flow.RetryStep || t.Kind == flow.TimeoutStep }
+
+// Fired returns the report of a timer.
+func (t *Task) Fired(now time.Time) Report {
+	return Report{Serial: t.Serial, Entry: &Entry{Kind: Ended, Key: t.Key, At: now}}
+}
+
+func (t *Task) describe(call flow.Call) {
+	t.Call, t.Node, t.Attempt, t.Args = call.ID, call.Node, call.Attempt, json.RawMessage(call.Args.String())
+	t.tool, t.Tool = call.Tool, call.Tool.Name()
+	// An agent is replayed from the record of its work, and so does nothing twice.
+	t.Repeatable = t.Repeatable || isModelAgent(call.Tool)
+}
+
+func isModelAgent(tool runtime.Tool) bool { return tool.Agent() != nil && tool.Agent().Command == nil }
+
+// next decides, for a call or an approval that has not ended, whether it now starts, ends, or needs a person.
+func (t *Task) next(p Progress, now time.Time) Entry {
+	start := Entry{Kind: Started, Key: t.Key, Tool: t.Tool, At: now}
+	switch {
+	case p.Decision != nil:
+		return t.obey(p.Decision, start)
+	case p.Tries == 0 || t.Kind == flow.ApprovalStep:
+		return start
+	case !t.Repeatable:
+		return t.ask(durable.Interrupted, "", now)
+	case p.Tries >= mostTries:
+		return t.ask(durable.Interrupted, fmt.Sprintf("it was interrupted %d times in a row", p.Tries), now)
+	}
+	return start
+}
+
+func (t *Task) obey(decided *Entry, start Entry) Entry {
+	switch d := decided.Decision; d.Action {
+	case durable.Approve:
+		return ending(t.Key, flow.Result{At: decided.At})
+	case durable.Deny:
+		return ending(t.Key, flow.Denial(decided.At))
+	case durable.Fail:
+		reason := errors.New(cmp.Or(d.Text, "it was interrupted, and took no effect"))
+		return ending(t.Key, flow.Failure(runtime.Failed, reason, decided.At))
+	case durable.Succeed:
+		result, err := t.tool.CheckResult(d.Result)
+		if err != nil {
+			return t.ask(durable.Interrupted, "the result that was given does not fit: "+brief(err.Error()), start.At)
+		}
+		return ending(t.Key, flow.Result{Value: jsonv.Value(result), At: decided.At})
+	default:
+		return start
+	}
+}
+
+func (t *Task) ask(kind durable.WaitKind, problem string, now time.Time) Entry {
+	wait := &durable.Wait{Kind: kind, Node: t.Node, Call: t.Call, Tool: t.Tool, Args: t.Args, Problem: problem}
+	return Entry{Kind: Asked, Key: t.Key, Tool: t.Tool, Wait: wait, At: now}
+}
+
+// brief bounds the text of an error, which may quote a whole response.
+func brief(text string) string { return validText(fmt.Sprintf("%.16384s", text)) }

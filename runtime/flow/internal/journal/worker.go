@@ -1,0 +1,196 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+const (
+	// Grace is how long a process that is stopping waits for calls that must not be made twice.
+	Grace = 5 * time.Second
+
+	longestID     = 200
+	shortestLease = 100 * time.Millisecond
+)
+
+// Why a worker cannot take a run.
+var (
+	ErrNoProgram = errors.New("the engine was opened with no program")
+	ErrForeign   = errors.New("it belongs to another package")
+)
+
+// Worker is a program with all that runs it. It is safe for any number of goroutines.
+type Worker struct {
+	durable.Config                  // with its defaults filled in
+	Observe        func(flow.Event) // nil if nobody listens
+
+	executor *flow.Executor
+	limit    int
+}
+
+// NewWorker returns a worker for an engine that can store values of up to limit bytes.
+func NewWorker(config durable.Config, limit int) *Worker {
+	config.Lease = max(cmp.Or(config.Lease, durable.DefaultLease), shortestLease)
+	if config.Warn == nil {
+		config.Warn = func(string) {}
+	}
+	w := &Worker{Config: config, limit: limit}
+	if config.Program != nil {
+		// This comes first, so that the program's own asker wins.
+		stored := []flow.Option{flow.WithAgents(agent.WithAsker(askLater))}
+		w.executor = flow.NewExecutor(config.Program, config.Handlers, slices.Concat(stored, config.Options)...)
+		w.Observe = w.executor.Observer()
+	}
+	return w
+}
+
+// Now returns the time by the program's clock.
+func (w *Worker) Now() time.Time {
+	if w.executor == nil {
+		return time.Now().Round(0)
+	}
+	return w.executor.Now().Round(0)
+}
+
+func (w *Worker) tooLarge(what string, size int) error {
+	return fmt.Errorf("%s has %d bytes, and this engine stores values of up to %d", what, size, w.limit)
+}
+
+// CheckID returns an error unless id can name a run.
+func CheckID(id string) error {
+	if id == "" || len(id) > longestID || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
+		return fmt.Errorf("the id of a run must be 1 to %d bytes of text, with no control characters", longestID)
+	}
+	return nil
+}
+
+// Begin returns the header of a new run.
+func (w *Worker) Begin(id, name string, input any) (*Header, error) {
+	tool, err := w.findFlow(name)
+	if err = cmp.Or(err, CheckID(id)); err != nil {
+		return nil, err
+	}
+	args, err := tool.CheckInput(input)
+	if err != nil {
+		return nil, fmt.Errorf("flow %s: %w", tool, err)
+	}
+	if len(args) > w.limit {
+		return nil, w.tooLarge("the input", len(args))
+	}
+	return &Header{
+		Format: Format, ID: id, Package: w.Program.Name(), Flow: tool.Name(), Fingerprint: tool.Flow().Fingerprint,
+		At: w.Now(), Input: json.RawMessage(validText(args.String())),
+	}, nil
+}
+
+func (w *Worker) findFlow(name string) (runtime.Tool, error) {
+	if w.Program == nil {
+		return runtime.Tool{}, ErrNoProgram
+	}
+	tool, ok := w.Program.Tool(name)
+	if !ok || tool.Flow() == nil {
+		return tool, fmt.Errorf("package %s has no flow %q", w.Program.Name(), name)
+	}
+	return tool, nil
+}
+
+// flowOf returns the flow of a run, if the program has it as it was when the run began.
+func (w *Worker) flowOf(h *Header) (runtime.Tool, error) {
+	tool, err := w.findFlow(h.Flow)
+	switch {
+	case w.Program != nil && w.Program.Name() != h.Package:
+		err = fmt.Errorf("%w: %s, not %s", ErrForeign, h.Package, w.Program.Name())
+	case w.Program != nil && (err != nil || tool.Flow().Fingerprint != h.Fingerprint):
+		err = fmt.Errorf("%w; finish it with the source that %s had then, or delete it", flow.ErrChanged, h.Flow)
+	}
+	return tool, err
+}
+
+// MayResume returns an error unless a stored run is the one that is wanted, and is over or fits the program.
+// Wanted is nil if any will do.
+func (w *Worker) MayResume(r *Record, wanted *Header) (err error) {
+	if wanted != nil {
+		err = r.same(wanted)
+	}
+	if err == nil && !r.Over() {
+		_, err = w.flowOf(&r.Header)
+	}
+	return err
+}
+
+// Do carries out a task that is not a timer, and returns its last report. Emit may be nil.
+func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Event)) Report {
+	if task.tool == (runtime.Tool{}) {
+		task.tool, _ = w.Program.Tool(task.Tool) // the flow's fingerprint covers its name
+	}
+	call := flow.Call{ID: task.Call, Node: task.Node, Attempt: task.Attempt, Tool: task.tool, Args: jsonv.Value(task.Args)}
+	var result flow.Result
+	switch {
+	case task.Kind == flow.ApprovalStep:
+		if result = w.executor.Approve(ctx, call); undecided(result) && ctx.Err() == nil {
+			return Report{task.Serial, new(task.ask(durable.Approval, "", w.Now()))}
+		}
+	case isModelAgent(task.tool):
+		r := newRecorder(ctx, w, &task, link)
+		defer r.cancel()
+		if result = w.executor.Execute(r.ctx, call, emit, r.options()...); r.ctx.Err() != nil {
+			return Report{task.Serial, r.asked}
+		}
+	default:
+		result = w.executor.Execute(ctx, call, emit)
+	}
+	if result.Outcome != runtime.Succeeded && ctx.Err() != nil {
+		return Report{Serial: task.Serial} // the call did not fail; it was stopped
+	}
+	return Report{task.Serial, new(w.ending(task.Key, result))}
+}
+
+// undecided reports whether there was no approver, or one that could not say.
+func undecided(approval flow.Result) bool {
+	return approval.Outcome != runtime.Succeeded && approval.Outcome != runtime.Denied
+}
+
+func (w *Worker) ending(key string, result flow.Result) Entry {
+	if len(result.Value) > w.limit {
+		// The call has been made, so it must not count as one that is safe to retry.
+		result = flow.Failure(runtime.Unknown, w.tooLarge("its result", len(result.Value)), result.At)
+	}
+	result.Error = brief(result.Error)
+	return ending(key, result)
+}
+
+// Complete calls the hooks for the end of a run.
+func (w *Worker) Complete(ctx context.Context, r *Record) {
+	result, err := r.Result()
+	w.executor.Complete(ctx, jsonv.Value(result), err)
+}
+
+// Closing returns entries from which a new record is only just enough for Complete.
+func (r *Record) Closing() []byte { return Encode([]*Entry{r.closed}) }
+
+// IsOutcome reports whether an error is one from Record.Result, which may be nil.
+func IsOutcome(err error) bool {
+	return err == nil || errors.As(err, new(*flow.Error)) || errors.As(err, new(*durable.Paused))
+}
+
+// About names the run in an error that is not nil.
+func About(id string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("run %q: %w", id, err)
+}

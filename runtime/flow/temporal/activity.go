@@ -1,0 +1,98 @@
+package temporal
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/dendronc/dendron/runtime/flow/internal/journal"
+)
+
+func (e *engine) doTask(ctx context.Context, input []byte) ([]byte, error) {
+	task, err := journal.Decode[journal.Task](input)
+	if err != nil {
+		return nil, err
+	}
+	defer e.heartbeat(ctx)()
+	return journal.Encode(e.worker.Do(ctx, task, link{e, activity.GetInfo(ctx).WorkflowExecution}, e.worker.Observe)), nil
+}
+
+func (e *engine) complete(ctx context.Context, closing []byte) error {
+	record := journal.NewRecord(journal.Header{})
+	if err := record.Read(closing); err != nil {
+		return err
+	}
+	defer e.heartbeat(ctx)()
+	e.worker.Complete(ctx, record)
+	return nil
+}
+
+// heartbeat tells Temporal that the worker is alive, and so also learns when the activity is cancelled.
+func (e *engine) heartbeat(ctx context.Context) (stop func()) {
+	beating, stop := context.WithCancel(ctx)
+	interval := min(e.worker.Lease, activity.GetInfo(ctx).HeartbeatTimeout) / 4
+	go func() {
+		for {
+			select {
+			case <-beating.Done():
+				return
+			case <-time.After(interval):
+				activity.RecordHeartbeat(ctx)
+			}
+		}
+	}()
+	return stop
+}
+
+// link is a journal.Link from an agent's activity to its workflow. It signals and then queries, where an update would
+// do both, because a workflow may have five times as many signals as updates.
+type link struct {
+	*engine
+	execution workflow.Execution
+}
+
+func (l link) Progress(ctx context.Context, key string) (journal.Progress, error) {
+	var data []byte
+	if err := l.query(ctx, progressQuery, key, &data); err != nil {
+		return journal.Progress{}, err
+	}
+	return journal.Decode[journal.Progress](data)
+}
+
+// Report may rely on a query, since one sees every signal that was sent before it, and a task that is wanted now
+// was wanted then.
+func (l link) Report(ctx context.Context, report journal.Report) error {
+	if report.Entry.Kind == journal.Started && stopping(ctx) {
+		return journal.ErrUnwanted
+	}
+	err := l.client.SignalWorkflow(ctx, l.execution.ID, l.execution.RunID, reportSignal, journal.Encode(report))
+	var answer wanted
+	for pause := time.Duration(0); err == nil && !answer.Known; pause = 100 * time.Millisecond {
+		time.Sleep(pause)
+		err = l.query(ctx, wantsQuery, report.Serial, &answer)
+	}
+	// A call that is stored as started is made even now, or a person would be asked about it for nothing.
+	if err == nil && (!answer.Wanted || report.Entry.Kind != journal.Started && stopping(ctx)) {
+		return journal.ErrUnwanted
+	}
+	return err
+}
+
+func stopping(ctx context.Context) bool {
+	select {
+	case <-activity.GetWorkerStopChannel(ctx):
+		return true
+	default:
+		return false
+	}
+}
+
+func (l link) query(ctx context.Context, name string, arg, into any) error {
+	value, err := l.client.QueryWorkflow(ctx, l.execution.ID, l.execution.RunID, name, arg)
+	if err != nil {
+		return err
+	}
+	return value.Get(into)
+}
