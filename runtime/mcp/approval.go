@@ -71,7 +71,7 @@ func Approve(ctx context.Context, pending runtime.Approval) (bool, error) {
 }
 
 func (c *call) ask(ctx context.Context, pending runtime.Approval) (action string, err error) {
-	if !c.client(ctx).canAsk {
+	if !c.clientCanAsk(ctx) {
 		return "", errCannotAsk
 	}
 	if isSessionless(c.message.Params.Meta) {

@@ -9,21 +9,18 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// client is what the gateway must know of the program at the other end. It is all the client's own claim.
-type client struct {
-	canAsk    bool // it can put a form before its user
-	hidesText bool // when a result is structured, it shows the model nothing else
+// What the gateway knows of a client is all the client's own claim. For an older one on HTTP, it is in the session id.
+
+func canAsk(client *sdk.ClientCapabilities) bool {
+	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
 }
 
-func newClient(info *sdk.Implementation, can *sdk.ClientCapabilities) (c client) {
-	c.canAsk = can != nil && can.Elicitation != nil && (can.Elicitation.Form != nil || can.Elicitation.URL == nil)
-	if info != nil {
-		name := strings.ToLower(info.Name)
-		c.hidesText = slices.ContainsFunc([]string{"claude-code", "codex", "visual studio code", "opencode"}, func(known string) bool {
-			return strings.HasPrefix(name, known)
-		})
-	}
-	return c
+// hidesText reports whether a client shows the model nothing else when a result is structured.
+func hidesText(client string) bool {
+	client = strings.ToLower(client)
+	return slices.ContainsFunc([]string{"claude-code", "codex", "visual studio code", "opencode"}, func(known string) bool {
+		return strings.HasPrefix(client, known)
+	})
 }
 
 const (
@@ -31,21 +28,34 @@ const (
 	hidesTextMark = "structured."
 )
 
-// sessionID returns a new id from which any replica can tell what the client said in its handshake.
-func (c client) sessionID() string {
+// newSessionID returns an id from which any replica can tell what the client said in its handshake.
+func newSessionID(handshake *sdk.InitializeParams) string {
 	id := rand.Text()
-	if c.canAsk {
+	if canAsk(handshake.Capabilities) {
 		id = canAskMark + id
 	}
-	if c.hidesText {
+	if handshake.ClientInfo != nil && hidesText(handshake.ClientInfo.Name) {
 		id = hidesTextMark + id
 	}
 	return id
 }
 
-func (c *call) client(ctx context.Context) client {
+func (c *call) clientCanAsk(ctx context.Context) bool {
 	if e := exchangeOf(ctx); e != nil {
-		return client{canAsk: strings.Contains(e.session, canAskMark), hidesText: strings.Contains(e.session, hidesTextMark)}
+		return strings.Contains(e.session, canAskMark)
 	}
-	return newClient(c.message.ClientInfo(), c.message.ClientCapabilities())
+	return canAsk(c.message.ClientCapabilities())
+}
+
+func (c *call) clientHidesText(ctx context.Context) bool {
+	if e := exchangeOf(ctx); e != nil {
+		return strings.Contains(e.session, hidesTextMark)
+	}
+	// ClientInfo would encode and decode this again, at every call.
+	if info, ok := c.message.Params.Meta[sdk.MetaKeyClientInfo].(map[string]any); ok {
+		name, _ := info["name"].(string)
+		return hidesText(name)
+	}
+	info := c.message.ClientInfo()
+	return info != nil && hidesText(info.Name)
 }

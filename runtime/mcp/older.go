@@ -79,7 +79,7 @@ func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case message.Method == "initialize":
 			var params sdk.InitializeParams
 			_ = json.Unmarshal(message.Params, &params) // the SDK reports a mistake
-			w.Header().Set(sessionHeader, newClient(params.ClientInfo, params.Capabilities).sessionID())
+			w.Header().Set(sessionHeader, newSessionID(&params))
 		case message.Method == "notifications/cancelled":
 			o.cancel(session, message.Params)
 		case message.Method == "tools/call" && session != "" && (version == "" || slices.Contains(sdk.SupportedProtocolVersions(), version)):

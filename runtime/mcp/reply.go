@@ -52,7 +52,7 @@ func (c *call) reply(ctx context.Context) *toolResult {
 	if c.err == nil && !s.config.TextOnly {
 		reply.Structured = c.structured()
 	}
-	if reply.Structured != "" && (shortened != "" || note != "" && c.client(ctx).hidesText) {
+	if reply.Structured != "" && (shortened != "" || note != "" && c.clientHidesText(ctx)) {
 		reply.Structured = c.besideNote(ctx, reply.Structured, note)
 	}
 	return reply
@@ -68,7 +68,7 @@ func (c *call) besideNote(ctx context.Context, structured jsonv.Value, note stri
 	if s.mode == runtime.Proxy || schema == "" {
 		return ""
 	}
-	if !c.client(ctx).hidesText || !takesAnyField(schema) || structured.Field(noteField) != "" {
+	if !c.clientHidesText(ctx) || !takesAnyField(schema) || structured.Field(noteField) != "" {
 		return structured
 	}
 	return withMember(structured, noteField, jsonv.Text(note))

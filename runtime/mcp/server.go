@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -161,7 +162,8 @@ func scopeOf(start *runtime.Walk) string {
 
 // keyFor returns where the store keeps what a secret names. Whoever reads the store cannot use what they find.
 func (s *Server) keyFor(kind, secret string) string {
-	return fmt.Sprintf("gateway/%s/%x", kind, sha256.Sum256([]byte(s.scope+secret)))
+	sum := sha256.Sum256([]byte(s.scope + secret))
+	return "gateway/" + kind + "/" + hex.EncodeToString(sum[:16])
 }
 
 // Mode returns how the server shows its tools.
