@@ -154,10 +154,10 @@ func (c *Client) Explain(err error) error {
 		return err
 	}
 	c.process.Close()
-	if c.process.exit == nil {
+	if c.process.Err() == nil {
 		return fmt.Errorf("%w; the command has ended", err)
 	}
-	return fmt.Errorf("%w; the command ended with %w", err, c.process.exit)
+	return fmt.Errorf("%w; the command ended with %w", err, c.process.Err())
 }
 
 // Close ends the calls that are running, the session, and a command with whatever it started.

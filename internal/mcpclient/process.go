@@ -6,21 +6,20 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	goruntime "runtime"
 	"sync"
 	"time"
+
+	"github.com/dendronc/dendron/internal/subprocess"
 )
 
-// gracePeriod is how long a command has to end after its input closes, and again after it is asked to.
-const gracePeriod = time.Second
+// gracePeriod is how long a command has to end after its input closes.
+const gracePeriod = subprocess.GracePeriod
 
 // process is a running command, with whatever it starts in turn. The SDK's own transport signals only a launcher
 // such as npx, and misses the death of a server whose child still holds its output open.
 type process struct {
+	*subprocess.Process
 	input, output *os.File
-	group         *group
-	exited        chan struct{}
-	exit          error // once exited is closed
 	stop          sync.Once
 
 	lines              *bufio.Reader // of output
@@ -33,39 +32,24 @@ func startProcess(server Server) (*process, error) {
 	output, stdout, outErr := os.Pipe()
 	defer stdin.Close()
 	defer stdout.Close()
-	p := &process{input: input, output: output, lines: bufio.NewReaderSize(output, 64<<10), exited: make(chan struct{})}
+	p := &process{input: input, output: output, lines: bufio.NewReaderSize(output, 64<<10)}
 	cmd := exec.Command(server.Command[0], server.Command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = server.Env, stdin, stdout, server.Stderr, gracePeriod/4
 
 	err := errors.Join(inErr, outErr)
 	if err == nil {
-		started := make(chan error)
-		go p.run(cmd, started)
-		err = <-started
+		p.Process, err = subprocess.Start(cmd)
 	}
 	if err != nil {
 		input.Close()
 		output.Close()
 		return nil, err
 	}
+	go func() {
+		<-p.Exited()
+		_ = output.SetReadDeadline(time.Now().Add(gracePeriod)) // for a child that has left the group
+	}()
 	return p, nil
-}
-
-func (p *process) run(cmd *exec.Cmd, started chan<- error) {
-	// Linux signals the command when the thread that started it ends, so that thread must last.
-	goruntime.LockOSThread()
-	defer goruntime.UnlockOSThread()
-	var err error
-	p.group, err = startInGroup(cmd)
-	if started <- err; err != nil {
-		return
-	}
-	if p.exit = cmd.Wait(); errors.Is(p.exit, exec.ErrWaitDelay) {
-		p.exit = nil
-	}
-	p.group.release()
-	_ = p.output.SetReadDeadline(time.Now().Add(gracePeriod)) // for a child that has left the group
-	close(p.exited)
 }
 
 // Read leaves out lines that are not messages. Many servers print a banner or logs, at which the SDK would hang up.
@@ -98,14 +82,11 @@ func (p *process) Write(data []byte) (int, error) { return p.input.Write(data) }
 func (p *process) Close() error {
 	p.stop.Do(func() {
 		p.input.Close()
-		for _, next := range []func(){p.group.terminate, p.group.kill} {
-			select {
-			case <-p.exited:
-			case <-time.After(gracePeriod):
-				next()
-			}
+		select {
+		case <-p.Exited():
+		case <-time.After(gracePeriod):
+			p.Stop()
 		}
-		<-p.exited
 		p.output.Close()
 	})
 	return nil

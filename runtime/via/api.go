@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/dendronc/dendron/internal/outbound"
+	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
@@ -16,7 +17,7 @@ const mostRedirects = 10
 
 // api is an HTTP API.
 type api struct {
-	backend.Settings
+	setting.Settings
 	client http.Client
 	life   context.Context
 	end    context.CancelFunc

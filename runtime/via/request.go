@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
@@ -122,7 +123,7 @@ func (a *api) addHeaders(header http.Header, headers, cookies []jsonv.Member) er
 			return fmt.Errorf("an argument cannot set the header %s, which the source sets", name)
 		case slices.Contains([]string{"Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade"}, name):
 			return fmt.Errorf("an argument cannot set the header %s, which HTTP itself uses", name)
-		case !backend.FitsHeader(value):
+		case !setting.FitsHeader(value):
 			return fmt.Errorf("%s goes in a header, so it cannot hold a line end or a control character", argument.Key)
 		default:
 			header.Set(name, value)

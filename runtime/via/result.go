@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
@@ -59,7 +60,7 @@ func (e *ToolError) Error() string {
 // MCPContent returns the result's Content.
 func (e *ToolError) MCPContent() jsonv.Value { return e.Result.Content }
 
-func readResult(whole jsonv.Value, secrets backend.Secrets) (any, error) {
+func readResult(whole jsonv.Value, secrets setting.Secrets) (any, error) {
 	result, failed := &Result{Content: "[]"}, false
 	for key, value := range whole.Members() {
 		switch key {

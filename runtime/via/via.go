@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -44,7 +45,7 @@ type Runner struct {
 // link is a back end that has been opened.
 type link struct {
 	backend.Backend
-	secrets backend.Secrets
+	secrets setting.Secrets
 }
 
 // RunTool calls a tool's back end with checked arguments, and returns a *Result.
@@ -90,7 +91,7 @@ func (r *Runner) Close() error {
 	return nil
 }
 
-func progressOf(ctx context.Context, secrets backend.Secrets) func(runtime.Progress) {
+func progressOf(ctx context.Context, secrets setting.Secrets) func(runtime.Progress) {
 	report := runtime.ProgressOf(ctx)
 	if report == nil {
 		return nil
@@ -129,7 +130,7 @@ func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*link,
 	if lookup == nil {
 		lookup = os.LookupEnv
 	}
-	settings, err := backend.Read(declared, lookup)
+	settings, err := setting.Read(declared, lookup)
 	if err != nil {
 		return nil, err
 	}

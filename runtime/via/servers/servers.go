@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/internal/subprocess"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
@@ -53,7 +54,7 @@ type server struct {
 
 // run is one start of a server. The fields after ready are set before it closes.
 type run struct {
-	stderr tail
+	stderr subprocess.Tail
 	pause  time.Duration // that came before it
 
 	ready  chan struct{}
@@ -203,7 +204,7 @@ func (s *server) keep(r, last *run, wait time.Duration) {
 func (s *server) start(r *run) (*mcpclient.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(s.life, startTimeout, fmt.Errorf("it gave no answer in %v", startTimeout))
 	defer cancel()
-	target := mcpclient.Server{Command: s.Command, Env: environment(s.Env), Stderr: &r.stderr, Headers: s.Headers}
+	target := mcpclient.Server{Command: s.Command, Env: subprocess.Environment(s.Env), Stderr: &r.stderr, Headers: s.Headers}
 	failed := "it could not be started"
 	if s.URL != nil {
 		target.URL, failed = s.URL.String(), "it could not be reached"
@@ -226,7 +227,7 @@ func (s *server) start(r *run) (*mcpclient.Client, error) {
 }
 
 func (s *server) withStderr(r *run, err error) error {
-	if text := r.stderr.last(s.Secrets); text != "" {
+	if text := r.stderr.Last(s.Secrets.Hide); text != "" {
 		return fmt.Errorf("%w\nIts standard error ends:\n%s", err, text)
 	}
 	return err

@@ -4,6 +4,7 @@ package backend
 import (
 	"context"
 
+	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -26,7 +27,7 @@ type Call struct {
 
 // Config is a back end's declaration, with its env() variables read.
 type Config struct {
-	Settings
+	setting.Settings
 	Tools []*table.Tool // that go through it
 	Warn  func(message string)
 }

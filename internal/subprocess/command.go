@@ -1,12 +1,10 @@
-package servers
+package subprocess
 
 import (
 	"os"
 	goruntime "runtime"
 	"strings"
 	"sync"
-
-	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
 
 // The variables that every command gets: enough to find programs, a home and a place for files.
@@ -16,7 +14,8 @@ const (
 		"SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE"
 )
 
-func environment(named []string) []string {
+// Environment returns the variables that any command needs, and then the named ones.
+func Environment(named []string) []string {
 	names := baseVariables
 	if goruntime.GOOS == "windows" {
 		names = windowsVariables
@@ -36,13 +35,13 @@ const (
 	quotedBytes = 2 << 10
 )
 
-// tail keeps the end of a command's standard error.
-type tail struct {
+// Tail keeps the end of a command's standard error.
+type Tail struct {
 	mu   sync.Mutex
 	text []byte
 }
 
-func (t *tail) Write(data []byte) (int, error) {
+func (t *Tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.text = append(t.text, data...); len(t.text) > 2*keptBytes {
@@ -51,10 +50,11 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (t *tail) last(secrets backend.Secrets) string {
+// Last returns the end of the text, after hide has masked its secrets.
+func (t *Tail) Last(hide func(string) string) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.TrimSpace(secrets.Hide(string(t.text)))
+	text := strings.TrimSpace(hide(string(t.text)))
 	if len(text) > quotedBytes {
 		text = "…" + text[len(text)-quotedBytes:]
 	}

@@ -1,4 +1,4 @@
-package backend
+package setting
 
 import (
 	"encoding/base64"

@@ -1,4 +1,5 @@
-package backend
+// Package setting reads the env() variables of a declared command or address, and keeps their values out of messages.
+package setting
 
 import (
 	"fmt"
