@@ -32,10 +32,16 @@ type FlowOption struct {
 	Node
 	After    []*Name   `parser:"  'after' @@ (',' @@)*"`
 	When     *Expr     `parser:"| 'when' @@"`
-	With     []*Input  `parser:"| 'with' '(' @@ (Sep @@)* ')'"`
+	With     *With     `parser:"| @@"`
 	Disabled bool      `parser:"| @'disabled'"`
 	Bypass   *Expr     `parser:"| 'bypass' @@"`
 	Recovery *Recovery `parser:"| @@"`
+}
+
+// With is `with(inputs)`.
+type With struct {
+	Node
+	Inputs []*Input `parser:"'with' '(' (')' | @@ (Sep @@)* ')')"`
 }
 
 // Input is `key: EXPR` in a with.

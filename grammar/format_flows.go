@@ -23,10 +23,10 @@ func (p *printer) flowItem(item *FlowItem) {
 		p.word(len(option.After) > 0, " after ")
 		series(p, ",", option.After, func(n *Name) Span { return n.Span }, func(n *Name) { p.name("", *n) })
 		p.expr(" when ", option.When)
-		if len(option.With) > 0 {
+		if option.With != nil {
 			p.write(" with")
 			p.reach(option.Span, option.Span.Start+len("with"))
-			list(p, parens, option.With, func(input *Input) {
+			list(p, parens, option.With.Inputs, func(input *Input) {
 				p.key(input.Key)
 				p.expr(": ", &input.Value)
 			})

@@ -35,7 +35,7 @@ func importCommand() *cobra.Command {
 		Short: "Write .dendron source for the tools of an MCP server, an OpenAPI document or a tool list",
 		Long: `Import writes one .dendron file into DIR. SOURCE is a file, "-" for standard input, a URL, or, after "--",
 a command that starts an MCP server. The format is recognised from the content: an MCP tools/list result, an
-OpenAI or Anthropic tool list, OpenAPI 3.0 or 3.1 in JSON or YAML, or a tree saved by dendron-ai.
+OpenAI or Anthropic tool list, OpenAPI 3.0 or 3.1 in JSON or YAML, a tree saved by dendron-ai, or a Mantis workflow.
 
 What cannot be carried over is named on standard error. Importing a source again replaces its file and no other.
 Secrets in a URL, a command or a header are written as env("NAME").`,

@@ -89,8 +89,9 @@ func (n *node) checkBefore(o options) {
 	if o.with == nil {
 		return
 	}
+	n.Gathers = true
 	given := map[string]bool{}
-	for _, input := range o.with.With {
+	for _, input := range o.with.With.Inputs {
 		key := input.Key.Text
 		if given[key] {
 			n.diags.Errorf(diag.RepeatedItem, input.Key.Span, "%s is given twice", key)
@@ -119,7 +120,7 @@ func (n *node) checkAfter(o options) {
 		n.replace(table.FlowBypassed, n.value(*o.skip.Bypass, n.Type))
 	case o.skip != nil:
 		n.replace(table.FlowDisabled, nil)
-		n.When, n.With = nil, nil
+		n.When, n.Gathers, n.With = nil, false, nil
 		n.mayBeNull(o.skip)
 	}
 	if o.when != nil {
@@ -177,7 +178,7 @@ func (n *node) replace(kind table.FlowKind, value *ir.Expr) {
 	}
 	*n.FlowNode = ir.FlowNode{
 		Name: n.Name, ID: n.ID, Title: n.Title, Function: n.Function, Unnamed: n.Unnamed, Span: n.Span, Type: n.Type,
-		Kind: kind, Needs: slices.Clip(n.Needs), When: n.When, With: n.With, Value: value,
+		Kind: kind, Needs: slices.Clip(n.Needs), When: n.When, Gathers: n.Gathers, With: n.With, Value: value,
 	}
 }
 

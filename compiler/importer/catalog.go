@@ -28,6 +28,8 @@ type catalog struct {
 	// more gives further declarations, once the tools have their names. It claims its own from names.
 	more func(names naming.Set) []*grammar.Decl
 
+	flow string // the name of the flow among those, if there is one
+
 	ordinals []int         // of each tool among all that were read, skipped or not
 	faults   map[int]fault // by ordinal: what the compiler refused at an earlier attempt
 

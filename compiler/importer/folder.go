@@ -117,6 +117,8 @@ func (c *catalog) noteLosses(result *Result) {
 	}
 	before := newNeighbours()
 	before.add(old)
+	delete(before.outside, c.flow)
+	delete(before.outside, c.flow+"_agent")
 	for _, tool := range c.tools {
 		delete(before.outside, tool.Outside)
 	}

@@ -39,12 +39,16 @@ type Result struct {
 	File    string // a name within the folder
 	Text    []byte
 	Tools   int
+	Flow    string   // its name, if the document is a workflow
 	Skipped int      // tools that could not be imported; Notes says why
 	Notes   []string // everything that was not carried over as it stood
 }
 
 // Summary says in a few words what was imported.
 func (r *Result) Summary() string {
+	if r.Flow != "" {
+		return "the flow " + r.Flow
+	}
 	summary := fmt.Sprintf("%d tools", r.Tools)
 	if r.Tools == 1 {
 		summary = "1 tool"
@@ -57,7 +61,7 @@ func (r *Result) Summary() string {
 
 // ErrUnknownFormat is returned for a document that no reader recognises.
 var ErrUnknownFormat = errors.New("the document is not an MCP tools/list result, an OpenAI or Anthropic tool list, " +
-	"an OpenAPI 3 document or a dendron-ai tree")
+	"an OpenAPI 3 document, a dendron-ai tree or a Mantis workflow")
 
 type format struct {
 	recognises func(root *document.Node) bool
@@ -69,6 +73,7 @@ func formats() []format {
 	return []format{
 		{isOpenAPI, readOpenAPI},
 		{isSavedTree, readSavedTree},
+		{isWorkflow, readWorkflow},
 		{isToolList, readToolList},
 	}
 }
@@ -111,6 +116,12 @@ func (f format) run(root *document.Node, options Options) (*Result, error) {
 		result.Text = c.print(c.Folder.neighbours(result.File))
 		c.noteLosses(result)
 		result.Notes = c.allNotes()
+		if result.Flow = c.flow; result.Flow != "" {
+			if err := c.verifyFlow(result); err != nil {
+				return nil, err
+			}
+			return result, nil
+		}
 		if sound, err := c.verify(result); err != nil {
 			return nil, err
 		} else if sound {

@@ -27,16 +27,17 @@ type FlowNode struct {
 	Span                      grammar.Span
 	Type                      *Type
 
-	Kind  table.FlowKind
-	Needs []*FlowNode // of its own block or one further out, each once
-	When  *Expr
-	With  []Pin
-	Value *Expr // nil for null
-	Tool  *Tool
-	Args  []Pin
-	Arms  []FlowArm
-	Body  *FlowBlock
-	Limit int
+	Kind    table.FlowKind
+	Needs   []*FlowNode // of its own block or one further out, each once
+	When    *Expr
+	Gathers bool
+	With    []Pin
+	Value   *Expr // nil for null
+	Tool    *Tool
+	Args    []Pin
+	Arms    []FlowArm
+	Body    *FlowBlock
+	Limit   int
 
 	Retries int
 	Backoff time.Duration

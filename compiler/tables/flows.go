@@ -66,7 +66,7 @@ func (l *flowLayout) block(source *ir.FlowBlock, depth int32) *table.FlowBlock {
 func (l *flowLayout) node(row *table.FlowNode, n *ir.FlowNode, depth int32) {
 	*row = table.FlowNode{
 		Name: n.Name, Unnamed: n.Unnamed, ID: n.ID, Title: n.Title, Function: n.Function, Kind: n.Kind,
-		When: l.Expr(n.When), With: l.pins(n.With), Value: l.Expr(n.Value), Args: l.pins(n.Args),
+		When: l.Expr(n.When), Gathers: n.Gathers, With: l.pins(n.With), Value: l.Expr(n.Value), Args: l.pins(n.Args),
 		Body: l.block(n.Body, depth+1), Limit: int32(n.Limit),
 		Retries: int32(n.Retries), Backoff: n.Backoff, Timeout: n.Timeout, OnError: l.block(n.OnError, depth+1),
 	}
@@ -96,7 +96,7 @@ func (f *fingerprinter) flowBlock(p *table.Program, block *table.FlowBlock) {
 	f.typ(block.Type)
 	for i := range block.Nodes {
 		node := &block.Nodes[i]
-		f.words(node.Name, node.Backoff.String(), node.Timeout.String(), strconv.FormatBool(node.Repeatable))
+		f.words(node.Name, node.Backoff.String(), node.Timeout.String(), strconv.FormatBool(node.Repeatable), strconv.FormatBool(node.Gathers))
 		f.numbers(int32(node.Kind), node.Limit, node.Retries, int32(len(node.With)), int32(len(node.Args)), int32(len(node.Arms)))
 		f.numbers(node.Feeds...)
 		for _, ref := range node.Outer {

@@ -32,7 +32,7 @@ func TriageFlow(handlers Handlers, opts ...flow.Option) *flow.Flow[TriageInput, 
 
 var triageTable = table.Flow{
 	Name:        "triage",
-	Fingerprint: "a2b9e0c95bd40f49",
+	Fingerprint: "24083abe8c7c2853",
 	Body: &table.FlowBlock{
 		Nodes: []table.FlowNode{
 			{Name: "kind", Kind: table.FlowCall, Feeds: []int32{2}, Tool: toolClassify, Args: []table.Pin{
@@ -119,7 +119,7 @@ func BacklogFlow(handlers Handlers, opts ...flow.Option) *flow.Flow[BacklogInput
 
 var backlogTable = table.Flow{
 	Name:        "backlog",
-	Fingerprint: "cfc6bb51f26458eb",
+	Fingerprint: "b4cfe2dc5d7acf86",
 	Body: &table.FlowBlock{
 		Nodes: []table.FlowNode{
 			{Name: "replies", Kind: table.FlowEach, Feeds: []int32{1}, Value: &table.Expr{

@@ -50,7 +50,7 @@ func (t *task) more() *extra {
 }
 
 func (t *task) inputs() jsonv.Value {
-	if t.node.With != nil {
+	if t.node.Gathers {
 		return t.more().inputs
 	}
 	return t.frame.inputs
@@ -80,7 +80,7 @@ func (t *task) start() {
 	if node.Kind == table.FlowBypassed {
 		t.tell(Event{Type: NodeSkip, Reason: Bypassed})
 	}
-	if node.With != nil && err == nil {
+	if node.Gathers && err == nil {
 		err = t.gather()
 	}
 	t.attempt = 1

@@ -45,18 +45,19 @@ type FlowNode struct {
 	Title    string
 	Function string // what events call its kind, where the source says
 
-	Kind  FlowKind
-	Waits int32     // for how many nodes of its block
-	Outer []FlowRef // what else it waits for
-	Feeds []int32   // the nodes of its block that wait for it
-	When  *Expr
-	With  []Pin
-	Value *Expr // for FlowEach, the list
-	Tool  int32
-	Args  []Pin
-	Arms  []FlowArm
-	Body  *FlowBlock // of an each
-	Limit int32      // of an each's items at a time
+	Kind    FlowKind
+	Waits   int32     // for how many nodes of its block
+	Outer   []FlowRef // what else it waits for
+	Feeds   []int32   // the nodes of its block that wait for it
+	When    *Expr
+	Gathers bool // it has a with, which may be empty
+	With    []Pin
+	Value   *Expr // for FlowEach, the list
+	Tool    int32
+	Args    []Pin
+	Arms    []FlowArm
+	Body    *FlowBlock // of an each
+	Limit   int32      // of an each's items at a time
 
 	Repeatable bool // a call that does no harm if it is made twice
 	Retries    int32
