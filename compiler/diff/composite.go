@@ -97,7 +97,7 @@ func (r reporter) compareFlowNode(name string, a, b *ir.FlowNode) {
 		r.say(Widening, "%s does other work", name)
 	case keyOf(a.When) != keyOf(b.When) || !slices.EqualFunc(a.Arms, b.Arms, sameArm) || !slices.Equal(needed(a), needed(b)):
 		r.say(Widening, "%s runs under other conditions, or after other nodes", name)
-	case keyOf(a.Value) != keyOf(b.Value) || !samePins(a.Args, b.Args) || !samePins(a.With, b.With):
+	case keyOf(a.Value) != keyOf(b.Value) || !samePins(a.Args, b.Args) || !samePins(a.With, b.With) || a.Gathers != b.Gathers:
 		r.say(Widening, "%s gets other values", name)
 	case recovery(a) != recovery(b) || len(a.Blocks()) != len(b.Blocks()):
 		r.say(Widening, "%s has other limits, retries or handling of errors", name)

@@ -83,10 +83,13 @@ type differ struct {
 type reporter struct {
 	*differ
 	subject string
+	user    string // what has the type that is the subject
 	span    grammar.Span
 }
 
-func (d *differ) about(subject string, span grammar.Span) reporter { return reporter{d, subject, span} }
+func (d *differ) about(subject string, span grammar.Span) reporter {
+	return reporter{differ: d, subject: subject, span: span}
+}
 
 func (r reporter) at(span grammar.Span) reporter {
 	if span.Source != nil {

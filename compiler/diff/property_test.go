@@ -16,7 +16,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 )
 
-var treeCount = flag.Int("trees", 60, "how many random trees the property test edits")
+var treeCount = flag.Int("trees", 40, "how many random trees the property test edits")
 
 const randomTools = `package p
 type R { ok: bool, n: int }

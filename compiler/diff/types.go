@@ -130,10 +130,8 @@ func (r reporter) compareType(a, b *ir.Type, as role, path string) {
 		r.visited[visit] = true
 	}
 	if b.Kind == ir.Named && a.Kind == ir.Named {
-		if !strings.Contains(r.subject, ", in ") {
-			r.subject = ", in " + r.subject
-		}
-		r.subject, path = "type "+b.Decl.Name+r.subject[strings.Index(r.subject, ", in "):], ""
+		r.user = cmp.Or(r.user, r.subject)
+		r.subject, path = "type "+b.Decl.Name+", in "+r.user, ""
 		r = r.at(b.Decl.Span)
 		if a.Decl.Doc != b.Decl.Doc {
 			r.say(Wording, "the description changed")
@@ -341,11 +339,12 @@ func (l *level) compareFields(a, b *ir.Type) {
 			note(y, 0, "renamed from %s to %s in the source and in Go", x.Name, y.Name)
 		}
 	}, added)
-	if a.Open && !b.Open && l.role == output {
+	switch {
+	case a.Open && !b.Open && l.role == output:
 		l.note(widens, "no longer open, so Go callers lose its other fields")
-	} else if a.Open && !b.Open {
+	case a.Open && !b.Open:
 		l.note(narrows, "no longer open")
-	} else if b.Open && !a.Open && l.role != output {
+	case b.Open && !a.Open && l.role != output:
 		l.note(widens|unlimits|rewords, "now open")
 	}
 	if reordered(a.Fields, b.Fields, name) {

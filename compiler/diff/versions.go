@@ -48,20 +48,24 @@ func Load(before, after string) (old, updated *compiler.Program, err error) {
 func parseVersion(arg string) (version, error) {
 	revision, folder, hasPath := strings.Cut(arg, ":")
 	inGit := version{revision: revision, path: folder, hasPath: hasPath}
-	entries, err := os.ReadDir(arg)
 	switch {
 	case filepath.IsAbs(arg) || strings.HasPrefix(arg, ".") || strings.HasSuffix(revision, "/") || load.IsSource(filepath.Base(arg)):
 		return version{folder: arg}, nil // no revision is spelled so
-	case err != nil:
+	case !isFolder(arg):
 		return inGit, nil
-	}
-	if _, err := gitfs.Resolve(".", revision); err != nil {
+	case !isRevision(revision):
 		return version{folder: arg}, nil
 	}
+	entries, err := os.ReadDir(arg)
 	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return load.IsSource(entry.Name()) }) {
 		return version{}, fmt.Errorf("%[1]s is both a folder and a git revision; write ./%[1]s or %[1]s~0", arg)
 	}
-	return inGit, nil
+	return inGit, err
+}
+
+func isRevision(name string) bool {
+	_, err := gitfs.Resolve(".", name)
+	return err == nil
 }
 
 func (v version) compile(other version) (*compiler.Program, error) {

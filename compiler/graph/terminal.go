@@ -20,7 +20,7 @@ func Terminal(graphs ...*Graph) string {
 		for _, e := range g.Edges {
 			t.leaving[e.From] = append(t.leaving[e.From], e)
 		}
-		for i := 0; i < len(t.parts); i++ {
+		for i := 0; i < len(t.parts); i++ { //nolint:intrange // drawing a part can add more
 			if b.Len() > 0 {
 				b.WriteByte('\n')
 			}
