@@ -107,7 +107,7 @@ require (
 	go.opentelemetry.io/otel/metric v1.44.0 // indirect
 	go.opentelemetry.io/otel/sdk v1.44.0 // indirect
 	go.opentelemetry.io/otel/trace v1.44.0 // indirect
-	go.starlark.net v0.0.0-20230302034142-4b1e35fe2254 // indirect
+	go.starlark.net v0.0.0-20261021141710-4f4267fb140d // indirect
 	go.temporal.io/api v1.64.4 // indirect
 	go.temporal.io/sdk v1.53.0 // indirect
 	go.yaml.in/yaml/v4 v4.0.0 // indirect
