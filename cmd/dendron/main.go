@@ -18,9 +18,13 @@ func rootCommand() *cobra.Command {
 		// One command on each line, in the order of their names.
 		embedCommand(),
 		examplesCommand(),
+		hubCommand(),
+		playCommand(),
 		runCommand(),
 		searchCommand(),
+		sendCommand(),
 		serveCommand(),
+		statusCommand(),
 	}
 	return cli.Root("dendron", `Dendron runs .dendron programs with no Go code, and does the work that needs a model. The compiler is dendronc.
 
