@@ -16,7 +16,13 @@ async def main(port: int, command: str, args: list[str]) -> None:
     async with Client(StdioTransport(command, args)) as upstream:
         proxy = create_proxy(upstream)
         if port:
-            await proxy.run_async("http", show_banner=False, log_level="error", host="127.0.0.1", port=port)
+            await proxy.run_async(
+                "http",
+                show_banner=False,
+                log_level="error",
+                host="127.0.0.1",
+                port=port,
+            )
         else:
             await proxy.run_async("stdio", show_banner=False, log_level="error")
 

@@ -72,7 +72,7 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 			cancel()
 			return nil, err
 		}
-		t.transport = &mcp.IOTransport{Reader: c.process, Writer: c.process, MaxLineLength: maxMessageBytes}
+		t.transport = c.process
 	case sse:
 		t.http = outbound.NewTransport(server.Headers)
 		t.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: &http.Client{Transport: t}}

@@ -1,14 +1,18 @@
 package mcpclient
 
 import (
-	"bufio"
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/internal/mcplines"
 	"github.com/dendronc/dendron/internal/subprocess"
 )
 
@@ -19,12 +23,9 @@ const gracePeriod = subprocess.GracePeriod
 // such as npx, and misses the death of a server whose child still holds its output open.
 type process struct {
 	*subprocess.Process
+	*mcplines.Conn
 	input, output *os.File
 	stop          sync.Once
-
-	lines              *bufio.Reader // of output
-	unread             []byte
-	midLine, inMessage bool
 }
 
 func startProcess(server Server) (*process, error) {
@@ -32,7 +33,7 @@ func startProcess(server Server) (*process, error) {
 	output, stdout, outErr := os.Pipe()
 	defer stdin.Close()
 	defer stdout.Close()
-	p := &process{input: input, output: output, lines: bufio.NewReaderSize(output, 64<<10)}
+	p := &process{input: input, output: output, Conn: mcplines.New(output, input, maxMessageBytes, skipChatter)}
 	cmd := exec.Command(server.Command[0], server.Command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = server.Env, stdin, stdout, server.Stderr, gracePeriod/4
 
@@ -52,31 +53,19 @@ func startProcess(server Server) (*process, error) {
 	return p, nil
 }
 
-// Read leaves out lines that are not messages. Many servers print a banner or logs, at which the SDK would hang up.
-func (p *process) Read(data []byte) (int, error) {
-	for len(p.unread) == 0 {
-		piece, err := p.lines.ReadSlice('\n')
-		long := errors.Is(err, bufio.ErrBufferFull)
-		if len(piece) == 0 {
-			return 0, err
-		}
-		if !p.midLine {
-			p.inMessage = long && piece[0] == '{' || isMessage(piece)
-		}
-		if p.midLine = long; p.inMessage {
-			p.unread = piece
-		}
+func (p *process) Connect(context.Context) (mcp.Connection, error) { return p, nil }
+
+// skipChatter passes over the banner or logs that many servers print. A damaged message may be an answer that
+// a call is waiting for, so it ends the connection.
+func skipChatter(line []byte) error {
+	switch {
+	case line == nil:
+		return fmt.Errorf("the server sent a line of more than %d MiB", maxMessageBytes>>20)
+	case bytes.HasPrefix(bytes.TrimLeft(line, "[ \t"), []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)):
+		return errors.New("the server sent a damaged message")
 	}
-	n := copy(data, p.unread)
-	p.unread = p.unread[n:]
-	return n, nil
+	return nil
 }
-
-func isMessage(line []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(line, "[ \t"), []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`))
-}
-
-func (p *process) Write(data []byte) (int, error) { return p.input.Write(data) }
 
 // Close ends the command as the protocol says: by closing its input, then by asking, then by force.
 func (p *process) Close() error {

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -79,7 +80,9 @@ func (s *settings) serve(cmd *cobra.Command, dir string) error {
 	if err := s.check(token); err != nil {
 		return err
 	}
+	usual := debug.SetGCPercent(400) // a client is waiting, and the compiler's heap mostly grows
 	program, err := cli.Load(cmd, dir)
+	debug.SetGCPercent(usual)
 	if err != nil {
 		return err
 	}

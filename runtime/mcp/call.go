@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -37,6 +38,8 @@ var (
 		" To start again from the first step, call without the walk argument."}
 	errChanged = &refusal{"program changed", "The server's steps have changed since that walk began, so nothing ran." +
 		" To start again from the first step, call without the walk argument."}
+	errMisplaced = &refusal{"bad arguments", "This tool's walk argument is its own, and not for the handle, so nothing ran." +
+		" Pass the handle as " + ourPrefix + walkArgument + " or, in call_tool, beside the arguments."}
 	errUnlogged = &refusal{"not logged", "The server cannot write its audit log, so nothing ran."}
 	errTrouble  = &refusal{"server failure", "The server failed before the call began, so nothing ran. Try again shortly."}
 )
@@ -51,6 +54,7 @@ type call struct {
 	request   runtime.Request // less the handle, and out of call_tool
 	searching bool            // it is for a meta tool
 	handle    string
+	ownWalk   string // the argument of that name, if it is the tool's own
 	id        string // of the walk in the store
 	approval  approval
 
@@ -120,7 +124,7 @@ func (c *call) run(ctx context.Context) {
 	s := c.server
 	unwrapErr := c.read()
 	if s.isReadResult(c.request.Name) {
-		c.searching, c.handle = true, ""
+		c.searching = true
 		c.result.Text, c.next.Offer, c.err = s.readResult(ctx, c.request.Args)
 		return
 	}
@@ -157,7 +161,8 @@ func (c *call) read() (err error) {
 
 func (c *call) takeHandle() {
 	s := c.server
-	if !s.handles {
+	tool, isTool := s.program.Tool(c.request.Name)
+	if isTool && !s.handles {
 		return
 	}
 	args, err := jsonv.Parse(c.request.Args)
@@ -168,12 +173,14 @@ func (c *call) takeHandle() {
 		return // the gate says what is wrong
 	}
 	name := walkArgument
-	if tool, ok := s.program.Tool(c.request.Name); ok {
+	if isTool {
 		definition, _ := s.tree.View(tool, runtime.Schema)
-		name = handleArgument(jsonv.Value(definition))
+		if name = handleArgument(jsonv.Value(definition)); name != walkArgument {
+			c.ownWalk = args.Field(walkArgument).Plain()
+		}
 	}
 	if handle := args.Field(name); handle != "" {
-		if c.request.Args = []byte(withMember(args, name, "")); c.handle == "" && !handle.IsNull() {
+		if c.request.Args = []byte(withMember(args, name, "")); s.handles && c.handle == "" && !handle.IsNull() {
 			c.handle = handle.Plain()
 		}
 	}
@@ -183,6 +190,9 @@ func (c *call) findWalk(ctx context.Context) (err error) {
 	switch s := c.server; {
 	case s.config.Tree == "":
 		return nil
+	case strings.HasPrefix(c.ownWalk, "walk_") && s.walks.View(ctx, s.walkID(c.ownWalk), func(*runtime.Walk) {}) == nil:
+		c.handle, c.request.Args = c.ownWalk, nil // or the log would hold it
+		return errMisplaced
 	case c.session != nil:
 		c.handle, err = c.session.walk(ctx)
 	case c.handle == "":

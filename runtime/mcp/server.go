@@ -79,6 +79,7 @@ type Server struct {
 
 	instructions string
 	list         func() []runtime.Definition
+	first        []runtime.Definition // what swap lists at the first step
 	shared       *sdk.Server
 
 	walks   *store.Walks
@@ -111,6 +112,9 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	}
 	s.handles = config.Tree != "" && s.mode != runtime.Swap
 	s.scope = scopeOf(start)
+	if s.mode == runtime.Swap {
+		s.first = s.guide(start, nil).Definitions(runtime.MCP)
+	}
 	if s.instructions, err = s.instruct(start); err != nil {
 		return nil, err
 	}

@@ -66,6 +66,7 @@ func TestAToolKeepsItsOwnWalkParameter(t *testing.T) {
 	u := simple(t, orders(s, mcp.Config{}))
 	contains(t, string(must(json.Marshal(must(u.ListTools(t.Context(), nil))))), `"dendron_walk"`)
 	walk := u.call("hike", `{"walk": "coast"}`).ok().walk()
+	u.call("hike", `{"walk": %q}`, walk).fails("dendron_walk", walk)
 	u.call("hike", `{"walk": "hills", "dendron_walk": %q}`, walk).ok(walk)
 	u.call("call_tool", `{"name": "hike", "arguments": {"walk": "moor"}, "walk": %q}`, walk).ok(walk)
 	if got := strings.Join(s.calls, " "); got != `hike{"walk":"coast"} hike{"walk":"hills"} hike{"walk":"moor"}` {
@@ -77,7 +78,7 @@ func TestACatalogKeepsNothing(t *testing.T) {
 	kept := store.NewMemory()
 	u := simple(t, must(mcp.New(shopProgram(), newShop(), mcp.Config{Store: kept})))
 	lacks(t, u.call("find_tools", `{"query": "retrieve an order"}`).ok("lookup").text, "walk_")
-	lacks(t, u.call("call_tool", `{"name": "lookup", "arguments": {"id": 1}}`).ok("delivered").text, "walk_")
+	lacks(t, u.call("call_tool", `{"name": "lookup", "arguments": {"id": 1}, "walk": "made up"}`).ok("delivered").text, "walk_")
 	u.call("call_tool", `{"name": "lookup"}`).fails("arguments: ")
 	if n := entries(kept); n != 0 {
 		t.Errorf("the store has %d entries", n)
@@ -259,4 +260,12 @@ func TestBadConfigs(t *testing.T) {
 		_, err := mcp.New(shopProgram(), nil, config)
 		contains(t, fmt.Sprint(err), want)
 	}
+}
+
+func TestSwapStartsAgainWhenItsWalkExpires(t *testing.T) {
+	u := connect(t, overPipes(t, orders(newShop(), mcp.Config{Expose: "swap", TTL: 200 * time.Millisecond})), "test", older, nil)
+	u.call("lookup", `{"id": 7}`).ok()
+	time.Sleep(250 * time.Millisecond)
+	contains(t, u.names(), "lookup")
+	u.call("lookup", `{"id": 7}`).ok()
 }

@@ -55,13 +55,16 @@ func (ss *swapSession) tools(ctx context.Context) ([]runtime.Definition, error) 
 	s := ss.server
 	handle, err := ss.walk(ctx)
 	if err != nil {
-		return nil, s.hide(err)
+		if !errors.Is(err, errFull) {
+			err = s.hide(err)
+		}
+		return nil, err
 	}
 	var offered []runtime.Definition
 	err = s.walks.View(ctx, s.walkID(handle), func(walk *runtime.Walk) { offered = s.guide(walk, nil).Definitions(runtime.MCP) })
 	if errors.Is(err, store.ErrNoWalk) || errors.Is(err, runtime.ErrChanged) {
 		ss.forget(handle)
-		return ss.tools(ctx)
+		offered, err = s.first, nil // the next call starts there
 	}
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
