@@ -39,10 +39,17 @@ def make_tool(spec: dict[str, Any]) -> Callable[..., object]:
         return {"id": "RESULT-ID", "count": 1, "ok": True}
 
     params = spec["Params"]
-    properties = {p["Name"]: JSON_TYPES[p["Type"]] | {"description": p["Description"]} for p in params}
+    properties = {
+        p["Name"]: JSON_TYPES[p["Type"]] | {"description": p["Description"]}
+        for p in params
+    }
     required = [p["Name"] for p in params if not p["Optional"]]
     schema = {"type": "object", "properties": properties, "required": required}
-    function = {"name": spec["Name"], "description": spec["Description"], "parameters": schema}
+    function = {
+        "name": spec["Name"],
+        "description": spec["Description"],
+        "parameters": schema,
+    }
     run.__name__ = spec["Name"]
     run.__dict__["_tool_schema"] = {"type": "function", "function": function}
     return run

@@ -138,7 +138,7 @@ func checkCalls(r *Request) {
 			require(strings.HasPrefix(call.Args, "{") && json.Valid([]byte(call.Args)), "the arguments %q are not an object", call.Args)
 			if r.Provider != "gemini" {
 				require(plainName().MatchString(call.Name), "the name %q is not valid", call.Name)
-				require(plainName().MatchString(call.ID) && !used[call.ID], "the id %q is not valid, or not unique", call.ID)
+				require(plainName().MatchString(call.ID) && len(call.ID) <= 40 && !used[call.ID], "the id %q is not valid, or not unique", call.ID)
 				used[call.ID] = true
 			}
 		}

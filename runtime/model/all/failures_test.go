@@ -57,7 +57,7 @@ func TestBrokenRepliesAreAskedForAgain(t *testing.T) {
 			reply := c.send("Hello.")
 			same(c.T, []any{reply.Message.Text, len(reply.Message.Calls)}, []any{"Whole.", 0})
 			same(c.T, slices.Contains(c.deltas, model.Delta{Kind: model.Restart}), c.streamed)
-			c.fail("3 attempts")
+			same(c.T, c.fail("3 attempts").Transient, true)
 		}
 	})
 }
@@ -108,7 +108,7 @@ func TestKeysStayOutOfErrors(t *testing.T) {
 		c.model = open(c.T, c.name, serve(c.T, func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, c.server.URL+r.URL.RequestURI(), http.StatusTemporaryRedirect)
 		}))
-		c.fail("redirects")
+		same(c.T, c.fail("redirects").Attempts, 1)
 		same(c.T, len(c.server.Requests()), 0)
 
 		if c.model.Info().Provider == runtime.Gemini {

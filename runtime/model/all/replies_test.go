@@ -83,6 +83,7 @@ func TestAnotherModelsHistoryIsSendable(t *testing.T) {
 			{Role: model.User, Text: " "}, {Role: model.Assistant}, {Role: model.User, Text: "bad \xff bytes"},
 			{Role: model.Assistant, Native: foreign, Calls: []model.Call{
 				{Name: "look", Args: `{"id":`}, {ID: "a", Name: "no such.tool", Args: "[]"}, {ID: "a", Args: ""}, {ID: "x:y", Name: "look", Args: bigID},
+				{ID: strings.Repeat("x", 41), Name: "rare"},
 			}},
 		}
 		repeated := modelserver.Reply{Calls: []model.Call{{ID: "a", Name: "rare", Args: "{}"}}}

@@ -102,7 +102,7 @@ type api struct {
 
 func (a api) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
 	if a.changesTools {
-		beta := option.WithHeaderAdd("anthropic-beta", string(anthropic.AnthropicBetaMidConversationToolChanges2026_07_01))
+		beta := option.WithHeaderAdd("anthropic-beta", anthropic.AnthropicBetaMidConversationToolChanges2026_07_01)
 		err = a.client.Post(ctx, "v1/messages?beta=true", body, &response, beta)
 	} else {
 		err = a.client.Post(ctx, "v1/messages", body, &response)

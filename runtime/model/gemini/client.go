@@ -66,7 +66,7 @@ func (r relay) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	whole.Header = request.Header
-	if e.response, err = r.client.Do(whole); err != nil { //nolint:bodyclose // the caller of Send closes it
+	if e.response, err = r.client.Do(whole); err != nil {
 		return nil, err
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil

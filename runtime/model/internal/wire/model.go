@@ -114,7 +114,7 @@ func (m Model) attempt(ctx context.Context, body []byte, reply *Reply) *model.Er
 // read goes by the response's type, since some servers ignore a request to stream.
 func (m Model) read(response *http.Response, guard *guardedBody, reply *Reply) error {
 	var err error
-	if strings.Contains(response.Header.Get("Content-Type"), "stream") {
+	if strings.Contains(response.Header.Get("Content-Type"), "event") { // text/event-stream, or Bedrock's form of it
 		if err = m.API.ReadStream(response, reply); err == nil {
 			guard.drain()
 		}
