@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -54,7 +55,7 @@ The same --id resumes it or prints its result, and repeats no call.`,
 			if job.ID != "" && config.Store == "" {
 				return cli.Usagef("--id names a run in a store, so it needs --store")
 			}
-			return runJob(cmd, args[0], config, job)
+			return withHost(cmd, args[0], config, func(ctx context.Context, h *host.Host) error { return runJob(ctx, cmd, h, job) })
 		},
 	}
 	flags := cmd.Flags()
@@ -87,7 +88,8 @@ func readInput(input string, stdin io.Reader) ([]byte, error) {
 	return []byte(value), nil
 }
 
-func runJob(cmd *cobra.Command, dir string, config host.Config, job host.Job) error {
+// withHost opens a host for the package in dir, with the terminal to ask at, and a context that a signal ends.
+func withHost(cmd *cobra.Command, dir string, config host.Config, use func(context.Context, *host.Host) error) error {
 	program, err := cli.Load(cmd, dir)
 	if err != nil {
 		return err
@@ -101,6 +103,10 @@ func runJob(cmd *cobra.Command, dir string, config host.Config, job host.Job) er
 		return err
 	}
 	defer h.Close()
+	return use(ctx, h)
+}
+
+func runJob(ctx context.Context, cmd *cobra.Command, h *host.Host, job host.Job) error {
 	if h.Store != nil && job.ID == "" {
 		job.ID = strings.ToLower(rand.Text())
 		cmd.PrintErrln("this run has --id", job.ID)

@@ -4,6 +4,7 @@ package host
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/hub"
 	"github.com/dendronc/dendron/runtime/model/all"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/store/auto"
@@ -23,7 +25,7 @@ type Config struct {
 	Store    string           // a path or a URL
 	Console  *Console         // nil if nobody is there to ask
 	Approver runtime.Approver // decides on the calls within agents and flows, in place of Console
-	Commands runtime.Runner   // runs the agents that are outside commands
+	HubTLS   *tls.Config      // for the listeners that are given to Hub
 	Warn     func(message string)
 	Events   func(flow.Event) // is told of the events of a flow that is a job; may be nil
 	Agents   []agent.Option   // these come last, and so win
@@ -33,6 +35,7 @@ type Config struct {
 type Host struct {
 	Program *compiler.Program
 	Store   store.Store // nil if there is none
+	Hub     *hub.Hub    // runs the agents that are outside commands
 
 	config   Config
 	backends *via.Runner
@@ -50,11 +53,13 @@ func Open(ctx context.Context, program *compiler.Program, config Config) (h *Hos
 			return nil, err
 		}
 	}
+	h.Hub = h.newHub()
 	return h, nil
 }
 
-// Close stops the back ends and closes the store.
+// Close stops the commands and back ends, and closes the store.
 func (h *Host) Close() error {
+	h.Hub.Close()
 	err := h.backends.Close()
 	if h.Store != nil {
 		err = errors.Join(err, h.Store.Close())
@@ -74,7 +79,7 @@ func (h *Host) AgentOptions() []agent.Option {
 
 // modelOptions are AgentOptions but for the runner, which a flow's executor supplies itself.
 func (h *Host) modelOptions() []agent.Option {
-	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.config.Commands), agent.WithLease(lease)}
+	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.Hub), agent.WithLease(lease)}
 	if console := h.config.Console; console != nil {
 		options = append(options, agent.WithApprover(console.Approve), agent.WithAsker(console.Ask))
 	}

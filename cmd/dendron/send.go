@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/runtime/hub/client"
+)
+
+func sendCommand() *cobra.Command {
+	return dendenCommand(&cobra.Command{
+		Use:     "send JSON",
+		Short:   "Send a question, a delegation or a note to a hub",
+		Example: `  dendron send '{"askUser": {"question": "Which language?", "choices": ["Go", "Rust"]}}'`,
+	})
+}
+
+// dendenCommand leaves arguments, help and the exit status to package client, since scripts expect Den Den's.
+func dendenCommand(cmd *cobra.Command) *cobra.Command {
+	cmd.Long, cmd.DisableFlagParsing = client.Usage, true
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if client.Main(cmd.Context(), append([]string{cmd.Name()}, args...), cmd.OutOrStdout(), cmd.ErrOrStderr()) != 0 {
+			return cli.ErrReported
+		}
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,41 @@
+package hub
+
+import (
+	"context"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/dendronc/dendron/runtime/hub/denden"
+)
+
+func TestTheRecordIsBoundedAndRunsNothingTwice(t *testing.T) {
+	var r record
+	random, large := rand.New(rand.NewPCG(1, 2)), strings.Repeat("x", 1<<20)
+	ran, refused := 0, 0
+	answer := func(id int) error {
+		_, err := r.answer(t.Context(), t.Context(), strconv.Itoa(id), [32]byte{}, func(context.Context) (*denden.DenDenResponse, bool) {
+			ran++
+			if id > mostRecordedIDs*3/2 && random.IntN(100) == 0 {
+				return &denden.DenDenResponse{RequestId: large}, true
+			}
+			return &denden.DenDenResponse{RequestId: "small"}, true
+		})
+		return err
+	}
+	for id := range 3 * mostRecordedIDs {
+		if err := answer(id); err != nil {
+			t.Fatal(err)
+		}
+		if answer(id-random.IntN(min(id+1, mostRecordedIDs))) != nil {
+			refused++
+		}
+		if ran != id+1 || r.bytes > mostRecordedBytes || len(r.byID) > mostRecordedIDs {
+			t.Fatalf("after %d requests, %d have run, and the record has %d ids and %d bytes", id+1, ran, len(r.byID), r.bytes)
+		}
+	}
+	if refused == 0 {
+		t.Error("no response was ever dropped")
+	}
+}
