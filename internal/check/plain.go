@@ -1,0 +1,49 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// mostPlainFields keeps the search for each field's pin short.
+const mostPlainFields = 16
+
+// plainPins writes the arguments of a call that has only pins, as each call in a flow does, if a glance shows them
+// all to be right. Anything else is left to the checker.
+func plainPins(t *table.Type, pins []jsonv.Member) (jsonv.Value, bool) {
+	if t.Kind != table.Record || t.Limits != nil || len(t.Fields) > mostPlainFields {
+		return "", false
+	}
+	text, used := append(make([]byte, 0, 128), '{'), 0
+	for i := range t.Fields {
+		f := &t.Fields[i]
+		at := slices.IndexFunc(pins, func(pin jsonv.Member) bool { return pin.Key == f.Name })
+		switch {
+		case at < 0 && f.Optional && f.Default == "":
+			continue
+		case at < 0 || !plainlyFits(f.Type, pins[at].Value) || strings.ContainsFunc(f.Name, needsEscape):
+			return "", false
+		case used > 0:
+			text = append(text, ',')
+		}
+		text = append(append(append(append(text, '"'), f.Name...), `":`...), pins[at].Value...)
+		used++
+	}
+	return jsonv.Value(append(text, '}')), used == len(pins) && len(text) < MaxArgsSize
+}
+
+func plainlyFits(t *table.Type, v jsonv.Value) bool {
+	switch {
+	case t.Limits != nil:
+		return false
+	case t.Kind == table.Int: // short enough for 64 bits
+		return v != "" && len(v) <= 18 && !strings.ContainsFunc(string(v), func(r rune) bool { return r < '0' || r > '9' })
+	default:
+		return t.Kind == table.String && v.Kind() == jsonv.StringKind || t.Kind == table.Bool && v.Kind() == jsonv.BoolKind
+	}
+}
+
+func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
