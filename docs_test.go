@@ -86,14 +86,15 @@ func diagnose(t *testing.T, files fstest.MapFS, dir string) diag.List {
 
 // beyondABlock says, for the codes that no block of source can give, what it takes instead.
 var beyondABlock = map[diag.Code]string{
-	102: "megabytes of source, or very deep nesting",
-	103: "a file that cannot be read",
-	104: "no package line, which every block is given",
-	221: "a union of 100,000 variants",
-	702: "a folder outside any Go module",
-	703: "generating code for two folders",
-	801: "a damaged embeddings file",
-	802: "an old embeddings file",
+	102:  "megabytes of source, or very deep nesting",
+	103:  "a file that cannot be read",
+	104:  "no package line, which every block is given",
+	221:  "a union of 100,000 variants",
+	702:  "a folder outside any Go module",
+	703:  "generating code for two folders",
+	801:  "a damaged embeddings file",
+	802:  "an old embeddings file",
+	1010: "50,000 nodes",
 }
 
 func TestEveryCodeIsDocumented(t *testing.T) {

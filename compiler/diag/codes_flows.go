@@ -11,4 +11,5 @@ const (
 	RouteCase     Code = 1007
 	DeadArm       Code = 1008
 	BadNodeOption Code = 1009
+	FlowTooLong   Code = 1010
 )

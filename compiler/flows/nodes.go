@@ -16,6 +16,9 @@ const (
 	mostAtOnce   = 100_000
 )
 
+// mostForward keeps the checker's own stack within what Go allows.
+const mostForward = 50_000
+
 // node is a node as it is checked.
 type node struct {
 	*ir.FlowNode
@@ -61,6 +64,11 @@ func (n *node) lookup(name string) (exprs.Name, bool) {
 
 // waitFor orders n after another node, and returns that node's type.
 func (n *node) waitFor(other *node) *ir.Type {
+	if !other.begun && len(n.stack) >= mostForward {
+		n.diags.Errorf(diag.FlowTooLong, n.Span, "more than %d nodes in a row each wait for one that is written later", mostForward).
+			Helpf("write nodes after those that they read, or split the flow")
+		return invalidType()
+	}
 	if other.check(); !other.done {
 		n.reportCycle(other)
 		return invalidType()
@@ -109,11 +117,22 @@ func (n *node) checkWork(work *grammar.Work) {
 		n.checkEach(work.Each)
 	case work.Expr != nil:
 		n.checkValue(*work.Expr)
-	case work.Call.Name.String() == "now" && len(work.Call.Args) == 0 && n.scope.FindTool("now") == nil:
+	case n.isExpression(work.Call):
 		n.checkValue(grammar.Expr{Text: work.Span.Text(), Span: work.Span})
 	default:
 		n.checkCall(work.Call)
 	}
+}
+
+// isExpression tells `now()` and `time.Year()` from the calls of tools that they look like.
+func (n *node) isExpression(call *grammar.Call) bool {
+	first := call.Name.Parts[0].Text
+	if len(call.Name.Parts) == 1 {
+		return len(call.Args) == 0 && first == "now" && n.scope.FindTool(first) == nil
+	}
+	_, isImport := n.scope.Import(first)
+	_, _, isValue := n.find(first)
+	return len(call.Args) == 0 && isValue && !isImport
 }
 
 func (n *node) checkValue(src grammar.Expr) {

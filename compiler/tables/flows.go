@@ -73,6 +73,9 @@ func (l *flowLayout) node(row *table.FlowNode, n *ir.FlowNode, depth int32) {
 	for _, arm := range n.Arms {
 		row.Arms = append(row.Arms, table.FlowArm{Label: arm.Label, When: l.Expr(arm.When), Body: l.block(arm.Body, depth+1)})
 	}
+	if n.Kind == table.FlowBypassed {
+		row.Type = l.Type(n.Type)
+	}
 	if n.Tool == nil {
 		return
 	}
@@ -103,6 +106,9 @@ func (f *fingerprinter) flowBlock(p *table.Program, block *table.FlowBlock) {
 			f.numbers(ref.Up, ref.Node)
 		}
 		f.exprs(node.When, node.Value)
+		if node.Type != nil {
+			f.typ(node.Type)
+		}
 		for _, pins := range [][]table.Pin{node.With, node.Args} {
 			for _, pin := range pins {
 				f.words(pin.Name)

@@ -43,7 +43,9 @@ func (t *task) try(call runtime.Checked) {
 		return
 	}
 	t.step = t.frame.machine.issue(Step{Kind: ApprovalStep, call: call, task: t})
-	t.tell(Event{Type: ApprovalRequired, Tool: call.Tool.Name(), Args: call.Args})
+	if m := t.frame.machine; m.emit != nil {
+		m.emit(Event{Type: ApprovalRequired, At: m.now, Node: t.id(), Tool: call.Tool.Name(), Args: call.Args})
+	}
 }
 
 // run makes a step of a call, or a frame if it calls a flow, so that each call in that is a step of this run.

@@ -50,9 +50,12 @@ func (x *Executor) Execute(ctx context.Context, call Call, emit func(Event), opt
 	if len(x.hooks) > 0 {
 		return x.executeHooked(ctx, call, emit, opts)
 	}
-	return x.execute(ctx, &call, emit, opts)
+	result := x.execute(ctx, &call, emit, opts)
+	result.At = x.now()
+	return result
 }
 
+// execute leaves the time out of its result.
 func (x *Executor) execute(ctx context.Context, call *Call, emit func(Event), opts []agent.Option) Result {
 	direct := x.direct
 	if call.Tool.Agent() != nil {
@@ -60,9 +63,9 @@ func (x *Executor) execute(ctx context.Context, call *Call, emit func(Event), op
 	}
 	value, outcome, err := direct.Run(ctx, call.ID, runtime.Checked{Tool: call.Tool, Args: call.Args})
 	if err != nil {
-		return Failure(outcome, err, x.now())
+		return Failure(outcome, err, time.Time{})
 	}
-	return Result{Value: value, At: x.now()}
+	return Result{Value: value}
 }
 
 var errDenied = errors.New("approval was denied")
@@ -157,7 +160,7 @@ func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.Raw
 	}
 	switch next := x.direct.Runner(); {
 	case tool.Flow() != nil:
-		m, err := x.drive(ctx, tool, Setup{ID: id, Input: args})
+		m, err := x.drive(ctx, tool, Setup{ID: id, Input: args, approved: true})
 		if err != nil && m != nil && m.Effects() {
 			return nil, inDoubt{err} // so that a walk does not let the model start it again
 		}

@@ -120,7 +120,8 @@ func (f *Feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-cache")
-	for out := http.NewResponseController(w); out.Flush() == nil; {
+	for out := http.NewResponseController(w); ; {
+		_ = out.Flush() // a writer that cannot still gets the events, and one that has failed fails the next write
 		event, after, ok := f.read(r.Context(), next)
 		if next = after; !ok {
 			return

@@ -140,7 +140,12 @@ func (f *frame) Var(name string) jsonv.Value {
 }
 
 // Now implements table.Memory.
-func (f *frame) Now() time.Time { return f.machine.now }
+func (f *frame) Now() time.Time {
+	if clock := f.machine.clock; clock != nil {
+		return clock()
+	}
+	return f.machine.now
+}
 
 // appendPath appends the way to a task from the flow's body. Shown asks for it as events have it: by the nodes'
 // outside names, and the same for every attempt.

@@ -28,6 +28,7 @@ func (x *Executor) executeHooked(ctx context.Context, call Call, emit func(Event
 	if result = x.before(ctx, &call); result.Outcome == runtime.Succeeded {
 		result = x.execute(ctx, &call, emit, opts)
 	}
+	result.At = x.now()
 	for _, hooks := range x.hooks {
 		if hooks.After != nil {
 			hooks.After(ctx, call, result)

@@ -24,6 +24,7 @@ type Machine struct {
 	id      string
 	emit    func(Event)
 	now     time.Time
+	clock   func() time.Time
 
 	root      table.FlowBlock // of one node, which calls the flow
 	rootNode  [1]table.FlowNode
@@ -36,6 +37,11 @@ type Machine struct {
 	started   int
 	scope     table.Scope
 	pins      []jsonv.Member
+	small     struct { // so that a small run allocates none of those lists
+		ready [10]*task
+		steps [10]*Step
+		pins  [4]jsonv.Member
+	}
 
 	done   bool
 	result jsonv.Value
@@ -48,6 +54,10 @@ type Setup struct {
 	Input any         // the flow's generated input struct, a json.RawMessage or a map[string]any
 	At    time.Time   // what now() gives until a step ends
 	Emit  func(Event) // may be nil; it must not use the machine
+
+	// clock stands in for At in a run that is neither recorded nor watched, to spare each step a look at the time.
+	clock    func() time.Time
+	approved bool // by the walk of which the flow is a step
 }
 
 // NewMachine starts a run. It fails only if the tool is not a flow or the input does not fit.
@@ -59,13 +69,20 @@ func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("flow %s: %w", tool, err)
 	}
-	m := &Machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At}
+	m := &Machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At, clock: setup.clock}
 	m.rootNode[0] = table.FlowNode{Kind: table.FlowCall, Tool: int32(tool.ID()), Repeatable: tool.Repeatable()}
 	m.root.Nodes = m.rootNode[:]
-	m.announce(tool)
+	m.ready, m.steps.items, m.pins = m.small.ready[:0], m.small.steps[:0], m.small.pins[:0]
 	m.top = &m.newFrame(nil, &m.root).tasks[0]
 	m.top.attempt = 1
-	m.top.run(runtime.Checked{Tool: tool, Args: args})
+	call := runtime.Checked{Tool: tool, Args: args}
+	if m.program.Tools[tool.ID()].Confirm.Needed && !setup.approved {
+		if call, err = tool.Check([]byte(args), nil, m.top.frame); err != nil {
+			return nil, fmt.Errorf("flow %s: %w", tool, err)
+		}
+	}
+	m.announce(tool)
+	m.top.try(call)
 	m.settle()
 	return m, nil
 }

@@ -31,7 +31,11 @@ func (x *Executor) drive(ctx context.Context, tool runtime.Tool, setup Setup) (*
 	if setup.ID == "" {
 		setup.ID = rand.Text()
 	}
-	setup.At, setup.Emit = x.now(), x.withObservers(setup.Emit)
+	if setup.Emit = x.withObservers(setup.Emit); setup.Emit != nil {
+		setup.At = x.now()
+	} else {
+		setup.clock = x.now
+	}
 	m, err := NewMachine(tool, setup)
 	if err != nil {
 		return nil, err
@@ -187,8 +191,8 @@ func (d *driver) carryOut(ctx context.Context, step *Step) Result {
 				d.machine.emit(event)
 			}
 		})
-	case len(d.hooks) > 0:
+	case len(d.hooks) > 0 || d.machine.emit != nil:
 		return d.Execute(ctx, step.Call(), nil)
 	}
-	return d.Execute(ctx, step.bareCall(), nil)
+	return d.execute(ctx, new(step.bareCall()), nil, nil)
 }

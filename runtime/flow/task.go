@@ -117,6 +117,12 @@ func (t *task) startWork() error {
 		return t.startRoute()
 	case table.FlowEach:
 		return t.startEach(value)
+	case table.FlowBypassed:
+		checked, err := check.Result(t.node.Type, []byte(value.String()))
+		if err == nil {
+			t.succeed(checked)
+		}
+		return err
 	default:
 		t.succeed(jsonv.Value(value.String()))
 		return nil

@@ -53,6 +53,7 @@ type FlowNode struct {
 	Gathers bool // it has a with, which may be empty
 	With    []Pin
 	Value   *Expr // for FlowEach, the list
+	Type    *Type // that a bypass is checked against, which fills in its defaults
 	Tool    int32
 	Args    []Pin
 	Arms    []FlowArm
