@@ -57,12 +57,15 @@ func conversationCost(r *measure.Report) {
 	// Whatever a conversation needs beyond the same one with no tools declared counts as tool tokens: definitions,
 	// searches, schemas, and the whole of each added request.
 	name := fmt.Sprintf("ten turns on %d tools, ", len(tools))
-	for _, mode := range []runtime.Mode{runtime.Proxy, runtime.Native} {
-		ours, ourRequests := bill(tasks, func(m model.Model) { converse(m, mode, program, tasks) })
-		r.Compare(name+mode.String()+", tool tokens", measure.Count(float64(ours.Total()-bare.Total())),
+	for _, mode := range []struct {
+		name string
+		opts []agent.Option
+	}{{"default mode", nil}, {"native mode", []agent.Option{agent.WithMode(runtime.Native)}}} {
+		ours, ourRequests := bill(tasks, func(m model.Model) { converse(m, program, tasks, mode.opts) })
+		r.Compare(name+mode.name+", tool tokens", measure.Count(float64(ours.Total()-bare.Total())),
 			"flat list", measure.Count(float64(flat.Total()-bare.Total())), 10)
-		r.Compare(name+mode.String()+", cost in input tokens", price(ours), "cached flat list", price(flat), 2)
-		r.Compare(name+mode.String()+", requests", measure.Count(float64(ourRequests)), "flat list", measure.Count(float64(requests)), 0)
+		r.Compare(name+mode.name+", cost in input tokens", price(ours), "cached flat list", price(flat), 2)
+		r.Compare(name+mode.name+", requests", measure.Count(float64(ourRequests)), "flat list", measure.Count(float64(requests)), 0)
 	}
 }
 
@@ -156,11 +159,11 @@ func play(r *modelserver.Request, t task) modelserver.Reply {
 	return modelserver.Reply{Status: 400, Text: "the search did not give " + t.tool + ": " + last.Text}
 }
 
-func converse(m model.Model, mode runtime.Mode, program *runtime.Program, tasks []task) {
+func converse(m model.Model, program *runtime.Program, tasks []task, opts []agent.Option) {
 	runner := runtime.RunnerFunc(func(context.Context, runtime.Tool, json.RawMessage) (any, error) { return toolResult, nil })
 	approve := func(context.Context, runtime.Approval) (bool, error) { return true, nil }
 	assistant := agent.New[map[string]any, json.RawMessage](program, "assistant", runner,
-		agent.WithModel(m), agent.WithMode(mode), agent.WithApprover(approve))
+		append(opts, agent.WithModel(m), agent.WithApprover(approve))...)
 	conversation := assistant.Conversation(store.NewMemory(), "one")
 	measure.Must(conversation.Start(ctx, map[string]any{"message": tasks[0].request}))
 	for _, t := range tasks[1:] {
