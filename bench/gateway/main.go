@@ -166,13 +166,23 @@ func openWalks(r *measure.Report, dir string) {
 	for _, args := range walks {
 		lookup(session, args) // it would fail if the walk had been dropped
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-	if err != nil {
+	peak, ok := memoryOf(cmd, "VmHWM")
+	if !ok {
 		r.Skip(name, "it is read from Linux's /proc")
 		return
 	}
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	r.AtMost(name, measure.Bytes(1024*measure.Must(strconv.ParseFloat(strings.Fields(peak)[0], 64))), measure.Bytes(100e6))
+	r.AtMost(name, peak, measure.Bytes(100e6))
+	code, _ := memoryOf(cmd, "RssFile")
+	r.Note("the part of that which is the command's own file", code)
+}
+
+func memoryOf(cmd *exec.Cmd, field string) (measure.Quantity, bool) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+	_, rest, ok := strings.Cut(string(status), field+":")
+	if !ok {
+		return measure.Quantity{}, false
+	}
+	return measure.Bytes(1024 * measure.Must(strconv.ParseFloat(strings.Fields(rest)[0], 64))), true
 }
 
 func startUp(r *measure.Report) {

@@ -40,6 +40,15 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsonv.Value, r
 		c.tap.watching.Store(token, e)
 		defer c.tap.watching.Delete(token)
 	}
+	if c.process != nil {
+		size := int64(len(tool) + len(arguments) + envelopeBytes)
+		e.cannotBlock = c.process.unread.Add(size) <= leastPipeBytes
+		defer func() {
+			if e.result.Load() != nil || e.refusal.Load() != nil {
+				c.process.unread.Add(-size)
+			}
+		}()
+	}
 	return c.run(ctx, e, func(ctx context.Context) error {
 		_, err := c.session.CallTool(ctx, params)
 		return err
@@ -50,6 +59,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsonv.Value, r
 type exchange struct {
 	method      string
 	emptyCursor bool // the SDK would leave it out
+	cannotBlock bool // it fits in the pipe, even if the command is not reading
 	report      func(*Progress)
 	reports     chan *Progress
 
@@ -77,14 +87,19 @@ func (c *Client) run(ctx context.Context, e *exchange, request func(context.Cont
 		// A stream that has time to end leaves its connection for the next request.
 		defer time.AfterFunc(gracePeriod, func() { cancel(nil) })
 	}
-	done := make(chan error, 1)
-	go func() {
+	send := func() error {
 		err := request(context.WithValue(ctx, exchangeKey{}, e))
 		if id := e.id.Load(); id != nil {
 			c.tap.waiting.Delete(*id)
 		}
-		done <- outbound.WithoutURL(err)
-	}()
+		return outbound.WithoutURL(err)
+	}
+	if e.cannotBlock && e.report == nil {
+		err := send()
+		return e.outcome(cmp.Or(context.Cause(ctx), err))
+	}
+	done := make(chan error, 1)
+	go func() { done <- send() }()
 	for {
 		select {
 		case report := <-e.reports:

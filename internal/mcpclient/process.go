@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,6 +20,11 @@ import (
 // gracePeriod is how long a command has to end after its input closes.
 const gracePeriod = subprocess.GracePeriod
 
+const (
+	leastPipeBytes = 4096 // on any system
+	envelopeBytes  = 320  // of a call, besides its tool's name and arguments
+)
+
 // process is a running command, with whatever it starts in turn. The SDK's own transport signals only a launcher
 // such as npx, and misses the death of a server whose child still holds its output open.
 type process struct {
@@ -26,6 +32,7 @@ type process struct {
 	*mcplines.Conn
 	input, output *os.File
 	stop          sync.Once
+	unread        atomic.Int64 // at most so many bytes of calls are still in the pipe
 }
 
 func startProcess(server Server) (*process, error) {
