@@ -41,6 +41,11 @@ func Call(tool *table.Tool, raw []byte, pins []jsonv.Member) (checked, sent json
 }
 
 func args(t *table.Type, raw []byte, pins []jsonv.Member, remote bool) (checked, sent jsonv.Value, err error) {
+	if len(raw) == 0 {
+		if plain, ok := plainPins(t, pins); ok {
+			return plain, plain, nil
+		}
+	}
 	if len(raw) == 0 || raw[0] != '{' {
 		if trimmed := bytes.Trim(raw, " \t\r\n"); len(trimmed) == 0 || string(trimmed) == "null" {
 			raw = bytesOf("{}")
