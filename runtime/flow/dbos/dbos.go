@@ -29,7 +29,7 @@ import (
 )
 
 // MaxValueSize is the most bytes that an input, a call's arguments or a result may have.
-const MaxValueSize = 64 << 20
+const MaxValueSize = 32 << 20
 
 const (
 	workflowName = "dendron.session"
@@ -87,7 +87,16 @@ func (e *engine) connect(ctx context.Context, location string, settings *transac
 }
 
 func (e *engine) launch(ctx context.Context, settings transact.Config) (err error) {
-	if e.dbos, err = transact.NewContext(context.WithoutCancel(ctx), settings); err == nil && e.worker.Program != nil {
+	migrate := func(context.Context, store.Held) (err error) {
+		e.dbos, err = transact.NewContext(context.WithoutCancel(ctx), settings)
+		return err
+	}
+	if e.pool == nil {
+		err = migrate(ctx, store.Held{})
+	} else { // on PostgreSQL, DBOS fails if two processes create its tables at once
+		err = store.Hold(ctx, e.store, "flow-tables", e.worker.Lease, migrate)
+	}
+	if err == nil && e.worker.Program != nil {
 		transact.RegisterWorkflow(e.dbos, e.workflow, transact.WithWorkflowName(workflowName))
 		err = transact.Launch(e.dbos)
 	}

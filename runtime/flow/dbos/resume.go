@@ -1,6 +1,7 @@
 package dbos
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,13 +37,18 @@ func (e *engine) Resume(ctx context.Context, id string) (json.RawMessage, error)
 func (e *engine) run(ctx context.Context, id string, header *journal.Header) (json.RawMessage, error) {
 	record, err := e.look(ctx, id, header)
 	for err == nil && record == nil {
-		err = store.Hold(ctx, e.store, leaseOf(id), e.worker.Lease, func(ctx context.Context, _ store.Held) (err error) {
+		// A lease that merely runs out, as when the database was away, is no reason to stop calls. If another process
+		// does take the run, this one can store nothing more, and waits for that one's result.
+		err = store.Hold(ctx, e.store, leaseOf(id), e.worker.Lease, func(context.Context, store.Held) (err error) {
 			record, err = e.takeOver(ctx, id, header)
 			return err
 		})
+		if errors.Is(err, errLost) {
+			header, err = nil, nil
+		}
 	}
 	if err != nil {
-		return nil, journal.About(id, err)
+		return nil, journal.About(id, cmp.Or(context.Cause(ctx), err))
 	}
 	return record.Result()
 }

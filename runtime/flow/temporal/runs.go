@@ -143,8 +143,12 @@ func (e *engine) decide(ctx context.Context, id, wait string, decision durable.D
 	} else if err != nil {
 		return err
 	}
-	// Another may have come first.
-	if h, err = e.read(ctx, id, false); err == nil && !h.Stands(decided, h.decisions) {
+	// Another may have come first. A signal shows in the history only once the workflow task under way has ended.
+	h, err = e.read(ctx, id, true)
+	for err == nil && h.decisions[wait].Decision == nil && !h.Over() {
+		err = h.next()
+	}
+	if err == nil && !h.Stands(decided, h.decisions) {
 		return durable.ErrNotWaiting
 	}
 	return err

@@ -107,10 +107,11 @@ func (e *engine) Close() error {
 	return nil
 }
 
-func workflowID(run string) string { return "dendron/" + run }
+// workflowID escapes, as queueOf does, because the SDK puts these names in headers, which must be ASCII.
+func workflowID(run string) string { return "dendron/" + url.PathEscape(run) }
 
 func queueOf(pkg, flow, fingerprint string) string {
-	return fmt.Sprintf("dendron%d/%s/%s/%s", journal.Format, pkg, flow, fingerprint)
+	return fmt.Sprintf("dendron%d/%s/%s/%s", journal.Format, url.PathEscape(pkg), url.PathEscape(flow), fingerprint)
 }
 
 // Work polls the queue of each flow of the program.
@@ -131,6 +132,7 @@ func (e *engine) Work(ctx context.Context) error {
 			WorkerStopTimeout:            journal.Grace,
 			MaxHeartbeatThrottleInterval: e.worker.Lease / 4,
 			DeadlockDetectionTimeout:     time.Minute, // observers run in the workflow
+			StickyScheduleToStartTimeout: max(e.worker.Lease/4, time.Second),
 			OnFatalError:                 func(err error) { fail(fatal{err}) },
 		})
 		w.RegisterWorkflowWithOptions(e.workflow, workflow.RegisterOptions{Name: workflowName})

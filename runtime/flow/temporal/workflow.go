@@ -68,8 +68,6 @@ func (e *engine) workflow(ctx workflow.Context, input []byte) error {
 			r.Abort(err)
 		}
 	}
-	// The run is over whatever becomes of the hooks.
-	_ = workflow.ExecuteActivity(r.activityContext(r.ctx, "hooks"), completeName, r.Closing()).Get(r.ctx, nil)
 	if _, err := r.Result(); err != nil {
 		return temporal.NewNonRetryableApplicationError(err.Error(), "flow", nil)
 	}
@@ -113,27 +111,20 @@ func (r *run) checkLimits() error {
 
 func (r *run) turn() {
 	turn := r.Turn(workflow.Now(r.ctx))
-	for entries := turn.Entries; len(entries) > 0; {
-		count, size := 1, len(journal.Encode(entries[0]))
-		for ; count < len(entries); count++ {
-			if size += len(journal.Encode(entries[count])); size > mostMarkerBytes {
-				break
-			}
-		}
-		marker := journal.Encode(entries[:count])
-		r.spend(len(marker))
-		workflow.SideEffect(r.ctx, func(workflow.Context) any { return marker })
-		entries = entries[count:]
-	}
-	r.stored = true
-	if !workflow.IsReplaying(r.ctx) {
-		for _, event := range turn.Events {
-			r.worker.Observe(event)
-		}
-	}
 	for _, serial := range turn.Stop {
 		if stop := r.stops[serial]; stop != nil {
 			stop()
+		}
+	}
+	if r.Over() {
+		// The hooks come first, so that whoever sees the run end finds them done. They cannot change its outcome.
+		closing := journal.Encode(turn.Entries[len(turn.Entries)-1:])
+		_ = r.execute(r.ctx, completeName, "hooks", closing).Get(r.ctx, nil)
+	}
+	r.store(turn.Entries)
+	if !workflow.IsReplaying(r.ctx) {
+		for _, event := range turn.Events {
+			r.worker.Observe(event)
 		}
 	}
 	for _, task := range turn.Start {
@@ -148,6 +139,22 @@ func (r *run) turn() {
 			r.startActivity(r.queued[0])
 		}
 	}
+}
+
+func (r *run) store(entries []journal.Entry) {
+	for len(entries) > 0 {
+		count, size := 1, len(journal.Encode(entries[0]))
+		for ; count < len(entries); count++ {
+			if size += len(journal.Encode(entries[count])); size > mostMarkerBytes {
+				break
+			}
+		}
+		marker := journal.Encode(entries[:count])
+		r.spend(len(marker))
+		workflow.SideEffect(r.ctx, func(workflow.Context) any { return marker })
+		entries = entries[count:]
+	}
+	r.stored = true
 }
 
 // spend moves on to a new workflow task if this one has no room for a command of some size.
@@ -172,9 +179,7 @@ func (r *run) startTimer(task journal.Task) {
 }
 
 func (r *run) startActivity(task journal.Task) {
-	input := journal.Encode(task)
-	r.spend(len(input))
-	future := workflow.ExecuteActivity(r.activityContext(r.contextOf(task), task.Key), taskName, input)
+	future := r.execute(r.contextOf(task), taskName, task.Key, journal.Encode(task))
 	r.activities++
 	workflow.Go(r.ctx, func(ctx workflow.Context) {
 		var output []byte
@@ -196,11 +201,12 @@ func (r *run) finish(report journal.Report) {
 	r.inbox = append(r.inbox, report)
 }
 
-func (r *run) activityContext(ctx workflow.Context, summary string) workflow.Context {
-	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+func (r *run) execute(ctx workflow.Context, name, summary string, input []byte) workflow.Future {
+	r.spend(len(input))
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: forever,
 		HeartbeatTimeout:    r.worker.Lease,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
 		Summary:             fmt.Sprintf("%.80s", summary),
-	})
+	}), name, input)
 }

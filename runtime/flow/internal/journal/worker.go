@@ -179,9 +179,6 @@ func (w *Worker) Complete(ctx context.Context, r *Record) {
 	w.executor.Complete(ctx, jsonv.Value(result), err)
 }
 
-// Closing returns entries from which a new record is only just enough for Complete.
-func (r *Record) Closing() []byte { return Encode([]*Entry{r.closed}) }
-
 // IsOutcome reports whether an error is one from Record.Result, which may be nil.
 func IsOutcome(err error) bool {
 	return err == nil || errors.As(err, new(*flow.Error)) || errors.As(err, new(*durable.Paused))
