@@ -21,10 +21,12 @@ func rootCommand() *cobra.Command {
 		hubCommand(),
 		playCommand(),
 		runCommand(),
+		runsCommand(),
 		searchCommand(),
 		sendCommand(),
 		serveCommand(),
 		statusCommand(),
+		workerCommand(),
 	}
 	return cli.Root("dendron", `Dendron runs .dendron programs with no Go code, and does the work that needs a model. The compiler is dendronc.
 

@@ -33,8 +33,8 @@ func runCommand() *cobra.Command {
 A flow shows its progress on standard error if that is a terminal.
 
 Approvals and questions are asked at the terminal. With no terminal, a call that needs approval is refused, unless the
-run has a store: an agent then pauses, and --approve, --deny or --answer goes on. A stored run also outlasts a crash.
-The same --id resumes it or prints its result, and repeats no call.`,
+run has a store: it then pauses, and --approve, --deny or --answer goes on. A stored run also outlasts a crash.
+The same --id resumes it or prints its result, and repeats no finished call. "dendron runs" manages stored flows.`,
 		Example: `  MODEL=anthropic/claude-sonnet-4-5 dendron run . assistant --input '{"message": "Where is ORD-1?"}'
   dendron run . assistant --input '{"message": "Refund ORD-1"}' --store runs.db --id ticket-42
   dendron run . assistant --store runs.db --id ticket-42 --approve --for 5f2c09d1e7b34a6c8d90ab12`,
@@ -55,12 +55,13 @@ The same --id resumes it or prints its result, and repeats no call.`,
 			if job.ID != "" && config.Store == "" {
 				return cli.Usagef("--id names a run in a store, so it needs --store")
 			}
+			job.NoInput, config = !cmd.Flags().Changed("input"), config.KeepingRuns(config.Store)
 			return withHost(cmd, args[0], config, func(ctx context.Context, h *host.Host) error { return runJob(ctx, cmd, h, job) })
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&input, "input", "{}", "the arguments as a JSON object, or - to read them from standard input")
-	flags.StringVar(&config.Store, "store", "", "keep the run in this SQLite file or postgres:// database")
+	flags.StringVar(&config.Store, "store", "", "keep the run in this SQLite file or postgres:// database, or a flow's on this temporal:// server")
 	flags.StringVar(&job.ID, "id", "", "the run's name in the store; one is made up if there is none")
 	flags.BoolVar(&approve, "approve", false, "approve the call that is waiting, or that of the tool NAME")
 	flags.BoolVar(&deny, "deny", false, "deny the call that is waiting")
@@ -107,7 +108,7 @@ func withHost(cmd *cobra.Command, dir string, config host.Config, use func(conte
 }
 
 func runJob(ctx context.Context, cmd *cobra.Command, h *host.Host, job host.Job) error {
-	if h.Store != nil && job.ID == "" {
+	if h.KeepsRuns() && job.ID == "" {
 		job.ID = strings.ToLower(rand.Text())
 		cmd.PrintErrln("this run has --id", job.ID)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 )
 
@@ -20,9 +19,9 @@ func (h *Host) FlowOptions() []flow.Option {
 	return options
 }
 
-func (h *Host) runFlow(ctx context.Context, tool runtime.Tool, job Job) (json.RawMessage, error) {
-	if h.Store != nil {
-		return h.runTool(ctx, tool, job)
+func (h *Host) runFlow(ctx context.Context, job Job) (json.RawMessage, error) {
+	if h.config.runs != "" {
+		return h.runStoredFlow(ctx, job)
 	}
 	if job.decides() {
 		return nil, errors.New("only a stored run of a flow can be waiting for a decision")

@@ -29,6 +29,9 @@ type Config struct {
 	Warn     func(message string)
 	Events   func(flow.Event) // is told of the events of a flow that is a job; may be nil
 	Agents   []agent.Option   // these come last, and so win
+
+	Unattended bool   // Console is left alone, so that approvals and questions wait in the store
+	runs       string // see KeepingRuns
 }
 
 // Host runs the tools of one program.
@@ -45,6 +48,9 @@ type Host struct {
 func Open(ctx context.Context, program *compiler.Program, config Config) (h *Host, err error) {
 	if config.Warn == nil {
 		config.Warn = func(string) {}
+	}
+	if config.Unattended {
+		config.Console = nil
 	}
 	h = &Host{Program: program, config: config, backends: &via.Runner{Servers: servers.Open, Warn: config.Warn}}
 	program.Tables.Backends = h.backends

@@ -24,6 +24,8 @@ type Job struct {
 	Input json.RawMessage
 	ID    string // names the run in the host's store
 
+	NoInput bool // Input is only a default, and a stored run of a flow keeps its own
+
 	// At most one of these is set. For a paused run, For is the id of what it settles, so that a repeated command
 	// cannot approve the next call unseen.
 	Approved *bool
@@ -50,8 +52,9 @@ func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A paused agent has its input already.
-	if _, err := h.Program.Runtime().CheckArgs(job.Name, job.Input); err != nil && (tool.Agent() == nil || !job.decides()) {
+	// A paused agent has its input already, and so may a stored run of a flow.
+	hasInput := tool.Agent() != nil && job.decides() || tool.Flow() != nil && job.NoInput && h.config.runs != ""
+	if _, err := h.Program.Runtime().CheckArgs(job.Name, job.Input); err != nil && !hasInput {
 		return nil, fmt.Errorf("the input does not fit %s: %w", tool, err)
 	}
 	source := h.Program.Tools[tool.ID()]
@@ -68,7 +71,10 @@ func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
 		h.config.Warn("these tools have no via line, so their calls will fail: " + strings.Join(unhandled, ", "))
 	}
 	if tool.Flow() != nil {
-		return h.runFlow(ctx, tool, job)
+		return h.runFlow(ctx, job)
+	}
+	if h.Store == nil && h.KeepsRuns() {
+		return nil, fmt.Errorf("only flows run on Temporal, and %s is not one; call it from a flow", tool)
 	}
 	if a := tool.Agent(); a != nil && a.Command == nil {
 		return h.runAgent(ctx, job)

@@ -1,0 +1,9 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/internal/runs"
+)
+
+func workerCommand() *cobra.Command { return runs.WorkerCommand(withHost) }
