@@ -63,6 +63,7 @@ var importRules = []struct {
 	{packages: []string{"runtime/schemacheck"}, never: slices.Concat(participle, expr, anyHeavy, mcp)},
 	{packages: []string{"runtime/store/..."}, never: slices.Concat(participle, expr, mcp)},
 	{packages: []string{"runtime/via"}, only: slices.Concat(coreMayLink, []string{"runtime/via/internal/backend", "golang.org/x/text/..."})},
+	{packages: []string{"runtime/hub", "runtime/hub/client"}, never: slices.Concat(participle, expr, anyHeavy, mcp)},
 	{packages: []string{"cmd/dendronc"}, never: anyHeavy},
 	{packages: []string{"cmd/...", "runtime/...", "compiler/...", "codegen/..."}, never: []string{"internal/testenv", "internal/golden"}},
 }

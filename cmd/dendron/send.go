@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/internal/cli"
@@ -17,7 +19,8 @@ func sendCommand() *cobra.Command {
 
 // dendenCommand leaves arguments, help and the exit status to package client, since scripts expect Den Den's.
 func dendenCommand(cmd *cobra.Command) *cobra.Command {
-	cmd.Long, cmd.DisableFlagParsing = client.Usage, true
+	cmd.DisableFlagParsing = true
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), client.Usage) })
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if client.Main(cmd.Context(), append([]string{cmd.Name()}, args...), cmd.OutOrStdout(), cmd.ErrOrStderr()) != 0 {
 			return cli.ErrReported

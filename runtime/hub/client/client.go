@@ -24,7 +24,10 @@ import (
 // CAVariable names a PEM file of the certificates to trust, and turns TLS on even for loopback.
 const CAVariable = "DENDRON_HUB_CA"
 
-const largestResponse = 64 << 20
+const (
+	largestResponse = 64 << 20
+	window          = 1 << 20 // fixed, as the hub's is, to save a ping with each response
+)
 
 // Config says where a server is, and who calls it.
 type Config struct {
@@ -75,6 +78,7 @@ func New(config Config) (*Client, error) {
 	}
 	// The passthrough scheme spares each short-lived client a DNS query for a service configuration.
 	conn, err := grpc.NewClient("passthrough:///"+config.Address,
+		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
 		grpc.WithTransportCredentials(trust), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestResponse)))
 	if err != nil {
 		return nil, err
