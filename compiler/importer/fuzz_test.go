@@ -12,7 +12,7 @@ import (
 )
 
 func sampleDocuments(t testing.TB) []string {
-	documents := []string{readFile(t, "testdata/shop.yaml"), readFile(t, "testdata/saved-tree.json")}
+	documents := []string{readFile(t, "testdata/shop.yaml"), readFile(t, "testdata/saved-tree.json"), readFile(t, "testdata/mantis/tickets.json")}
 	for _, e := range schemaExamples() {
 		documents = append(documents, e.document)
 	}
