@@ -3,7 +3,6 @@ package runtime
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/dendronc/dendron/internal/gate"
@@ -85,16 +84,25 @@ func (w *Walk) save() *savedWalk {
 	for _, n := range w.position.Open {
 		s.Open = append(s.Open, place(n))
 	}
-	for _, step := range slices.Sorted(maps.Keys(w.history)) {
-		i, history := place(step), *w.history[step]
-		s.Nodes[i].History = &history
+	// These are placed in order, so that one walk is always saved as the same bytes.
+	var remembered []int
+	for step := range w.history {
+		remembered = append(remembered, int(step))
 	}
-	for _, v := range slices.SortedFunc(maps.Keys(w.vars), func(a, b variable) int { return cmp.Compare(a.frame, b.frame) }) {
+	for v := range w.vars {
+		remembered = append(remembered, int(v.frame))
+	}
+	slices.Sort(remembered)
+	for _, n := range remembered {
+		i := place(int32(n))
+		s.Nodes[i].History = w.history[int32(n)].clone()
+	}
+	for v, value := range w.vars {
 		i := place(v.frame)
 		if s.Nodes[i].Vars == nil {
 			s.Nodes[i].Vars = map[string]string{}
 		}
-		s.Nodes[i].Vars[v.name] = string(w.vars[v])
+		s.Nodes[i].Vars[v.name] = string(value)
 	}
 	if p := w.running; p != nil {
 		s.Running = &savedCall{Step: place(p.step), ID: p.id, Digest: p.digest, Args: string(p.args)}
@@ -120,4 +128,11 @@ func keyOf(node *table.Node) string {
 		return "always " + key
 	}
 	return key
+}
+
+func (h *stepHistory) clone() *stepHistory {
+	if h == nil {
+		return nil
+	}
+	return new(*h)
 }
