@@ -1,6 +1,7 @@
 // Command flows measures what running a node in memory costs, and how compiling a flow grows with its size.
 //
-// Every node adds one to a number. Dendron's also checks its arguments and its result, and gets an idempotency key.
+// Each figure is the median of single runs. Every node adds one to a number.
+// Dendron's also checks its arguments and its result, and gets an idempotency key.
 package main
 
 import (
@@ -50,11 +51,9 @@ func quickest(runs []func()) measure.Quantity {
 	for _, run := range runs {
 		var times []time.Duration
 		for began := time.Now(); time.Since(began) < 300*time.Millisecond; {
-			start, count := time.Now(), 0
-			for ; time.Since(start) < 10*time.Millisecond; count++ {
-				run()
-			}
-			times = append(times, time.Since(start)/time.Duration(count))
+			start := time.Now()
+			run()
+			times = append(times, time.Since(start))
 		}
 		slices.Sort(times)
 		medians = append(medians, times[len(times)/2])
@@ -84,7 +83,7 @@ func buildTimer() string {
 	measure.WriteFile(filepath.Join(dir, "graphs", "graphs.dendron"), text)
 	measure.WriteFile(filepath.Join(dir, "main.go"), string(measure.Must(os.ReadFile(measure.Root("bench", "flows", "testdata", "timer.go")))))
 	measure.Output(measure.Command(dir, measure.Dendronc(), "gen", "graphs"))
-	measure.Output(measure.Command(dir, "go", "build", "-o", "timer", "."))
+	measure.Output(measure.Command(dir, "go", "build", "-trimpath", "-o", "timer", ".")) // trimmed, so that a later run finds it in the cache
 	return filepath.Join(dir, "timer")
 }
 

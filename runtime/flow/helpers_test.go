@@ -44,6 +44,12 @@ func (ts *tools) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 	return string(args), nil
 }
 
+func (ts *tools) count() int {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return len(ts.calls)
+}
+
 func (ts *tools) log() string {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()

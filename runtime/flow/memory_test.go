@@ -101,7 +101,7 @@ func TestTiming(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				ts, start := timedHandlers(), time.Now()
 				_, err := run(t, timed+helpers+"flow f() { "+c.body+" }", "", ts)
-				if took := time.Since(start).Seconds(); took != c.seconds || len(ts.calls) != c.calls {
+				if took := time.Since(start).Seconds(); took != c.seconds || ts.count() != c.calls {
 					t.Errorf("took %vs for [%s], want %vs for %d calls", took, ts.log(), c.seconds, c.calls)
 				}
 				if got := strings.TrimPrefix(fmt.Sprint(err), "<nil>"); got != c.err {
@@ -131,10 +131,10 @@ func TestCancellingIsNotAFailureOfANode(t *testing.T) {
 		defer cancel()
 		ts := timedHandlers()
 		program := compile(t, timed+`flow f() { wait(seconds: 9) on error -> pay(); flaky() retries 9 backoff 1h }`)
-		if _, err := flow.Run(ctx, program, "f", nil, ts); !errors.Is(err, context.DeadlineExceeded) || len(ts.calls) != 2 {
+		if _, err := flow.Run(ctx, program, "f", nil, ts); !errors.Is(err, context.DeadlineExceeded) || ts.count() != 2 {
 			t.Errorf("got %v after [%s]", err, ts.log())
 		}
-		if _, err := flow.Run(ctx, program, "f", nil, ts); !errors.Is(err, context.DeadlineExceeded) || len(ts.calls) != 2 {
+		if _, err := flow.Run(ctx, program, "f", nil, ts); !errors.Is(err, context.DeadlineExceeded) || ts.count() != 2 {
 			t.Errorf("a run that was cancelled before it began gave %v after [%s]", err, ts.log())
 		}
 	})
@@ -169,7 +169,7 @@ func TestApproval(t *testing.T) {
 		ts := timedHandlers()
 		got, err := run(t, timed+`flow f() -> json { return each n in [5, 60, 70] -> refund(amount: n) timeout 1s retries 2 on error -> err }`,
 			"", ts, flow.WithApprover(approve))
-		if want := `["{\"amount\":5}","{\"amount\":60}","approval was denied"]`; got != want || len(asked) != 2 || len(ts.calls) != 2 {
+		if want := `["{\"amount\":5}","{\"amount\":60}","approval was denied"]`; got != want || len(asked) != 2 || ts.count() != 2 {
 			t.Errorf("got %s, %v after [%s], and asked %v", got, err, ts.log(), asked)
 		}
 	})

@@ -33,16 +33,13 @@ func main() {
 	}[os.Args[1]+os.Args[2]]
 	size, _ := strconv.ParseInt(os.Args[2], 10, 64)
 
-	batch := 20_000 / size
-	times := make([]float64, 25)
-	for i := range times {
+	var times []float64
+	for began := time.Now(); time.Since(began) < 300*time.Millisecond; {
 		start := time.Now()
-		for range batch {
-			if n, err := run(); n != size || err != nil {
-				log.Fatalf("the flow gave %d, %v", n, err)
-			}
+		if n, err := run(); n != size || err != nil {
+			log.Fatalf("the flow gave %d, %v", n, err)
 		}
-		times[i] = time.Since(start).Seconds() / float64(batch)
+		times = append(times, time.Since(start).Seconds())
 	}
 	slices.Sort(times)
 	fmt.Println(times[len(times)/2])
