@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -20,8 +19,6 @@ import (
 const (
 	location = "dendron:///schema"
 
-	// matchTime bounds the time that patterns beyond RE2 may spend on one value.
-	matchTime = time.Second
 	// maxDigits bounds a number's length and its exponent, since the library expands every number to a fraction.
 	maxDigits = 1000
 )
@@ -30,13 +27,10 @@ const (
 type Rule struct {
 	Source string
 
-	once       sync.Once
-	schema     *jsonschema.Schema
-	err        error
-	backtracks bool
-
-	timing   sync.Mutex // held while a value is checked, if the schema backtracks
-	deadline time.Time
+	once   sync.Once
+	schema *jsonschema.Schema
+	err    error
+	effort effort
 }
 
 // Valid returns an error that says why source cannot be a Rule.
@@ -47,7 +41,7 @@ func Valid(source string) error {
 }
 
 // Check returns an error that says how v breaks the schema.
-func (r *Rule) Check(v jsonv.Value) (err error) {
+func (r *Rule) Check(v jsonv.Value) error {
 	r.once.Do(r.compile)
 	if r.err != nil {
 		return fmt.Errorf("cannot be checked against its schema: %w", r.err)
@@ -56,21 +50,7 @@ func (r *Rule) Check(v jsonv.Value) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.backtracks {
-		r.timing.Lock()
-		defer r.timing.Unlock()
-		r.deadline = time.Now().Add(matchTime)
-		defer func() {
-			switch failure := recover().(type) {
-			case nil:
-			case tooSlow:
-				err = fmt.Errorf("takes too long to match against the pattern %s", failure)
-			default:
-				panic(failure)
-			}
-		}()
-	}
-	return explain(r.schema.Validate(value))
+	return r.effort.bound(len(v), func() error { return explain(r.schema.Validate(value)) })
 }
 
 func (r *Rule) compile() {
@@ -83,6 +63,7 @@ func (r *Rule) compile() {
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads files
 	compiler.UseRegexpEngine(r.compilePattern)
+	r.effort.watchReferences(compiler)
 	if r.err = compiler.AddResource(location, document); r.err != nil {
 		return
 	}
@@ -135,18 +116,15 @@ func (r *Rule) compilePattern(source string) (jsonschema.Regexp, error) {
 			return nil, err
 		}
 	}
-	re.MatchTimeout, r.backtracks = matchTime, true
+	re.MatchTimeout, r.effort.backtracks = checkTime, true
 	return &matcher{source, func(s string) bool {
 		matched, err := re.MatchString(s)
-		if err != nil || time.Now().After(r.deadline) {
-			panic(tooSlow(source)) // false would let the value through under "not"
+		if err != nil || r.effort.late() {
+			panic(tooSlow("takes too long to match against the pattern " + source)) // false would let the value through under "not"
 		}
 		return matched
 	}}, nil
 }
-
-// tooSlow carries a pattern that ran out of time through the library, which has no way to return it.
-type tooSlow string
 
 // matcher is used by pointer, since the library keys a map with it.
 type matcher struct {

@@ -11,6 +11,8 @@ import (
 
 func TestCheck(t *testing.T) {
 	const either = `{"oneOf":[{"required":["a"]},{"required":["b"]}]}`
+	const doubling = `{"allOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}]}`
+	nested := func(depth int) string { return strings.Repeat("[", depth) + "1" + strings.Repeat("]", depth) }
 	for _, c := range []struct{ source, value, want string }{
 		{either, `{"a":1}`, ""},
 		{either, `{}`, "exactly one alternative must hold (missing property 'a', or missing property 'b')"},
@@ -20,6 +22,12 @@ func TestCheck(t *testing.T) {
 		{`{"pattern":"^(?!\\.)(\\w)\\1\\-$"}`, `"aa-"`, ""},
 		{`{"pattern":"^(?!\\.).+$"}`, `".a"`, "does not match"},
 		{`{"not":{"pattern":"^(?=a)(a|aa|(a))+\\2b$"}}`, `"` + strings.Repeat("a", 80) + `cb"`, "takes too long"},
+		{doubling, nested(5), ""},
+		{doubling, nested(60), "limit on following"},
+		{`{"not":{"allOf":[{"items":{"$ref":"#/not"}},{"items":{"$ref":"#/not"}}]}}`, nested(60), "limit on following"},
+		{`{"$schema":"http://json-schema.org/draft-07/schema#",` + doubling[1:], nested(60), "limit on following"},
+		{`{"anyOf":[{"type":"array","items":{"$ref":"#"}},{"type":"array","items":{"$ref":"#"}}]}`, nested(60), "limit on following"},
+		{`{"items":{"$ref":"#"}}`, "[" + strings.Repeat("[],", 30_000) + nested(900) + "]", ""},
 	} {
 		err := (&Rule{Source: c.source}).Check(jsonv.Value(c.value))
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
