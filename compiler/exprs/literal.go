@@ -36,7 +36,7 @@ func (c *checker) expect(src ast.Node, want *ir.Type) *ir.Term {
 	case *ast.BinaryNode:
 		if node.Operator == "??" {
 			if n = c.coalesce(node, inner); n.Op == ir.OpCoalesce {
-				n.Args[0] = only(n.Args[0], want)
+				n.Args[0] = c.only(src, n.Args[0], want)
 			}
 		}
 	}
@@ -75,16 +75,7 @@ func (c *checker) assign(src ast.Node, n *ir.Term, want *ir.Type) *ir.Term {
 	case classOf(have) == jsonClass && repOf(want) != ir.AsJSON:
 		return c.convert(src, n, classOf(want))
 	case !isLiteral(src) && n.Op != ir.OpCoalesce:
-		return only(n, want)
-	}
-	return n
-}
-
-// only drops the fields that a result may carry beyond its type, since arguments may not have them.
-func only(n *ir.Term, want *ir.Type) *ir.Term {
-	budget := 500
-	if fields := shapeOf(n.Type, want, nil, &budget); fields != "true" {
-		return callJSON("eval.Only", n.Type, n, constantJSON(fields, jsonType))
+		return c.only(src, n, want)
 	}
 	return n
 }
@@ -94,35 +85,6 @@ func describeWanted(t *ir.Type) string {
 		return t.String()
 	}
 	return describe(t)
-}
-
-// shapeOf returns the shape for eval.Only.
-func shapeOf(have, want *ir.Type, path []*ir.Type, budget *int) jsonv.Value {
-	const anything = "true"
-	haves, wants := present(have), present(want)
-	if *budget--; *budget < 0 || len(haves) != 1 || len(wants) != 1 {
-		return anything
-	}
-	have, want = haves[0].Underlying(), wants[0].Underlying()
-	if have.Kind != want.Kind || slices.Contains(path, want) {
-		return anything
-	}
-	path = append(path, want)
-	if want.Kind == ir.List {
-		if item := shapeOf(have.Elem, want.Elem, path, budget); item != anything {
-			return jsonv.List(item)
-		}
-	}
-	if want.Kind != ir.Record || want.Open {
-		return anything
-	}
-	var fields []jsonv.Member
-	for _, f := range have.Fields {
-		if wanted := outsideField(want, f.Outside); wanted != nil {
-			fields = append(fields, jsonv.Member{Key: f.Outside, Value: shapeOf(f.Type, wanted.Type, path, budget)})
-		}
-	}
-	return jsonv.Object(fields...)
 }
 
 func (c *checker) withinLimits(v jsonv.Value, want *ir.Type, span func() grammar.Span) bool {

@@ -135,26 +135,3 @@ func charsBefore(s string, offset int) int64 {
 	}
 	return Chars(s[:offset])
 }
-
-// Only drops the fields that a result carries beyond its type, so that it can be passed as an argument.
-// The shape is an object of the fields to keep, a list of one shape for all items, or true for anything.
-func Only(v, shape jsonv.Value) jsonv.Value {
-	switch {
-	case v.Kind() == jsonv.ListKind && shape.Kind() == jsonv.ListKind:
-		var items []jsonv.Value
-		itemShape := First(shape)
-		for item := range v.Items() {
-			items = append(items, Only(item, itemShape))
-		}
-		return jsonv.List(items...)
-	case v.Kind() == jsonv.ObjectKind && shape.Kind() == jsonv.ObjectKind:
-		var kept []jsonv.Member
-		for key, value := range v.Members() {
-			if fieldShape := shape.Field(key); fieldShape != "" {
-				kept = append(kept, jsonv.Member{Key: key, Value: Only(value, fieldShape)})
-			}
-		}
-		return jsonv.Object(kept...)
-	}
-	return v
-}
