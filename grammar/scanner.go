@@ -207,7 +207,7 @@ func (s *scanner) nest(t token, text string) kind {
 	case opens(text):
 		closer := ")]}"[strings.IndexByte("([{", text[len(text)-1])]
 		s.levels = append(s.levels, level{opener: t, closer: closer, indent: s.lineIndent, base: top.depth() + 1})
-		if text == "(" && s.last(1) == "open" && s.last(2) == "@" {
+		if text == "(" && opensRecord(s.last(1)) && s.last(2) == "@" {
 			t.kind = kindParams
 		}
 	case closes(text):

@@ -37,6 +37,7 @@ var attributeForms = [...]attributeForm{
 	{"format", jsonv.StringKind, `"date"`, ""},
 	{"schema", jsonv.ObjectKind, `{"multipleOf": 5}`, ""},
 	{"open", jsonv.NullKind, "", "additionalproperties"},
+	{"extensible", jsonv.NullKind, "", ""},
 	{"name", jsonv.StringKind, `"outside-name"`, "alias json rename"},
 	{"in", jsonv.StringKind, `"query"`, ""},
 }
@@ -150,7 +151,7 @@ func (s *Scope) misplaced(attr attribute, on string) *diag.Diagnostic {
 		return d.Helpf("it applies to strings, lists and maps")
 	case "pattern", "format":
 		return d.Helpf("it applies to strings")
-	case "open":
+	case "open", "extensible":
 		return d.Helpf("it applies to a record, or to a tool's parameter list")
 	case "name":
 		return d.Helpf("it applies to a field, a parameter, an enum's member or a tool's declaration")

@@ -31,7 +31,7 @@ func (c constraint) appliesTo(kind ir.Kind) bool {
 		return kind == ir.String || kind == ir.List || kind == ir.Map
 	case "pattern", "format":
 		return kind == ir.String
-	case "open":
+	case "open", "extensible":
 		return kind == ir.Record
 	}
 	return false
@@ -144,6 +144,8 @@ func (s *Scope) tighten(t ir.Type, c constraint) *ir.Type {
 		limits.Format = c.value.Text()
 	case "open":
 		t.Open = true
+	case "extensible":
+		t.Open, t.Extensible = true, true
 	}
 	if !satisfiable(&t) {
 		s.diags.Errorf(diag.EmptyType, c.Span, "the bounds contradict each other, so no value fits %s", &t)

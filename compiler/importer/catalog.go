@@ -158,7 +158,7 @@ func (c *catalog) relaxResults() {
 					c.ignore(keyword + " in a result")
 				}
 			}
-			t.Open, t.Limits.Schema = false, ""
+			t.Open, t.Extensible, t.Limits.Schema = false, false, ""
 		})
 	}
 }

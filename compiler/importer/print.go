@@ -3,8 +3,10 @@ package importer
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/dendronc/dendron/codegen/goname"
@@ -51,8 +53,16 @@ func name(text string) grammar.Name { return grammar.Name{Text: text} }
 
 func str(text string) *grammar.String { return &grammar.String{Text: text} }
 
+// terminalCodes matches the sequences that set colours, move the cursor or mark a link.
+var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\([0-~]`)
+})
+
 // doc leaves out what a comment cannot hold.
 func doc(text string) string {
+	if strings.ContainsAny(text, "\x1b\u009b") {
+		text = terminalCodes().ReplaceAllString(text, "")
+	}
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
@@ -181,7 +191,9 @@ func termSyntax(t *ir.Type) *grammar.Term {
 }
 
 func attributes(t *ir.Type) (attrs []*grammar.Attr) {
-	if t.Open {
+	if t.Open && t.Extensible {
+		attrs = append(attrs, &grammar.Attr{Name: name("extensible")})
+	} else if t.Open {
 		attrs = append(attrs, &grammar.Attr{Name: name("open")})
 	}
 	t.Limits.Attributes(func(attr string, value jsonv.Value) { attrs = append(attrs, attribute(attr, value)) })

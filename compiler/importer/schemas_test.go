@@ -103,7 +103,7 @@ func schemaExamples() []example {
 		{
 			"text stays text",
 			`[{"name":"a\"b\n","description":"x\r\ntool evil()\u0000\u001b[0m\rend */","inputSchema":{"properties":{"p":{"type":"string","default":"\"\"\"{{ x }}\n"}}}}]`,
-			all("/// x /// tool evil()[0m /// end */"), nil,
+			all("/// x /// tool evil() /// end */"), nil,
 		},
 		{
 			"equal recursive types are shared",
@@ -151,5 +151,5 @@ func TestSchemas(t *testing.T) {
 
 func TestClosed(t *testing.T) {
 	document := `[{"name":"a","inputSchema":{"type":"object"}},{"name":"b","inputSchema":{"additionalProperties":true}}]`
-	example{"closed", document, all("tool a() tool b() @open"), nil}.check(t, importer.Options{Closed: true})
+	example{"closed", document, all("tool a() tool b() @extensible"), nil}.check(t, importer.Options{Closed: true})
 }

@@ -24,7 +24,9 @@ func (w *typeWriter) typ(t *Type) {
 	} else {
 		w.bare(t)
 	}
-	if t.Open {
+	if t.Open && t.Extensible {
+		w.WriteString(" @extensible")
+	} else if t.Open {
 		w.WriteString(" @open")
 	}
 	w.limits(t.Limits)

@@ -39,6 +39,8 @@ type Type struct {
 	Value    jsonv.Value // Literal: a string, a number or a bool
 	Variants []*Type     // Union: two or more, none of them an unnamed union
 	Limits   Limits
+
+	Extensible bool // an Open record that a model must always be shown as open
 }
 
 // Limits are a type's constraints. Schema can stand on any type; the others stand only on a type of a kind

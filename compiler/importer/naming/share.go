@@ -106,7 +106,7 @@ func appendShape(key []byte, t *ir.Type) []byte {
 	for _, n := range [...]int{int(t.Kind), len(t.Fields), len(t.Members), len(t.Variants), l.MinLen, l.MaxLen} {
 		key = binary.AppendUvarint(key, uint64(n))
 	}
-	key = appendTexts(key, strconv.FormatBool(t.Open), strconv.FormatBool(l.HasMaxLen), string(t.Value),
+	key = appendTexts(key, strconv.FormatBool(t.Open), strconv.FormatBool(t.Open && t.Extensible), strconv.FormatBool(l.HasMaxLen), string(t.Value),
 		string(l.Min), string(l.Max), string(l.Above), string(l.Below), l.Pattern, l.Format, string(l.Schema))
 	for _, f := range t.Fields {
 		key = appendTexts(key, f.Outside, f.Doc, string(f.Default), strconv.FormatBool(f.Optional))

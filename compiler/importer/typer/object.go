@@ -86,11 +86,14 @@ func (d *Document) record(parts []part, rest residue) *ir.Type {
 			rest.takeExtraKeys(p, extra)
 		case extra.IsFalse():
 			t.Open = false
+		case extra != nil:
+			t.Extensible = true
 		}
 		rest.takeKeyRules(p)
 		rest.take(p, "minProperties", "maxProperties")
 	}
 	t.Open = t.Open && (!silent || !d.Closed)
+	t.Extensible = t.Extensible && t.Open
 
 	// A default that is filled in could break a rule about which keys go together.
 	fillDefaults := len(rest) == 0 && len(logicResidue(parts)) == 0
