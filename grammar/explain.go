@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,8 +52,8 @@ func (s *scanner) explain(tokens []token, stop int, cause error) Error {
 	if found.kind == kindIdent {
 		e.Keywords = keywordsOf(wanted)
 	}
-	if help := likelyRemedy(previous, text, wanted); help != "" {
-		e.Help = help
+	if help := cmp.Or(likelyRemedy(previous, text, wanted), likelyWords(keyword, previous, text, wanted)); help != "" {
+		e.Help, e.Keywords = help, nil
 	}
 	return e
 }
@@ -223,6 +224,10 @@ func likelyRemedy(previous, found string, wanted []string) string {
 		return "a comment starts with //"
 	case found == "?":
 		return "mark an optional field on its name: name?: type"
+	case found == "[" && slices.Contains([]string{"dict", "Dict", "Map"}, previous):
+		return "write a map as map[string]type"
+	case found == "[" && slices.Contains([]string{"list", "List", "array", "Array"}, previous):
+		return "write a list as []type"
 	case found == "[" && IsIdentifier(previous):
 		return "write a list as []" + previous
 	case previous == "[" && slices.Contains(wanted, `"]"`):
@@ -235,6 +240,36 @@ func likelyRemedy(previous, found string, wanted []string) string {
 		return "write a duration without quotes: timeout 30s"
 	case found == "=" && slices.Contains(wanted, `":"`):
 		return "write name: value"
+	}
+	return ""
+}
+
+// likelyWords knows what people write for Dendron's own constructs before they have learned them.
+func likelyWords(keyword, previous, found string, wanted []string) string {
+	item, inTree := slices.Contains(wanted, "Item"), keyword == "tree"
+	switch {
+	case item && (found == "if" || found == "case" || found == "elif"):
+		return "write `when condition -> tool`"
+	case item && (found == "default" || found == "otherwise"):
+		return "write `else -> tool`"
+	case item && (found == "goto" || found == "done" || found == "tree"):
+		return fmt.Sprintf("a target comes after an arrow: `-> %s`", found)
+	case item && (found == "&" || found == "|" || found == "and" || found == "or"):
+		return "to go on with a condition, end the line before with the operator"
+	case inTree && found == "->" && slices.Equal(wanted, []string{`"}"`}):
+		return "put what follows a step in its braces: `-> a { -> b }`"
+	case inTree && found == "and":
+		return "separate needs with commas: `needs a, b`"
+	case previous == "before":
+		return "only done comes after before; for two tools write `assert b after a`"
+	case found == "description" && (slices.Contains(wanted, "Clause") || slices.Contains(wanted, "AgentItem")):
+		return "describe it in a /// comment above its first line"
+	case keyword == "tool" && previous == ")" && found == ":":
+		return "write the result after an arrow: `-> type`"
+	case keyword == "enum" && found == "=":
+		return `give a member another outside name with @name("...")`
+	case keyword == "type" && (previous == "struct" || previous == "interface"):
+		return "write `type Name { ... }`"
 	}
 	return ""
 }

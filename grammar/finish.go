@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -138,9 +139,19 @@ func (f *finisher) checkBranch(b *Branch) {
 	switch {
 	case b.Else && b.When != nil:
 		f.fail(b.When.Span, "`else` takes no condition", "write a `when` branch of its own")
+	case b.Target == nil && b.When != nil && f.goesAstray(b.When.Span):
 	case b.Target == nil && (b.Label == nil || b.When == nil && !b.Else && !b.OnError):
 		f.fail(b.Span, "this branch has no target", "add `-> tool` or `-> done` on the same line; only `label: when ...` may go without")
 	}
+}
+
+// goesAstray reports whether a branch lacks its target only through a mistake that has its own error: a condition
+// that took in `=>` and what follows, or one that goes on in the next line.
+func (f *finisher) goesAstray(when Span) bool {
+	text := f.source.Text
+	next := len(text) - len(strings.TrimLeftFunc(text[when.End:], isSpace))
+	return strings.Contains(text[when.Start:when.End], " => ") && !strings.ContainsAny(text[when.Start:when.End], "\"'`") ||
+		slices.ContainsFunc(f.errs, func(e Error) bool { return e.Span.Start == next })
 }
 
 // documented is an item that a /// comment can describe.

@@ -56,8 +56,17 @@ func (c *checker) quoter(src ast.Node) func() string { return func() string { re
 
 // suggestQuotes helps with `out.status == delivered`.
 func (c *checker) suggestQuotes(since int, a, b side) {
+	if isBad(a.Term) || len(*c.diags) != since+1 || classOf(a.Type) != stringClass {
+		return
+	}
+	if qualified, ok := b.src.(*ast.MemberNode); ok {
+		if member, ok := qualified.Property.(*ast.StringNode); ok && slices.Contains(members(a.Type), member.Value) {
+			(*c.diags)[since].Fix = nil
+			(*c.diags)[since].Helpf("write an enum member in quotes, with no type before it: %q", member.Value)
+		}
+	}
 	name, ok := b.src.(*ast.IdentifierNode)
-	if !ok || isBad(a.Term) || len(*c.diags) != since+1 || classOf(a.Type) != stringClass {
+	if !ok {
 		return
 	}
 	if d := (*c.diags)[since]; d.Help == "" || slices.Contains(members(a.Type), name.Value) {

@@ -79,7 +79,11 @@ func (c *checker) syntaxError(err *file.Error) {
 	d := c.errorAt(diag.ExprSyntax, span, "%s", message)
 	switch message {
 	case `unexpected "="`:
-		d.Helpf("to compare, write ==")
+		if d.Helpf("to compare, write =="); strings.HasPrefix(string([]rune(c.text)[err.From:]), "=>") {
+			d.Helpf("a branch's arrow is ->")
+		}
+	case `unrecognized character: U+201C '“'`:
+		d.Helpf(`write strings in straight double quotes: "text"`)
 	case `unexpected "&"`:
 		d.Helpf("write && for \"and\"")
 	case `unexpected "#"`, `unexpected "."`:
