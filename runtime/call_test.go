@@ -93,14 +93,18 @@ tool read() -> { n: int } { readonly; timeout 20ms }
 tree t { -> write; -> read }`
 	release := make(chan struct{})
 	defer close(release)
-	for name, handler := range map[string]func() (any, error){
-		"panic":      func() (any, error) { panic("boom") },
-		"timed out":  func() (any, error) { <-release; return nil, nil },
-		"wrong type": func() (any, error) { return map[string]any{"n": "x"}, nil },
-		"is unknown": func() (any, error) { return nil, runtime.ErrUnknownOutcome },
+	for name, handler := range map[string]runtime.RunnerFunc{
+		"panic":     func(context.Context, runtime.Tool, json.RawMessage) (any, error) { panic("boom") },
+		"timed out": func(context.Context, runtime.Tool, json.RawMessage) (any, error) { <-release; return nil, nil },
+		"wrong type": func(context.Context, runtime.Tool, json.RawMessage) (any, error) {
+			return map[string]any{"n": "x"}, nil
+		},
+		"is unknown": func(context.Context, runtime.Tool, json.RawMessage) (any, error) {
+			return nil, runtime.ErrUnknownOutcome
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := startWalk(t, source, runtime.RunnerFunc(func(context.Context, runtime.Tool, json.RawMessage) (any, error) { return handler() }))
+			w := startWalk(t, source, handler)
 			for _, tool := range []string{"write", "read"} {
 				_, err := w.Call(t.Context(), tool, nil)
 				wantOutcome(t, err, runtime.Unknown, name)
@@ -205,6 +209,13 @@ tree t { always update { require args.archived || args.page.size == 1 } }`, echo
 			t.Errorf("for %s it was sent %s, want %s", args, got, want)
 		}
 	}
+}
+
+func TestOpenRecordCannotGetRoundAPin(t *testing.T) {
+	w := startWalk(t, "tool write(path: string) @open\ntree t { always write(path: \"mine\") }", echo)
+	_, err := w.Call(t.Context(), "write", []byte(`{"path":"mine","PATH":"other"}`))
+	wantOutcome(t, err, runtime.Refused, "PATH")
+	mustCall(t, w, "write", `{"mode":"append"}`)
 }
 
 func TestPinsShapeSchemas(t *testing.T) {

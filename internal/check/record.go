@@ -130,6 +130,12 @@ func (c *checker) admitsNull(t *table.Type, null int32) bool {
 func omittable(f *table.Field) bool { return f.Optional || f.Default != "" }
 
 func (c *checker) unknownField(t *table.Type, m int32) (stays, ok bool) {
+	if t.Open && c.repair {
+		// A server that ignores case would take this for the field, and so get round its checks, pins and guards.
+		if i := slices.IndexFunc(t.Fields, func(f table.Field) bool { return strings.EqualFold(f.Name, c.key(m)) }); i >= 0 {
+			return true, c.reporting() && c.add(Problem{Path: c.path(m), Rule: "unknown", Message: "unknown field", Suggestion: c.shownName(&t.Fields[i])})
+		}
+	}
 	if t.Open || c.unknown != refuseUnknown {
 		c.cost.extras++
 		return t.Open || c.unknown == keepUnknown, true
