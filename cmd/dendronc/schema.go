@@ -78,6 +78,9 @@ func (f schemaFlags) run(cmd *cobra.Command, dir string) error {
 			return err
 		}
 		for _, finding := range findings {
+			if f.update {
+				fmt.Fprint(cmd.OutOrStdout(), "updated ")
+			}
 			fmt.Fprintln(cmd.OutOrStdout(), finding)
 			differ = true
 		}
