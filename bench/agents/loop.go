@@ -90,7 +90,9 @@ func wantDone(text string) {
 func dendronRun(catalog measure.Catalog, url string, steps int) func() {
 	source := catalog.Source("p") + fmt.Sprintf(`agent worker(message: string) { model "a/b"; system %q; tools *; max_steps %d }`, system, steps+1)
 	m := measure.Must(openaichat.New(modelName, model.WithBaseURL(url), model.WithAPIKey("unused")))
-	runner := runtime.RunnerFunc(func(context.Context, runtime.Tool, json.RawMessage) (any, error) { return result{resultID, 1, true}, nil })
+	runner := runtime.RunnerFunc(func(context.Context, runtime.Tool, json.RawMessage) (any, error) {
+		return result{resultID, 1, true}, nil
+	})
 	worker := agent.New[json.RawMessage, string](measure.Must(compiler.Compile(source)).Runtime(), "worker", runner,
 		agent.WithModel(m), agent.WithMode(runtime.Fixed))
 	return func() { wantDone(measure.Must(worker.Run(ctx, json.RawMessage(`{"message":"Work."}`)))) }

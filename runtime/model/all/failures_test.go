@@ -155,6 +155,8 @@ func TestErrorBodies(t *testing.T) {
 		}
 		c.model = open(c.T, c.name, serve(c.T, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 		same(c.T, c.fail("cannot reach 127.0.0.1").Attempts, 3)
+		c.model = open(c.T, c.name, strings.TrimPrefix(c.server.URL, "http://"))
+		same(c.T, c.fail("base URL").Attempts, 1)
 	})
 }
 

@@ -104,11 +104,16 @@ func retryAfter(header http.Header) time.Duration {
 	return 0
 }
 
+const badBaseURL = "the base URL is not of the form http://host:port/path"
+
 // describe turns any error of an attempt into one that is safe to show.
 func (c *Config) describe(err error, response *http.Response) *model.Error {
 	e, ok := errors.AsType[*model.Error](err)
 	if !ok {
 		e = &model.Error{Message: err.Error()}
+		if strings.Contains(e.Message, "WithBaseURL failed") {
+			e.Message = badBaseURL
+		}
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		for inner := failed; ok; inner, ok = errors.AsType[*url.Error](inner.Err) {
@@ -119,7 +124,7 @@ func (c *Config) describe(err error, response *http.Response) *model.Error {
 			_, untrusted := errors.AsType[*tls.CertificateVerificationError](failed)
 			e.Message, e.Transient = "cannot reach "+address.Host+": "+e.Message, !untrusted
 		} else {
-			e.Message = "the base URL must begin with http:// or https:// and a host: " + e.Message
+			e.Message = badBaseURL + ": " + e.Message
 		}
 	}
 	if response != nil {
