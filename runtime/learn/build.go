@@ -43,7 +43,7 @@ type built struct {
 func (l *Learner) build(d *draft) *version {
 	var key strings.Builder
 	for _, r := range d.state.Entries {
-		fmt.Fprintln(&key, r.ID, r.Kind, r.ByModel, r.Source)
+		fmt.Fprintln(&key, r.ID, r.Kind, r.ByModel, r.Source, r.Code)
 	}
 	last := l.current.Load().built
 	if last != nil && last.key == key.String() && !d.newFuncs {
@@ -80,7 +80,7 @@ func (l *Learner) build(d *draft) *version {
 		maps.Copy(b.problems, weakening)
 	}
 	if b.program = l.plain; b.compiled != l.base {
-		b.program = l.link(b.compiled, d.funcs)
+		b.program = l.link(b.compiled, l.withCode(d.funcs, b.active))
 	}
 	b.index()
 	return &version{d.state, d.funcs, b}
@@ -95,10 +95,27 @@ func (l *Learner) vet(r *record, funcs map[string]Func) error {
 		return errors.New("a model may propose only branches")
 	case r.ByModel:
 		return l.vetProposal(r.item)
+	case r.Code != Code{} && l.config.Interpret == nil:
+		return fmt.Errorf("this run cannot run the code of %s; set Config.Interpret", r.item.tool)
+	case r.Code != Code{}:
+		_, err := l.config.Interpret(r.Code)
+		return err
 	case r.Kind == ToolKind && funcs[r.item.tool] == nil:
 		return fmt.Errorf("this run has no code for %s; give it in Config.Funcs", r.item.tool)
 	}
 	return nil
+}
+
+// withCode adds the functions of the tools that have code of their own.
+func (l *Learner) withCode(funcs map[string]Func, active []*record) map[string]Func {
+	all := map[string]Func{}
+	maps.Copy(all, funcs)
+	for _, r := range active {
+		if r.Kind == ToolKind && r.Code != (Code{}) {
+			all[r.item.tool], _ = l.config.Interpret(r.Code) // vet has seen that it can
+		}
+	}
+	return all
 }
 
 // fit adds as many of the candidates as compile. Halving finds a few misfits among many in a few compilations.

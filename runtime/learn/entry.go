@@ -29,6 +29,7 @@ type Entry struct {
 	ID      string
 	Kind    Kind
 	Source  string // one formatted declaration
+	Code    Code   // of a tool from AddCode
 	ByModel bool
 	Added   time.Time
 
@@ -59,7 +60,7 @@ func (v *version) entry(r *record, suppressAfter int, unsaved *tally) Entry {
 	used := r.use
 	used.add(unsaved.useOf(r.ID))
 	e := Entry{
-		ID: r.ID, Kind: r.Kind, Source: r.Source, ByModel: r.ByModel, Added: r.Added, Status: Active, Problem: v.problems[r.ID],
+		ID: r.ID, Kind: r.Kind, Source: r.Source, Code: r.Code, ByModel: r.ByModel, Added: r.Added, Status: Active, Problem: v.problems[r.ID],
 		Calls: used.Calls, Successes: used.Successes, LastUsed: used.LastUsed, Suppressed: len(v.leads[r.ID]) > 0,
 	}
 	for _, step := range v.leads[r.ID] {

@@ -37,6 +37,8 @@ type Config struct {
 	// Funcs runs, by name, the tools that have no generated method: those learned in an earlier run, and those of a
 	// program that is compiled at run time.
 	Funcs map[string]Func
+	// Interpret gives the function for a tool that was learned with AddCode. Package runtime/toolgen has one.
+	Interpret func(Code) (Func, error)
 
 	// Allow names the tools that a model may put in a tree that lacks them.
 	Allow []string
@@ -156,6 +158,26 @@ func (l *Learner) AddTool(ctx context.Context, source string, run Func) (Entry, 
 	return l.add(ctx, r, run)
 }
 
+// Code is a tool's implementation as text, which unlike a Func can be kept.
+type Code struct {
+	Format string `json:"format"` // its language and version
+	Text   string `json:"text"`
+	Tests  string `json:"tests,omitempty"`
+}
+
+// AddCode is AddTool for code that Config.Interpret runs. The code is kept with the declaration.
+func (l *Learner) AddCode(ctx context.Context, source string, code Code) (Entry, error) {
+	r, err := newRecord(source, ToolKind, false)
+	if err != nil {
+		return Entry{}, err
+	}
+	if size := len(code.Text) + len(code.Tests); size > MaxSourceSize {
+		return Entry{}, refusef("code and its tests may have %d bytes, not %d", MaxSourceSize, size)
+	}
+	r.Code = code
+	return l.add(ctx, r, nil)
+}
+
 // AddNote learns a note about a tool, by whose words a search then finds it.
 func (l *Learner) AddNote(ctx context.Context, tool, note string) (Entry, error) {
 	if known, ok := l.Program().Tool(tool); ok {
@@ -177,6 +199,9 @@ func (l *Learner) add(ctx context.Context, r *record, run Func) (Entry, error) {
 		}
 		if i := slices.IndexFunc(d.state.Entries, r.same); i >= 0 {
 			known := d.state.Entries[i]
+			if known.Code != r.Code {
+				return refusef("%s is known already, with other code; prune it first", r.item.tool)
+			}
 			id, known.ByModel = known.ID, known.ByModel && r.ByModel // the host vouches for what it adds itself
 		} else if err := l.checkRoom(d.state, r); err != nil {
 			return err

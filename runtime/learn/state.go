@@ -38,6 +38,7 @@ type record struct {
 	ID      string    `json:"id"`
 	Kind    Kind      `json:"kind"`
 	Source  string    `json:"source"`
+	Code    Code      `json:"code,omitzero"`
 	ByModel bool      `json:"by_model,omitempty"`
 	Added   time.Time `json:"added"`
 	From    int       `json:"from"`            // the first revision that has it
