@@ -8,13 +8,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/loopback"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -32,16 +32,11 @@ var ErrNeedsToken = errors.New("an address other than loopback needs a bearer to
 // Listen listens on a TCP address. With no host, as in ":8080" or "8080", that is loopback.
 // For any other host it needs the token that Serve will be given.
 func Listen(address, token string) (net.Listener, error) {
-	if !strings.Contains(address, ":") {
-		address = ":" + address
-	}
-	if strings.HasPrefix(address, ":") {
-		address = "127.0.0.1" + address
-	}
+	address = loopback.ByDefault(address)
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return nil, err
 	}
-	if token == "" && !isLoopback(address) {
+	if token == "" && !loopback.Is(address) {
 		return nil, ErrNeedsToken
 	}
 	return net.Listen("tcp", address)
@@ -140,7 +135,7 @@ func admit(w http.ResponseWriter, r *http.Request, token string) bool {
 	case token != "" && !bears(r, token):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "the bearer token is missing or wrong", http.StatusUnauthorized)
-	case token == "" && (local == nil || !isLoopback(local.String()) || !isLoopback(r.Host)):
+	case token == "" && (local == nil || !loopback.Is(local.String()) || !loopback.Is(r.Host)):
 		// A foreign Host on loopback is a proxy, or a page whose name has been bound to this machine.
 		http.Error(w, ErrNeedsToken.Error(), http.StatusForbidden)
 	default:
@@ -163,10 +158,4 @@ func bears(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	got, want := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
-}
-
-func isLoopback(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.IsLoopback() || strings.EqualFold(host, "localhost")
 }
