@@ -23,7 +23,7 @@ import (
 //
 // It follows no value from one step's branches to the next, so it can report a path that the data rules out.
 
-const maxPairs = 4 * tables.MaxNodes
+const maxPairs = 4 * ir.MaxTreeNodes
 
 // pair is a step of each version. The pair of the two bodies stands for the start.
 type pair struct{ old, new int32 }

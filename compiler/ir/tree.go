@@ -14,8 +14,13 @@ type Tree struct {
 	Params     *Type   // a record
 	Nodes      []*Node // the body first, and each node after its parent
 	Assertions []*Assertion
+	Size       int  // its nodes, with its sub-trees copied in
+	Links      int  // likewise, the pairs of a node and one that it can open
 	Broken     bool // a mistake has left part of it out, so nothing can be proved of it
 }
+
+// MaxTreeNodes bounds a tree's Size, which could otherwise double with each level of sub-trees.
+const MaxTreeNodes = 250_000
 
 // Node is a step, a block, a use of another tree or a place to finish. See table.Node for most of its fields.
 type Node struct {

@@ -1,6 +1,8 @@
 package prove
 
 import (
+	"slices"
+
 	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/exprs/cases"
 	"github.com/dendronc/dendron/internal/gate"
@@ -14,6 +16,7 @@ type clashes struct {
 	shared   gate.Bits // the steps whose tool has another
 	leads    gate.Bits // the nodes that can bring one of those on offer with no successful call
 	reported gate.Bits
+	checked  gate.Bits // the targets that were the only one of a fork
 }
 
 // offering is a step that a branch can bring on offer.
@@ -21,6 +24,27 @@ type offering struct {
 	step       int32
 	branch     int
 	afterError bool
+}
+
+// rivals are the offerings of one tool at one fork.
+type rivals struct {
+	all, unconditional []offering
+	conditions         cases.Group
+}
+
+// add returns the earlier offerings that o may come together with.
+func (r *rivals) add(f *fork, o offering) []offering {
+	earlier := r.all
+	r.all = append(r.all, o)
+	cond, ok := slices.BinarySearch(f.whens, o.branch)
+	if !ok {
+		r.unconditional = append(r.unconditional, o)
+		return earlier
+	}
+	if r.conditions.Solver = f.cases(); r.conditions.Add(cond) {
+		return r.unconditional
+	}
+	return earlier
 }
 
 func (p *Prover) checkClashes(diags *diag.List) {
@@ -90,7 +114,10 @@ func (c *clashes) findLeads() {
 }
 
 func (c *clashes) checkFork(f *fork) {
-	byTool := map[int32][]offering{}
+	if target, sole := soleTarget(f.branches); sole && !c.checked.Add(target) {
+		return
+	}
+	byTool := map[int32]*rivals{}
 	for i, branch := range f.branches {
 		var seen gate.Bits
 		var visit func(n int32, afterError bool)
@@ -100,10 +127,14 @@ func (c *clashes) checkFork(f *fork) {
 			}
 			if c.shared.Has(n) {
 				o, tool := offering{n, i, afterError}, c.tree.Nodes[n].Tool
-				for _, other := range byTool[tool] {
-					c.checkPair(f, other, o)
+				if byTool[tool] == nil {
+					byTool[tool] = &rivals{}
 				}
-				byTool[tool] = append(byTool[tool], o)
+				for _, other := range byTool[tool].add(f, o) {
+					if c.checkPair(f, other, o); c.reported.Has(n) {
+						break
+					}
+				}
 			}
 			c.next(n, func(target int32, viaError bool) { visit(target, afterError || viaError) })
 		}

@@ -146,6 +146,33 @@ func (c *chooser) outcome(step int32, onError bool, opened []int32) outcome {
 	return outcome{position: c.positions.of(moved)}
 }
 
+// blurredOutcomes opens a block once for all the steps that only lead to it, as each of a hub's thousands may.
+func (p *Prover) blurredOutcomes(step int32) []outcome {
+	node := &p.tree.Nodes[step]
+	block, shared := soleTarget(node.Branches)
+	if shared {
+		branch := &node.Branches[0]
+		shared = step != 0 && branch.When == nil && !branch.Else && branch.Label == "" && len(node.Always) == 0 &&
+			p.tree.Nodes[block].Kind == table.Block
+	}
+	if shared && p.entries[block] != nil {
+		return p.entries[block]
+	}
+	outcomes, _ := p.blurredChooser().outcomes(step, false) // with nothing decided there are three at most
+	if shared {
+		p.entries[block] = outcomes
+	}
+	return outcomes
+}
+
+// soleTarget returns the target of a list of branches that has just one.
+func soleTarget(branches []table.Branch) (int32, bool) {
+	if len(branches) != 1 || len(branches[0].Targets) != 1 {
+		return 0, false
+	}
+	return branches[0].Targets[0], true
+}
+
 // blurredChooser takes every branch and knows nothing of limits.
 func (p *Prover) blurredChooser() *chooser {
 	return &chooser{focus: &focus{Prover: p}, spent: func(int32) cases.Truth { return cases.Either }}

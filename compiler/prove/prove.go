@@ -27,6 +27,9 @@ const (
 	MaxOutcomes = 4096 // of one step's branches
 )
 
+// maxSweep bounds a tree's assertions times its nodes, since each proof passes over them all.
+const maxSweep = 25_000_000
+
 // ErrTooLarge says that a proof was given up.
 var ErrTooLarge = errors.New("the proof is too large")
 
@@ -39,14 +42,15 @@ type Prover struct {
 
 	// What is the same for all assertions.
 	positions positions
-	blurred   [][]outcome // by step
-	views     []*view     // by position
+	blurred   [][]outcome         // by step
+	entries   map[int32][]outcome // by block
+	views     []*view             // by position
 	route     gate.Route
 }
 
 // New returns a prover for one of the trees of t.
 func New(t *tables.Tables, tree *tables.Tree) *Prover {
-	p := &Prover{tables: t, source: tree, tree: tree.Table, blurred: make([][]outcome, len(tree.Nodes))}
+	p := &Prover{tables: t, source: tree, tree: tree.Table, blurred: make([][]outcome, len(tree.Nodes)), entries: map[int32][]outcome{}}
 	p.indexForks()
 	return p
 }
@@ -59,6 +63,12 @@ func (p *Prover) Check(diags *diag.List) {
 		return
 	}
 	p.checkReach(dead, diags)
+	if most := maxSweep / len(p.tree.Nodes); len(p.source.Assertions) > most {
+		diags.Errorf(diag.ProofTooLarge, p.source.Source.Span, "tree %s has %d assertions, and the limit for its %d nodes is %d",
+			p.tree.Name, len(p.source.Assertions), len(p.tree.Nodes), most).
+			Helpf("state one rule for many tools, as in `assert #tag after a`")
+		return
+	}
 	broken := map[*ir.Assertion]bool{}
 	for i, source := range p.source.Assertions {
 		if broken[source] {

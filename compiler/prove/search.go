@@ -10,6 +10,9 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
+// wordsPerState is how many words of facts cost as much to copy as a state does to visit.
+const wordsPerState = 32
+
 // search is one breadth-first pass for one assertion, under one focus.
 type search struct {
 	*focus
@@ -223,7 +226,7 @@ func (s *search) fail(from int32, at state, step int32, ending Ending) error {
 }
 
 func (s *search) change(history int32, edit func(*past)) int32 {
-	*s.budget--
+	*s.budget -= 1 + len(s.facts)/wordsPerState
 	changed := s.pasts.values[history].clone()
 	edit(&changed)
 	return s.pasts.of(changed, s.facts)
@@ -232,7 +235,7 @@ func (s *search) change(history int32, edit func(*past)) int32 {
 func (s *search) outcomesOf(step, history int32, onError bool) ([]outcome, error) {
 	if !onError && !s.deciders.Has(step) {
 		if s.blurred[step] == nil {
-			s.blurred[step], _ = s.blurredChooser().outcomes(step, false) // with nothing decided there are three at most
+			s.blurred[step] = s.blurredOutcomes(step)
 		}
 		if !s.isSharp(s.blurred[step][0].position) {
 			return s.blurred[step], nil

@@ -3,7 +3,6 @@ package tables
 import (
 	"slices"
 
-	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/compiler/schema"
 	"github.com/dendronc/dendron/runtime/table"
@@ -18,14 +17,14 @@ type builtin struct {
 }
 
 // addAgents fills in the rows of agents and flows. Either can bring in imported tools, which can be more of them.
-func (t *Tables) addAgents(pkg *ir.Package, diags *diag.List) {
+func (t *Tables) addAgents(pkg *ir.Package) {
 	for id := 0; id < len(t.Tools); id++ { //nolint:intrange // the list grows
 		tool := t.Tools[id]
 		if tool.Flow != nil {
 			t.addFlow(tool)
 		}
 		if a := tool.Agent; a != nil && a.Tree != nil {
-			tree := t.agentTree(pkg, a.Tree, diags)
+			tree := t.agentTree(pkg, a.Tree)
 			f := &flattener{Tables: t}
 			row := &table.Agent{
 				Name: tool.Name, Models: a.Models, Command: a.Command, Prompts: f.promptUses(a.Prompts),
@@ -41,11 +40,11 @@ func (t *Tables) addAgents(pkg *ir.Package, diags *diag.List) {
 }
 
 // agentTree returns the index of a tree, and adds the tree if the package does not declare it.
-func (t *Tables) agentTree(pkg *ir.Package, source *ir.Tree, diags *diag.List) int {
+func (t *Tables) agentTree(pkg *ir.Package, source *ir.Tree) int {
 	if i := slices.IndexFunc(t.Trees, func(tree *Tree) bool { return tree.Source == source }); i >= 0 {
 		return i
 	}
-	tree := t.flatten(source, diags)
+	tree := t.flatten(source)
 	tree.Table.Inner = true
 	if source.Package != pkg {
 		tree.Table.Name = source.Package.Name + "." + source.Name

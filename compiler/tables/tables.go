@@ -40,11 +40,11 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 		t.Prompt(prompt)
 	}
 	for _, source := range pkg.Trees {
-		tree := t.flatten(source, diags)
+		tree := t.flatten(source)
 		t.Trees = append(t.Trees, tree)
 		t.Program.Trees = append(t.Program.Trees, tree.Table)
 	}
-	t.addAgents(pkg, diags)
+	t.addAgents(pkg)
 	t.checkImportedNames(pkg, diags)
 	t.Program.Fingerprint = fingerprint(t.Program)
 	return t

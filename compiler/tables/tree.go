@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
-
-// MaxNodes bounds a tree with its sub-trees copied in, which could otherwise double with each level.
-const MaxNodes = 250_000
 
 // Tree is a tree with its sub-trees copied in.
 type Tree struct {
@@ -37,19 +33,12 @@ type treeCopy struct {
 	first, end int32
 }
 
-func (t *Tables) flatten(source *ir.Tree, diags *diag.List) *Tree {
+func (t *Tables) flatten(source *ir.Tree) *Tree {
 	f := &flattener{Tables: t, tree: &Tree{
 		Source: source, Nodes: []*ir.Node{source.Nodes[0]}, Branches: map[*table.Branch]*ir.Branch{},
 		Table: &table.Tree{Name: source.Name, Description: source.Doc, Params: t.Type(source.Params), Nodes: make([]table.Node, 1)},
 	}}
-	size := flatSize(source, map[*ir.Tree]int{})
-	if size > MaxNodes {
-		diags.Errorf(diag.TreeTooLarge, source.Span, "tree %s has more than the limit of %d nodes, with its sub-trees copied in", source.Name, MaxNodes).
-			Helpf("use a sub-tree once, and reach it again with goto")
-		f.tree.Broken = true
-		return f.tree
-	}
-	f.tree.Table.Nodes = slices.Grow(f.tree.Table.Nodes, size)
+	f.tree.Table.Nodes = slices.Grow(f.tree.Table.Nodes, source.Size)
 	f.tree.Table.Nodes[0].Kind = table.Block
 	f.copyTree(source, 0, 0)
 	f.addFacts()
@@ -62,19 +51,6 @@ func (t *Tables) flatten(source *ir.Tree, diags *diag.List) *Tree {
 	slices.Sort(f.tree.Table.Tools)
 	f.tree.Table.Tools = slices.Compact(f.tree.Table.Tools)
 	return f.tree
-}
-
-func flatSize(tree *ir.Tree, known map[*ir.Tree]int) int {
-	if known[tree] == 0 {
-		size := len(tree.Nodes)
-		for _, node := range tree.Nodes {
-			if node.Callee != nil {
-				size = min(size+flatSize(node.Callee, known)-1, MaxNodes+1)
-			}
-		}
-		known[tree] = size
-	}
-	return known[tree]
 }
 
 // copyTree copies a tree whose body is the node at frame. Where a sub-tree may finish, it opens then.

@@ -25,6 +25,7 @@ type checker struct {
 	partial  bool
 	declared map[string]*declared
 	tagged   map[string][]*ir.Tool
+	used     usage
 }
 
 // declared is a tree that is checked when it is first needed, so that a sub-tree comes before its user.
@@ -89,6 +90,11 @@ func Check(pkg *load.Package, scope *decls.Scope, diags *diag.List) {
 	for _, test := range tests {
 		scope.Package.Tests = append(scope.Package.Tests, c.scenario(test))
 	}
+	if c.used.exceeded {
+		for _, tree := range c.used.trees {
+			leaveEmpty(tree)
+		}
+	}
 }
 
 func (c *checker) declare(decl *grammar.Decl) *declared {
@@ -137,7 +143,9 @@ func (c *checker) callee(ref *grammar.Ref) *ir.Tree {
 			return nil
 		}
 		c.scope.Package.Uses.Add(name.Span, d.tree.Span, nil)
-		c.build(d)
+		if c.build(d); c.used.exceeded {
+			return nil
+		}
 		return d.tree
 	}
 	names := slices.Collect(maps.Keys(c.declared))
@@ -163,7 +171,10 @@ func (c *checker) build(d *declared) {
 	if d.started {
 		return
 	}
-	d.started = true
+	if d.started = true; c.used.exceeded {
+		leaveEmpty(d.tree)
+		return
+	}
 	b := &builder{
 		checker: c, tree: d.tree, gaps: d.gaps, aliases: map[string]*site{}, named: map[string][]*site{}, lost: map[string]bool{},
 		siteOf: map[*ir.Node]*site{},
@@ -184,6 +195,10 @@ func (c *checker) build(d *declared) {
 	b.named, b.indexed = map[string][]*site{}, 0
 	b.indexNames()
 	b.resolveJumps()
+	if !b.fits() {
+		leaveEmpty(d.tree)
+		return
+	}
 	b.place()
 	b.nameResults()
 
