@@ -191,7 +191,12 @@ func (c *checker) noVariant(t *table.Type, n int32, candidates []int) bool {
 		}
 	}
 	if tied && !slices.ContainsFunc(c.problems, func(p Problem) bool { return p.Rule == "union" }) {
-		c.fail(n, "union", func() string { return "must be " + describe(t) })
+		c.fail(n, "union", func() string {
+			if wanted := describe(t); wanted != "an object" {
+				return "must be " + wanted
+			}
+			return "must have the fields of just one of its variants"
+		})
 		if c.nodes[n].kind == jsonv.ObjectKind && c.likeness(closest, n) <= 0 {
 			return false
 		}

@@ -20,7 +20,7 @@ import (
 func Indent(v jsonv.Value) []byte {
 	var out bytes.Buffer
 	if err := json.Indent(&out, []byte(v.String()), "", "  "); err != nil {
-		panic(err) // a Value is valid JSON
+		return []byte(v.String() + "\n") // a Value is valid JSON, so it is only too deep to indent
 	}
 	return append(out.Bytes(), '\n')
 }
