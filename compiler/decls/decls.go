@@ -52,6 +52,7 @@ func Check(pkg *load.Package, imported map[*load.Package]*Scope, diags *diag.Lis
 		others:  map[string]string{},
 		rules:   map[jsonv.Value]error{},
 	}
+	s.Package.Untrusted = pkg.Untrusted
 	if pkg.Uses {
 		s.Package.Uses = &ir.Uses{}
 	}

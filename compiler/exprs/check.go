@@ -120,7 +120,30 @@ func (c *checker) link(src ast.Node) (n *ir.Term, skipped bool) {
 	if isBad(n) {
 		return c.bad(), false
 	}
+	if partsLeft(n.Type, maxParts) < 0 {
+		c.errorf(diag.ExprTooLarge, src, "the type of %s has more than the limit of %d parts", c.quote(src), maxParts)
+		return c.bad(), false
+	}
 	return c.labelled(src, c.narrow(n)), skipped
+}
+
+// maxParts bounds a type as it would be spelled out. An inferred one can double with each line, as in {x: a, y: a}.
+const maxParts = 100_000
+
+// partsLeft takes the parts of a type from a budget, and stops once that is overdrawn. A name is one part.
+func partsLeft(t *ir.Type, budget int) int {
+	if budget--; t.Elem != nil && budget >= 0 {
+		budget = partsLeft(t.Elem, budget)
+	}
+	for i := 0; i < len(t.Fields) && budget >= 0; i++ {
+		budget = partsLeft(t.Fields[i].Type, budget)
+	}
+	for i := 0; i < len(t.Variants) && budget >= 0; i++ {
+		if t.Variants[i].Kind != ir.Literal { // a long list of choices is written, not inferred
+			budget = partsLeft(t.Variants[i], budget)
+		}
+	}
+	return budget
 }
 
 // labelled lets a term quote its source. That is rarely needed, so the span is not worked out now.
@@ -294,7 +317,10 @@ func (c *checker) let(src *ast.VariableDeclaratorNode, body func(ast.Node) *ir.T
 	value := c.check(src.Value)
 	defer func(outer []local) { c.locals = outer }(c.locals)
 	// A constant or a path costs little and cannot fail. Standing in for its name, it stays open to analysis.
-	if isBad(value) || value.Op == ir.OpConst && value.Rep != ir.AsJSON || isPath(value) {
+	// A long string does not, since constants are joined now, and each let could double it.
+	const longest = 1 << 10
+	text, _ := value.Value.(string)
+	if isBad(value) || value.Op == ir.OpConst && value.Rep != ir.AsJSON && len(text) <= longest || isPath(value) {
 		c.locals = append(c.locals, local{src.Name, value})
 		return body(src.Expr)
 	}

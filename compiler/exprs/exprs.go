@@ -31,6 +31,7 @@ type Env struct {
 	Names  iter.Seq[string]               // for suggestions
 	Uses   *ir.Uses                       // records the names that are read
 	Assume []*ir.Expr                     // conditions known to hold here; they narrow optionals and unions
+	NoRun  bool                           // leaves constant expressions to run time
 }
 
 // Condition checks an expression that must be true or false. After a mistake its Type is Invalid.
@@ -45,7 +46,7 @@ func Value(src grammar.Expr, want *ir.Type, env *Env, diags *diag.List) *ir.Expr
 	c := newChecker(env, diags)
 	tree := c.expect(c.parse(src.Text, src.Span), cmp.Or(want, jsonType))
 	e := c.finish(&ir.Expr{Source: src.Text, Span: src.Span}, as(tree, ir.AsJSON))
-	if want != nil && e.Tree != nil && e.Tree.Op != ir.OpConst && isFixed(e) {
+	if want != nil && e.Tree != nil && e.Tree.Op != ir.OpConst && !c.env.NoRun && isFixed(e) {
 		if value, _ := evaluate(e); !c.withinLimits(value, want, func() grammar.Span { return src.Span }) {
 			return c.finish(&ir.Expr{Source: src.Text, Span: src.Span}, c.bad())
 		}
@@ -75,7 +76,7 @@ func (c *checker) finish(e *ir.Expr, tree *ir.Term) *ir.Expr {
 			e.Reads = append(e.Reads, n.Place)
 		}
 	})
-	if e.CanFail && isFixed(e) {
+	if e.CanFail && !c.env.NoRun && isFixed(e) {
 		if _, err := evaluate(e); err != nil {
 			c.diags.Errorf(diag.ExprAlwaysFails, e.Span, "this always fails: %v", err)
 			return &ir.Expr{Source: e.Source, Span: e.Span, Type: invalidType, Condition: e.Condition}

@@ -48,7 +48,7 @@ func (n *node) check() {
 }
 
 func (n *node) env() *exprs.Env {
-	return &exprs.Env{Uses: n.scope.Package.Uses, Lookup: n.lookup, Names: n.names, Assume: n.assume}
+	return &exprs.Env{Uses: n.scope.Package.Uses, Lookup: n.lookup, Names: n.names, Assume: n.assume, NoRun: n.scope.Package.Untrusted}
 }
 
 func (n *node) lookup(name string) (exprs.Name, bool) {

@@ -22,6 +22,8 @@ type Package struct {
 	Trees    []*Tree
 	Uses     *Uses // nil unless they were asked for
 	Tests    []*Scenario
+
+	Untrusted bool // as in load.Options
 }
 
 // Tool is a tool with every extend applied.

@@ -22,6 +22,8 @@ type Options struct {
 	Cache *Cache
 	// Uses has the checkers record where each name is used.
 	Uses bool
+	// Untrusted keeps the compiler from running the constant expressions of flows, each of which can take seconds.
+	Untrusted bool
 }
 
 // Package is a parsed folder.
@@ -31,8 +33,8 @@ type Package struct {
 	Files   []*grammar.File // in the order of their names; never to be changed, as a Cache shares them
 	Imports []Import
 	// Partial means that some file could not be read to its end, so a name that seems unknown may not be.
-	Partial bool
-	Uses    bool // as in Options
+	Partial         bool
+	Uses, Untrusted bool // as in Options
 }
 
 // Import is one import line.
@@ -49,7 +51,7 @@ func Packages(dir string, options Options, diags *diag.List) ([]*Package, error)
 		return nil, err
 	}
 	for _, pkg := range l.loaded {
-		pkg.Uses = options.Uses
+		pkg.Uses, pkg.Untrusted = options.Uses, options.Untrusted
 	}
 	return l.loaded, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/diag"
@@ -100,12 +101,23 @@ func Parse(name, text string) (*grammar.File, error) {
 	}
 	allowed := []string{"min", "max", "above", "below", "min_len", "max_len", "format"}
 	grammar.Inspect(file, func(node any) bool {
-		if attr, ok := node.(*grammar.Attr); ok && err == nil && !slices.Contains(allowed, attr.Name.Text) {
+		switch attr, ok := node.(*grammar.Attr); {
+		case !ok || err != nil:
+		case attr.Name.Text == "min_len" && attr.Value != nil && !isSmall(attr.Value.Number): // the compiler builds samples
+			err = Mistakef("%s: @min_len may be at most %d here", attr.Span, mostMinLen)
+		case !slices.Contains(allowed, attr.Name.Text):
 			err = Mistakef("%s: @%s is not allowed here, only @%s", attr.Span, attr.Name.Text, strings.Join(allowed, ", @"))
 		}
 		return err == nil
 	})
 	return file, err
+}
+
+const mostMinLen = 100
+
+func isSmall(number string) bool {
+	n, err := strconv.Atoi(number)
+	return err == nil && n <= mostMinLen
 }
 
 // Types tells a model how types are written.

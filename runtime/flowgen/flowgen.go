@@ -143,7 +143,7 @@ func (c *checker) check(source string) (*Flow, error) {
 		return nil, fmt.Errorf("there must be exactly one flow, not %d", flows)
 	}
 	sources := map[string]string{"allowed.dendron": "package generated\n" + c.facade, flowFile: file.Source.Text}
-	compiled, err := compiler.Load(".", compiler.Options{FS: embed.FS{}, Overlay: sources})
+	compiled, err := compiler.Load(".", compiler.Options{FS: embed.FS{}, Overlay: sources, Untrusted: true})
 	if err != nil {
 		return nil, err
 	}

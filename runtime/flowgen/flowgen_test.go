@@ -154,6 +154,8 @@ func TestWhatIsRefusedBeforeItRuns(t *testing.T) {
 		`flow f(x: bool) { run_tests(); route { when x -> edit(path: "a"); else -> "" }; merge() }`: "after run_tests, edit",
 		`flow f() { pay(amount: 1); pay(amount: 1); pay(amount: 1) }`:                               "limit of 2",
 		"flow f(l: []int) { " + nestedEach(40) + "run_tests() }":                                    "too many ways",
+		"flow f(a0: int) -> int {\n" + doubling(60) + "return a60 }":                                "more than the limit",
+		"flow f(l: []int @min_len(99999)) {}":                                                       "at most 100",
 	} {
 		if _, err := flowgen.Check(c, source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.100s: got %v, want %q", source, err, want)
@@ -164,6 +166,13 @@ func TestWhatIsRefusedBeforeItRuns(t *testing.T) {
 			t.Errorf("it took tree %q with %v", bad.Tree, bad.Allow)
 		}
 	}
+}
+
+func doubling(times int) (source string) {
+	for i := range times {
+		source += fmt.Sprintf("a%d = {x: a%d, y: a%[2]d}\n", i+1, i)
+	}
+	return source
 }
 
 func nestedEach(depth int) (source string) {
@@ -200,6 +209,20 @@ func TestTheWalkHasTheLastWord(t *testing.T) {
 				t.Errorf("got %v after %s", err, got)
 			}
 		})
+	}
+}
+
+func TestCheckingRunsNoExpression(t *testing.T) {
+	c := config(t, "free")
+	doubled := `(let a = "x"; ` + strings.Repeat("let a = a + a; ", 40) + "a)"
+	for _, huge := range []string{`repeat("x", 900000000)`, doubled} {
+		flow, err := flowgen.Check(c, "flow f() { return "+huge+" }")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := flow.Run(t.Context(), new(world).start(t, c), nil); !strings.Contains(fmt.Sprint(err), "128 MB") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 

@@ -110,7 +110,8 @@ func (p *planner) suppliers(taker *table.Tool, field *table.Field, barred []int3
 		if !tool.ReadOnly {
 			cost += writes
 		}
-		if _, known := costs[at.tool]; !known && !circular && !tool.Destructive && !slices.Contains(barred, at.tool) {
+		harmful := tool.Destructive || taker.Destructive && !tool.ReadOnly // as in making an order just to delete it
+		if _, known := costs[at.tool]; !known && !circular && !harmful && !slices.Contains(barred, at.tool) {
 			costs[at.tool], tools = cost, append(tools, at.tool)
 		}
 	}

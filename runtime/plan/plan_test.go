@@ -20,6 +20,8 @@ tool get_order(order_id: string) -> Order { readonly }
 tool list_orders(customer_id: int) -> { orders: []Order } { readonly }
 tool refund(order_id: string, reason: string, note?: string)
 tool escalate()
+tool open_case() -> { case_id: int }
+tool erase(case_id: int) { destructive }
 tool close_ticket(id: int)
 tool edit()
 tool run_tests() -> { ok: bool }
@@ -61,9 +63,10 @@ func TestMake(t *testing.T) {
 		"conditions and pins": {"refund", plan.Options{Tree: "desk"}, "find_customer list_orders get_order refund", []string{
 			"only if out.paid after get_order", "order_id: pinned to get_order.id", "get_order: the tree offers refund after it",
 		}},
-		"a failure":          {"escalate", plan.Options{Tree: "desk", Depth: -1}, "get_order escalate", []string{"only if get_order fails"}},
-		"offered too late":   {"refund", plan.Options{Tree: "late"}, "refund", []string{"order_id: missing"}},
-		"needs in its order": {"merge", plan.Options{Tree: "change"}, "edit run_tests merge", []string{"merge needs run_tests.passed since edit", "out.ok after run_tests"}},
+		"nothing is made to be destroyed": {"erase", plan.Options{}, "erase", []string{"case_id: missing"}},
+		"a failure":                       {"escalate", plan.Options{Tree: "desk", Depth: -1}, "get_order escalate", []string{"only if get_order fails"}},
+		"offered too late":                {"refund", plan.Options{Tree: "late"}, "refund", []string{"order_id: missing"}},
+		"needs in its order":              {"merge", plan.Options{Tree: "change"}, "edit run_tests merge", []string{"merge needs run_tests.passed since edit", "out.ok after run_tests"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, err := plan.Make(compiled.Runtime(), c.goal, c.options)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -165,6 +166,29 @@ func TestCancelAndClose(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
+}
+
+func TestAProcessEndsWithItsHost(t *testing.T) {
+	if os.Getenv("SANDBOX_HOST") != "" {
+		s := open(t, Limits{Processes: 1, Time: time.Minute})
+		fmt.Println("child", warm(t, s))
+		time.AfterFunc(50*time.Millisecond, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })
+		_, _ = s.Run(t.Context(), "def run(args): return max(range(1 << 62))", nil)
+		return
+	}
+	host := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.run", t.Name())
+	host.Env = append(os.Environ(), "SANDBOX_HOST=1")
+	output, _ := host.Output() // it is killed
+	found := regexp.MustCompile(`child (\d+)`).FindSubmatch(output)
+	if found == nil {
+		t.Fatalf("the host said %q", output)
+	}
+	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if stat, err := os.ReadFile("/proc/" + string(found[1]) + "/stat"); err != nil || strings.Contains(string(stat), ") Z") {
+			return
+		}
+	}
+	t.Errorf("process %s is still running", found[1])
 }
 
 func TestCallsAtOnce(t *testing.T) {
