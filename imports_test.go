@@ -52,7 +52,8 @@ var importRules = []struct {
 	never    []string
 }{
 	{packages: core, only: coreMayLink},
-	{packages: []string{"runtime/store"}, only: coreMayLink},
+	{packages: []string{"runtime/store", "runtime/plan"}, only: coreMayLink},
+	{packages: []string{"runtime/learn", "runtime/flowgen", "cmd/dendronc"}, never: []string{"go.starlark.net/..."}},
 	{packages: []string{"grammar/..."}, only: slices.Concat(participle, []string{"grammar/...", "internal/textfile", "golang.org/x/text/..."})},
 	// The importers choose names that will be distinct in Go, so they share codegen/goname.
 	{packages: []string{"compiler/..."}, never: slices.Concat(anyHeavy, jennifer, []string{"codegen", "codegen/lower", "cmd/..."})},

@@ -9,15 +9,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/runtime/sandbox"
 )
 
-func main() { os.Exit(cli.Run(rootCommand(), os.Args[1:])) }
+func main() {
+	sandbox.Main()
+	os.Exit(cli.Run(rootCommand(), os.Args[1:]))
+}
 
 func rootCommand() *cobra.Command {
 	commands := []*cobra.Command{
 		// One command on each line, in the order of their names.
 		embedCommand(),
 		examplesCommand(),
+		generateCommand(),
 		hubCommand(),
 		playCommand(),
 		runCommand(),

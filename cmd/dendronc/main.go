@@ -33,6 +33,7 @@ func rootCommand() *cobra.Command {
 		importCommand(),
 		initCommand(),
 		lspCommand(),
+		planCommand(),
 		schemaCommand(),
 		searchCommand(),
 		statsCommand(),

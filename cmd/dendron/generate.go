@@ -1,0 +1,241 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/internal/drafting"
+	"github.com/dendronc/dendron/internal/host"
+	"github.com/dendronc/dendron/internal/textfile"
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flowgen"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/learn"
+	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/model/all"
+	"github.com/dendronc/dendron/runtime/sandbox"
+	"github.com/dendronc/dendron/runtime/toolgen"
+)
+
+func generateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "generate COMMAND",
+		Short: "Have a model write a flow or a tool",
+		Long:  "Generate has a model write a flow or a tool, and sends its mistakes back to it until every check passes.",
+		Example: `  dendron generate flow . "refund an order if it arrived broken" --tree orders
+  dendron generate tool . "check an IBAN"`,
+		Args: cli.Args("COMMAND"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return cli.Usagef("it has the commands flow, tool and call, not %q", args[0])
+		},
+	}
+	cmd.AddCommand(generateFlowCommand(), generateToolCommand(), generateCallCommand())
+	return cmd
+}
+
+// author holds the flags that choose a model.
+type author struct {
+	name   string
+	rounds int
+}
+
+func (a *author) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.name, "model", "", "the model that writes it, as `PROVIDER/NAME`; $MODEL by default")
+	cmd.Flags().IntVar(&a.rounds, "rounds", drafting.DefaultRounds, "the most drafts that it may write")
+}
+
+func (a *author) open(ctx context.Context) (model.Model, error) {
+	name := cmp.Or(a.name, os.Getenv("MODEL"))
+	if name == "" || a.rounds < 1 {
+		return nil, cli.Usagef("it needs a model, from --model or $MODEL, and at least one round")
+	}
+	return model.Open(ctx, name, all.Sources()...)
+}
+
+func generateFlowCommand() *cobra.Command {
+	var (
+		config              flowgen.Config
+		writer              author
+		input, params, from string
+		run                 bool
+	)
+	cmd := &cobra.Command{
+		Use:   "flow DIR [GOAL]",
+		Short: "Write a flow for a goal, and print it or run it",
+		Long: `Flow prints a checked flow that calls only the tools of --tree, or of --allow, in an order that the tree allows.
+With --run it prints the flow on standard error, runs it in a walk of the tree, and prints its result as JSON.
+With --from it checks a flow that was printed earlier, and needs no goal and no model.`,
+		Example: `  dendron generate flow . "refund an order if it arrived broken" --tree orders > refund.flow
+  dendron generate flow . --from refund.flow --tree orders --run --params '{"store": "ShopEase"}' --input '{"id": "ORD-1"}'`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if from != "" {
+				return cli.Args("DIR")(cmd, args)
+			}
+			return cli.Args("DIR", "GOAL")(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if config.Tree == "" && config.Allow == nil {
+				return cli.Usagef("say what the flow may call, with --tree or --allow")
+			}
+			program, err := cli.Load(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			config.Program, config.Rounds = program.Runtime(), writer.rounds
+			if names := config.Program.TreeNames(); config.Tree != "" && !slices.Contains(names, config.Tree) {
+				return cli.Unknown("tree", config.Tree, names)
+			}
+			if run || input != "" {
+				if config.Input, err = readInput(cmp.Or(input, "{}"), cmd.InOrStdin()); err != nil {
+					return err
+				}
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			var walk *runtime.Walk
+			if run { // before the model is paid for
+				console := host.Terminal()
+				h, err := host.Open(ctx, program, host.Config{Console: console, Warn: func(message string) { cmd.PrintErrln("warning:", message) }})
+				if err != nil {
+					return err
+				}
+				defer h.Close()
+				var options []runtime.Option
+				if console != nil {
+					options = append(options, runtime.WithApprover(console.Approve))
+				}
+				if walk, err = config.Program.Start(config.Tree, json.RawMessage(params), h.Runner(), options...); err != nil {
+					return fmt.Errorf("--params: %w", err)
+				}
+			}
+			flow, err := writeFlow(ctx, config, &writer, from, args[len(args)-1])
+			if err != nil {
+				return err
+			}
+			if !run {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), flow.Source())
+				return err
+			}
+			cmd.PrintErr(flow.Source())
+			result, err := flow.Run(ctx, walk, config.Input)
+			if err == nil {
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", result)
+			}
+			return err
+		},
+	}
+	writer.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&config.Tree, "tree", "", "keep the rules of tree `T`")
+	flags.StringSliceVar(&config.Allow, "allow", nil, "call only these `TOOLS`")
+	flags.StringVar(&from, "from", "", "take the flow from `FILE`, not from a model")
+	flags.BoolVar(&run, "run", false, "run the flow")
+	flags.StringVar(&input, "input", "", "the flow's arguments as a JSON object, or - to read them from standard input")
+	flags.StringVar(&params, "params", "{}", "the tree's parameters as a JSON object")
+	return cmd
+}
+
+func writeFlow(ctx context.Context, config flowgen.Config, writer *author, file, goal string) (flow *flowgen.Flow, err error) {
+	if file != "" {
+		source, err := textfile.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		return flowgen.Check(config, source)
+	}
+	if config.Model, err = writer.open(ctx); err != nil {
+		return nil, err
+	}
+	return flowgen.Generate(ctx, config, goal)
+}
+
+// withLearner makes a command on the package in DIR together with the tools that were generated for it.
+func withLearner(cmd *cobra.Command, run func(config toolgen.Config, argument string) error) *cobra.Command {
+	file := cmd.Flags().String("learned", "", "the `FILE` that keeps generated tools; DIR/learned.json by default")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		box, err := sandbox.New(sandbox.Limits{})
+		if err != nil {
+			return err
+		}
+		defer box.Close()
+		kept := learn.Config{File: cmp.Or(*file, filepath.Join(args[0], "learned.json")), Interpret: toolgen.Interpreter(box)}
+		learner, err := learn.CompileDir(cmd.Context(), args[0], kept)
+		if err != nil {
+			return err
+		}
+		return run(toolgen.Config{Sandbox: box, Learner: learner}, args[1])
+	}
+	return cmd
+}
+
+func generateToolCommand() *cobra.Command {
+	var writer author
+	cmd := &cobra.Command{
+		Use:   "tool DIR DESCRIPTION",
+		Short: "Write a tool in Starlark, test it, and keep it",
+		Long: `Tool has a model write a declaration, Starlark and tests. It keeps and prints them once the schema, a smoke call and the
+tests have passed. The code only ever runs in the sandbox, which needs Linux.`,
+		Example: `  dendron generate tool . "check an IBAN" --model anthropic/claude-sonnet-4-5`,
+		Args:    cli.Args("DIR", "DESCRIPTION"),
+	}
+	writer.addFlags(cmd)
+	return withLearner(cmd, func(config toolgen.Config, description string) (err error) {
+		if config.Model, err = writer.open(cmd.Context()); err != nil {
+			return err
+		}
+		config.Rounds = writer.rounds
+		tool, err := toolgen.Generate(cmd.Context(), config, description)
+		if err == nil {
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n%s", tool.Declaration, tool.Code, tool.Tests)
+		}
+		return err
+	})
+}
+
+func generateCallCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "call DIR TOOL",
+		Short:   "Call a generated tool, and print its result as JSON",
+		Long:    "Call runs a tool that generate tool has kept, in the sandbox.",
+		Example: `  dendron generate call . check_iban --input '{"iban": "DE89370400440532013000"}'`,
+		Args:    cli.Args("DIR", "TOOL"),
+	}
+	input := cmd.Flags().String("input", "{}", "the arguments as a JSON object, or - to read them from standard input")
+	return withLearner(cmd, func(config toolgen.Config, name string) error {
+		program := config.Learner.Program()
+		var generated []string
+		for i := range program.Tools {
+			if program.Tools[i].Func != nil {
+				generated = append(generated, program.Tools[i].Name)
+			}
+		}
+		if !slices.Contains(generated, name) {
+			return cli.Unknown("generated tool", name, generated)
+		}
+		args, err := readInput(*input, cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		tool, _ := program.Tool(name)
+		call, err := tool.Check(args, nil, nil)
+		var result jsonv.Value
+		if err == nil {
+			result, _, err = program.Direct(nil, nil).Run(cmd.Context(), "", call)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), result)
+		return err
+	})
+}
