@@ -55,10 +55,3 @@ func (h Held) Save(ctx context.Context, body []byte) error {
 	defer h.claim.mu.Unlock()
 	return h.claim.take(ctx, body)
 }
-
-// IsHeld reports whether a caller of Hold has the record at key, or has died and its lease has not yet run out.
-func IsHeld(ctx context.Context, s Store, key string) (bool, error) {
-	c := claim{store: s, key: key}
-	err := c.read(ctx)
-	return c.held(), err
-}

@@ -1,9 +1,11 @@
 // Package dbos is the durable engine on SQLite or PostgreSQL, where DBOS Transact keeps the checkpoints.
 //
-// Each spell that a process spends on a run is a session: one DBOS workflow, whose steps are the scheduler's turns.
-// A run's record is the steps of its sessions in order. DBOS's own recovery is not used, since it needs the same
-// binary and executor id, and would hand a run to a process that lacks its program. Instead a lease in runtime/store
-// says who has a run, and whoever takes it cancels the last session, after which DBOS refuses that one's writes.
+// Each spell that a process spends on a run is a session: one DBOS workflow, whose input, steps and output are the
+// scheduler's turns, so that a turn costs one commit. A run's record is the turns of its sessions in order.
+//
+// DBOS's own recovery is not used, since it needs the same binary and executor id, and would hand a run to a process
+// that lacks its program. Instead each process keeps a lease in the store. When that has run out, another cancels its
+// session, after which DBOS refuses that one's writes, and starts the next. Only one can start a session of a number.
 package dbos
 
 import (
@@ -13,7 +15,6 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -42,16 +43,19 @@ type engine struct {
 	pool     *pgxpool.Pool // nil on SQLite
 	dbos     transact.Context
 	sessions sync.Map // by workflow id, from just before each workflow starts
+
+	process  string // names this engine's lease
+	endLease func()
 }
 
 // Open opens the engine in a SQLite file or a postgres:// database, and creates its tables if need be.
 // Either may also hold a store.Store. No error holds a password.
 func Open(ctx context.Context, location string, config durable.Config) (durable.Engine, error) {
-	e := &engine{worker: journal.NewWorker(config, MaxValueSize)}
+	e := &engine{worker: journal.NewWorker(config, MaxValueSize), process: rand.Text()}
 	settings := transact.Config{
 		AppName:            "dendron",
 		ApplicationVersion: "format-" + strconv.Itoa(journal.Format),
-		ExecutorID:         rand.Text(), // new, so that DBOS finds nothing to recover
+		ExecutorID:         e.process, // new, so that DBOS finds nothing to recover
 		Logger:             slog.New(slog.DiscardHandler),
 		Serializer:         verbatim{},
 	}
@@ -98,7 +102,9 @@ func (e *engine) launch(ctx context.Context, settings transact.Config) (err erro
 	}
 	if err == nil && e.worker.Program != nil {
 		transact.RegisterWorkflow(e.dbos, e.workflow, transact.WithWorkflowName(workflowName))
-		err = transact.Launch(e.dbos)
+		if err = transact.Launch(e.dbos); err == nil {
+			err = e.keepLease(ctx)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("opening the store's tables of runs: %w", err)
@@ -109,6 +115,9 @@ func (e *engine) launch(ctx context.Context, settings transact.Config) (err erro
 func (e *engine) Close() (err error) {
 	if e.dbos != nil {
 		err = transact.Shutdown(e.dbos, closeTimeout)
+	}
+	if e.endLease != nil {
+		e.endLease()
 	}
 	if e.pool != nil {
 		e.pool.Close()
@@ -134,19 +143,4 @@ func (verbatim) Decode(stored *string) (any, error) {
 		return "", nil
 	}
 	return *stored, nil
-}
-
-func bytesOf(value any) []byte {
-	text, _ := value.(string)
-	return []byte(text)
-}
-
-func sessionID(run string, number int) string { return "dendron/" + run + "/" + strconv.Itoa(number) }
-
-// runOf undoes sessionID.
-func runOf(session string) (run string, number int) {
-	session = strings.TrimPrefix(session, "dendron/")
-	slash := strings.LastIndex(session, "/")
-	number, _ = strconv.Atoi(session[slash+1:])
-	return session[:max(slash, 0)], number
 }

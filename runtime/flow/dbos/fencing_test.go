@@ -80,8 +80,10 @@ func TestProcessThatLostItsLeaseDoesNothingMore(t *testing.T) {
 	// The store and the engine share the file.
 	s := must(sqlite.Open(t.Context(), f.path))
 	defer s.Close()
-	if err := s.Delete(t.Context(), "flow-lease/one", store.Any); err != nil {
-		t.Fatal(err)
+	for lease, err := range s.List(t.Context(), "flow-process/") {
+		if err = errors.Join(err, s.Delete(t.Context(), lease.Key, store.Any)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if status := must(other.Inspect(t.Context(), "one")).Status; status != durable.Stopped {
 		t.Errorf("with no lease, the run is %s", status)

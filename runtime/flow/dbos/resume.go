@@ -15,7 +15,6 @@ import (
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
-	"github.com/dendronc/dendron/runtime/store"
 )
 
 // mostAdopted is how many runs Work has at a time.
@@ -33,69 +32,56 @@ func (e *engine) Resume(ctx context.Context, id string) (json.RawMessage, error)
 	return e.run(ctx, id, nil)
 }
 
-// run waits for any process that has the run, and then takes it as far as it goes. With no header it must exist.
+// run takes a run as far as it goes, unless another process does. With no header it must exist.
 func (e *engine) run(ctx context.Context, id string, header *journal.Header) (json.RawMessage, error) {
-	record, err := e.look(ctx, id, header)
-	for err == nil && record == nil {
-		// A lease that merely runs out, as when the database was away, is no reason to stop calls. If another process
-		// does take the run, this one can store nothing more, and waits for that one's result.
-		err = store.Hold(ctx, e.store, leaseOf(id), e.worker.Lease, func(context.Context, store.Held) (err error) {
-			record, err = e.takeOver(ctx, id, header)
-			return err
-		})
-		if errors.Is(err, errLost) {
-			header, err = nil, nil
+	for mayCreate := header != nil; ; mayCreate = false {
+		record, err := e.attempt(ctx, id, header, mayCreate)
+		if err == nil {
+			return record.Result()
+		}
+		if !errors.Is(err, errAgain) || ctx.Err() != nil {
+			return nil, journal.About(id, cmp.Or(context.Cause(ctx), err))
 		}
 	}
-	if err != nil {
-		return nil, journal.About(id, cmp.Or(context.Cause(ctx), err))
-	}
-	return record.Result()
 }
 
-// look answers what needs no lease: it refuses a run that is not the one asked for, and returns one that is over.
-func (e *engine) look(ctx context.Context, id string, header *journal.Header) (*journal.Record, error) {
-	sessions, err := e.sessionsOf(ctx, id)
-	if err != nil || len(sessions) == 0 && header != nil {
-		return nil, err
-	}
-	record, err := e.recordOf(ctx, sessions)
-	if err == nil {
-		err = e.worker.MayResume(record, header)
-	}
-	if err != nil || !record.Over() {
-		return nil, err
-	}
-	return record, nil
-}
+// errAgain means that the stored run has changed, or has to be read again.
+var errAgain = errors.New("another process has had the run")
 
-// takeOver returns a settled record, or nil if a process that had lost its lease got in first.
-func (e *engine) takeOver(ctx context.Context, id string, header *journal.Header) (*journal.Record, error) {
-	sessions, err := e.sessionsOf(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if len(sessions) == 0 && header != nil {
+// attempt returns a settled record.
+func (e *engine) attempt(ctx context.Context, id string, header *journal.Header, mayCreate bool) (*journal.Record, error) {
+	run, err := e.read(ctx, id)
+	if errors.Is(err, durable.ErrNotFound) && mayCreate {
 		return e.hold(ctx, journal.NewRecord(*header), 0, nil)
-	}
-	// Only once the last session can write no more is the record whole.
-	if last := len(sessions) - 1; last >= 0 && sessions[last].Status != transact.WorkflowStatusSuccess {
-		if err := transact.CancelWorkflow(transact.From(e.dbos, ctx), sessions[last].ID); err != nil {
-			return nil, err
-		}
-	}
-	record, err := e.recordOf(ctx, sessions)
-	if err == nil {
-		err = e.worker.MayResume(record, header)
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
-	pending, err := e.decisions(ctx, id)
-	if err != nil || record.Settled(pending) {
-		return record, err
+	switch err := e.worker.MayResume(run.Record, header); {
+	case err != nil || run.Settled(run.pending):
+		return run.Record, err
+	case run.last.Status == transact.WorkflowStatusPending:
+		return nil, cmp.Or(e.outlast(ctx, run.last), errAgain)
 	}
-	return e.hold(ctx, record, len(sessions), pending)
+	return e.hold(ctx, run.Record, run.last.number+1, run.pending)
+}
+
+// outlast waits until a session has ended, and ends it if its process dies. Only then is the record whole.
+func (e *engine) outlast(ctx context.Context, s *stored) error {
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, decisionPoll) {
+		live, err := e.isLive(ctx, s)
+		switch {
+		case err != nil || s.Status != transact.WorkflowStatusPending:
+			return err
+		case !live:
+			return transact.CancelWorkflow(transact.From(e.dbos, ctx), s.ID)
+		}
+		_ = sleep(ctx, pause) // the query reports it
+		now, err := e.listSessions(ctx, transact.WithFilterWorkflowIDs(s.ID))
+		if err != nil || len(now) == 0 {
+			return err
+		}
+		s = now[0]
+	}
 }
 
 // Work takes over the runs whose process has died or stopped, and those that have got a decision.
@@ -129,29 +115,26 @@ type adopter struct {
 // search follows each lead: a session that did not end well, or a decision.
 func (a *adopter) search(ctx context.Context) error {
 	unfinished := transact.WithFilterStatus(transact.WorkflowStatusPending, transact.WorkflowStatusCancelled, transact.WorkflowStatusError)
-	sessions, err := a.listSessions(ctx, unfinished, transact.WithFilterLoadInput(false))
+	sessions, err := a.listSessions(ctx, unfinished)
 	for _, session := range sessions {
-		id, _ := runOf(session.ID)
-		a.follow(ctx, session.ID+session.CreatedAt.String(), id)
+		if live, _ := a.isLive(ctx, session); !live {
+			a.follow(ctx, session.ID+session.CreatedAt.String(), session.run)
+		}
 	}
-	for stored, err := range a.store.List(ctx, decisionsPrefix) {
+	for kept, err := range a.store.List(ctx, decisionsPrefix) {
 		if err != nil {
 			return err
 		}
-		escaped, _, _ := strings.Cut(strings.TrimPrefix(stored.Key, decisionsPrefix), "/")
+		escaped, _, _ := strings.Cut(strings.TrimPrefix(kept.Key, decisionsPrefix), "/")
 		if id, err := url.PathUnescape(escaped); err == nil {
-			a.follow(ctx, stored.Key, id)
+			a.follow(ctx, kept.Key, id)
 		}
 	}
 	return err
 }
 
 func (a *adopter) follow(ctx context.Context, lead, id string) {
-	if !a.pass(lead, true) {
-		return
-	}
-	if held, err := store.IsHeld(ctx, a.store, leaseOf(id)); held || err != nil || len(a.slots) == cap(a.slots) {
-		a.pass(lead, false)
+	if len(a.slots) == cap(a.slots) || !a.pass(lead, true) {
 		return
 	}
 	a.slots <- struct{}{}

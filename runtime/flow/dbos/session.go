@@ -12,6 +12,7 @@ import (
 	transact "github.com/dbos-inc/dbos-transact-golang/dbos"
 
 	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
 	"github.com/dendronc/dendron/runtime/store"
 )
@@ -19,15 +20,15 @@ import (
 // decisionPoll is how often a run that is still working looks for decisions on the branches that wait.
 const decisionPoll = 200 * time.Millisecond
 
-var errLost = errors.New("it was deleted, or another process has taken it over")
-
-// session drives one run for as long as this process has it. Only its workflow's goroutine uses the scheduler.
+// session drives one run for as long as this process has it. While its workflow runs, only that uses the scheduler.
 type session struct {
 	*engine
 	*journal.Scheduler
-	ctx   context.Context // when it ends, the session drains
-	tasks context.Context // ends with the session
+	ctx    context.Context // when it ends, the session drains
+	tasks  context.Context // ends with the session
+	cancel context.CancelFunc
 
+	turn    journal.Turn // the latest
 	inbox   chan message
 	stops   map[int]func()
 	acks    []func() // for once the next turn is stored
@@ -39,35 +40,45 @@ type session struct {
 // message is something for the session's goroutine to do.
 type message func()
 
-// hold runs a session. It returns a settled record, or nil if the session's number is taken.
+// hold runs a session, and returns a settled record.
 func (e *engine) hold(ctx context.Context, record *journal.Record, number int, pending map[string]journal.Entry) (*journal.Record, error) {
 	scheduler, err := e.worker.Schedule(record)
 	if err != nil {
 		return nil, err
 	}
 	s := &session{engine: e, Scheduler: scheduler, ctx: ctx, inbox: make(chan message, 256), stops: map[int]func(){}}
-	s.takeDecisions(pending)
-
-	id, input := sessionID(record.ID, number), ""
-	if number == 0 {
-		input = string(journal.Encode(record.Header))
-	}
-	if _, taken := e.sessions.LoadOrStore(id, s); taken {
-		return nil, errors.New("it was deleted, and this process is still stopping it")
+	s.tasks, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	defer s.cancel()
+	id := sessionID(record.ID, number)
+	// Another goroutine may be about to start this session, or still be stopping a deleted one.
+	for _, taken := e.sessions.LoadOrStore(id, s); taken; _, taken = e.sessions.LoadOrStore(id, s) {
+		if err := sleep(ctx, 10*time.Millisecond); err != nil {
+			return nil, err
+		}
 	}
 	defer e.sessions.Delete(id)
-	handle, err := transact.RunWorkflow(e.dbos, e.workflow, input,
+
+	s.takeDecisions(pending)
+	s.turn = s.Turn(e.worker.Now())
+	input := opening{Process: e.process, Turn: journal.Encode(s.turn.Entries)}
+	if number == 0 {
+		input.Header = journal.Encode(record.Header)
+	}
+	handle, err := transact.RunWorkflow(e.dbos, e.workflow, string(journal.Encode(input)),
 		transact.WithWorkflowID(id), transact.WithWorkflowIDReusePolicy(transact.WorkflowIDReusePolicyReject))
 	if errors.Is(err, transact.ErrWorkflowIDInUse) {
-		return nil, nil
+		return nil, errAgain
 	} else if err != nil {
 		return nil, err
 	}
 	if err := await(ctx, handle); err != nil {
 		return nil, err
 	}
-	if record.Over() {
+	s.act()
+	if s.end(); record.Over() {
 		e.worker.Complete(ctx, record)
+	} else if pending, _ := e.decisions(ctx, record.ID); !record.Settled(pending) {
+		return nil, errAgain // one came after the last poll
 	}
 	return record, nil
 }
@@ -82,7 +93,7 @@ func await(ctx context.Context, handle transact.WorkflowHandle[string]) error {
 	select {
 	case err := <-done:
 		if errors.Is(err, transact.ErrWorkflowCancelled) || errors.Is(err, transact.ErrNonExistentWorkflow) {
-			return errLost
+			return errAgain
 		}
 		return err
 	case <-ctx.Done():
@@ -97,7 +108,6 @@ func await(ctx context.Context, handle transact.WorkflowHandle[string]) error {
 	return context.Cause(ctx)
 }
 
-// workflow returns the run's status, which spares a list from reading its steps.
 func (e *engine) workflow(workflow transact.Context, _ string) (string, error) {
 	id, err := transact.GetWorkflowID(workflow)
 	found, _ := e.sessions.Load(id)
@@ -105,28 +115,40 @@ func (e *engine) workflow(workflow transact.Context, _ string) (string, error) {
 	if !ok {
 		return "", errors.Join(errors.New("only Dendron can resume a session"), err)
 	}
-	var cancel context.CancelFunc
-	s.tasks, cancel = context.WithCancel(context.WithoutCancel(s.ctx))
-	defer s.end(cancel)
-	if err := s.drive(workflow); err != nil {
+	if err = s.checkNotDeleted(id); err == nil {
+		err = s.drive(workflow)
+	}
+	if err != nil {
+		s.end()
 		return "", err
 	}
-	return string(s.Status(nil)), nil
+	return string(journal.Encode(closing{Status: s.Status(nil), Turn: journal.Encode(s.turn.Entries)})), nil
 }
 
+// checkNotDeleted removes a session whose run was deleted after it was read, and before the session was stored.
+func (s *session) checkNotDeleted(id string) error {
+	first := sessionID(s.ID, 0)
+	if id == first {
+		return nil
+	}
+	found, err := s.listSessions(s.tasks, transact.WithFilterWorkflowIDs(first))
+	if err == nil && len(found) == 0 {
+		err = errors.Join(durable.ErrNotFound, transact.DeleteWorkflows(s.dbos, []string{id}))
+	}
+	return err
+}
+
+// drive begins with a turn that is stored, and ends with one that settles the run and is not.
 func (s *session) drive(workflow transact.Context) error {
+	if s.Settled(nil) {
+		s.turn.Entries = nil
+		return nil
+	}
 	poll := time.NewTicker(decisionPoll)
 	defer poll.Stop()
 	stopping, deadline := s.ctx.Done(), (<-chan time.Time)(nil)
 	for {
-		if stopping != nil && s.ctx.Err() != nil {
-			s.Drain()
-			stopping, deadline = nil, time.After(journal.Grace)
-		}
-		switch err := s.turn(workflow); {
-		case err != nil || s.Settled(nil):
-			return err
-		case !s.Busy():
+		if s.act(); !s.Busy() {
 			return context.Cause(s.ctx)
 		}
 		select {
@@ -143,18 +165,30 @@ func (s *session) drive(workflow transact.Context) error {
 		case <-workflow.Done():
 			return errors.New("the engine was closed")
 		}
-	}
-}
-
-func (s *session) turn(workflow transact.Context) error {
-	turn := s.Turn(s.worker.Now())
-	if len(turn.Entries) > 0 {
-		entries := string(journal.Encode(turn.Entries))
-		_, err := transact.RunAsStep(workflow, func(context.Context) (string, error) { return entries, nil }, transact.WithStepName("turn"))
-		if err != nil {
+		if stopping != nil && s.ctx.Err() != nil {
+			s.Drain()
+			stopping, deadline = nil, time.After(journal.Grace)
+		}
+		if s.turn = s.Turn(s.worker.Now()); s.Settled(nil) {
+			return nil
+		}
+		if err := s.checkpoint(workflow); err != nil {
 			return fmt.Errorf("storing a checkpoint: %w", err)
 		}
 	}
+}
+
+func (s *session) checkpoint(workflow transact.Context) (err error) {
+	if len(s.turn.Entries) > 0 {
+		entries := string(journal.Encode(s.turn.Entries))
+		_, err = transact.RunAsStep(workflow, func(context.Context) (string, error) { return entries, nil }, transact.WithStepName("turn"))
+	}
+	return err
+}
+
+// act does the rest of a turn that is stored.
+func (s *session) act() {
+	turn := s.turn
 	for _, ack := range s.acks {
 		ack()
 	}
@@ -171,7 +205,6 @@ func (s *session) turn(workflow transact.Context) error {
 	for i := range turn.Start {
 		s.start(&turn.Start[i])
 	}
-	return nil
 }
 
 // tell drops the events of an agent that has been stopped.
@@ -220,8 +253,8 @@ func (s *session) send(do message) {
 }
 
 // end stops what is left, and gives it a moment to return.
-func (s *session) end(cancel context.CancelFunc) {
-	cancel()
+func (s *session) end() {
+	s.cancel()
 	for serial := range s.stops {
 		s.stop(serial)
 	}

@@ -1,0 +1,60 @@
+package dbos
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	transact "github.com/dbos-inc/dbos-transact-golang/dbos"
+
+	"github.com/dendronc/dendron/runtime/store"
+)
+
+const leasePrefix = "flow-process/"
+
+// keepLease says that this process is alive, until endLease. If the lease merely runs out, as when the database was
+// away, no call is stopped: it is only a sign to others, and cancelling a session is what keeps two from one run.
+func (e *engine) keepLease(ctx context.Context) error {
+	key, lease := leasePrefix+e.process, e.worker.Lease
+	if _, err := e.store.Put(ctx, key, nil, store.Any, lease); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for sleep(ctx, lease/4) == nil {
+			_, _ = e.store.Put(ctx, key, nil, store.Any, lease) // the next may get through
+		}
+	})
+	e.endLease = func() {
+		cancel()
+		renewing.Wait()
+	}
+	return nil
+}
+
+// isLive reports whether a process is still at work on a session.
+func (e *engine) isLive(ctx context.Context, s *stored) (bool, error) {
+	if s.Status != transact.WorkflowStatusPending {
+		return false, nil
+	}
+	if s.opening.Process == e.process {
+		_, here := e.sessions.Load(s.ID)
+		return here, nil
+	}
+	_, err := e.store.Get(ctx, leasePrefix+s.opening.Process)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return true, err
+}
+
+func sleep(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(delay):
+		return nil
+	}
+}
