@@ -35,7 +35,10 @@ def main() -> None:
         def run(thread: int) -> None:
             result = graph.invoke(
                 State(n=0),
-                {"configurable": {"thread_id": str(thread)}, "recursion_limit": steps + 1},
+                {
+                    "configurable": {"thread_id": str(thread)},
+                    "recursion_limit": steps + 1,
+                },
                 durability="sync",
             )
             if result["n"] != steps:
