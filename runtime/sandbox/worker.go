@@ -137,7 +137,7 @@ func (w *worker) causeOfDeath() error {
 	switch report := string(w.stderr); {
 	case strings.Contains(report, "stack overflow"):
 		return ErrDepth
-	case strings.Contains(report, "out of memory"), strings.Contains(report, "allocate"):
+	case strings.Contains(report, "out of memory"), strings.Contains(report, "allocate"), strings.Contains(report, "address space"):
 		return fmt.Errorf("%w: the limit is %d MiB", ErrMemory, w.limits.Memory>>20)
 	}
 	return fmt.Errorf("the code ended its process: %s", w.lastWords())
