@@ -85,7 +85,7 @@ func TestPackages(t *testing.T) {
 		},
 		"not text": {
 			map[string]string{"a/1.dendron": "package \xff"},
-			[]string{"a:", "a/1.dendron:1:1 D0103 cannot read the file: the text is not valid UTF-8; save it as UTF-8; "},
+			[]string{"a:", "a/1.dendron:1:1 D0103 cannot read the file: the text is not valid UTF-8 on line 1; save it as UTF-8; "},
 		},
 		"as Windows saves it": {
 			map[string]string{"a/1.dendron": "\xff\xfe" + strings.Join(strings.Split("package a\r\n", ""), "\x00") + "\x00"},

@@ -2,9 +2,10 @@
 package textfile
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -29,7 +30,8 @@ func Read(path string) (string, error) {
 func Decode(data []byte) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(decoded) {
-		return "", errors.New("the text is not valid UTF-8; save it as UTF-8")
+		line := 1 + slices.IndexFunc(bytes.Split(decoded, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
+		return "", fmt.Errorf("the text is not valid UTF-8 on line %d; save it as UTF-8", max(line, 1))
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), nil
 }

@@ -1,6 +1,9 @@
 package textfile
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestDecode(t *testing.T) {
 	for name, data := range map[string]string{
@@ -15,7 +18,7 @@ func TestDecode(t *testing.T) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
-	if _, err := Decode([]byte("caf\xe9")); err == nil {
-		t.Error("Latin-1 was accepted")
+	if _, err := Decode([]byte("é\r\ncaf\xe9")); err == nil || !strings.Contains(err.Error(), "line 2") {
+		t.Errorf("Latin-1: got %v", err)
 	}
 }
