@@ -79,7 +79,7 @@ func TestTools(t *testing.T) {
 	want(t, run(t, host.Config{}, host.Job{Name: "pey"}), "did you mean pay?")
 	want(t, run(t, host.Config{}, host.Job{Name: "pay", Input: json.RawMessage(`{}`)}), "amount")
 	want(t, run(t, host.Config{}, host.Job{Name: "local"}), "no via line")
-	want(t, run(t, host.Config{}, host.Job{Name: "script", Input: json.RawMessage(`{"text": ""}`)}), "outside command")
+	want(t, run(t, host.Config{}, host.Job{Name: "script", Input: json.RawMessage(`{"text": ""}`)}), "it could not be started")
 }
 
 var (

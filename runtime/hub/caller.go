@@ -23,6 +23,7 @@ type Caller struct {
 type caller struct {
 	Caller
 	id     string
+	calls  string          // begins the ids of its calls, which handlers take as idempotency keys
 	ctx    context.Context // carries its limits, and ends with it
 	cancel context.CancelCauseFunc
 	record record
@@ -41,14 +42,14 @@ type caller struct {
 type callerKey struct{}
 
 func (h *Hub) newCaller(ctx context.Context, who Caller) *caller {
-	c := &caller{Caller: who, id: "agent_" + rand.Text()}
+	c := &caller{Caller: who, id: "agent_" + rand.Text(), calls: rand.Text() + "/"}
 	c.ctx, c.cancel = context.WithCancelCause(context.WithValue(ctx, callerKey{}, c))
 	return c
 }
 
 func (h *Hub) newOperator() *caller {
 	c := h.newCaller(h.life, Caller{Name: "operator"})
-	c.newWalk = func() (*runtime.Walk, error) { return h.program.Start("", nil, h.handlers, h.walkOptions()...) }
+	c.newWalk = func() (*runtime.Walk, error) { return h.program.Start("", nil, h.handlers, h.walkOptions...) }
 	return c
 }
 
@@ -63,7 +64,7 @@ func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief runtime.Brief)
 	}
 	program, name := tool.Program(), tool.Agent().Tree
 	newWalk := func() (*runtime.Walk, error) {
-		return program.Start(name, brief.TreeParams, h.handlers, h.walkOptions()...)
+		return program.Start(name, brief.TreeParams, h.handlers, h.walkOptions...)
 	}
 	walk, err := newWalk()
 	if err != nil {
@@ -89,10 +90,6 @@ func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief runtime.Brief)
 // remembers reports whether a call of a step can change what its walk allows later.
 func remembers(n table.Node) bool {
 	return n.Kind == table.Step && (!n.Standing || n.Limit != 0 || n.Keep != 0 || len(n.Sets)+len(n.Clears)+len(n.Branches)+len(n.OnError) > 0)
-}
-
-func (h *Hub) walkOptions() []runtime.Option {
-	return []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), runtime.WithoutAnswers()}
 }
 
 // retire withdraws a caller's id, cancels its requests and waits for them.

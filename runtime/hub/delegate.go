@@ -2,7 +2,6 @@ package hub
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,11 +23,7 @@ func (h *Hub) delegate(ctx context.Context, c *caller, requestID string, payload
 	if err != nil {
 		return nil, err
 	}
-	// Handlers take a call's id as an idempotency key, and a client's own may be as plain as "1".
-	request := runtime.Request{ID: c.Run + "/" + c.Name + "/" + requestID, Name: name}
-	if c.isOperator() {
-		request.ID = rand.Text()
-	}
+	request := runtime.Request{ID: c.calls + requestID, Name: name}
 	tool, known := walk.Program().Tool(name)
 	if known && c.mayEverCall(tool) { // for any other, the walk has the better answer
 		if request.Args, err = c.arguments(tool, payload.Task); err != nil {

@@ -58,11 +58,12 @@ var ErrClosed = errors.New("the hub has closed")
 
 // Hub is safe for any number of goroutines.
 type Hub struct {
-	program  *runtime.Program
-	handlers any
-	config   Config
-	handle   Handler
-	started  time.Time
+	program     *runtime.Program
+	handlers    any
+	config      Config
+	handle      Handler
+	walkOptions []runtime.Option
+	started     time.Time
 
 	life     context.Context
 	end      context.CancelCauseFunc
@@ -89,6 +90,7 @@ func New(program *runtime.Program, handlers any, config Config) *Hub {
 	if h.handle = h.dispatch; config.Intercept != nil {
 		h.handle = config.Intercept(h.dispatch)
 	}
+	h.walkOptions = []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), runtime.WithoutAnswers()}
 	h.life, h.end = context.WithCancelCause(context.Background())
 	h.local = sync.OnceValues(h.serveLocally)
 	h.operator = h.newOperator()

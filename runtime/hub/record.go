@@ -37,8 +37,7 @@ type exchange struct {
 	// The record's lock guards these.
 	cancel   context.CancelCauseFunc // nil once it is answered
 	waiters  int
-	response *denden.DenDenResponse
-	size     int
+	response []byte // encoded, so that the garbage collector has little to follow
 }
 
 // work makes a response, and reports whether a repeat should get it too.
@@ -85,11 +84,13 @@ func (r *record) answer(call, life context.Context, id string, digest [sha256.Si
 		return r.answer(call, life, id, digest, do)
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if e.response == nil {
+	encoded := e.response
+	r.mu.Unlock()
+	if encoded == nil {
 		return nil, invalid("the request %q has been answered, and its response is no longer kept", id)
 	}
-	return e.response, nil
+	response := new(denden.DenDenResponse)
+	return response, proto.Unmarshal(encoded, response)
 }
 
 func (r *record) leave(e *exchange, cause error) {
@@ -101,21 +102,21 @@ func (r *record) leave(e *exchange, cause error) {
 }
 
 func (r *record) finish(e *exchange, response *denden.DenDenResponse, keep bool) {
-	size := proto.Size(response)
+	encoded, _ := proto.Marshal(response) // if it cannot be sent, it need not be kept
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer r.running.Done()
 	e.cancel(nil)
-	e.cancel, e.response, e.size, e.kept = nil, response, size, keep
+	e.cancel, e.response, e.kept = nil, encoded, keep
 	close(e.done)
 	if !keep {
 		delete(r.byID, e.id)
 		return
 	}
-	r.answered, r.bytes = append(r.answered, e), r.bytes+size
+	r.answered, r.bytes = append(r.answered, e), r.bytes+len(encoded)
 	for r.emptied < len(r.answered)-1 && (r.bytes > mostRecordedBytes || len(r.answered)-r.emptied > mostRecordedIDs) {
 		oldest := r.answered[r.emptied]
-		oldest.response, r.bytes = nil, r.bytes-oldest.size
+		oldest.response, r.bytes = nil, r.bytes-len(oldest.response)
 		r.emptied++
 	}
 	if len(r.answered) > mostRecordedIDs {
