@@ -70,9 +70,9 @@ func (s *server) folders(home string) []string {
 		folders[filepath.Dir(path)] = true
 	}
 	for _, root := range s.roots {
-		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
 			switch {
-			case err != nil: // what cannot be read has no uses to find
+			case entry == nil: // what cannot be read has no uses to find
 			case entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
 				return filepath.SkipDir
 			case !entry.IsDir() && load.IsSource(entry.Name()):

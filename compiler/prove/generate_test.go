@@ -36,10 +36,10 @@ func (g *generator) tool() string { return fmt.Sprint("t", g.IntN(toolCount)) }
 
 // selector returns its source and the tools that it names.
 func (g *generator) selector() (string, []string) {
-	switch a, b := g.tool(), g.tool(); {
-	case g.chance(15):
+	switch a, b := g.tool(), g.tool(); g.IntN(7) {
+	case 0:
 		return "#even", []string{"t0", "t2", "t4"}
-	case g.chance(15):
+	case 1:
 		return a + " | " + b, []string{a, b}
 	default:
 		return a, []string{a}
@@ -122,13 +122,13 @@ func (g *generator) items(depth int, in string, mayCall bool) string {
 
 func (g *generator) condition(in string) string {
 	var conds []string
-	switch {
-	case in == "step":
+	switch in {
+	case "step":
 		conds = []string{"out.ok", "!out.ok", `out.k == "a"`, `out.k == "b"`, `out.k != "a" && out.ok`, "out.n > 1"}
 		if !g.independent {
 			conds = append(conds, "6 % out.n == 0")
 		}
-	case in == "root":
+	case "root":
 		conds = []string{"admin", "!admin"}
 	}
 	if len(conds) == 0 || g.chance(35) {

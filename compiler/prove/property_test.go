@@ -168,7 +168,7 @@ func TestProofsAgreeWithWalks(t *testing.T) {
 		}
 		for range 25 {
 			w := start(t, p, g.chance(50))
-			for calls := 0; calls < 10; calls++ {
+			for calls := range 10 {
 				for i, r := range rules {
 					if (paths[i] == nil || calls < len(paths[i].Calls)) && w.breaks(r) {
 						t.Fatalf("seed %d: `%s` is broken by %q, where the prover gave %v\n%s", seed, tree.Assertions[i].Source, w.log, paths[i], source)

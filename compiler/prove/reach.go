@@ -23,8 +23,8 @@ type reach struct {
 func (p *Prover) checkReach(dead map[*table.Branch]bool, diags *diag.List) {
 	r := &reach{tree: p.tree, dead: dead, waiting: map[int32][]int32{}}
 	r.open(0)
-	for i := 0; i < len(r.queue); i++ {
-		r.visit(r.queue[i])
+	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
+		r.visit(r.queue[0])
 	}
 	for n := range int32(len(p.tree.Nodes)) {
 		node := &p.tree.Nodes[n]

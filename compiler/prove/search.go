@@ -83,7 +83,7 @@ func (s *search) run(from *gate.State) (*breach, error) {
 	if err := s.begin(from); err != nil {
 		return nil, err
 	}
-	for i := 0; i < len(s.visits); i++ {
+	for i := 0; i < len(s.visits); i++ { //nolint:intrange // the list grows
 		if *s.budget--; *s.budget < 0 {
 			return nil, fmt.Errorf("%w: it has to try more than the limit of %d states", ErrTooLarge, MaxStates)
 		}

@@ -15,7 +15,7 @@ type view struct {
 }
 
 func (s *search) viewOf(position int32) *view {
-	views := &s.Prover.views
+	views := &s.views
 	if len(s.failures)+len(s.hiding) > 0 {
 		views = &s.focusedViews
 	}
@@ -62,7 +62,7 @@ func (s *search) newView(at gate.Position) *view {
 		}
 	}
 	add(at, 0)
-	for i := 0; i < len(v.steps); i++ {
+	for i := 0; i < len(v.steps); i++ { //nolint:intrange // the list grows
 		step := v.steps[i]
 		if node := &s.tree.Nodes[step]; len(node.OnError) > 0 && !s.failures.Has(step) {
 			_ = s.route.Follow(s.tree, step, node.OnError, s.blurredChooser()) // a chooser gives no error

@@ -149,10 +149,10 @@ func (r *replayer) call(ctx context.Context, m move) {
 	p.Outcome, p.Message = "succeeded", result.Text
 	if failure, ok := errors.AsType[*runtime.CallError](err); ok {
 		p.Outcome, p.Message = failure.Outcome.String(), failure.Cause.Error()
-		switch {
-		case failure.Outcome == runtime.Refused:
+		switch failure.Outcome {
+		case runtime.Refused:
 			p.Node, p.testLine = -1, "refuse "+called
-		case failure.Outcome == runtime.Unknown:
+		case runtime.Unknown:
 			p.testLine = "call " + called + " times out"
 		}
 	}

@@ -151,7 +151,10 @@ func (x Index) Lookup(key string) string {
 func (x Index) All() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		list := Strings(x)
-		for at := 1; at < list.Len() && yield(list.At(at), list.At(at+1)); at += 2 {
+		for at := 1; at < list.Len(); at += 2 {
+			if !yield(list.At(at), list.At(at+1)) {
+				return
+			}
 		}
 	}
 }
