@@ -14,8 +14,8 @@ const supported = true
 // executable stays right when the file is replaced or deleted while the program runs.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-// confine caps address space. RLIMIT_DATA will not do: Go maps its heap over space that it has reserved, and Linux
-// lets one such mapping of any size through.
+// confine caps address space. RLIMIT_DATA will not do: under it, one large allocation crashes Go's collector with
+// no word of memory.
 func confine(memory int) error {
 	warmUp()
 	statm, err := os.ReadFile("/proc/self/statm")
