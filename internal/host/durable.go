@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -125,7 +126,7 @@ func WaitsText(id string, waits []durable.Wait) string {
 		if wait.Question == nil {
 			what = Printable(what)
 		}
-		fmt.Fprintf(&text, "  %s: %s\n    dendron runs %s\n", Printable(wait.Node), what, how)
+		fmt.Fprintf(&text, "  %s: %s\n    dendron runs %s\n", Printable(cmp.Or(wait.Node, "the flow")), what, how)
 	}
 	return text.String()
 }

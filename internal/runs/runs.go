@@ -2,6 +2,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,6 +53,10 @@ A decision is acted on by the process that has the run, by a worker, or else whe
 		decideCommand(durable.Deny, "Refuse a call that waits for approval", "RUN", "WAIT"),
 		decideCommand(durable.Answer, "Answer an agent's question", "RUN", "WAIT", "TEXT"),
 	)
+	samples := strings.NewReplacer("DIR", ".", "RUN", "ticket-42", "WAIT", "5f2c09d1e7b3", "TEXT", "'the blue one'")
+	for _, sub := range cmd.Commands() {
+		sub.Example = cmp.Or(sub.Example, "  dendron runs "+samples.Replace(sub.Use)+" --store runs.db")
+	}
 	return cmd
 }
 

@@ -23,7 +23,7 @@ func runDurable(t *testing.T, backend Backend) {
 		"Approval": testApproval, "DecidedWhileRunning": testDecidedWhileRunning, "OneDecision": testOneDecision,
 		"AgentWaits": testAgentWaits, "TimeOutSleeps": testTimeOutSleeps, "Mismatch": testMismatch, "Changed": testChanged,
 		"TwoAtOnce": testTwoAtOnce, "Stop": testStop, "ListAndDelete": testListAndDelete, "TooLarge": testTooLarge,
-		"Interrupted": testInterrupted, "TakeOver": testTakeOver,
+		"Interrupted": testInterrupted, "TakeOver": testTakeOver, "FlowNeedsApproval": testFlowNeedsApproval,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, backend) })
 	}
@@ -44,6 +44,14 @@ func testApproval(t *testing.T, backend Backend) {
 	f.decide(second, durable.Decision{Action: durable.Deny})
 	f.wantResult(`{}`, `-1`)
 	f.wantCalls("pay1 refund2")
+}
+
+func testFlowNeedsApproval(t *testing.T, backend Backend) {
+	f := newFixture(t, backend, `flow f() -> int { return pay(n: 1) }; extend f { confirm }`)
+	wait := f.wantPause(durable.Approval)
+	f.wantCalls("")
+	f.decide(wait, approve)
+	f.wantResult(`{}`, `2`)
 }
 
 func testDecidedWhileRunning(t *testing.T, backend Backend) {
