@@ -3,6 +3,7 @@ package runtime
 import (
 	"bytes"
 	"errors"
+	"hash/crc32"
 	"hash/fnv"
 	"slices"
 )
@@ -34,10 +35,7 @@ type answers struct {
 
 // digest tells a repeat of a call from another call that reuses its id.
 func digest(tool Tool, args []byte) uint32 {
-	h := fnv.New64a()
-	h.Write(args)
-	h.Write([]byte(tool.Name()))
-	return uint32(h.Sum64() >> 32)
+	return crc32.Update(crc32.ChecksumIEEE(args), crc32.IEEETable, []byte(tool.Name()))
 }
 
 // mark stands for an id in eight bytes. A chance match would refuse a call, and never repeat one.

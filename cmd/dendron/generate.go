@@ -32,7 +32,7 @@ func generateCommand() *cobra.Command {
 		Use:   "generate COMMAND",
 		Short: "Have a model write a flow or a tool",
 		Long:  "Generate has a model write a flow or a tool, and sends its mistakes back to it until every check passes.",
-		Example: `  dendron generate flow . "refund an order if it arrived broken" --tree orders
+		Example: `  dendron generate flow . "refund an order if it arrived broken"
   dendron generate tool . "check an IBAN"`,
 		Args: cli.Args("COMMAND"),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -53,7 +53,7 @@ func startHTTP(t *testing.T, args ...string) (string, *exec.Cmd) {
 	for said.Scan() {
 		if url := regexp.MustCompile(`http://127\S+`).FindString(said.Text()); url != "" {
 			go func() {
-				for said.Scan() { //nolint:revive // it only drains the pipe
+				for said.Scan() { // or the server would block on a full pipe
 				}
 			}()
 			return url, cmd

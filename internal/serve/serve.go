@@ -75,7 +75,7 @@ A package's only tree is used without --tree. With no tree, the model can search
 	return cmd
 }
 
-func (s *settings) serve(cmd *cobra.Command, dir string) error {
+func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	token := strings.TrimSpace(os.Getenv(tokenVariable))
 	if err := s.check(token); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (s *settings) serve(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	defer closeLog()
+	defer func() { err = errors.Join(err, closeLog()) }()
 	s.Store, s.Logger = h.Store, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	server, err := mcp.New(program.Runtime(), h.Runner(), s.Config)
 	if errors.As(err, new(*runtime.ArgsError)) {
