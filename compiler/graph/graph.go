@@ -58,7 +58,9 @@ type Edge struct {
 // All returns a package's trees, and then its flows.
 func All(p *compiler.Program) (graphs []*Graph) {
 	for _, tree := range p.Layout.Trees {
-		graphs = append(graphs, OfTree(tree))
+		if !tree.Table.Inner || len(tree.Table.Tools) > 0 { // a single-turn agent has nothing to draw
+			graphs = append(graphs, OfTree(tree))
+		}
 	}
 	for _, tool := range p.Package.Tools {
 		if tool.Flow != nil {

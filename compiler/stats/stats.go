@@ -79,7 +79,7 @@ func Count(p *compiler.Program, tree string, provider runtime.Provider) (*Report
 		}
 	}
 	for _, t := range p.Tables.Trees {
-		if tree == "" || tree == t.Name {
+		if tree == "" && (!t.Inner || len(t.Tools) > 0) || tree == t.Name {
 			counted, err := c.tree(t)
 			if err != nil {
 				return nil, err
