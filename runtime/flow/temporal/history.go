@@ -7,6 +7,7 @@ import (
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
 	"github.com/dendronc/dendron/runtime/flow/durable"
@@ -26,7 +27,9 @@ func (e *engine) describe(ctx context.Context, id string) (*workflowpb.WorkflowE
 	if err := journal.CheckID(id); err != nil {
 		return nil, err
 	}
-	described, err := e.client.DescribeWorkflowExecution(ctx, workflowID(id), "")
+	described, err := e.client.WorkflowService().DescribeWorkflowExecution(ctx, &workflowservice.DescribeWorkflowExecutionRequest{
+		Namespace: e.namespace, Execution: &common.WorkflowExecution{WorkflowId: workflowID(id)},
+	})
 	if isNotFound(err) {
 		return nil, durable.ErrNotFound
 	}

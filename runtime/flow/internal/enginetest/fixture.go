@@ -254,12 +254,3 @@ func (f *fixture) eventually(what string, holds func() bool) {
 		}
 	}
 }
-
-func (f *fixture) await(signal <-chan struct{}) {
-	f.Helper()
-	select {
-	case <-signal:
-	case <-f.ctx.Done():
-		f.Fatal("timed out")
-	}
-}
