@@ -28,7 +28,12 @@ import (
 type olderClients struct {
 	server    *Server
 	stateless http.Handler
-	running   sync.Map // from runningCall to context.CancelFunc
+
+	mu      sync.Mutex
+	running map[runningCall]context.CancelFunc
+	// early holds the latest cancellations that met no call. Each comes in a request of its own, and may overtake its call's.
+	early     [256]runningCall
+	nextEarly int
 }
 
 type runningCall struct {
@@ -113,9 +118,21 @@ func (e *exchange) Connect(ctx context.Context) (_ sdk.Connection, err error) {
 
 // allowCancel lets the client's notification cancel a call, until done is called.
 func (e *exchange) allowCancel(id jsonrpc.ID, cancel context.CancelFunc) (done func()) {
-	key := runningCall{e.session, id}
-	e.clients.running.Store(key, cancel)
-	return func() { e.clients.running.Delete(key) }
+	o, key := e.clients, runningCall{e.session, id}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if slices.Contains(o.early[:], key) {
+		cancel()
+	}
+	if o.running == nil {
+		o.running = map[runningCall]context.CancelFunc{}
+	}
+	o.running[key] = cancel
+	return func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		delete(o.running, key)
+	}
 }
 
 func (o *olderClients) cancel(session string, notification json.RawMessage) {
@@ -124,8 +141,14 @@ func (o *olderClients) cancel(session string, notification json.RawMessage) {
 		return
 	}
 	id, _ := jsonrpc.MakeID(params.RequestID) // a bad one matches no call
-	if cancel, ok := o.running.Load(runningCall{session, id}); ok {
-		cancel.(context.CancelFunc)()
+	key := runningCall{session, id}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	const longestKept = 4096
+	if cancel := o.running[key]; cancel != nil {
+		cancel()
+	} else if len(session)+len(notification) <= longestKept {
+		o.early[o.nextEarly], o.nextEarly = key, (o.nextEarly+1)%len(o.early)
 	}
 }
 

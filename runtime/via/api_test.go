@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dendronc/dendron/internal/testenv"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/via"
 	"github.com/dendronc/dendron/runtime/via/internal/viatest"
@@ -74,7 +75,7 @@ func (r *recorder) take() (seen []recorded) {
 }
 
 func petShop(t *testing.T, handle http.HandlerFunc) (*viatest.Rig, *recorder) {
-	viatest.CheckGoroutines(t)
+	testenv.CheckGoroutines(t)
 	server := record(t, handle)
 	return viatest.New(t, pets, &via.Runner{}, map[string]string{"URL": server.URL, "KEY": key, "TOKEN": token + "\n"}), server
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/testenv"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/via"
 	"github.com/dendronc/dendron/runtime/via/internal/viatest"
@@ -26,11 +27,11 @@ import (
 
 // newJournal also checks, when the test ends, that no goroutine and no process of the journal's is left.
 func newJournal(t testing.TB) journal {
-	viatest.CheckGoroutines(t)
+	testenv.CheckGoroutines(t)
 	j := journal(filepath.Join(t.TempDir(), "journal"))
 	t.Cleanup(func() {
 		for _, pid := range j.lines("pid ") {
-			if !viatest.Eventually(func() bool { return ended(pid) }) {
+			if !testenv.Eventually(func() bool { return ended(pid) }) {
 				t.Errorf("process %s is left", pid)
 			}
 		}
@@ -45,7 +46,7 @@ func ended(pid string) bool {
 }
 
 func (j journal) await(t testing.TB, prefix string, count int) {
-	if !viatest.Eventually(func() bool { return len(j.lines(prefix)) >= count }) {
+	if !testenv.Eventually(func() bool { return len(j.lines(prefix)) >= count }) {
 		t.Errorf("the journal has no %q: %q", prefix, j.lines(""))
 	}
 }

@@ -4,10 +4,8 @@ package viatest
 import (
 	"context"
 	"errors"
-	goruntime "runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/runtime"
@@ -56,25 +54,4 @@ func (r *Rig) Want(tool, args string, want runtime.Outcome, part string) string 
 		r.t.Errorf("%s(%.80s): got %v, %.600q; want %v, with %q", tool, args, outcome, text, want, part)
 	}
 	return text
-}
-
-// Eventually reports whether a condition comes to hold.
-func Eventually(holds func() bool) bool {
-	for deadline := time.Now().Add(15 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if holds() {
-			return true
-		}
-	}
-	return false
-}
-
-// CheckGoroutines fails a test that ends with more goroutines than it has now.
-func CheckGoroutines(t testing.TB) {
-	before := goruntime.NumGoroutine()
-	t.Cleanup(func() {
-		if !Eventually(func() bool { return goruntime.NumGoroutine() <= before }) {
-			stacks := make([]byte, 1<<16)
-			t.Errorf("goroutines are left:\n%s", stacks[:goruntime.Stack(stacks, true)])
-		}
-	})
 }
