@@ -6,7 +6,6 @@ package openaichat
 
 import (
 	"context"
-	"sync"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -24,21 +23,14 @@ func New(name string, opts ...model.Option) (model.Model, error) {
 
 // Source opens the models named "openai-chat/...". They share one client.
 func Source(opts ...model.Option) model.Source {
-	settings := model.NewSettings(opts...)
-	connect := sync.OnceValues(func() (*openaisdk.Client, error) { return openaisdk.NewClient("chat/completions", settings) })
-	return model.Source{Prefix: runtime.OpenAIChat.String(), Open: func(_ context.Context, name string) (model.Model, error) {
-		client, err := connect()
-		if err != nil {
-			return nil, err
-		}
-		config, err := openaisdk.NewConfig(model.Info{
-			Name: name, Provider: runtime.OpenAIChat, AllowList: openaisdk.IsOwn(name), ForcedChoice: true,
-		}, settings)
-		if err != nil {
-			return nil, err
-		}
-		return wire.Model{API: api{client, config}, Config: config}, nil
-	}}
+	return openaisdk.Dialect{
+		Provider: runtime.OpenAIChat,
+		Path:     "chat/completions",
+		Describe: func(name string) model.Info {
+			return model.Info{AllowList: openaisdk.IsOwn(name), ForcedChoice: true}
+		},
+		NewAPI: func(client *openaisdk.Client, config *wire.Config) wire.API { return api{client, config} },
+	}.Source(opts...)
 }
 
 // WithSDK passes options to the SDK's client.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -25,8 +26,35 @@ type Client struct {
 	path string
 }
 
-// NewClient reads the environment, and then the settings.
-func NewClient(path string, settings *model.Settings) (*Client, error) {
+// Dialect is what sets one of the two APIs apart.
+type Dialect struct {
+	Provider runtime.Provider
+	Path     string
+	Describe func(name string) model.Info
+	NewAPI   func(*Client, *wire.Config) wire.API
+}
+
+// Source opens the dialect's models. They share one client.
+func (d Dialect) Source(opts ...model.Option) model.Source {
+	settings := model.NewSettings(opts...)
+	connect := sync.OnceValues(func() (*Client, error) { return newClient(d.Path, settings) })
+	return model.Source{Prefix: d.Provider.String(), Open: func(_ context.Context, name string) (model.Model, error) {
+		client, err := connect()
+		if err != nil {
+			return nil, err
+		}
+		info := d.Describe(name)
+		info.Name, info.Provider = name, d.Provider
+		config, err := wire.NewConfig(info, settings, "OPENAI_API_KEY", "OPENAI_BASE_URL")
+		if err != nil {
+			return nil, err
+		}
+		return wire.Model{API: d.NewAPI(client, config), Config: config}, nil
+	}}
+}
+
+// newClient reads the environment, and then the settings.
+func newClient(path string, settings *model.Settings) (*Client, error) {
 	own := wire.SDKValues[option.RequestOption](settings)
 	opts := []option.RequestOption{option.WithHTTPClient(wire.HTTPClient(settings))}
 	if os.Getenv("OPENAI_ADMIN_KEY") != "" {
@@ -47,11 +75,6 @@ func NewClient(path string, settings *model.Settings) (*Client, error) {
 	}
 	opts = append(append(opts, own...), option.WithMaxRetries(0))
 	return &Client{openai.NewClient(opts...), path}, nil
-}
-
-// NewConfig is wire.NewConfig with OpenAI's variables.
-func NewConfig(info model.Info, settings *model.Settings) (*wire.Config, error) {
-	return wire.NewConfig(info, settings, "OPENAI_API_KEY", "OPENAI_BASE_URL")
 }
 
 // Send implements wire.API.
