@@ -66,7 +66,7 @@ var importRules = []struct {
 	{packages: []string{"runtime/via"}, only: slices.Concat(coreMayLink, []string{"runtime/via/internal/backend", "golang.org/x/text/..."})},
 	{packages: []string{"runtime/hub", "runtime/hub/client"}, never: slices.Concat(participle, expr, anyHeavy, mcp)},
 	{packages: []string{"cmd/dendronc"}, never: anyHeavy},
-	{packages: []string{"cmd/...", "runtime/...", "compiler/...", "codegen/..."}, never: []string{"internal/testenv", "internal/golden"}},
+	{packages: []string{"cmd/...", "runtime/...", "compiler/...", "codegen/..."}, never: []string{"internal/testenv", "internal/golden", "internal/storedtest"}},
 }
 
 func TestImportRules(t *testing.T) {
