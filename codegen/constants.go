@@ -44,7 +44,7 @@ func constantNames(value any) []string {
 		})
 	case table.Keep:
 		var names []string
-		for bit, name := range []string{table.KeepOut: "KeepOut", table.KeepArgs: "KeepArgs", table.KeepErr: "KeepErr", table.KeepCalls: "KeepCalls"} {
+		for bit, name := range []string{table.KeepOut: "KeepOut", table.KeepArgs: "KeepArgs", table.KeepErr: "KeepErr", table.KeepFailedArgs: "KeepFailedArgs", table.KeepCalls: "KeepCalls"} {
 			if name != "" && v&table.Keep(bit) != 0 {
 				names, v = append(names, name), v&^table.Keep(bit)
 			}

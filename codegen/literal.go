@@ -192,7 +192,7 @@ func (p *printer) numbersIn(field string) *[]string {
 	switch field {
 	case "Tree.Tools", "Node.Tool", "FlowNode.Tool":
 		return &p.toolConsts
-	case "Node.Parent", "Node.Scope", "Node.Frame", "Node.Always", "Branch.Targets", "Assertion.Nodes":
+	case "Node.Parent", "Node.Scope", "Node.Frame", "Node.Always", "Branch.Targets", "Assertion.Nodes", "Pin.Lead", "PinRef.Lead":
 		return &p.nodeConsts
 	}
 	return nil
@@ -254,7 +254,7 @@ func (p *printer) list(v reflect.Value, numbers *[]string, typed bool) {
 
 func isRow(item reflect.Type) bool {
 	kind := item.Kind()
-	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Struct && item != reflect.TypeFor[table.SettingPart]()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Struct && item != reflect.TypeFor[table.SettingPart]() && item != reflect.TypeFor[table.PinRef]()
 }
 
 func (p *printer) newLine() {

@@ -16,7 +16,8 @@ import (
 const AddedFile = "{learned}.dendron"
 
 // Extend compiles the program again with one more source, in the place of any that an earlier Extend added.
-// The result is checked and proved like any program, and must show each tree's tools to a model as p does.
+// The result is checked and proved like any program, and must show each tree's tools to a model as p does, except that
+// a pinned argument comes back if its value can now be replaced.
 func (p *Program) Extend(source string) (*Program, error) {
 	options := Options{FS: embed.FS{}, Overlay: map[string]string{}, Cache: p.options.Cache}
 	if options.Cache == nil {
@@ -47,12 +48,12 @@ func (p *Program) keptSchemas(next *Program) error {
 	type shownTool struct{ tree, tool string }
 	before := map[shownTool]string{}
 	for _, tree := range p.Layout.Trees {
-		for _, shown := range p.Layout.Shown(tree) {
+		for _, shown := range p.Layout.Unpinned(tree) {
 			before[shownTool{tree.Source.Name, shown.Tool.Outside}] = shown.Params.String()
 		}
 	}
 	for _, tree := range next.Layout.Trees {
-		for _, shown := range next.Layout.Shown(tree) {
+		for _, shown := range next.Layout.Unpinned(tree) {
 			if was, ok := before[shownTool{tree.Source.Name, shown.Tool.Outside}]; ok && was != shown.Params.String() {
 				return fmt.Errorf("it would change the schema of %s in tree %s from %s to %s; pin what its other steps pin",
 					shown.Tool.Name, tree.Source.Name, was, shown.Params)

@@ -3,6 +3,7 @@ package runtime
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -17,6 +18,7 @@ func (t Tool) Program() *Program { return t.program }
 // Brief is what an agent starts from.
 type Brief struct {
 	Args       json.RawMessage // checked, with defaults filled in
+	Shown      json.RawMessage // Args, less those that feed pins, which a model is not told
 	Prompts    Prompts
 	TreeParams json.RawMessage // for Program.Start
 }
@@ -36,8 +38,9 @@ func (t Tool) Brief(args any, opts ...Option) (Brief, error) {
 		return Brief{}, err
 	}
 	w.bindParams(0, checked)
-	scope := &table.Scope{Memory: &w.world}
-	brief := Brief{Args: json.RawMessage(checked), TreeParams: json.RawMessage(checked)}
+	w.world.begin(inScope(0))
+	scope := w.world.at(0)
+	brief := Brief{Args: json.RawMessage(checked), Shown: json.RawMessage(without(checked, agent.Private)), TreeParams: json.RawMessage(checked)}
 	for _, use := range agent.Prompts {
 		text, err := w.render(use, scope)
 		if err != nil {
@@ -57,6 +60,19 @@ func (t Tool) Brief(args any, opts ...Option) (Brief, error) {
 		brief.TreeParams = json.RawMessage(params)
 	}
 	return brief, nil
+}
+
+func without(object jsonv.Value, keys []string) jsonv.Value {
+	if len(keys) == 0 {
+		return object
+	}
+	var members []jsonv.Member
+	for key, value := range object.Members() {
+		if !slices.Contains(keys, key) {
+			members = append(members, jsonv.Member{Key: key, Value: value})
+		}
+	}
+	return jsonv.Object(members...)
 }
 
 // CheckResult checks what a Runner returned for the tool, and gives it as JSON.

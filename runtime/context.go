@@ -12,6 +12,16 @@ func Calling(ctx context.Context) *Pending {
 	return p
 }
 
+// Context returns the context to run the call in, for a caller that does not use Run. The flows, agents and walks that
+// get it count as part of the call: they cannot use a tool that the walk bars, and their unknown outcomes bar it there.
+func (p *Pending) Context(ctx context.Context) context.Context {
+	p.watched.Store(true)
+	if p.admitted == nil { // it was resumed, and learns only now what it runs within
+		p.admitted, p.caller = ctx, Calling(ctx)
+	}
+	return context.WithValue(ctx, callKey{}, p)
+}
+
 type callKey struct{}
 
 // callContext does what context.WithValue does, inside the Pending and so with no allocation of its own.

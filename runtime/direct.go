@@ -23,10 +23,10 @@ type Checked struct {
 // Check checks a call whose arguments are raw, with pins added. Memory gives `confirm when` its clock.
 func (t Tool) Check(raw []byte, pins []jsonv.Member, memory table.Memory) (call Checked, err error) {
 	row := t.row()
-	args, sent, err := check.Call(row, raw, pins)
+	args, sent, err := check.Call(row, raw, pins, nil)
 	call = Checked{Tool: t, Args: sent, Confirm: row.Confirm.Needed}
 	if err == nil && call.Confirm && row.Confirm.When != nil {
-		call.Confirm, err = test(row.Confirm.When, &table.Scope{Args: args, Memory: memory})
+		call.Confirm, err = row.Confirm.When.Test(&table.Scope{Args: args, Memory: memory})
 	}
 	return call, err
 }
@@ -58,13 +58,18 @@ func (d *Direct) Run(ctx context.Context, id string, call Checked) (jsonv.Value,
 	if !d.walk.canRun(tool) {
 		return "", Refused, errNothingRuns
 	}
-	p := &Pending{walk: &d.walk, id: id, tool: call.Tool, args: call.Args, sent: call.Args}
+	p := &Pending{walk: &d.walk, id: id, tool: call.Tool, args: call.Args, sent: call.Args, admitted: ctx, caller: Calling(ctx)}
 	p.context.pending.Store(p)
-	invoke := p.invoke
-	if tool.Timeout > 0 {
-		invoke = p.invokeInTime
+	if p.barredByCaller() {
+		return "", Refused, errUnsettled
 	}
-	result, out, err := invoke(ctx)
+	p.enterCallers()
+	result, out, err := p.run(ctx)
+	if ctx.Err() != nil {
+		p.settle(Unknown) // the flow has given it up, and will not hear how it ended
+	} else {
+		p.settle(outcomeOf(err))
+	}
 	if err == nil && out == "" {
 		out = jsonv.Text(result.Text)
 	}

@@ -3,6 +3,8 @@ package runtime
 import (
 	"errors"
 	"fmt"
+	"log"
+	"runtime/debug"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/check"
@@ -33,6 +35,7 @@ func (o Outcome) Verb() string {
 var (
 	ErrNotOffered = errors.New("not offered")
 	ErrNoApprover = errors.New("it needs approval, and there is no one to ask")
+	ErrDenied     = errors.New("approval was denied")
 	ErrBusy       = errors.New("another call is still running")
 	// ErrUnknownOutcome is also for handlers: wrap it when a call may have taken effect though it failed.
 	ErrUnknownOutcome = errors.New("the outcome is unknown")
@@ -52,8 +55,8 @@ type CallError struct {
 	silent bool // it does not come from the gate, and says nothing of the offer
 }
 
-// mostListed keeps a refusal short in a large catalog.
-const mostListed = 30
+// maxListed keeps a refusal short in a large catalog.
+const maxListed = 30
 
 func (e *CallError) Error() string {
 	var b strings.Builder
@@ -89,22 +92,41 @@ func (r *Repeated) Error() string {
 	return r.Result.Text
 }
 
-// PanicError is a handler's panic.
+// PanicError is a handler's panic. Its text leaves the value out, since that is not written for a model and may
+// hold anything. The value and the stack go to the standard logger.
 type PanicError struct {
 	Value any
 	Stack []byte
 }
 
-func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
+// Panicked logs a panic and returns it as an error. Call it from the deferred function that recovered the value.
+func Panicked(in string, value any) *PanicError {
+	err := &PanicError{Value: value, Stack: debug.Stack()}
+	log.Printf("dendron: panic in %s: %v\n%s", in, value, err.Stack)
+	return err
+}
+
+func (e *PanicError) Error() string { return "it stopped with an internal error (a panic)" }
 
 // Is reports that the outcome is unknown, since the handler stopped at no place of its choosing.
 func (e *PanicError) Is(target error) bool { return target == ErrUnknownOutcome }
+
+// withheldCause is an error whose cause may quote one of the walk's parameters. Go code can unwrap it, and the model
+// gets only the text.
+type withheldCause struct {
+	text  string
+	cause error
+}
+
+func (e withheldCause) Error() string { return e.text }
+
+func (e withheldCause) Unwrap() error { return e.cause }
 
 // callError words an error with what is offered now. The walk is locked.
 func (w *Walk) callError(name string, outcome Outcome, cause error) *CallError {
 	e := &CallError{Name: name, Outcome: outcome, Cause: cause}
 	for step := range w.offeredSteps {
-		if len(e.Offered) == mostListed {
+		if len(e.Offered) == maxListed {
 			e.More++
 			continue
 		}

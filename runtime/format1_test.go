@@ -92,7 +92,7 @@ func TestFormat1KeepsPins(t *testing.T) {
 		{"from-error", "charge escalate", "card declined", `escalate {}`, `escalate {"id":"A","reason":"card declined"}`, []string{`escalate {"reason":"none"}`}},
 		{"in-sub-tree", "ship", "You ship for Acme.", `ship {}`, `ship {"id":"A","store":"Acme"}`, []string{`ship {"id":"B"}`, `ship {"store":"Rival"}`}},
 		{"either-tool", "cancel", "", `cancel {}`, cancelB, []string{cancelA}},
-		{"shared-name", "cancel", "", `cancel {}`, cancelB, []string{cancelA}},
+		{"shared-name", "cancel", "", cancelB, cancelB, []string{cancelA, `cancel {}`}},
 		{"standing-in-step", "annotate inspect", "", `annotate {"text":"hi"}`, annotateA, []string{`annotate {"id":"B","text":"hi"}`}},
 		{"standing-in-outer-step", "annotate merge", "", `annotate {"text":"hi"}`, annotateA, []string{`annotate {"id":"B","text":"hi"}`}},
 		{"standing-lookup", "cancel lookup", "", `cancel {}`, cancelA, []string{cancelB}},
@@ -119,6 +119,7 @@ func TestFormat1KeepsPins(t *testing.T) {
 func TestFormat1PinsTheSecondLookup(t *testing.T) {
 	withStoredWalk(t, "second-lookup", func(w storedWalk) {
 		w.offers("cancel lookup")
+		w.stops("", `cancel {}`, runtime.Refused)
 		w.stops("", `cancel {"id":"A"}`, runtime.Refused)
 		w.runs(`cancel {"id":"B"}`, `cancel {"id":"B"}`)
 	})

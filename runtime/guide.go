@@ -143,7 +143,7 @@ func (t *Tree) nothingFound(q *Query) string {
 	slices.Sort(tags)
 	text := "No tool fits. Try it without tags and inputs."
 	if tags = slices.Compact(tags); len(q.Tags) > 0 && len(tags) > 0 {
-		text += " The tags are: " + listOf(tags, mostListed) + "."
+		text += " The tags are: " + listOf(tags, maxListed) + "."
 	}
 	return text
 }

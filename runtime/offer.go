@@ -94,16 +94,6 @@ func (w *Walk) Withhold(tools ...Tool) {
 	}
 }
 
-// Settle lets a tool be tried again after a call whose outcome was unknown. Use it once you have found out
-// that trying again is safe.
-func (w *Walk) Settle(name string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if tool, ok := w.program.Tool(name); ok {
-		w.unsettled.Remove(tool.id)
-	}
-}
-
 // bar is what keeps a step from being offered where the tree has it open.
 type bar uint8
 
@@ -117,20 +107,20 @@ const (
 	undiscovered // last, so that it means finding the tool is all that is lacking
 )
 
-func (s *state) barOn(step int32) bar {
-	node := &s.tree.Nodes[step]
+func (w *Walk) barOn(step int32) bar {
+	node := &w.tree.Nodes[step]
 	switch {
-	case s.facts.Unmet(node) != nil:
+	case w.facts.Unmet(node) != nil:
 		return unmetNeed
-	case s.spent(step):
+	case w.spent(step):
 		return spentLimit
-	case s.unsettled.Has(node.Tool):
+	case w.unsettled.has(w.program.Tools[node.Tool].Name):
 		return unsettled
-	case s.forbiddenBy(step) != nil:
+	case w.forbiddenBy(step) != nil:
 		return asserted
-	case s.withheld.Has(node.Tool):
+	case w.withheld.Has(node.Tool):
 		return withheld
-	case node.Hidden && !s.found.Has(node.Tool):
+	case node.Hidden && !w.found.Has(node.Tool):
 		return undiscovered
 	}
 	return notBarred
@@ -146,24 +136,24 @@ func (s *state) forbiddenBy(node int32) *table.Assertion {
 }
 
 // stepFor returns the offered step on a tool, or why there is none.
-func (s *state) stepFor(tool Tool) (int32, error) {
-	step, ok := s.position.Find(s.tree, tool.id)
+func (w *Walk) stepFor(tool Tool) (int32, error) {
+	step, ok := w.position.Find(w.tree, tool.id)
 	if !ok {
 		return 0, fmt.Errorf("it is %w at this step", ErrNotOffered)
 	}
-	switch node := &s.tree.Nodes[step]; s.barOn(step) {
+	switch node := &w.tree.Nodes[step]; w.barOn(step) {
 	case unmetNeed:
-		return 0, fmt.Errorf("it is %w yet: it needs %s", ErrNotOffered, s.facts.Unmet(node).Source)
+		return 0, fmt.Errorf("it is %w yet: it needs %s", ErrNotOffered, w.facts.Unmet(node).Source)
 	case spentLimit:
 		return 0, fmt.Errorf("it is %w again: its limit of %d is spent", ErrNotOffered, node.Limit)
 	case unsettled:
-		return 0, fmt.Errorf("it is %w again: the outcome of an earlier call is unknown, and it is not safe to repeat", ErrNotOffered)
+		return 0, errUnsettled
 	case asserted:
-		return 0, fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, s.forbiddenBy(step).Source)
+		return 0, fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, w.forbiddenBy(step).Source)
 	case withheld:
 		return 0, fmt.Errorf("it is %w: the program has withdrawn it", ErrNotOffered)
 	case undiscovered:
-		return 0, fmt.Errorf("it is %w until %s has found it", ErrNotOffered, s.program.MetaName(FindTools))
+		return 0, fmt.Errorf("it is %w until %s has found it", ErrNotOffered, w.program.MetaName(FindTools))
 	}
 	return step, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -24,6 +25,11 @@ type Pending struct {
 	suggested string
 	history   *stepHistory
 	context   callContext
+
+	admitted context.Context
+	caller   *Pending    // the call that it runs within, if any
+	watched  atomic.Bool // the calls within it report to the walk, so an unknown outcome need not bar them all
+	hooks    *Hooks      // set once it has reached them
 }
 
 // ID returns the id of the request, if it had one.
@@ -66,7 +72,7 @@ func (p *Pending) end(result Result, out jsonv.Value, cause error) (Result, erro
 	outcome := outcomeOf(cause)
 	err := p.walk.finish(p, outcome, &result, out, cause)
 	if err != errEnded { //nolint:errorlint // never wrapped
-		p.observe("", outcome, result.Labels, err)
+		p.observe("", outcome, result, err)
 	}
 	return result, err
 }
@@ -92,6 +98,7 @@ func (w *Walk) finish(p *Pending, outcome Outcome, result *Result, out jsonv.Val
 		return errEnded
 	}
 	w.running = nil
+	p.settle(outcome)
 	if w.idle != nil {
 		close(w.idle)
 		w.idle = nil
@@ -104,27 +111,24 @@ func (w *Walk) finish(p *Pending, outcome Outcome, result *Result, out jsonv.Val
 
 func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	node := p.node
-	isRead := node.Keep != 0 || w.keepAll || slices.ContainsFunc(node.Branches, func(b table.Branch) bool { return b.When != nil })
+	isRead := node.Keep != 0 || w.keepAll || len(node.Replaces) > 0 ||
+		slices.ContainsFunc(node.Branches, func(b table.Branch) bool { return b.When != nil })
 	if out == "" && isRead {
 		out = jsonv.Text(result.Text)
 	}
+	w.world.begin(w.offerOf(p.step))
 	w.keep(node, table.KeepOut, out)
 	w.keep(node, table.KeepArgs, p.args)
 	if w.keeps(node, table.KeepCalls) {
 		w.keep(node, table.KeepCalls, `{"args":`+p.args+`,"out":`+out+`}`)
 	}
-
-	w.world.about(p.args, out, "")
-	routeErr := w.route.Follow(w.tree, p.step, node.Branches, &w.world)
-	w.world.about("", "", "")
+	w.noteUse(p)
+	routeErr := w.follow(p.step, endedCall{node: node, args: p.args, out: out})
 	if len(w.route.Labels) > 0 {
 		p.history.Labels, result.Labels = slices.Clone(w.route.Labels), slices.Clone(w.route.Labels)
 	}
 	p.history.LastSuccess = p.history.LastAttempt
 	w.facts.Succeed(w.tree, p.step, w.route.Labels)
-	if w.position.Move(w.tree, p.step, w.route.Opened) {
-		w.at = p.step
-	}
 
 	if routeErr == nil {
 		w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Labels: p.history.Labels})
@@ -138,28 +142,44 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 
 // fail leaves the offer as it is, and adds the step's on error branches.
 func (w *Walk) fail(p *Pending, outcome Outcome, cause error) error {
-	if outcome == Unknown && !p.tool.Repeatable() {
-		w.unsettled.Add(p.tool.id)
-	}
 	if node := p.node; len(node.OnError) > 0 {
 		message := jsonv.Text(cause.Error())
+		w.world.begin(w.offerOf(p.step))
 		w.keep(node, table.KeepErr, message)
 		w.keep(node, table.KeepFailedArgs, p.args)
-		w.world.about(p.args, "", message)
-		if err := w.route.Follow(w.tree, p.step, node.OnError, &w.world); err != nil {
+		if err := w.follow(p.step, endedCall{node: node, args: p.args, err: message}); err != nil {
 			cause = fmt.Errorf("%w; and %w", cause, err)
 		}
-		w.position.Widen(w.route.Opened)
 	}
 	w.answers.record(p, answer{Outcome: outcome, Cause: cause.Error()})
 	return w.callError(p.tool.Alias(), outcome, cause)
 }
 
-func (p *Pending) observe(name string, outcome Outcome, labels []string, err error) {
+// follow evaluates the branches of a call that has ended, and moves the walk along those that hold.
+func (w *Walk) follow(step int32, call endedCall) error {
+	failed := call.err != ""
+	branches := call.node.Branches
+	if failed {
+		branches = call.node.OnError
+	}
+	scope := &w.world.scope
+	scope.Args, scope.Out, scope.Err = call.args, call.out, call.err
+	err := w.route.Follow(w.tree, step, branches, &w.world)
+	w.move(step, failed)
+	w.noteValues(call)
+	w.world.begin(inScope(0)) // lets go of the call's values
+	return err
+}
+
+// observe tells the hooks and the observers how a call ended.
+func (p *Pending) observe(name string, outcome Outcome, result Result, err error) {
+	if p.hooks != nil && p.hooks.After != nil {
+		p.hooks.After(p.admitted, p.approval(), result, err)
+	}
 	if len(p.walk.observers) == 0 {
 		return
 	}
-	event := Event{ID: p.id, Name: name, Suggested: p.suggested, Outcome: outcome, Labels: labels, Err: err}
+	event := Event{ID: p.id, Name: name, Suggested: p.suggested, Outcome: outcome, Labels: result.Labels, Err: err}
 	if p.tool != (Tool{}) {
 		event.Name = p.tool.Name()
 	}

@@ -70,7 +70,7 @@ func (p *Program) CheckArgs(name string, args []byte) (json.RawMessage, error) {
 	if !ok {
 		return nil, fmt.Errorf("there is no tool %q", name)
 	}
-	_, sent, err := check.Call(tool.row(), args, nil)
+	_, sent, err := check.Call(tool.row(), args, nil, nil)
 	if err != nil {
 		return nil, err
 	}

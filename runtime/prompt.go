@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -26,8 +27,12 @@ func (w *Walk) Prompts() (Prompts, error) {
 	nodes = slices.AppendSeq(nodes, w.offeredSteps)
 
 	var system, user []string
-	w.world.about("", "", "")
+	w.world.begin(inScope(0))
 	for _, n := range nodes {
+		w.world.offer = inScope(n)
+		if w.tree.Nodes[n].Kind == table.Step && len(w.tree.Nodes[n].Prompts) > 0 {
+			w.world.offer = w.offerOf(n)
+		}
 		for _, use := range w.tree.Nodes[n].Prompts {
 			text, err := w.render(use, w.world.at(n))
 			if err != nil {
@@ -53,7 +58,7 @@ func (w *Walk) render(use table.PromptUse, scope *table.Scope) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("prompt %s: %w", use.Prompt.Name, err)
 	}
-	return renderText(use.Prompt.Text, &table.Scope{Memory: promptParams{params, w.now}})
+	return renderText(use.Prompt.Text, &table.Scope{Memory: promptParams{params, w.world.Now}})
 }
 
 // Render fills in a named prompt. Generated packages wrap it with types; params is as for Program.Start.
@@ -62,11 +67,11 @@ func Render(prompt *table.Prompt, params any) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("prompt %s: %w", prompt.Name, err)
 	}
-	return renderText(prompt.Text, &table.Scope{Memory: promptParams{values, time.Now}})
+	return renderText(prompt.Text, &table.Scope{Memory: promptParams{values, sync.OnceValue(time.Now)}})
 }
 
 func renderText(template *table.Expr, scope *table.Scope) (string, error) {
-	text, err := evaluate(template, scope)
+	text, err := template.Evaluate(scope)
 	if err != nil {
 		return "", err
 	}

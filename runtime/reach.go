@@ -54,7 +54,7 @@ func (w *Walk) AppendReachable(found Reaches, hops int) Reaches {
 }
 
 func (w *Walk) appendReachable(found Reaches, hops int) Reaches {
-	x := w.view().explore(found, &w.state)
+	x := w.view().explore(found, w)
 	for step := range w.visibleSteps {
 		x.add(step, &Reach{Hops: 1, From: -1})
 	}
@@ -64,12 +64,12 @@ func (w *Walk) appendReachable(found Reaches, hops int) Reaches {
 // explorer goes through a tree as the gate would if every branch held.
 type explorer struct {
 	tree         *Tree
-	walk         *state // nil if the question is not about a walk
+	walk         *Walk // nil if the question is not about a walk
 	found        Reaches
 	seen, scopes gate.Bits
 }
 
-func (t *Tree) explore(found Reaches, walk *state) explorer {
+func (t *Tree) explore(found Reaches, walk *Walk) explorer {
 	words := len(t.table.Nodes)/64 + 1
 	bits := make(gate.Bits, 2*words)
 	return explorer{t, walk, found, bits[:words:words], bits[words:]}
@@ -154,7 +154,7 @@ func (x *explorer) add(step int32, way *Reach) bool {
 }
 
 // closed reports whether no call can make a step callable again.
-func (s *state) closed(step int32) bool {
-	tool := s.tree.Nodes[step].Tool
-	return s.spent(step) || s.unsettled.Has(tool) || s.withheld.Has(tool)
+func (w *Walk) closed(step int32) bool {
+	tool := w.toolOf(step)
+	return w.spent(step) || w.unsettled.has(tool.Name()) || w.withheld.Has(tool.id)
 }

@@ -95,13 +95,25 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 	if err := w.restoreMemory(s.Nodes, nodes); err != nil {
 		return nil, err
 	}
+	if err := w.restoreEarlier(s.Earlier, nodes); err != nil {
+		return nil, err
+	}
 	w.replayHistory()
 	if recompiled {
 		if err := w.checkMemory(nodes); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrChanged, err)
 		}
 	}
-	w.found, w.unsettled, w.withheld = p.toolSet(s.Found), p.toolSet(s.Unsettled), p.toolSet(s.Withheld)
+	if recompiled || s.Version == 1 {
+		w.guessValues()
+	}
+	w.found, w.withheld = p.toolSet(s.Found), p.toolSet(s.Withheld)
+	for _, name := range s.Unsettled {
+		if tool, ok := p.Tool(name); ok {
+			name = tool.Name() // it may have been given another outside name
+		}
+		w.unsettled.add(name)
+	}
 	w.answers.forgotten = s.Forgotten
 	for _, a := range s.Answers {
 		if a.Outcome > Unknown {
@@ -189,6 +201,33 @@ func (s *state) restoreMemory(saved []savedNode, nodes []int32) error {
 			}
 			s.set(variable{nodes[i], name}, value)
 		}
+		for name, values := range node.Pins {
+			s.setPinValues(table.PinRef{Lead: nodes[i], Name: name}, values)
+		}
+	}
+	return nil
+}
+
+func (s *state) restoreEarlier(saved []savedEarlier, nodes []int32) error {
+	for _, from := range saved {
+		stray := func(i int) bool { return i < 0 || i >= len(nodes) }
+		if stray(from.Frame) || slices.ContainsFunc(from.Steps, stray) || slices.ContainsFunc(from.Scopes, stray) {
+			return errDamaged
+		}
+		e := earlierValue{variable: variable{nodes[from.Frame], from.Name}}
+		if from.Value != "" {
+			var err error
+			if e.value, err = jsonv.Parse([]byte(from.Value)); err != nil {
+				return fmt.Errorf("%w: %s: %w", errDamaged, from.Name, err)
+			}
+		}
+		for _, i := range from.Steps {
+			e.offers.Add(int32(openStep(nodes[i])))
+		}
+		for _, i := range from.Scopes {
+			e.offers.Add(int32(inScope(nodes[i])))
+		}
+		s.earlier = append(s.earlier, e)
 	}
 	return nil
 }
@@ -271,17 +310,59 @@ func (s *state) checkStep(node *table.Node) error {
 		if s.vars[v] == "" {
 			return fmt.Errorf("it now reads the %s of %s, which this walk did not keep", kept.what, node.Name)
 		}
-		value, err := check.Result(kept.t, []byte(s.vars[v]))
-		if err != nil {
-			return fmt.Errorf("what this walk kept as the %s of %s no longer fits: %w", kept.what, node.Name, err)
-		}
-		s.set(v, value)
 		// A step gets a Group when it comes to share its name, and until then the name was its own.
 		if group := (variable{node.Frame, kept.part.Var(node.Group)}); node.Group != "" && s.vars[group] == "" {
-			s.set(group, value)
+			s.copyVariable(v, group)
+		}
+		if err := s.refit(node, kept.part, kept.t); err != nil {
+			return fmt.Errorf("what this walk kept as the %s of %s no longer fits: %w", kept.what, node.Name, err)
 		}
 	}
 	return nil
+}
+
+func (s *state) copyVariable(from, to variable) {
+	s.set(to, s.vars[from])
+	for _, e := range s.earlier {
+		if e.variable == from {
+			s.earlier = append(s.earlier, earlierValue{to, e.value, e.offers})
+		}
+	}
+}
+
+// refit checks every value that is kept of one part of a step against its type, and fills in new defaults.
+func (s *state) refit(node *table.Node, part table.Keep, t *table.Type) (err error) {
+	names := []string{node.Name}
+	if table.GroupName(node.Group) == node.Name && !s.sharesGroup(node) {
+		names = append(names, node.Group)
+	}
+	for _, name := range names {
+		v := variable{node.Frame, part.Var(name)}
+		if s.vars[v] == "" {
+			continue
+		}
+		if s.vars[v], err = check.Result(t, []byte(s.vars[v])); err != nil {
+			return err
+		}
+		for i := range s.earlier {
+			if e := &s.earlier[i]; e.variable == v {
+				if e.value, err = check.Result(t, []byte(e.value)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// sharesGroup reports whether a step's Group may hold the call of another tool.
+func (s *state) sharesGroup(node *table.Node) bool {
+	for step := range s.history {
+		if other := &s.tree.Nodes[step]; other.Frame == node.Frame && other.Group == node.Group && other.Tool != node.Tool {
+			return true
+		}
+	}
+	return false
 }
 
 // toolSet leaves out the tools that are gone, since those cannot be called at all.

@@ -129,7 +129,7 @@ func TestResumeRefuses(t *testing.T) {
 	for saved, want := range map[string]string{
 		``:                                    "damaged",
 		`{}`:                                  "no version",
-		`{"version":2,"nodes":1}`:             "format 2",
+		`{"version":3,"nodes":1}`:             "format 3",
 		`{"version":1,"package":"other"}`:     "this program is package p",
 		`{"version":1,"package":"p","at":77}`: "damaged",
 	} {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/dendronc/dendron/internal/bind"
 	"github.com/dendronc/dendron/internal/check"
@@ -47,13 +46,15 @@ func (p *Pending) Run(ctx context.Context) (Result, error) {
 	if p.context.pending.Swap(p) != nil {
 		return Result{}, errEnded
 	}
-	tool := p.tool.row()
-	invoke := p.invoke
-	if tool.Timeout > 0 {
-		invoke = p.invokeInTime
+	return p.end(p.run(ctx))
+}
+
+func (p *Pending) run(ctx context.Context) (Result, jsonv.Value, error) {
+	p.watched.Store(true)
+	if p.tool.row().Timeout > 0 {
+		return p.invokeInTime(ctx)
 	}
-	result, out, err := invoke(ctx)
-	return p.end(result, out, err)
+	return p.invoke(ctx)
 }
 
 // invokeInTime returns at the tool's time-out even if the handler does not.
@@ -80,7 +81,7 @@ func (p *Pending) invokeInTime(ctx context.Context) (Result, jsonv.Value, error)
 func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			result, out, err = Result{}, "", &PanicError{Value: value, Stack: debug.Stack()}
+			result, out, err = Result{}, "", Panicked("tool "+p.tool.Name(), value)
 		}
 	}()
 	p.context.Context = ctx

@@ -9,37 +9,49 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-const savedWalkVersion = 1
+// savedWalkVersion is the format that is written. Format 1 is the same without Earlier, Pins and Used.
+const savedWalkVersion = 2
 
 // savedWalk is the stored form of a walk. It names nodes by their index in Nodes.
 //
 // Values are strings of JSON, so that whatever stores the walk cannot reorder their keys or round their numbers.
 type savedWalk struct {
-	Version   int         `json:"version"`
-	Package   string      `json:"package"`
-	Program   string      `json:"program"`
-	Tree      string      `json:"tree"`
-	Guarded   bool        `json:"guarded,omitempty"`
-	Nodes     []savedNode `json:"nodes"`
-	At        int         `json:"at"`
-	Rest      int         `json:"rest"`
-	Open      []int       `json:"open"`
-	Found     []string    `json:"found,omitempty"`
-	Unsettled []string    `json:"unsettled,omitempty"`
-	Withheld  []string    `json:"withheld,omitempty"`
-	Answers   []answer    `json:"answers,omitempty"`
-	Forgotten []byte      `json:"forgotten,omitempty"`
-	Running   *savedCall  `json:"running,omitempty"`
+	Version   int            `json:"version"`
+	Package   string         `json:"package"`
+	Program   string         `json:"program"`
+	Tree      string         `json:"tree"`
+	Guarded   bool           `json:"guarded,omitempty"`
+	Nodes     []savedNode    `json:"nodes"`
+	At        int            `json:"at"`
+	Rest      int            `json:"rest"`
+	Open      []int          `json:"open"`
+	Earlier   []savedEarlier `json:"earlier,omitempty"`
+	Found     []string       `json:"found,omitempty"`
+	Unsettled []string       `json:"unsettled,omitempty"`
+	Withheld  []string       `json:"withheld,omitempty"`
+	Answers   []answer       `json:"answers,omitempty"`
+	Forgotten []byte         `json:"forgotten,omitempty"`
+	Running   *savedCall     `json:"running,omitempty"`
 }
 
 // savedNode finds a node by its key within an earlier one, so it outlasts a recompile that moves the node's index.
 type savedNode struct {
-	In      int               `json:"in"`
-	Key     string            `json:"key"`
-	Tool    string            `json:"tool,omitempty"`
-	Index   int32             `json:"index"` // where to look first
-	History *stepHistory      `json:"history,omitempty"`
-	Vars    map[string]string `json:"vars,omitempty"`
+	In      int                  `json:"in"`
+	Key     string               `json:"key"`
+	Tool    string               `json:"tool,omitempty"`
+	Index   int32                `json:"index"` // where to look first
+	History *stepHistory         `json:"history,omitempty"`
+	Vars    map[string]string    `json:"vars,omitempty"`
+	Pins    map[string]pinValues `json:"pins,omitempty"` // of which it is the Lead
+}
+
+// savedEarlier is an earlier value of a variable, with the open steps and the scopes that keep it.
+type savedEarlier struct {
+	Frame  int    `json:"frame"`
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Steps  []int  `json:"steps,omitempty"`
+	Scopes []int  `json:"scopes,omitempty"`
 }
 
 type savedCall struct {
@@ -62,7 +74,7 @@ func (w *Walk) save() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
 		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.latest, Forgotten: w.answers.forgotten,
-		Found: w.toolNames(w.found), Unsettled: w.toolNames(w.unsettled), Withheld: w.toolNames(w.withheld),
+		Found: w.toolNames(w.found), Unsettled: w.unsettled.list(), Withheld: w.toolNames(w.withheld),
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}
 	var place func(n int32) int
@@ -92,6 +104,9 @@ func (w *Walk) save() *savedWalk {
 	for v := range w.vars {
 		remembered = append(remembered, int(v.frame))
 	}
+	for ref := range w.pins {
+		remembered = append(remembered, int(ref.Lead))
+	}
 	slices.Sort(remembered)
 	for _, n := range remembered {
 		i := place(int32(n))
@@ -104,6 +119,16 @@ func (w *Walk) save() *savedWalk {
 		}
 		s.Nodes[i].Vars[v.name] = string(value)
 	}
+	for ref, values := range w.pins {
+		i := place(ref.Lead)
+		if s.Nodes[i].Pins == nil {
+			s.Nodes[i].Pins = map[string]pinValues{}
+		}
+		s.Nodes[i].Pins[ref.Name] = values
+	}
+	for _, e := range w.earlier {
+		s.Earlier = append(s.Earlier, e.save(place))
+	}
 	if p := w.running; p != nil {
 		s.Running = &savedCall{Step: place(p.step), ID: p.id, Digest: p.digest, Args: string(p.args)}
 		if p.sent != p.args {
@@ -113,11 +138,21 @@ func (w *Walk) save() *savedWalk {
 	return s
 }
 
-func (s *state) toolNames(tools gate.Bits) (names []string) {
-	for id := range int32(64 * len(tools)) {
-		if tools.Has(id) {
-			names = append(names, s.program.Tools[id].Name)
+func (e *earlierValue) save(place func(node int32) int) savedEarlier {
+	saved := savedEarlier{Frame: place(e.frame), Name: e.name, Value: string(e.value)}
+	for n := range e.offers.All {
+		if o := offer(n); o.isScope() {
+			saved.Scopes = append(saved.Scopes, place(o.node()))
+		} else {
+			saved.Steps = append(saved.Steps, place(o.node()))
 		}
+	}
+	return saved
+}
+
+func (s *state) toolNames(tools gate.Bits) (names []string) {
+	for id := range tools.All {
+		names = append(names, s.program.Tools[id].Name)
 	}
 	return names
 }

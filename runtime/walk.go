@@ -17,6 +17,7 @@ import (
 type Walk struct {
 	handlers any
 	options
+	unsettled unsettledTools
 
 	mu sync.Mutex
 	state
@@ -24,9 +25,10 @@ type Walk struct {
 	idle    chan struct{} // made by a call that waits for the running one, and closed when that ends
 
 	// Scratch space, so that a call allocates little.
-	world world
-	route gate.Route
-	seen  gate.Bits
+	world       world
+	route       gate.Route
+	seen        gate.Bits
+	overwritten []earlierValue // by the call that is ending
 }
 
 // state is what a saved walk holds.
@@ -35,16 +37,17 @@ type state struct {
 	tree            *table.Tree
 	firstDefinition int
 
-	at        int32 // the step that last moved the walk
-	position  gate.Position
-	facts     gate.Facts
-	history   map[int32]*stepHistory
-	attempts  int // of all steps; it orders the history
-	vars      map[variable]jsonv.Value
-	found     gate.Bits // tools that the model has discovered
-	unsettled gate.Bits // tools that may not be tried again
-	withheld  gate.Bits
-	answers   answers
+	at       int32 // the step that last moved the walk
+	position gate.Position
+	facts    gate.Facts
+	history  map[int32]*stepHistory
+	attempts int // of all steps; it orders the history
+	vars     map[variable]jsonv.Value
+	earlier  []earlierValue
+	pins     map[table.PinRef]pinValues
+	found    gate.Bits // tools that the model has discovered
+	withheld gate.Bits
+	answers  answers
 	// guarded is set for a walk that began under another program. The proofs do not cover where it stands,
 	// so the gate checks the assertions itself.
 	guarded bool
@@ -56,6 +59,8 @@ type stepHistory struct {
 	LastAttempt int      `json:"last_attempt"`
 	LastSuccess int      `json:"last_success,omitempty"`
 	Labels      []string `json:"labels,omitempty"`
+	// Used counts, for each pin whose value can be replaced, the values that the step ran with before it missed one.
+	Used map[string]int `json:"used,omitempty"`
 }
 
 // Start begins a walk of a tree; the tree "" offers every tool. Generated packages wrap it with types.
@@ -72,7 +77,7 @@ func (p *Program) Start(tree string, params any, handlers any, opts ...Option) (
 		return nil, fmt.Errorf("starting %s: %w", tree, err)
 	}
 	w.bindParams(0, values)
-	w.world.scope = table.Scope{Memory: &w.world}
+	w.world.begin(inScope(0))
 	if err := w.route.Start(w.tree, &w.world); err != nil {
 		return nil, fmt.Errorf("starting %s: %w", tree, err)
 	}

@@ -43,8 +43,16 @@ func Table(e *ir.Expr) jen.Code {
 	if e.Condition {
 		field = "Holds"
 	}
-	return jen.Op("&").Qual(tablePath, "Expr").Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true},
-		jen.Id("Source").Op(":").Add(text(e.Source)), jen.Id(field).Op(":").Add(code))
+	fields := []jen.Code{jen.Id("Source").Op(":").Add(text(e.Source))}
+	if len(e.Latest) > 0 {
+		steps := make([]jen.Code, len(e.Latest))
+		for i, step := range e.Latest {
+			steps[i] = text(step)
+		}
+		fields = append(fields, jen.Id("Latest").Op(":").Index().String().Values(steps...))
+	}
+	fields = append(fields, jen.Id(field).Op(":").Add(code))
+	return jen.Op("&").Qual(tablePath, "Expr").Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, fields...)
 }
 
 type printer struct {

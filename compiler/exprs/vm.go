@@ -27,9 +27,9 @@ func Table(e *ir.Expr) *table.Expr {
 		return exprvm.Compile(patch(e.Plan))
 	})
 	if e.Condition {
-		return &table.Expr{Source: e.Source, Holds: func(s *table.Scope) bool { return program().Run(s).(bool) }}
+		return &table.Expr{Source: e.Source, Latest: e.Latest, Holds: func(s *table.Scope) bool { return program().Run(s).(bool) }}
 	}
-	return &table.Expr{Source: e.Source, Value: func(s *table.Scope) jsonv.Value { return program().Run(s).(jsonv.Value) }}
+	return &table.Expr{Source: e.Source, Latest: e.Latest, Value: func(s *table.Scope) jsonv.Value { return program().Run(s).(jsonv.Value) }}
 }
 
 // evaluate runs an expression that reads nothing.

@@ -15,8 +15,9 @@ type Expr struct {
 	Source  string
 	Span    grammar.Span
 	Type    *Type
-	Reads   []Place // each once
-	CanFail bool    // some well-typed input makes it fail, as an overflow does
+	Reads   []Place  // each once
+	Latest  []string // see table.Expr
+	CanFail bool     // some well-typed input makes it fail, as an overflow does
 
 	Condition bool   // it gives a Go bool; any other expression gives JSON
 	Tree      *Term  // what it means, for analysis; nil after a mistake

@@ -44,6 +44,7 @@ type Node struct {
 	Confirm  *Confirm
 	Limit    int
 	Keep     table.Keep
+	Binds    bool
 
 	ForGood bool // a Done that ends the whole walk, and leaves every standing step behind
 

@@ -29,6 +29,7 @@ func (t *Tables) addAgents(pkg *ir.Package) {
 			row := &table.Agent{
 				Name: tool.Name, Models: a.Models, Command: a.Command, Prompts: f.promptUses(a.Prompts),
 				Tree: t.Trees[tree].Table.Name, TreeArgs: f.pins(a.TreeArgs), Uses: a.Uses, Limits: a.Limits,
+				Private: t.privateParams(tool),
 			}
 			t.addBuiltins(row, tool, tree)
 			t.Program.Tools[id].Agent = row

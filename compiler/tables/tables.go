@@ -22,6 +22,8 @@ type Tables struct {
 	exprs   map[*ir.Expr]*table.Expr
 	origins map[*table.Expr]*ir.Expr
 	prompts map[*ir.Prompt]*table.Prompt
+
+	pinnedParams map[*ir.Tree]map[string]bool
 }
 
 // Build makes a package's tables. It leaves Program.Sections to Attach.
@@ -32,6 +34,8 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 		exprs:   map[*ir.Expr]*table.Expr{},
 		origins: map[*table.Expr]*ir.Expr{},
 		prompts: map[*ir.Prompt]*table.Prompt{},
+
+		pinnedParams: map[*ir.Tree]map[string]bool{},
 	}
 	for _, tool := range pkg.Tools {
 		t.toolID(tool)

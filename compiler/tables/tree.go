@@ -42,6 +42,10 @@ func (t *Tables) flatten(source *ir.Tree) *Tree {
 	f.tree.Table.Nodes[0].Kind = table.Block
 	f.copyTree(source, 0, 0)
 	f.addFacts()
+	if !f.tree.Broken {
+		f.tree.markPublic()
+		f.tree.markReplaceable()
+	}
 
 	for _, node := range f.tree.Table.Nodes {
 		if node.Kind == table.Step {
@@ -100,7 +104,7 @@ func (f *flattener) scopeIn(parent int32, afterError bool) int32 {
 func (f *flattener) node(n *ir.Node) table.Node {
 	node := table.Node{
 		Kind: n.Kind, Name: n.Name, Group: n.Group, Key: n.Key, Standing: n.Standing, Hidden: n.Hidden,
-		Pins: f.pins(n.Pins), Limit: int32(n.Limit), Keep: n.Keep,
+		Pins: f.pins(n.Pins), Limit: int32(n.Limit), Keep: n.Keep, Binds: n.Binds,
 	}
 	if n.Tool != nil {
 		node.Tool = f.toolID(n.Tool)

@@ -63,6 +63,10 @@ func (b *builder) varID(name string) int32 {
 	return id
 }
 
+// ledHere names a variable that only a branch of the step sets. The step's own is also set by a need, which any
+// call can meet.
+func ledHere(step string) string { return "through " + step }
+
 func (b *builder) findCertainties() {
 	for _, s := range b.sites {
 		if s.kind != table.Step || len(s.nodes) == 0 {
@@ -74,6 +78,7 @@ func (b *builder) findCertainties() {
 		}
 		if len(s.nodes) == 1 || s.alias != "" {
 			s.certain.success.Add(b.varID(s.nodes[0].Name))
+			s.certain.success.Add(b.varID(ledHere(s.nodes[0].Name)))
 		}
 		for _, need := range s.nodes[0].Needs {
 			if name := b.soleName(need.Of); name != "" {

@@ -69,7 +69,7 @@ func (b *builder) fillBranch(s *site, node, typed *ir.Node, a *arm) {
 			if s.kind == table.Step {
 				at = b.after(s, typed, syntax.OnError)
 			}
-			branch.When = b.use(exprs.Condition(*syntax.When, at.env(), b.diags))
+			branch.When = at.use(exprs.Condition(*syntax.When, at.env(), b.diags))
 		}
 	}
 	if !a.onError() {
@@ -84,7 +84,8 @@ func (b *builder) fillGuard(s *site, node, typed *ir.Node, item *grammar.Item) {
 		if e == nil {
 			return nil
 		}
-		return b.use(exprs.Condition(*e, b.guarding(s, typed).env(), b.diags))
+		at := b.guarding(s, typed)
+		return at.use(exprs.Condition(*e, at.env(), b.diags))
 	}
 	switch {
 	case item.Require != nil:
@@ -110,7 +111,7 @@ func (b *builder) fillPrompt(s *site, node *ir.Node, use *grammar.PromptUse, use
 		at.sure = s.certain.inside
 	}
 	if use.Text != nil {
-		node.Prompts = append(node.Prompts, ir.PromptUse{User: user, Text: b.use(exprs.Template(*use.Text, at.env(), b.diags))})
+		node.Prompts = append(node.Prompts, ir.PromptUse{User: user, Text: at.use(exprs.Template(*use.Text, at.env(), b.diags))})
 		return
 	}
 	prompt := b.scope.Prompt(use.Call.Name)
@@ -128,7 +129,7 @@ func (b *builder) arguments(args []*grammar.Arg, params *ir.Type, owner string, 
 		args = slices.DeleteFunc(slices.Clone(args), func(arg *grammar.Arg) bool { return params.FieldNamed(arg.Name.Text) == nil })
 	}
 	return b.scope.Arguments(args, params, owner, func(value grammar.Expr, want *ir.Type) *ir.Expr {
-		return b.use(exprs.Value(value, want, at.env(), b.diags))
+		return at.use(exprs.Value(value, want, at.env(), b.diags))
 	})
 }
 
@@ -161,29 +162,4 @@ func (s *site) names(tool *ir.Tool) bool {
 	return slices.ContainsFunc(s.syntax.Tools.Picks, func(pick *grammar.Pick) bool {
 		return pick.Name != nil && pick.Name.Parts[len(pick.Name.Parts)-1].Text == tool.Name
 	})
-}
-
-// use notes the variables that an expression reads.
-func (b *builder) use(e *ir.Expr) *ir.Expr {
-	b.badExpr = b.badExpr || e.Type.Kind == ir.Invalid
-	for _, place := range e.Reads {
-		if place.Kind == ir.InVar {
-			b.read[place.Var] = true
-		}
-	}
-	return e
-}
-
-// markKept tells each step what a walk must keep of it.
-func (b *builder) markKept() {
-	if len(b.read) == 0 {
-		return
-	}
-	for _, node := range b.tree.Nodes {
-		for part := table.KeepOut; node.Kind == table.Step && part <= table.KeepFailedArgs; part <<= 1 {
-			if b.read[part.Var(node.Name)] || node.Group != "" && b.read[part.Var(node.Group)] {
-				node.Keep |= part
-			}
-		}
-	}
 }

@@ -52,7 +52,7 @@ type builder struct {
 	steps   stepIndex
 	params  map[string]exprs.Name
 	vars    map[string]int32
-	read    map[string]bool
+	reads   reads
 	badExpr bool
 	gaps    bool
 }
@@ -178,7 +178,7 @@ func (c *checker) build(d *declared) {
 	b := &builder{
 		checker: c, tree: d.tree, gaps: d.gaps, aliases: map[string]*site{}, named: map[string][]*site{}, lost: map[string]bool{},
 		siteOf: map[*ir.Node]*site{},
-		params: decls.Variables(d.tree.Params), vars: map[string]int32{}, read: map[string]bool{},
+		params: decls.Variables(d.tree.Params), vars: map[string]int32{},
 	}
 	for name, param := range b.params {
 		param.Place.Var = table.ParamVar(param.Place.Var)

@@ -30,18 +30,20 @@ const (
 // Each pin is keyed by a field's outside name. It is checked and filled in, and another value for it is refused.
 // A pin that is empty, or null where the field cannot be, holds an optional field absent.
 func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
-	checked, _, err := args(t, raw, pins, false)
+	checked, _, err := args(t, raw, pins, nil, false)
 	return checked, err
 }
 
 // Call is Args for a tool, and also returns what to run it with. That differs for a via tool, whose optional
 // fields have the back end's own defaults: those are read, but not sent, since sending one could overwrite something.
-func Call(tool *table.Tool, raw []byte, pins []jsonv.Member) (checked, sent jsonv.Value, err error) {
-	return args(tool.Params, raw, pins, tool.Via != nil)
+//
+// The policy is for a model's call. It is nil where a programmer wrote the arguments.
+func Call(tool *table.Tool, raw []byte, pins []jsonv.Member, policy PinPolicy) (checked, sent jsonv.Value, err error) {
+	return args(tool.Params, raw, pins, policy, tool.Via != nil)
 }
 
-func args(t *table.Type, raw []byte, pins []jsonv.Member, remote bool) (checked, sent jsonv.Value, err error) {
-	if len(raw) == 0 {
+func args(t *table.Type, raw []byte, pins []jsonv.Member, policy PinPolicy, remote bool) (checked, sent jsonv.Value, err error) {
+	if len(raw) == 0 && policy == nil {
 		if plain, ok := plainPins(t, pins); ok {
 			return plain, plain, nil
 		}
@@ -52,6 +54,7 @@ func args(t *table.Type, raw []byte, pins []jsonv.Member, remote bool) (checked,
 		}
 	}
 	c := newChecker(mode{maxSize: MaxArgsSize, repair: true, tidy: true}, pins)
+	c.policy = policy
 	defer c.release()
 	if checked, err = c.check(t, raw); err != nil || !remote || len(c.edits) == 0 {
 		return checked, checked, err
@@ -117,7 +120,8 @@ const (
 
 type checker struct {
 	mode
-	pins []jsonv.Member
+	pins   []jsonv.Member
+	policy PinPolicy
 
 	decoder jx.Decoder
 	text    []byte // only ever appended to, so that strings may point into it until release
@@ -146,6 +150,7 @@ func newChecker(m mode, pins []jsonv.Member) *checker {
 func (c *checker) release() {
 	c.decoder.ResetBytes(nil)
 	c.text, c.nodes, c.edits, c.saved, c.verdicts = c.text[:0], c.nodes[:0], c.edits[:0], c.saved[:0], c.verdicts[:0]
+	c.policy = nil
 	c.pins, c.problems, c.more, c.cost, c.trying, c.effort = nil, nil, false, cost{}, 0, 0
 	if cap(c.text) <= 4<<20 { // a busy pool would hold larger buffers for ever
 		checkers.Put(c)

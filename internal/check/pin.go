@@ -5,6 +5,17 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
+// PinPolicy says what a model must do about each pinned argument, and what it may be told. Arguments are given by
+// their outside names.
+type PinPolicy interface {
+	// MustName reports whether the call has to give the pin's value itself.
+	MustName(argument string, value jsonv.Value) bool
+	// Shows reports whether a message may quote the value.
+	Shows(argument string) bool
+	// Advice words how to get another value.
+	Advice(argument string) string
+}
+
 func pinOf(f *table.Field, pins []jsonv.Member) (jsonv.Value, bool) {
 	for i := range pins {
 		if pins[i].Key == f.Name {
@@ -32,6 +43,10 @@ func (c *checker) pinned(f *table.Field, pin jsonv.Value) (span, bool) {
 	for i := reported; i < len(c.problems); i++ {
 		p := &c.problems[i]
 		p.Rule, p.Message = "pin", "is set by the program at this step, and its value "+p.Message
+		if c.policy != nil && !c.policy.Shows(f.Name) {
+			// Even the path could hold a key of the value.
+			*p = Problem{Path: c.shownName(f), Rule: "pin", Message: "is set by the program at this step, and its value does not fit"}
+		}
 	}
 	return value, ok
 }
@@ -51,9 +66,14 @@ func (c *checker) pinValue(f *table.Field, pin []byte) (span, bool) {
 // outermost returns the node of the arguments, which may have been sent as a string.
 func (c *checker) outermost() int32 { return c.nodes[0].unquoted }
 
-// agreesWithPin reports whether member m is the pin's value, or the null that stands for none.
+// namesPin reports whether member m gives a value, and is not the null that stands for none.
+func (c *checker) namesPin(f *table.Field, m int32) bool {
+	return c.nodes[m].kind != jsonv.NullKind || c.admitsNull(f.Type, m)
+}
+
+// agreesWithPin reports whether member m is the pin's value.
 func (c *checker) agreesWithPin(f *table.Field, m int32, pin jsonv.Value) bool {
-	if c.json(m) == pin || c.nodes[m].kind == jsonv.NullKind && !c.admitsNull(f.Type, m) {
+	if c.json(m) == pin {
 		return true
 	}
 	c.trying++
@@ -69,6 +89,45 @@ func (c *checker) agreesWithPin(f *table.Field, m int32, pin jsonv.Value) bool {
 	if sent := c.attempt(f.Type, m); want != "" && sent.ok && jsonv.Equal(c.rendered(sent.value, true), want) {
 		return true
 	}
-	// The pin is not quoted, since the model may not be meant to know it.
-	return c.fail(m, "pin", func() string { return "is fixed (pinned) at this step and must be left out" })
+	return c.fail(m, "pin", func() string {
+		if !c.shows(f) {
+			return "is fixed (pinned) at this step" + c.hiddenAdvice(f, pin)
+		}
+		return "is pinned to " + quotePin(pin) + " at this step (" + c.policy.Advice(f.Name) + ")"
+	})
+}
+
+// mayLeaveOut reports whether a call may say nothing of a pinned field of object n.
+func (c *checker) mayLeaveOut(f *table.Field, n int32, pin jsonv.Value) bool {
+	if !c.mustName(f, pin) {
+		return true
+	}
+	message := "must be given, since more than one has come up"
+	if c.shows(f) {
+		message += "; it is pinned to " + quotePin(pin) + " at this step (" + c.policy.Advice(f.Name) + ")"
+	}
+	return c.reporting() && c.add(Problem{Path: join(c.path(n), c.shownName(f)), Rule: "pin", Message: message})
+}
+
+func (c *checker) mustName(f *table.Field, pin jsonv.Value) bool {
+	return c.policy != nil && !pin.IsNull() && c.policy.MustName(f.Name, pin)
+}
+
+func (c *checker) shows(f *table.Field) bool { return c.policy != nil && c.policy.Shows(f.Name) }
+
+func (c *checker) hiddenAdvice(f *table.Field, pin jsonv.Value) string {
+	if c.mustName(f, pin) {
+		return " to another value (" + c.policy.Advice(f.Name) + ")"
+	}
+	return " and must be left out"
+}
+
+// maxQuotedPin is in bytes. The model may have to send the value back, so it gets more than other messages quote.
+const maxQuotedPin = 2000
+
+func quotePin(pin jsonv.Value) string {
+	if len(pin) > maxQuotedPin {
+		return pin.Brief()
+	}
+	return pin.String()
 }

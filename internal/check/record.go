@@ -14,6 +14,7 @@ type presence uint8
 const (
 	unsent presence = iota
 	sentAsAbsent
+	sentAsPinned
 	present
 )
 
@@ -39,11 +40,8 @@ func (c *checker) record(t *table.Type, n int32) bool {
 				return "duplicate key, since " + t.Fields[i].Alias + " is another name for " + t.Fields[i].Name + "; send it once"
 			})
 		default:
-			stays, fine = c.field(&t.Fields[i], m, aliased, pins)
-			fields[i], expected = present, i+1
-			if !stays {
-				fields[i] = sentAsAbsent
-			}
+			fields[i], fine = c.field(&t.Fields[i], m, aliased, pins)
+			stays, expected = fields[i] == present, i+1
 		}
 		if stays {
 			kept = true
@@ -55,8 +53,9 @@ func (c *checker) record(t *table.Type, n int32) bool {
 		}
 	}
 	for i := range t.Fields {
-		if f := &t.Fields[i]; fields[i] != present && !c.absentField(f, n, pins) {
-			if ok = false; c.done() {
+		if f := &t.Fields[i]; fields[i] != present && !c.absentField(f, n, pins, fields[i]) {
+			ok = false
+			if c.done() {
 				return false
 			}
 		}
@@ -102,20 +101,24 @@ func FieldIndex(t *table.Type, name string, expected int) int {
 	return -1
 }
 
-// field checks member m, and says whether it stays in the object.
-func (c *checker) field(f *table.Field, m int32, aliased bool, pins []jsonv.Member) (stays, ok bool) {
+// field checks member m, and says what becomes of it. Only one that is present stays in the object.
+func (c *checker) field(f *table.Field, m int32, aliased bool, pins []jsonv.Member) (presence, bool) {
+	// A pin is filled in later, along with the absent fields.
 	if pin, pinned := pinOf(f, pins); pinned {
-		return false, c.agreesWithPin(f, m, pin) // the pin itself is filled in with the absent fields
+		if !c.namesPin(f, m) {
+			return sentAsAbsent, true
+		}
+		return sentAsPinned, c.agreesWithPin(f, m, pin)
 	}
 	if c.meansAbsent(f, m) {
 		c.cost.repairs++
-		return false, true
+		return sentAsAbsent, true
 	}
 	if aliased {
 		c.cost.repairs++
 		c.edits = append(c.edits, edit{from: c.nodes[m].key, to: c.nodes[m].start, field: f})
 	}
-	return true, c.value(f.Type, m)
+	return present, c.value(f.Type, m)
 }
 
 // meansAbsent reports whether m is the null that strict modes make a model send for a field that it leaves out.
@@ -160,11 +163,11 @@ func (c *checker) unknownField(t *table.Type, m int32) (stays, ok bool) {
 }
 
 // absentField fills in a pin or a default at the end of object n, or finds that the field is missing.
-func (c *checker) absentField(f *table.Field, n int32, pins []jsonv.Member) bool {
+func (c *checker) absentField(f *table.Field, n int32, pins []jsonv.Member, sent presence) bool {
 	end := c.nodes[n].end - 1
 	if pin, pinned := pinOf(f, pins); pinned {
 		value, ok := c.pinned(f, pin)
-		if !ok {
+		if !ok || sent != sentAsPinned && !c.mayLeaveOut(f, n, pin) {
 			return false
 		}
 		if value != (span{}) {

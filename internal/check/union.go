@@ -235,5 +235,5 @@ func (c *checker) badTag(t *table.Type, n int32) bool {
 	if m := c.memberFor(merged, n); m != none {
 		return c.mismatch(merged.Type, m)
 	}
-	return c.absentField(merged, n, nil)
+	return c.absentField(merged, n, nil, unsent)
 }

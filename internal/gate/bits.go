@@ -1,5 +1,7 @@
 package gate
 
+import "math/bits"
+
 // Bits is a set of small numbers. Its zero value is empty.
 type Bits []uint64
 
@@ -22,5 +24,16 @@ func (b *Bits) Add(n int32) bool {
 func (b Bits) Remove(n int32) {
 	if b.Has(n) {
 		b[n>>6] &^= 1 << (n & 63)
+	}
+}
+
+// All yields the numbers in the set, ascending.
+func (b Bits) All(yield func(int32) bool) {
+	for i, word := range b {
+		for ; word != 0; word &= word - 1 {
+			if !yield(int32(i<<6 + bits.TrailingZeros64(word))) {
+				return
+			}
+		}
 	}
 }

@@ -33,6 +33,9 @@ func (r *Route) Follow(t *table.Tree, step int32, branches []table.Branch, world
 	return r.settle(r.follow(t, step, branches, world))
 }
 
+// Has reports whether the route opened a node.
+func (r *Route) Has(n int32) bool { return r.seen.Has(n) }
+
 func (r *Route) reset() {
 	for _, n := range r.Opened {
 		r.seen.Remove(n)

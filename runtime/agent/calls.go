@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/dendronc/dendron/runtime"
@@ -107,9 +106,11 @@ func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted 
 	}
 	if pending == nil {
 		var err error
-		pending, err = l.walk.Admit(ctx, request)
+		pending, err = l.walk.Admit(l.shared.recordingHooks(ctx), request)
 		switch refusal, _ := errors.AsType[*runtime.CallError](err); {
 		case err == nil:
+		case errors.As(err, new(halt)):
+			return outcome{}, halt{refusal.Cause}
 		case refusal != nil && refusal.Outcome == runtime.Denied:
 			*attempted = true
 			return outcome{err: err}, nil
@@ -137,6 +138,19 @@ func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted 
 	return outcomeOf(l.runTool(ctx, pending)), nil
 }
 
+// withholdUnsettled keeps the model from being offered what a walk around this one would refuse.
+func (l *loop) withholdUnsettled(ctx context.Context) {
+	caller := runtime.Calling(ctx)
+	if caller == nil {
+		return
+	}
+	for _, name := range caller.Unsettled() {
+		if tool, ok := l.shared.program.Tool(name); ok {
+			l.walk.Withhold(tool)
+		}
+	}
+}
+
 func isModelAgent(tool runtime.Tool) bool { return tool.Agent() != nil && tool.Agent().Command == nil }
 
 func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result runtime.Result, err error) {
@@ -145,10 +159,10 @@ func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result ru
 	}
 	defer func() {
 		if value := recover(); value != nil {
-			err = pending.Fail(&runtime.PanicError{Value: value, Stack: debug.Stack()})
+			err = pending.Fail(runtime.Panicked("agent "+pending.Tool().Name(), value))
 		}
 	}()
-	output, err := l.shared.command(ctx, pending.Tool(), pending.Args())
+	output, err := l.shared.command(pending.Context(ctx), pending.Tool(), pending.Args())
 	if err != nil {
 		return result, pending.Fail(err)
 	}
@@ -164,7 +178,7 @@ func (l *loop) delegate(ctx context.Context, pending *runtime.Pending) (_ outcom
 		}
 	}
 	delegate := l.Delegate
-	err = l.shared.advance(ctx, pending.Tool(), delegate, resumed)
+	err = l.shared.advance(pending.Context(ctx), pending.Tool(), delegate, resumed)
 	l.Effects = l.Effects || delegate.Effects
 	if err != nil && (ctx.Err() != nil || errors.Is(err, ErrPause) || errors.As(err, new(halt))) {
 		return outcome{}, err

@@ -51,7 +51,10 @@ func (l *loop) generate(ctx context.Context, messages []model.Message) (*model.R
 		return l.tryModels(ctx, messages)
 	}
 	work := Work{Name: l.ID + "/" + strconv.Itoa(len(messages)/2+1) + " model", Repeatable: true}
-	return record(ctx, l.shared.recorder, work, func(ctx context.Context) (*model.Reply, error) { return l.tryModels(ctx, messages) })
+	return record(ctx, l.shared.recorder, work, func(ctx context.Context) (*model.Reply, error) {
+		l.shared.live = true
+		return l.tryModels(ctx, messages)
+	})
 }
 
 // tryModels starts from the model that answered last, so that one outage is waited for only once in a turn.

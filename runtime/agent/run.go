@@ -19,6 +19,7 @@ import (
 type run struct {
 	*config
 	watch func(update) // nil unless someone streams
+	live  bool         // it has done some work itself, and is no longer only replaying a Recorder's
 
 	// Only a conversation has these.
 	conversation string
@@ -58,7 +59,7 @@ func (r *run) begin(tool runtime.Tool, args any, id string) (*state, error) {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
 	}
 	s.System = paragraphs(cmp.Or(brief.Prompts.System, tool.Description()), tree.Instructions())
-	s.Said = cmp.Or(brief.Prompts.User, opening(jsonv.Value(s.Args)), "Begin.")
+	s.Said = cmp.Or(brief.Prompts.User, opening(jsonv.Value(brief.Shown)), "Begin.")
 	return s, nil
 }
 
@@ -104,6 +105,7 @@ func (r *run) advance(ctx context.Context, tool runtime.Tool, s *state, resumed 
 
 	l, err := r.newLoop(ctx, tool, s)
 	if err == nil {
+		l.withholdUnsettled(ctx)
 		err = l.run(ctx)
 	}
 	if cause := context.Cause(ctx); err != nil && cause != nil && !errors.As(err, new(halt)) {

@@ -3,9 +3,7 @@ package flow
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -41,6 +39,7 @@ type Call struct {
 	Attempt int    // from 1
 	Tool    runtime.Tool
 	Args    jsonv.Value // checked
+	ByAgent bool        // the node's agent, or a delegate of that, makes the call
 }
 
 func (c *Call) attemptID() string { return string(appendAttempt([]byte(c.ID), int32(c.Attempt))) }
@@ -68,10 +67,8 @@ func (x *Executor) execute(ctx context.Context, call *Call, emit func(Event), op
 	return Result{Value: value}
 }
 
-var errDenied = errors.New("approval was denied")
-
 // Denial returns the result of an approval that is not given.
-func Denial(at time.Time) Result { return Failure(runtime.Denied, errDenied, at) }
+func Denial(at time.Time) Result { return Failure(runtime.Denied, runtime.ErrDenied, at) }
 
 // Approve asks the approver about a call.
 func (x *Executor) Approve(ctx context.Context, call Call) (result Result) {
@@ -91,7 +88,7 @@ func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Out
 	case err != nil:
 		return runtime.Refused, fmt.Errorf("approval could not be had: %w", err)
 	case !granted:
-		return runtime.Denied, errDenied
+		return runtime.Denied, runtime.ErrDenied
 	}
 	return runtime.Succeeded, nil
 }
@@ -99,7 +96,7 @@ func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Out
 // survive fails a step whose hook or approver panics, since on a goroutine of the engine's nobody else could.
 func (x *Executor) survive(result *Result) {
 	if value := recover(); value != nil {
-		*result = Failure(runtime.Unknown, &runtime.PanicError{Value: value, Stack: debug.Stack()}, x.now())
+		*result = Failure(runtime.Unknown, runtime.Panicked("a hook or an approver", value), x.now())
 	}
 }
 
@@ -126,6 +123,9 @@ func (x *Executor) agentRunner(call Call, emit func(Event), opts []agent.Option)
 		watch = func(e agent.Event[json.RawMessage]) { x.relay(call.Node, &e, emit) }
 	}
 	return func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+		if len(x.hooks) > 0 {
+			ctx = runtime.WithHooks(ctx, x.agentHooks(call.Node))
+		}
 		return agent.RunWatched(ctx, tool, args, x.handlers, watch, slices.Concat(x.agents, own, opts)...)
 	}
 }

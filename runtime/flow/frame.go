@@ -141,10 +141,11 @@ func (f *frame) Var(name string) jsonv.Value {
 
 // Now implements table.Memory.
 func (f *frame) Now() time.Time {
-	if clock := f.machine.clock; clock != nil {
-		return clock()
+	m := f.machine
+	if m.clock != nil && m.stale {
+		m.now, m.stale = m.clock(), false
 	}
-	return f.machine.now
+	return m.now
 }
 
 // appendPath appends the way to a task from the flow's body. Shown asks for it as events have it: by the nodes'
@@ -171,4 +172,9 @@ func (t *task) appendPath(path []byte, shown bool) []byte {
 	return append(path, t.node.Name...)
 }
 
-func (t *task) id() string { return string(t.appendPath(make([]byte, 0, 64), true)) }
+func (t *task) id() string {
+	if t.frame.owner == t.frame.machine.top {
+		return cmp.Or(t.node.ID, t.node.Name)
+	}
+	return string(t.appendPath(make([]byte, 0, 64), true))
+}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"path"
 	"slices"
@@ -13,8 +14,8 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// Hooks are called around each node that calls a tool or an agent, and at the end of a run. Any may be nil.
-// Before and After may be called for several nodes at once.
+// Hooks are called around each node that calls a tool or an agent, around each call that those agents and their
+// delegates make, and at the end of a run. Any may be nil. Before and After may be called for several calls at once.
 type Hooks struct {
 	// Before may change the call's Args, which are then checked, and approved if need be, again. An error refuses the call.
 	Before func(ctx context.Context, call *Call) error
@@ -25,25 +26,23 @@ type Hooks struct {
 
 func (x *Executor) executeHooked(ctx context.Context, call Call, emit func(Event), opts []agent.Option) (result Result) {
 	defer x.survive(&result)
-	if result = x.before(ctx, &call); result.Outcome == runtime.Succeeded {
+	result = x.before(ctx, &call, true)
+	if result.Outcome == runtime.Succeeded {
 		result = x.execute(ctx, &call, emit, opts)
 	}
 	result.At = x.now()
-	for _, hooks := range x.hooks {
-		if hooks.After != nil {
-			hooks.After(ctx, call, result)
-		}
-	}
+	x.after(ctx, call, result)
 	return result
 }
 
-func (x *Executor) before(ctx context.Context, call *Call) Result {
+// before calls the Before hooks. With approve, it also has changed arguments approved, where no walk will.
+func (x *Executor) before(ctx context.Context, call *Call, approve bool) (result Result) {
 	for _, hooks := range x.hooks {
 		if hooks.Before == nil {
 			continue
 		}
 		edited := *call
-		if err := hooks.Before(ctx, &edited); errors.Is(err, errDenied) {
+		if err := hooks.Before(ctx, &edited); errors.Is(err, runtime.ErrDenied) {
 			return Denial(x.now())
 		} else if err != nil {
 			return Failure(runtime.Refused, err, x.now())
@@ -51,11 +50,12 @@ func (x *Executor) before(ctx context.Context, call *Call) Result {
 		if edited.Args == call.Args {
 			continue
 		}
-		checked, err := call.Tool.Check([]byte(edited.Args), nil, clockOnly{x})
+		checked, err := call.Tool.Check([]byte(edited.Args), nil, clockOnly(x.now()))
 		if err != nil {
 			return Failure(runtime.Refused, err, x.now())
 		}
-		if call.Args = checked.Args; checked.Confirm {
+		call.Args = checked.Args
+		if checked.Confirm && approve {
 			if result := x.Approve(ctx, *call); result.Outcome != runtime.Succeeded {
 				return result
 			}
@@ -64,11 +64,54 @@ func (x *Executor) before(ctx context.Context, call *Call) Result {
 	return Result{}
 }
 
+func (x *Executor) after(ctx context.Context, call Call, result Result) {
+	for _, hooks := range x.hooks {
+		if hooks.After != nil {
+			hooks.After(ctx, call, result)
+		}
+	}
+}
+
+// agentHooks puts the calls of a node's agent, which go through its walk, to the executor's hooks.
+func (x *Executor) agentHooks(node string) *runtime.Hooks {
+	callOf := func(passed runtime.Approval) Call {
+		return Call{ID: passed.ID, Node: node, Attempt: 1, Tool: passed.Tool, Args: jsonv.Value(passed.Args), ByAgent: true}
+	}
+	before := func(ctx context.Context, call *Call) (result Result) {
+		defer x.survive(&result)
+		return x.before(ctx, call, false)
+	}
+	return &runtime.Hooks{
+		Before: func(ctx context.Context, passed runtime.Approval) (json.RawMessage, error) {
+			call := callOf(passed)
+			if result := before(ctx, &call); result.Outcome != runtime.Succeeded {
+				return nil, result.err()
+			}
+			return json.RawMessage(call.Args), nil
+		},
+		After: func(ctx context.Context, passed runtime.Approval, ended runtime.Result, err error) {
+			defer x.survive(new(Result)) // the walk has moved, so a panic can only be logged
+			x.after(ctx, callOf(passed), resultOf(ended, err, x.now()))
+		},
+	}
+}
+
+// resultOf restates how a walk's call ended.
+func resultOf(ended runtime.Result, err error, at time.Time) Result {
+	if failure, ok := errors.AsType[*runtime.CallError](err); ok && failure.Outcome != runtime.Succeeded {
+		return Failure(failure.Outcome, failure.Cause, at)
+	}
+	if ended.JSON {
+		return Result{Value: jsonv.Value(ended.Text), At: at}
+	}
+	return Result{Value: jsonv.Text(ended.Text), At: at}
+}
+
 // clockOnly is the memory of a `confirm when`, which reads nothing but its arguments and now().
-type clockOnly struct{ x *Executor }
+type clockOnly time.Time
 
 func (clockOnly) Var(string) jsonv.Value { return "" }
-func (c clockOnly) Now() time.Time       { return c.x.now() }
+func (c clockOnly) Now() time.Time       { return time.Time(c) }
 
 // Complete calls the hooks for the end of a run. An engine calls it once for each.
 func (x *Executor) Complete(ctx context.Context, result jsonv.Value, err error) {
@@ -79,7 +122,7 @@ func (x *Executor) Complete(ctx context.Context, result jsonv.Value, err error) 
 	}
 }
 
-// Approval returns hooks that put to approve each node whose tool matches a pattern such as "delete_*", whether or
+// Approval returns hooks that put to approve each call whose tool matches a pattern such as "delete_*", whether or
 // not the source asks for it. Give them last, so that they see the final arguments.
 func Approval(approve runtime.Approver, patterns ...string) Hooks {
 	return Hooks{Before: func(ctx context.Context, call *Call) error {

@@ -4,6 +4,7 @@ import (
 	"container/heap"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dendronc/dendron/runtime"
@@ -25,6 +26,7 @@ type Machine struct {
 	emit    func(Event)
 	now     time.Time
 	clock   func() time.Time
+	stale   bool // now has to be read from clock again
 
 	root      table.FlowBlock // of one node, which calls the flow
 	rootNode  [1]table.FlowNode
@@ -38,14 +40,16 @@ type Machine struct {
 	scope     table.Scope
 	pins      []jsonv.Member
 	small     struct { // so that a small run allocates none of those lists
-		ready [10]*task
-		steps [10]*Step
-		pins  [4]jsonv.Member
+		ready   [10]*task
+		steps   [10]*Step
+		pins    [4]jsonv.Member
+		effects [10]Effect
 	}
 
-	done   bool
-	result jsonv.Value
-	err    error
+	effects effectLog
+	done    bool
+	result  jsonv.Value
+	err     error
 }
 
 // Setup is what a run starts from.
@@ -69,10 +73,11 @@ func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("flow %s: %w", tool, err)
 	}
-	m := &Machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At, clock: setup.clock}
+	m := &Machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At, clock: setup.clock, stale: true}
 	m.rootNode[0] = table.FlowNode{Kind: table.FlowCall, Tool: int32(tool.ID()), Repeatable: tool.Repeatable()}
 	m.root.Nodes = m.rootNode[:]
 	m.ready, m.steps.items, m.pins = m.small.ready[:0], m.small.steps[:0], m.small.pins[:0]
+	m.effects.succeeded = m.small.effects[:0]
 	m.top = &m.newFrame(nil, &m.root).tasks[0]
 	m.top.attempt = 1
 	call := runtime.Checked{Tool: tool, Args: args}
@@ -113,6 +118,7 @@ func (m *Machine) Finish(step *Step, result Result) {
 	if result.At.After(m.now) {
 		m.now = result.At
 	}
+	m.effects.add(step, result.Outcome)
 	step.task.stepEnded(step, &result)
 	m.settle()
 }
@@ -146,6 +152,7 @@ func (m *Machine) settle() {
 		if m.started++; m.started > MaxNodes {
 			m.Abort(fmt.Errorf("it started more than %d nodes", MaxNodes))
 		} else if !t.frame.stopped {
+			m.stale = true // one node reads the clock once, so that the arms of a route cover every case
 			t.start()
 		}
 	}
@@ -155,6 +162,7 @@ func (m *Machine) end(result jsonv.Value, err *Error) {
 	m.done, m.result = true, result
 	event := Event{Type: WorkflowComplete, At: m.now, Result: result}
 	if err != nil {
+		err.Effects, err.MoreEffects = slices.Concat(m.effects.unknown, m.effects.succeeded), m.effects.more
 		m.err, event.Type, event.Error = err, WorkflowError, err.Error()
 	}
 	if m.emit != nil {
@@ -181,6 +189,7 @@ func (m *Machine) cancel(step *Step) {
 	}
 	if step.state == taken {
 		m.cancelled.push(step)
+		m.effects.add(step, runtime.Unknown)
 	}
 	step.state = ended
 }

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -48,6 +47,16 @@ func (s *Step) Key() string {
 	return string(append(key, [...]string{"", ":approval", ":retry", ":timeout"}[s.Kind]...))
 }
 
+// Writes reports whether the step is a call that can change something.
+func (s *Step) Writes() bool {
+	if s.Kind != CallStep {
+		return false
+	}
+	tool := &s.call.Tool.Program().Tools[s.call.Tool.ID()]
+	// An agent is repeatable if all that it can call is.
+	return !tool.ReadOnly && (tool.Agent == nil || !s.Repeatable)
+}
+
 // Call returns what a call or an approval is about, for an Executor.
 func (s *Step) Call() Call {
 	call := s.bareCall()
@@ -90,30 +99,4 @@ func (r *Result) err() error {
 		return r.cause
 	}
 	return errors.New(r.Error)
-}
-
-// Error is why a flow failed.
-type Error struct {
-	Node    string // as events call it; empty if the flow failed as a whole
-	Tool    string // empty if the node is not a call
-	Outcome runtime.Outcome
-	Cause   error
-}
-
-func (e *Error) Error() string {
-	text := e.Cause.Error()
-	if e.Tool != "" {
-		text = fmt.Sprintf("%s %s: %s", e.Tool, e.Outcome.Verb(), text)
-	}
-	if e.Node != "" && e.Node != e.Tool {
-		text = "node " + e.Node + ": " + text
-	}
-	return text
-}
-
-func (e *Error) Unwrap() error { return e.Cause }
-
-// Is reports an unknown outcome even where the cause has been stored as text.
-func (e *Error) Is(target error) bool {
-	return target == runtime.ErrUnknownOutcome && e.Outcome == runtime.Unknown
 }

@@ -3,7 +3,6 @@ package flowgen
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -47,7 +46,7 @@ func writeFacade(tree *table.Tree, tools []runtime.Tool) (source string, toolNam
 	return b.String(), toolNames
 }
 
-// params leaves out what every step on the tool pins, and makes optional what some do.
+// params leaves out what every step on the tool hides, and makes optional whatever else is pinned.
 func (f *facade) params(tree *table.Tree, tool runtime.Tool) string {
 	program := (*table.Program)(tool.Program())
 	outline := program.Outline(tree)
@@ -56,13 +55,17 @@ func (f *facade) params(tree *table.Tree, tool runtime.Tool) string {
 	var b strings.Builder
 	taken := names{}
 	for _, field := range program.Tools[tool.ID()].Fields() {
-		pinned := 0
+		pinned, hidden := 0, 0
 		for _, step := range steps {
-			if slices.ContainsFunc(tree.Nodes[step].Pins, func(pin table.Pin) bool { return pin.Name == field.Name }) {
+			pin := tree.Nodes[step].Pin(field.Name)
+			if pin != nil {
 				pinned++
 			}
+			if pin != nil && program.Tools[tool.ID()].HidesPin(pin) {
+				hidden++
+			}
 		}
-		if pinned == len(steps) {
+		if hidden == len(steps) {
 			continue
 		}
 		if pinned > 0 {

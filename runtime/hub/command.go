@@ -135,7 +135,8 @@ func (c *caller) variables(address string, brief runtime.Brief) []string {
 
 // input is a command's standard input. Its form follows from the declaration, and never from the values.
 func input(tool runtime.Tool, brief runtime.Brief) string {
-	text, params := string(brief.Args), paramsOf(tool)
+	text := string(brief.Shown)
+	params := slices.DeleteFunc(slices.Clone(paramsOf(tool)), func(f table.Field) bool { return slices.Contains(tool.Agent().Private, f.Name) })
 	if slices.ContainsFunc(tool.Agent().Prompts, func(p table.PromptUse) bool { return p.User }) {
 		text = brief.Prompts.User
 	} else if len(params) == 1 && params[0].Type.Kind == table.String && !params[0].Optional {

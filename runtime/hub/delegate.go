@@ -32,7 +32,7 @@ func (h *Hub) delegate(ctx context.Context, c *caller, requestID string, payload
 	}
 	result, err := walk.Do(ctx, request)
 	if known && !c.isOperator() {
-		c.noteCall(tool, err)
+		c.noteCall(tool, err, walk.Unsettled())
 	}
 	if err != nil {
 		return nil, explain(ctx, walk.Program(), err)
@@ -87,7 +87,7 @@ func (c *caller) mayEverCall(tool runtime.Tool) bool {
 }
 
 // noteCall keeps what the end of the command, and its later calls, depend on.
-func (c *caller) noteCall(tool runtime.Tool, err error) {
+func (c *caller) noteCall(tool runtime.Tool, err error, unsettled []string) {
 	outcome := runtime.Succeeded
 	if call, ok := errors.AsType[*runtime.CallError](err); ok {
 		outcome = call.Outcome
@@ -98,12 +98,13 @@ func (c *caller) noteCall(tool runtime.Tool, err error) {
 	if denial, ok := errors.AsType[*agent.Denial](err); ok && (denial.Code == agent.DenyDepth || denial.Code == agent.DenyBudget) {
 		c.limit = denial
 	}
-	if tool.Repeatable() {
-		return
+	for _, name := range unsettled {
+		if barred, ok := tool.Program().Tool(name); ok && !slices.Contains(c.unsettled, barred) {
+			c.unsettled = append(c.unsettled, barred)
+		}
 	}
-	c.effects = c.effects || outcome == runtime.Succeeded || outcome == runtime.Unknown
-	if outcome == runtime.Unknown {
-		c.unsettled = append(c.unsettled, tool)
+	if !tool.Repeatable() && (outcome == runtime.Succeeded || outcome == runtime.Unknown) {
+		c.effects = true
 	}
 }
 

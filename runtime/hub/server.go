@@ -133,7 +133,7 @@ func (h *Hub) send(call context.Context, request *denden.DenDenRequest) (*denden
 func (h *Hub) respond(ctx context.Context, c *caller, request *denden.DenDenRequest) (response *denden.DenDenResponse, err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = fmt.Errorf("panic: %v", value)
+			err = runtime.Panicked("a request of "+c.Name, value)
 		}
 	}()
 	given, err := h.handle(ctx, c.Caller, request)

@@ -11,6 +11,7 @@ type Agent struct {
 	Tree     string
 	TreeArgs []Pin // from the agent's arguments; without Uses, those are the tree's parameters as they are
 	Uses     bool
+	Private  []string // the parameters that feed pins, which its first message leaves out
 	Finish   *Builtin // nil if the result is text
 	Wrapped  bool     // the result is not a record, so it is the one argument of Finish
 	Ask      *Builtin // nil if it may not ask the user

@@ -9,12 +9,14 @@ import (
 // Test runs a condition.
 func (e *Expr) Test(scope *Scope) (holds bool, err error) {
 	defer e.catch(&err)
+	scope.Running = e
 	return e.Holds(scope), nil
 }
 
 // Evaluate runs an expression that is not a condition.
 func (e *Expr) Evaluate(scope *Scope) (value jsonv.Value, err error) {
 	defer e.catch(&err)
+	scope.Running = e
 	return e.Value(scope), nil
 }
 

@@ -12,6 +12,9 @@ type Expr struct {
 	Source string
 	Holds  func(*Scope) bool        // a condition
 	Value  func(*Scope) jsonv.Value // anything else; a template gives a JSON string
+
+	// Latest names the steps of which it reads the latest result, though offers elsewhere keep an earlier one.
+	Latest []string
 }
 
 // Scope is what an expression can read.
@@ -20,6 +23,8 @@ type Scope struct {
 	Args jsonv.Value
 	Err  jsonv.Value // the failure's message, as a JSON string
 	Memory
+
+	Running *Expr // set as an expression starts, for a Memory that needs to know which one asks
 }
 
 // Memory is the part of a scope that outlasts one call.

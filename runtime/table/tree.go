@@ -1,5 +1,7 @@
 package table
 
+import "strings"
+
 // Tree is a tree with its sub-trees copied in, so that a walk's position needs no stack.
 // Tables name a node by its index in Nodes. Node 0 is the tree's body.
 type Tree struct {
@@ -47,13 +49,25 @@ type Node struct {
 	Confirm  *Confirm // overrides the tool's own
 	Limit    int32
 	Keep     Keep
-	Sets     []int32 // the facts that a success establishes
-	Clears   []int32 // the facts that an attempt withdraws
+	Binds    bool     // an offer reads the call of this step that led to it, and keeps that call when a later one comes
+	Replaces []PinRef // the pins to which a call of this step can give another value
+	Sets     []int32  // the facts that a success establishes
+	Clears   []int32  // the facts that an attempt withdraws
 
 	Prompts  []PromptUse
 	Always   []int32 // standing steps, in the order of their tools
 	Branches []Branch
 	OnError  []Branch
+}
+
+// Pin returns the node's pin on an argument, or nil.
+func (n *Node) Pin(argument string) *Pin {
+	for i := range n.Pins {
+		if n.Pins[i].Name == argument {
+			return &n.Pins[i]
+		}
+	}
+	return nil
 }
 
 // Branch opens its targets, and sets its label, when it holds.
@@ -68,6 +82,22 @@ type Branch struct {
 type Pin struct {
 	Name  string // the field's outside name
 	Value *Expr
+
+	// Public says that nothing of the walk's parameters goes into the value, so a refusal may show it.
+	Public bool
+	// Lead is zero unless later calls can replace the value before the step runs. It is then the first of the
+	// steps that share this pin, as the tools of one selector do.
+	Lead int32
+}
+
+// HidesPin reports whether a pin on the tool keeps its argument from the model. One whose value can be replaced
+// does not, unless the tool only reads: the model has to say which value it means.
+func (t *Tool) HidesPin(pin *Pin) bool { return pin.Lead == 0 || t.ReadOnly }
+
+// PinRef names a pin whose value can be replaced, by its Lead and its Name.
+type PinRef struct {
+	Lead int32
+	Name string
 }
 
 // Require is a condition on a call.
@@ -109,6 +139,29 @@ func (k Keep) Var(step string) string {
 		return step + ".calls"
 	}
 	return step
+}
+
+// SplitVar undoes Keep.Var. The step may be given by its Node.Group.
+func SplitVar(variable string) (step string, part Keep) {
+	step, suffix, _ := strings.Cut(variable, ".")
+	switch suffix {
+	case "args":
+		return step, KeepArgs
+	case "err":
+		return step, KeepErr
+	case "failed_args":
+		return step, KeepFailedArgs
+	case "calls":
+		return step, KeepCalls
+	}
+	return step, KeepOut
+}
+
+// GroupName returns the name of the steps in a Node.Group, which is that name and a number. Any other name
+// stands for itself.
+func GroupName(group string) string {
+	name, _, _ := strings.Cut(group, " ")
+	return name
 }
 
 // ParamVar returns the name of the variable that holds a tree's parameter.

@@ -59,9 +59,12 @@ type Entry struct {
 	Within   string            `json:"within,omitempty"` // the key of the agent's step, if this is work of an agent
 	Node     string            `json:"node,omitempty"`   // that closed the run by failing
 	Tool     string            `json:"tool,omitempty"`
+	Writes   bool              `json:"writes,omitempty"` // the call that has started can change something
 	Outcome  runtime.Outcome   `json:"outcome,omitempty"`
 	Value    json.RawMessage   `json:"value,omitempty"`
 	Error    string            `json:"error,omitempty"`
+	Effects  []flow.Effect     `json:"effects,omitempty"` // of a run that has failed
+	More     int               `json:"more,omitempty"`    // effects
 	Wait     *durable.Wait     `json:"wait,omitempty"`
 	Decision *durable.Decision `json:"decision,omitempty"`
 	At       time.Time         `json:"at"`

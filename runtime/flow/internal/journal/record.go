@@ -162,7 +162,7 @@ func (r *Record) Result() (json.RawMessage, error) {
 	case e == nil:
 		return nil, &durable.Paused{ID: r.ID, Waiting: r.waiting(nil)}
 	case e.Outcome != runtime.Succeeded:
-		return nil, &flow.Error{Node: e.Node, Tool: e.Tool, Outcome: e.Outcome, Cause: errors.New(e.Error)}
+		return nil, &flow.Error{Node: e.Node, Tool: e.Tool, Outcome: e.Outcome, Cause: errors.New(e.Error), Effects: e.Effects, MoreEffects: e.More}
 	}
 	return r.closed.Value, nil
 }
@@ -194,6 +194,9 @@ func (r *Record) Inspect(pending map[string]Entry) *durable.Run {
 			shown.State = e.Outcome.String()
 		case owner.last.Kind == Dropped || r.closed != nil:
 			shown.State = "cancelled"
+			if s.first.Writes {
+				shown.State = runtime.Unknown.String()
+			}
 		case owner.wait != nil:
 			shown.State = "waiting"
 		default:

@@ -66,6 +66,7 @@ func (r *recorder) record(ctx context.Context, work agent.Work, do func(context.
 	name := r.task.Key + "/" + strings.TrimPrefix(strings.TrimPrefix(work.Name, r.task.Call), "/")
 	task := &Task{Key: name, Node: r.task.Node, Repeatable: work.Repeatable}
 	if call := work.Call; call != nil {
+		task.Writes = !work.Repeatable
 		task.tool, task.Tool, task.Call, task.Args = call.Tool(), call.Tool().Name(), call.ID(), call.Args()
 	}
 	return r.keep(ctx, task, do)

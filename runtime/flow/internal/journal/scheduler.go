@@ -159,7 +159,7 @@ func (s *Scheduler) Turn(now time.Time) Turn {
 }
 
 func (s *Scheduler) advance(step *flow.Step, now time.Time) {
-	task := Task{Key: step.Key(), Kind: step.Kind, Delay: step.Delay, Repeatable: step.Repeatable}
+	task := Task{Key: step.Key(), Kind: step.Kind, Delay: step.Delay, Repeatable: step.Repeatable, Writes: step.Writes()}
 	known := s.steps[task.Key]
 	if s.open[task.Key] == nil || s.serials[step] != 0 || known != nil && known.wait != nil {
 		return
@@ -269,7 +269,7 @@ func (s *Scheduler) closing(now time.Time) Entry {
 	failure, _ := errors.AsType[*flow.Error](err)
 	failure = cmp.Or(failure, &flow.Error{Outcome: runtime.Failed, Cause: err})
 	return Entry{
-		Kind: Closed, Node: failure.Node, Tool: failure.Tool, At: now,
+		Kind: Closed, Node: failure.Node, Tool: failure.Tool, Effects: failure.Effects, More: failure.MoreEffects, At: now,
 		Outcome: cmp.Or(failure.Outcome, runtime.Failed), Error: brief(failure.Cause.Error()),
 	}
 }

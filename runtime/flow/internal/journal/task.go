@@ -29,6 +29,7 @@ type Task struct {
 	Began      time.Time       `json:"began"` // when the step first started
 	Resumed    bool            `json:"resumed,omitempty"`
 	Repeatable bool            `json:"-"`
+	Writes     bool            `json:"-"`
 	Delay      time.Duration   `json:"-"`
 
 	tool runtime.Tool // zero once the task has been through JSON
@@ -53,7 +54,7 @@ func isModelAgent(tool runtime.Tool) bool { return tool.Agent() != nil && tool.A
 
 // next decides, for a call or an approval that has not ended, whether it now starts, ends, or needs a person.
 func (t *Task) next(p Progress, now time.Time) Entry {
-	start := Entry{Kind: Started, Key: t.Key, Tool: t.Tool, At: now}
+	start := Entry{Kind: Started, Key: t.Key, Tool: t.Tool, Writes: t.Writes, At: now}
 	switch {
 	case p.Decision != nil:
 		return t.obey(p.Decision, start)

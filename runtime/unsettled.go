@@ -1,0 +1,226 @@
+package runtime
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// This file holds the bar on a tool whose outcome is unknown.
+//
+// A call can run a flow or an agent, which makes calls of its own. Each call finds the one that it runs within
+// through its context. It is refused if a walk on that chain bars its tool, and an unknown outcome bars the tool in
+// all of those walks. Tools go by name, since the walks may run different versions of a program.
+
+var errUnsettled = fmt.Errorf("it is %w again: the outcome of an earlier call is unknown, and it is not safe to repeat", ErrNotOffered)
+
+// unsettledTools is one walk's bar. Calls within the walk use it from their own goroutines, so it has its own lock,
+// and no other is taken while that is held.
+type unsettledTools struct {
+	names atomic.Pointer[[]string] // sorted, and replaced whole, so that the gate reads it with no lock
+
+	mu     sync.Mutex
+	within map[*Pending]struct{} // calls that must not be repeated, running within the walk's own
+}
+
+func (u *unsettledTools) list() []string {
+	if names := u.names.Load(); names != nil {
+		return *names
+	}
+	return nil
+}
+
+func (u *unsettledTools) has(name string) bool {
+	_, found := slices.BinarySearch(u.list(), name)
+	return found
+}
+
+func (u *unsettledTools) add(names ...string) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	all := slices.Concat(u.list(), names)
+	slices.Sort(all)
+	u.names.Store(new(slices.Compact(all)))
+}
+
+func (u *unsettledTools) remove(name string) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.names.Store(new(slices.DeleteFunc(slices.Clone(u.list()), func(other string) bool { return other == name })))
+}
+
+// bars also counts a call that has been given up and has not returned yet.
+func (u *unsettledTools) bars(name string) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	for call := range u.within {
+		if call.admitted.Err() != nil && call.tool.Name() == name {
+			return true
+		}
+	}
+	return u.has(name)
+}
+
+func (u *unsettledTools) enter(call *Pending) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.within == nil {
+		u.within = map[*Pending]struct{}{}
+	}
+	u.within[call] = struct{}{}
+}
+
+func (u *unsettledTools) leave(call *Pending) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	delete(u.within, call)
+}
+
+// abandon returns the tools of the calls that are still running, now that the walk's own has ended.
+func (u *unsettledTools) abandon() (names []string) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	for call := range u.within {
+		names = append(names, call.tool.Name())
+	}
+	u.within = nil
+	return names
+}
+
+// callers yields the bar of each walk that the call runs within.
+func (p *Pending) callers(yield func(*unsettledTools) bool) {
+	for caller := p.caller; caller != nil; caller = caller.caller {
+		// A flow's own calls have no walk.
+		if caller.node != nil && !yield(&caller.walk.unsettled) {
+			return
+		}
+	}
+}
+
+func (p *Pending) barredByCaller() bool {
+	for bar := range p.callers {
+		if bar.bars(p.tool.Name()) {
+			return true
+		}
+	}
+	return false
+}
+
+// enterCallers tells the walks around a call that it is about to run.
+func (p *Pending) enterCallers() {
+	if p.tool.Repeatable() {
+		return
+	}
+	for bar := range p.callers {
+		bar.enter(p)
+	}
+}
+
+// settle bars whatever a call that has ended leaves in doubt, in its own walk and in those around it.
+func (p *Pending) settle(outcome Outcome) {
+	var doubtful []string
+	if p.node != nil && p.watched.Load() {
+		doubtful = p.walk.unsettled.abandon()
+	}
+	if outcome == Unknown && !p.tool.Repeatable() {
+		doubtful = append(doubtful, p.tool.Name())
+	}
+	if outcome == Unknown && !p.watched.Load() {
+		doubtful = append(doubtful, p.tool.unrepeatableWithin()...)
+	}
+	p.Unsettle(doubtful...)
+	for bar := range p.callers {
+		bar.leave(p)
+	}
+}
+
+// Unsettle bars tools as an unknown outcome does, in the call's walk and in those that it runs within. It is for a
+// caller that runs a flow or an agent elsewhere, and learns which of its calls may have taken effect.
+func (p *Pending) Unsettle(names ...string) {
+	p.watched.Store(true)
+	if len(names) == 0 {
+		return
+	}
+	if p.node != nil {
+		p.walk.unsettled.add(names...)
+	}
+	for bar := range p.callers {
+		bar.add(names...)
+	}
+}
+
+// Unsettled returns the outside names of the tools that nothing within the call may use, in order.
+func (p *Pending) Unsettled() []string {
+	var names []string
+	if p.node != nil {
+		names = p.walk.Unsettled()
+	}
+	for bar := range p.callers {
+		names = append(names, bar.list()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Unsettled returns the outside names of the tools that are barred after an unknown outcome, in order.
+func (w *Walk) Unsettled() []string { return slices.Clone(w.unsettled.list()) }
+
+// Settle lets a tool be tried again after a call whose outcome was unknown. Use it once you have found out
+// that trying again is safe.
+func (w *Walk) Settle(name string) {
+	if tool, ok := w.Program().Tool(name); ok {
+		name = tool.Name()
+	}
+	w.unsettled.remove(name)
+}
+
+// unrepeatableWithin returns the tools that a flow or an agent may call, however deep, and that must not be repeated.
+func (t Tool) unrepeatableWithin() (names []string) {
+	seen := map[int32]bool{}
+	for queue := t.appendCalled(nil); len(queue) > 0; queue = queue[1:] {
+		tool := t.program.tool(queue[0])
+		if seen[tool.id] {
+			continue
+		}
+		seen[tool.id] = true
+		queue = tool.appendCalled(queue)
+		if !tool.Repeatable() && tool.row().Flow == nil && tool.row().Agent == nil {
+			names = append(names, tool.Name())
+		}
+	}
+	return names
+}
+
+// appendCalled appends the tools that a flow or an agent calls itself.
+func (t Tool) appendCalled(tools []int32) []int32 {
+	row := t.row()
+	if row.Flow != nil {
+		return appendFlowCalls(tools, row.Flow.Body)
+	}
+	if row.Agent != nil {
+		if tree, _, err := t.program.tree(row.Agent.Tree); err == nil {
+			return append(tools, tree.Tools...)
+		}
+	}
+	return tools
+}
+
+func appendFlowCalls(tools []int32, block *table.FlowBlock) []int32 {
+	if block == nil {
+		return tools
+	}
+	for i := range block.Nodes {
+		node := &block.Nodes[i]
+		if node.Kind == table.FlowCall {
+			tools = append(tools, node.Tool)
+		}
+		for _, arm := range node.Arms {
+			tools = appendFlowCalls(tools, arm.Body)
+		}
+		tools = appendFlowCalls(appendFlowCalls(tools, node.Body), node.OnError)
+	}
+	return tools
+}
