@@ -149,6 +149,16 @@ tool put(pets: []json @in("payload"), session: string @in("cookie")) { via money
 	}
 }
 
+func TestTwoParametersCannotShareAHeader(t *testing.T) {
+	var diags diag.List
+	checkAll(parse(t, `
+api a { url "https://example.com" }
+tool t(one: string @in("header") @name("X-Owner"), two?: string @in("header") @name("x_owner")) { via a "GET /" }`, &diags), &diags)
+	if len(diags) != 1 || diags[0].Message != "one and two would both set the header X-Owner" {
+		t.Errorf("got %v", diags)
+	}
+}
+
 func TestMistakesAcrossPackages(t *testing.T) {
 	for source, want := range map[string]string{
 		"import \"../billing\"\ntool t(a: Cents)":              `did you mean "billing.Cents"?`,

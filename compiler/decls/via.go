@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/headername"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -114,6 +115,7 @@ func (s *Scope) placeArguments(t *tool, inPath map[*ir.Field]bool) {
 		usual = table.InQuery
 	}
 	var body, payload *ir.Field
+	var headers []*ir.Field
 	t.Via.Places = make([]table.Place, len(t.Params.Fields))
 	for i, field := range t.Params.Fields {
 		place := s.placeOf(t, field, inPath[field], usual)
@@ -124,6 +126,9 @@ func (s *Scope) placeArguments(t *tool, inPath map[*ir.Field]bool) {
 				Helpf(`remove the "?", or give it a default`)
 		case (place == table.InHeader || place == table.InCookie) && !IsToken(field.Outside):
 			s.diags.Errorf(diag.BadRoute, field.Span, "%q cannot be the name of a %s", field.Outside, placeNames[place])
+		case place == table.InHeader:
+			s.checkHeaderIsFree(field, headers)
+			headers = append(headers, field)
 		case place == table.AsBody && payload == nil:
 			payload = field
 		case (place == table.AsBody || place == table.InBody) && body == nil:
@@ -133,6 +138,15 @@ func (s *Scope) placeArguments(t *tool, inPath map[*ir.Field]bool) {
 	if payload != nil && body != nil {
 		s.diags.Errorf(diag.BadRoute, body.Span, "%s cannot go in the body, because %s is the whole of it", body.Name, payload.Name).
 			Helpf(`give it another place, such as @in("query")`)
+	}
+}
+
+func (s *Scope) checkHeaderIsFree(field *ir.Field, earlier []*ir.Field) {
+	i := slices.IndexFunc(earlier, func(other *ir.Field) bool { return headername.Same(other.Outside, field.Outside) })
+	// Two fields of exactly one name have an error of their own.
+	if i >= 0 && earlier[i].Outside != field.Outside {
+		s.diags.Errorf(diag.BadRoute, field.Span, "%s and %s would both set the header %s", earlier[i].Name, field.Name, earlier[i].Outside).
+			Notef(earlier[i].Span, "%s is declared here", earlier[i].Name).Helpf("remove one of them")
 	}
 }
 

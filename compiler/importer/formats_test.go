@@ -54,6 +54,14 @@ test "a boolean is compared as text" {
 	}
 }
 
+func TestOneArgumentForEachHeader(t *testing.T) {
+	_, program := compile(t, `{"openapi": "3.0.3", "servers": [{"url": "https://example.com"}], "paths": {"/x": {"get": {"parameters": [
+		{"name": "X-Owner", "in": "header"}, {"name": "x-owner", "in": "header"}]}}}}`, importer.Options{})
+	if fields := program.Tables.Tools[0].Params.Fields; len(fields) != 1 || fields[0].Name != "X-Owner" {
+		t.Errorf("the arguments are %v", fields)
+	}
+}
+
 func TestOpenAPIAddresses(t *testing.T) {
 	document := func(rest string) string {
 		return "openapi: 3.1.0\npaths: {/a: {get: {}}}\n" + rest

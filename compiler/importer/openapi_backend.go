@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/compiler/decls"
 	"github.com/dendronc/dendron/compiler/importer/document"
 	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/internal/headername"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -122,5 +123,5 @@ func addHeader(backend *table.Backend, name string, value ...table.SettingPart) 
 // setsHeader reports whether a header carries credentials, or is one that OpenAPI says to ignore as a parameter.
 func setsHeader(backend *table.Backend, name string) bool {
 	return slices.Contains([]string{"accept", "content-type", "authorization"}, strings.ToLower(name)) ||
-		slices.ContainsFunc(backend.Headers, func(h table.NamedSetting) bool { return strings.EqualFold(h.Name, name) })
+		slices.ContainsFunc(backend.Headers, func(h table.NamedSetting) bool { return headername.Same(h.Name, name) })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/document"
 	"github.com/dendronc/dendron/compiler/importer/typer"
 	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/internal/headername"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -20,6 +21,15 @@ func (op *operation) addArgument(field *ir.Field, place table.Place) {
 
 func (op *operation) argument(name string) int {
 	return slices.IndexFunc(op.tool.Params.Fields, func(f *ir.Field) bool { return f.Outside == name })
+}
+
+func (op *operation) hasHeader(name string) bool {
+	for i, field := range op.tool.Params.Fields {
+		if op.tool.Via.Places[i] == table.InHeader && headername.Same(field.Outside, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // declaredParameters returns the path's parameters and the operation's, which override them.
@@ -52,6 +62,8 @@ func (op *operation) parameters(backend *table.Backend) error {
 			op.note("the parameter %q in %q is left out, since OpenAPI 3 has no such thing", name, in)
 		case place == table.InHeader && setsHeader(backend, name):
 			op.note("the header %s is not an argument, since it is not the model's to set", name)
+		case place == table.InHeader && op.hasHeader(name):
+			op.note("the header %s is left out, since another parameter sets it", name)
 		case op.argument(name) >= 0 && node.Get("required").IsTrue():
 			return fmt.Errorf("two of its parameters are called %s", name)
 		case op.argument(name) >= 0:

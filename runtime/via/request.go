@@ -3,139 +3,179 @@ package via
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
 
-// request puts each argument in its place.
+const formMedia = "application/x-www-form-urlencoded"
+
+// argument is one argument of a call, with the place that carries it.
+type argument struct {
+	name     string
+	value    jsonv.Value
+	place    table.Place
+	declared bool // false for an extra argument of an open tool
+}
+
+// draft is a request that is being written.
+type draft struct {
+	api    *api
+	route  *table.Via
+	args   jsonv.Value
+	placed [table.AsBody + 1][]argument
+	form   bool // the body is form-encoded
+	names  *names
+}
+
+// request puts each argument in its place, or says which one would reach beyond it.
 func (a *api) request(ctx context.Context, call backend.Call) (*http.Request, error) {
-	route := call.Tool.Via
-	placed, hasBody := placeArguments(call)
-	address, err := a.address(route.Path, call.Args, placed[table.InQuery])
+	d := a.newDraft(call)
+	template, _, _ := strings.Cut(d.route.Path, "#")
+	pathTemplate, queryTemplate, _ := strings.Cut(template, "?")
+	path, err := fillPath(pathTemplate, call.Args)
 	if err != nil {
 		return nil, err
 	}
-	body, media := jsonv.Value(""), "application/json"
-	if payload := placed[table.AsBody]; payload != nil {
-		body = payload[0].Value
-	} else if hasBody || placed[table.InBody] != nil {
-		body = jsonv.Object(placed[table.InBody]...)
-	}
-	text := string(body)
-	if route.Form {
-		text, media = formBody(body), "application/x-www-form-urlencoded"
-	} else if other := a.Headers.Get("Content-Type"); other != "" && !strings.Contains(other, "json") && body != "" {
-		text = body.Plain()
-	}
-	request, err := http.NewRequestWithContext(ctx, route.Method, address, strings.NewReader(text))
+	origin := url.URL{Scheme: a.URL.Scheme, User: a.URL.User, Host: a.URL.Host}
+	address := joinFilled("?", origin.String()+strings.TrimSuffix(a.URL.EscapedPath(), "/")+path, d.query(queryTemplate))
+	body, hasBody := d.body()
+	header, err := d.header(hasBody)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = a.Headers.Clone()
+	if err := d.names.check(); err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, d.route.Method, address, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
 	request.Host = cmp.Or(a.Headers.Get("Host"), request.Host)
-	if err := a.addHeaders(request.Header, placed[table.InHeader], placed[table.InCookie]); err != nil {
-		return nil, err
-	}
-	if body != "" && request.Header["Content-Type"] == nil {
-		request.Header.Set("Content-Type", media)
-	}
-	if request.Header["Accept"] == nil {
-		request.Header.Set("Accept", "application/json, */*;q=0.8")
-	}
 	return request, nil
 }
 
-// placeArguments sorts the arguments by place. Those that an open tool does not declare go to the usual one.
-func placeArguments(call backend.Call) (placed [table.AsBody + 1][]jsonv.Member, hasBody bool) {
+// newDraft sorts the arguments by place. Those that an open tool does not declare go to the usual one.
+func (a *api) newDraft(call backend.Call) *draft {
 	route, fields := call.Tool.Via, backend.Resolve(call.Tool.Params).Fields
+	form := route.Form || strings.HasPrefix(strings.ToLower(a.Headers.Get("Content-Type")), formMedia)
+	d := &draft{api: a, route: route, args: call.Args, form: form, names: declaredNames(call, form)}
 	usual := table.InBody
 	if m := route.Method; m == http.MethodGet || m == http.MethodHead || m == http.MethodDelete || slices.Contains(route.Places, table.AsBody) {
 		usual = table.InQuery
 	}
 	for name, value := range call.Args.Members() {
-		place := usual
+		arg := argument{name: name, value: value, place: usual}
 		if i := slices.IndexFunc(fields, func(f table.Field) bool { return f.Name == name }); i >= 0 {
-			place = route.Places[i]
+			arg.place, arg.declared = route.Places[i], true
 		}
-		placed[place] = append(placed[place], jsonv.Member{Key: name, Value: value})
+		d.placed[arg.place] = append(d.placed[arg.place], arg)
 	}
-	return placed, slices.Contains(route.Places, table.InBody)
+	return d
 }
 
-func (a *api) address(route string, args jsonv.Value, inQuery []jsonv.Member) (string, error) {
-	route, _, _ = strings.Cut(route, "#")
-	route, routeQuery, _ := strings.Cut(route, "?")
-	path := strings.TrimSuffix(a.URL.EscapedPath(), "/")
-	for segment := range strings.SplitSeq(route[1:], "/") {
-		filled := fill(segment, args, func(text string) string { return (&url.URL{Path: text}).EscapedPath() })
-		// Servers and proxies resolve dots even when they are escaped, and some do so after decoding slashes.
-		plain, _ := url.PathUnescape(filled)
-		parts := strings.FieldsFunc(plain, func(r rune) bool { return r == '/' || r == '\\' })
-		if strings.Contains(segment, "{") && (len(parts) == 0 || slices.Contains(parts, ".") || slices.Contains(parts, "..")) {
-			return "", fmt.Errorf("%s cannot be %q, which would make the path lead somewhere else", segment, plain)
-		}
-		path += "/" + filled
+// query joins the query of the api's URL, that of the route, and the arguments.
+func (d *draft) query(template string) string {
+	parts := []string{d.api.URL.RawQuery}
+	for _, name := range namesInForm(d.api.URL.RawQuery) {
+		d.names.reserve(name, table.InQuery)
 	}
-	query := joinFilled("&", a.URL.RawQuery, fill(routeQuery, args, func(text string) string { return strings.ReplaceAll(text, " ", "%20") }))
-	fixed, _ := url.ParseQuery(query)
-	pairs := []string{query}
-	for _, pair := range explode(inQuery) {
-		if fixed.Has(pair.name) {
-			return "", fmt.Errorf("an argument cannot set the query parameter %q, which the source sets", pair.name)
+	for part := range strings.SplitSeq(template, "&") {
+		filled := fill(part, d.args, func(text string) string { return strings.ReplaceAll(text, " ", "%20") })
+		parts = append(parts, filled)
+		nameTemplate, _, _ := strings.Cut(part, "=")
+		_, parameters := splitTemplate(nameTemplate)
+		for _, name := range namesInForm(filled) {
+			if parameters == nil {
+				d.names.reserve(name, table.InQuery)
+			} else { // as in "?{field}=1", where an argument chooses the name
+				d.names.sendKey(argument{name: parameters[0], place: table.InQuery, declared: true}, name, "")
+			}
 		}
-		pairs = append(pairs, pair.String())
 	}
-	origin := url.URL{Scheme: a.URL.Scheme, User: a.URL.User, Host: a.URL.Host}
-	return joinFilled("?", origin.String()+path, joinFilled("&", pairs...)), nil
+	return joinFilled("&", append(parts, d.explode(table.InQuery)...)...)
 }
 
-// fill replaces each {name}. The template's own text may be escaped already, or not.
-func fill(template string, args jsonv.Value, escapeFixed func(string) string) string {
-	var filled strings.Builder
-	for template != "" {
-		fixed, rest, opened := strings.Cut(template, "{")
-		if !strings.Contains(fixed, "%") {
-			fixed = escapeFixed(fixed)
+// explode is the style of queries and cookies: a list repeats its name, and an object gives way to its members.
+func (d *draft) explode(place table.Place) (pairs []string) {
+	for _, arg := range d.placed[place] {
+		if arg.value.Kind() != jsonv.ObjectKind {
+			if own := pairsOf(arg.name, arg.value); own != nil {
+				d.names.send(arg)
+				pairs = append(pairs, own...)
+			}
+			continue
 		}
-		filled.WriteString(fixed)
-		var name string
-		if name, template, _ = strings.Cut(rest, "}"); opened {
-			filled.WriteString(simple(args.Field(name), escape))
+		for key, member := range arg.value.Members() {
+			if own := pairsOf(key, member); own != nil {
+				d.names.sendKey(arg, key, member)
+				pairs = append(pairs, own...)
+			}
 		}
 	}
-	return filled.String()
+	return pairs
 }
 
-func (a *api) addHeaders(header http.Header, headers, cookies []jsonv.Member) error {
-	for _, argument := range headers {
-		name, value := http.CanonicalHeaderKey(argument.Key), simple(argument.Value, func(text string) string { return text })
-		switch {
-		case argument.Value.IsNull():
-		case a.Headers[name] != nil || name == "Authorization" && a.URL.User != nil:
-			return fmt.Errorf("an argument cannot set the header %s, which the source sets", name)
-		case slices.Contains([]string{"Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade"}, name):
-			return fmt.Errorf("an argument cannot set the header %s, which HTTP itself uses", name)
-		case !setting.FitsHeader(value):
-			return fmt.Errorf("%s goes in a header, so it cannot hold a line end or a control character", argument.Key)
-		default:
-			header.Set(name, value)
+// body returns the text of the body, and whether the request has one.
+func (d *draft) body() (string, bool) {
+	if payload := d.placed[table.AsBody]; payload != nil {
+		return d.payload(payload[0]), true
+	}
+	if d.placed[table.InBody] == nil && !slices.Contains(d.route.Places, table.InBody) {
+		return "", false
+	}
+	var fields []jsonv.Member
+	for _, arg := range d.placed[table.InBody] {
+		d.names.send(arg)
+		fields = append(fields, jsonv.Member{Key: arg.name, Value: arg.value})
+	}
+	return d.encode(jsonv.Object(fields...)), true
+}
+
+func (d *draft) payload(arg argument) string {
+	text := d.encode(arg.value)
+	if arg.value.Kind() == jsonv.ObjectKind {
+		for key, member := range arg.value.Members() {
+			d.names.sendKey(arg, key, member)
+		}
+	} else if d.form {
+		for _, name := range namesInForm(text) {
+			d.names.sendKey(arg, name, "")
 		}
 	}
-	for _, pair := range explode(cookies) {
-		if _, err := (&http.Request{Header: a.Headers}).Cookie(pair.name); err == nil {
-			return fmt.Errorf("an argument cannot set the cookie %q, which the source sets", pair.name)
-		}
-		header.Set("Cookie", joinFilled("; ", header.Get("Cookie"), pair.String()))
+	return text
+}
+
+func (d *draft) encode(body jsonv.Value) string {
+	media := d.api.Headers.Get("Content-Type")
+	switch {
+	case d.form && body.Kind() == jsonv.ObjectKind:
+		return formBody(body)
+	case d.route.Form:
+		return simple(body, escape)
+	case media != "" && !strings.Contains(media, "json"):
+		return body.Plain()
 	}
-	return nil
+	return string(body)
+}
+
+// namesInForm returns the names in a query or a form. Unlike url.ParseQuery, it also reads the pairs that only a
+// lenient server would.
+func namesInForm(text string) (names []string) {
+	for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '&' || r == ';' }) {
+		name, _, _ := strings.Cut(pair, "=")
+		if plain, err := url.QueryUnescape(name); err == nil {
+			name = plain
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 func joinFilled(separator string, parts ...string) string {

@@ -11,67 +11,54 @@ import (
 
 // simple is the style of paths and headers: items, or keys and values, with commas between.
 func simple(value jsonv.Value, escape func(string) string) string {
-	var parts []string
-	switch value.Kind() {
-	case jsonv.NullKind:
-	case jsonv.ListKind:
-		for item := range value.Items() {
-			parts = append(parts, escape(item.Plain()))
-		}
-	case jsonv.ObjectKind:
-		for key, member := range value.Members() {
-			parts = append(parts, escape(key), escape(member.Plain()))
-		}
-	default:
-		return escape(value.Plain())
+	parts := simpleParts(value)
+	for i, part := range parts {
+		parts[i] = escape(part)
 	}
 	return strings.Join(parts, ",")
 }
 
-type pair struct{ name, value string }
-
-func (p pair) String() string { return escape(p.name) + "=" + escape(p.value) }
-
-// explode is the style of queries and cookies: a list repeats its name, and an object gives way to its members.
-func explode(arguments []jsonv.Member) (pairs []pair) {
-	for _, argument := range arguments {
-		if argument.Value.Kind() != jsonv.ObjectKind {
-			pairs = appendPairs(pairs, argument.Key, argument.Value)
-			continue
-		}
-		for key, member := range argument.Value.Members() {
-			pairs = appendPairs(pairs, key, member)
-		}
-	}
-	return pairs
-}
-
-func appendPairs(pairs []pair, name string, value jsonv.Value) []pair {
+func simpleParts(value jsonv.Value) (parts []string) {
 	switch value.Kind() {
 	case jsonv.NullKind:
 	case jsonv.ListKind:
 		for item := range value.Items() {
-			pairs = append(pairs, pair{name, item.Plain()})
+			parts = append(parts, item.Plain())
+		}
+	case jsonv.ObjectKind:
+		for key, member := range value.Members() {
+			parts = append(parts, key, member.Plain())
 		}
 	default:
-		pairs = append(pairs, pair{name, value.Plain()})
+		parts = append(parts, value.Plain())
+	}
+	return parts
+}
+
+// pairsOf writes name=value, once for each item of a list and not at all for null.
+func pairsOf(name string, value jsonv.Value) (pairs []string) {
+	switch value.Kind() {
+	case jsonv.NullKind:
+	case jsonv.ListKind:
+		for item := range value.Items() {
+			pairs = append(pairs, escape(name)+"="+escape(item.Plain()))
+		}
+	default:
+		pairs = append(pairs, escape(name)+"="+escape(value.Plain()))
 	}
 	return pairs
 }
 
 // formBody sends a field that is an object as JSON, which is its default content type in a form.
-func formBody(body jsonv.Value) string {
-	if body.Kind() != jsonv.ObjectKind {
-		return simple(body, escape)
+func formBody(object jsonv.Value) string {
+	var pairs []string
+	for name, value := range object.Members() {
+		pairs = append(pairs, pairsOf(name, value)...)
 	}
-	var fields []string
-	for name, value := range body.Members() {
-		for _, pair := range appendPairs(nil, name, value) {
-			fields = append(fields, pair.String())
-		}
-	}
-	return strings.Join(fields, "&")
+	return strings.Join(pairs, "&")
 }
 
 // escape leaves only the characters that have no meaning in any part of a request.
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+func unescaped(text string) string { return text }

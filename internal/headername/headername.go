@@ -1,0 +1,10 @@
+// Package headername lets the compiler and the runtime agree on which names mean one HTTP header.
+package headername
+
+import "strings"
+
+// Same reports whether a server may take two names for one header. Those that pass headers on as variables cannot
+// tell "_" from "-".
+func Same(a, b string) bool {
+	return strings.EqualFold(strings.ReplaceAll(a, "_", "-"), strings.ReplaceAll(b, "_", "-"))
+}
