@@ -24,7 +24,7 @@ type Settings struct {
 type reader struct {
 	lookup  func(string) (string, bool)
 	missing []string
-	secrets Secrets
+	finder
 }
 
 // Read fills in a declaration's env() variables. Its errors name variables, never their values.
@@ -32,24 +32,25 @@ func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings
 	r, s := &reader{lookup: lookup}, Settings{Headers: http.Header{}}
 	flag := ""
 	for _, word := range declared.Command {
-		s.Command = append(s.Command, r.join(word, namesCredential(flag+word[0].Text)))
+		s.Command = append(s.Command, r.join(word, flag, false))
 		if flag = word[0].Text; len(word) > 1 || !strings.HasPrefix(flag, "-") {
 			flag = ""
 		}
 	}
 	for _, variable := range declared.Env {
-		s.Env = append(s.Env, variable.Name+"="+r.join(variable.Value, namesCredential(variable.Name)))
+		s.Env = append(s.Env, variable.Name+"="+r.join(variable.Value, variable.Name, false))
 	}
 	var err error
 	for _, header := range declared.Headers {
-		value := strings.TrimSpace(r.join(header.Value, true))
+		value := strings.TrimSpace(r.join(header.Value, header.Name, true))
 		if !FitsHeader(value) {
 			err = fmt.Errorf("its header %s holds a line end or a control character; see %s", header.Name, variables(header.Value))
 		}
 		s.Headers.Set(header.Name, value)
 	}
 	if declared.URL != nil {
-		if s.URL, _ = url.Parse(r.address(declared.URL)); s.URL == nil || s.URL.Host == "" || s.URL.Scheme != "http" && s.URL.Scheme != "https" {
+		s.URL = r.address(declared.URL)
+		if s.URL == nil || s.URL.Host == "" || s.URL.Scheme != "http" && s.URL.Scheme != "https" {
 			err = fmt.Errorf("its url is not an http or https address; see %s", variables(declared.URL))
 		}
 	}
@@ -60,7 +61,7 @@ func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings
 	default:
 		err = fmt.Errorf("the environment variables %s are not set", strings.Join(r.missing, ", "))
 	}
-	s.Secrets = r.secrets
+	s.Secrets = r.secrets()
 	return s, err
 }
 
@@ -69,19 +70,19 @@ func FitsHeader(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
 }
 
-// join returns a setting's text. Credential means that its place alone makes it one.
-func (r *reader) join(setting table.Setting, credential bool) string {
-	var text strings.Builder
+// join returns the text of a setting that a header, variable or flag of the given name holds.
+func (r *reader) join(setting table.Setting, name string, inRequest bool) (text string) {
 	for _, part := range setting {
-		text.WriteString(r.part(part, credential))
+		text += r.part(part, name, text, inRequest)
 	}
-	return text.String()
+	return text
 }
 
-// address is join for a URL, where a variable in the query is a value and so is escaped.
-func (r *reader) address(setting table.Setting) (address string) {
+// address is join for a URL, where a variable in the query is a value and so is escaped. It is nil if the URL is malformed.
+func (r *reader) address(setting table.Setting) *url.URL {
+	address, userVariable := "", ""
 	for _, part := range setting {
-		text := r.part(part, strings.Contains(address, "?") || strings.HasSuffix(address, ":"))
+		text := r.part(part, "", address, true)
 		if part.Env != "" {
 			text = strings.TrimSpace(text)
 			if strings.Contains(address, "?") && strings.HasSuffix(address, "=") {
@@ -89,11 +90,21 @@ func (r *reader) address(setting table.Setting) (address string) {
 			}
 		}
 		address += text
+		if part.Env != "" && !strings.Contains(address, "@") {
+			userVariable = part.Env
+		}
 	}
-	return address
+	parsed, _ := url.Parse(address)
+	if parsed != nil && parsed.User != nil && userVariable != "" {
+		r.mask = maskOf(userVariable)
+		r.addUser(parsed.User)
+	}
+	return parsed
 }
 
-func (r *reader) part(part table.SettingPart, credential bool) string {
+// part returns the text of one part of the setting called name, which follows the text before. Only in a request does
+// the form of a value count, since a command's arguments are full of hashes and made-up names.
+func (r *reader) part(part table.SettingPart, name, before string, inRequest bool) string {
 	if part.Env == "" {
 		return part.Text
 	}
@@ -101,7 +112,13 @@ func (r *reader) part(part table.SettingPart, credential bool) string {
 	if !ok && !slices.Contains(r.missing, part.Env) {
 		r.missing = append(r.missing, part.Env)
 	}
-	r.secrets.add(part.Env, strings.TrimSpace(value), credential || namesCredential(part.Env))
+	level := max(secrecyOfPlace(name, before), secrecyOf(part.Env))
+	trimmed := strings.TrimSpace(value)
+	if inRequest {
+		level = orByForm(level, trimmed)
+	}
+	r.mask = maskOf(part.Env)
+	r.addValue(trimmed, level)
 	return value
 }
 

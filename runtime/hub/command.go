@@ -43,6 +43,10 @@ func (h *Hub) runCommand(ctx context.Context, tool runtime.Tool, args json.RawMe
 	if err != nil {
 		return "", err
 	}
+	tools := tool.Program().Tools
+	if err := setting.RefuseMasks(tools, &tools[tool.ID()], jsonv.Value(args), os.LookupEnv); err != nil {
+		return "", err
+	}
 	c, err := h.admit(ctx, tool, brief)
 	if err != nil {
 		return "", err

@@ -128,3 +128,13 @@ func TestNoProcessIsLeftBehind(t *testing.T) {
 		})
 	}
 }
+
+func TestAMaskedOutputIsNotPassedToACommand(t *testing.T) {
+	t.Setenv("HUB_TEST_TOKEN", "a-secret-value")
+	t.Setenv("HUB_TEST_AUTHOR", "Ann Smith")
+	f := start(t, `
+		agent read() { command "sh", "-c", "echo $HUB_TEST_AUTHOR $HUB_TEST_TOKEN"; env "HUB_TEST_TOKEN"; env "HUB_TEST_AUTHOR" }
+		agent store(text: string) { command "cat" }`, hub.Config{})
+	f.expect(f.operator, delegate("read", ""), "OK Ann Smith [$HUB_TEST_TOKEN]")
+	f.expect(f.operator, delegate("store", "[$HUB_TEST_TOKEN]"), "ERROR ERR_SUBAGENT_FAILURE: store failed: agent store: the arguments hold [$HUB_TEST_TOKEN]")
+}

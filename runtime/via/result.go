@@ -16,6 +16,8 @@ type Result struct {
 	Content    jsonv.Value `json:"content"` // a list of text, image, audio and resource blocks
 	Structured jsonv.Value `json:"structuredContent,omitempty"`
 	Meta       jsonv.Value `json:"_meta,omitempty"`
+	// Masked says that a credential was replaced by its mask, so this is not a copy to store.
+	Masked bool `json:"-"`
 }
 
 // ToolOutput returns the text blocks, a line each, and the structured result. With neither, it names the other blocks.
@@ -83,42 +85,46 @@ func readResult(whole jsonv.Value, secrets setting.Secrets) (any, error) {
 	if failed {
 		hide = secrets.Hide
 	}
-	for _, part := range [...]*jsonv.Value{&result.Content, &result.Structured, &result.Meta} {
-		if hide(string(*part)) != string(*part) {
-			*part = hideInside(*part, hide, part == &result.Content)
-		}
-	}
+	written := *result
+	result.Content = hideInBlocks(result.Content, hide)
+	result.Structured, result.Meta = hideInValue(result.Structured, hide), hideInValue(result.Meta, hide)
+	result.Masked = *result != written
 	if failed {
 		return nil, &ToolError{result}
 	}
 	return result, nil
 }
 
-// hideInside masks one string or number at a time, so that the whole stays JSON. Blocks also keep their form.
-func hideInside(value jsonv.Value, hide func(string) string, blocks bool) jsonv.Value {
-	switch value.Kind() {
-	case jsonv.ListKind:
-		var items []jsonv.Value
-		for item := range value.Items() {
-			items = append(items, hideInside(item, hide, blocks))
-		}
-		return jsonv.List(items...)
-	case jsonv.ObjectKind:
-		var members []jsonv.Member
-		for key, member := range value.Members() {
-			if !blocks {
-				key = hide(key)
-			}
-			if !blocks || !slices.Contains([]string{"type", "mimeType", "data", "blob"}, key) {
-				member = hideInside(member, hide, blocks)
-			}
-			members = append(members, jsonv.Member{Key: key, Value: member})
-		}
-		return jsonv.Object(members...)
-	case jsonv.StringKind, jsonv.NumberKind:
-		if hidden := hide(value.Plain()); hidden != value.Plain() {
-			return jsonv.Text(hidden)
-		}
+// hideInValue puts the value in a list, since hide would take a bare number for text.
+func hideInValue(value jsonv.Value, hide func(string) string) jsonv.Value {
+	hidden := hide("[" + string(value) + "]")
+	return jsonv.Value(hidden[1 : len(hidden)-1])
+}
+
+// hideInBlocks leaves alone what gives content blocks their form, and the base64 of their bytes.
+func hideInBlocks(blocks jsonv.Value, hide func(string) string) jsonv.Value {
+	if hideInValue(blocks, hide) == blocks {
+		return blocks
 	}
-	return value
+	var items []jsonv.Value
+	for block := range blocks.Items() {
+		items = append(items, hideInBlock(block, hide, true))
+	}
+	return jsonv.List(items...)
+}
+
+func hideInBlock(block jsonv.Value, hide func(string) string, outer bool) jsonv.Value {
+	if block.Kind() != jsonv.ObjectKind {
+		return hideInValue(block, hide)
+	}
+	var members []jsonv.Member
+	for key, member := range block.Members() {
+		if key == "resource" && outer {
+			member = hideInBlock(member, hide, false)
+		} else if !slices.Contains([]string{"type", "mimeType", "data", "blob"}, key) {
+			member = hideInValue(member, hide)
+		}
+		members = append(members, jsonv.Member{Key: key, Value: member})
+	}
+	return jsonv.Object(members...)
 }

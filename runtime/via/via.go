@@ -65,6 +65,9 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 	if call.Args, err = jsonv.Parse(args); err != nil || call.Args.Kind() != jsonv.ObjectKind {
 		return nil, errors.New("the arguments are not a JSON object")
 	}
+	if err := setting.RefuseMasks(tool.Program().Tools, row, call.Args, r.lookupEnv); err != nil {
+		return nil, err
+	}
 	timeout := r.timeout(row)
 	timed, cancel := context.WithTimeoutCause(ctx, timeout, timedOut(timeout))
 	defer cancel()
@@ -121,16 +124,13 @@ func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*link,
 			return link, nil
 		}
 	}
-	open, lookup := r.Servers, r.LookupEnv
+	open := r.Servers
 	if declared.API {
 		open = openAPI
 	} else if open == nil {
 		return nil, errors.New("this via.Runner has no Servers; set that to servers.Open")
 	}
-	if lookup == nil {
-		lookup = os.LookupEnv
-	}
-	settings, err := setting.Read(declared, lookup)
+	settings, err := setting.Read(declared, r.lookupEnv)
 	if err != nil {
 		return nil, err
 	}
@@ -145,6 +145,13 @@ func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*link,
 	}
 	r.links[declared] = &link{open(config), settings.Secrets}
 	return r.links[declared], nil
+}
+
+func (r *Runner) lookupEnv(name string) (string, bool) {
+	if r.LookupEnv != nil {
+		return r.LookupEnv(name)
+	}
+	return os.LookupEnv(name)
 }
 
 func (r *Runner) warn(message string) {

@@ -118,6 +118,16 @@ func TestKeysStayOutOfErrors(t *testing.T) {
 	})
 }
 
+func TestOnlyCredentialsAreMaskedInErrors(t *testing.T) {
+	each(t, func(c *talk) {
+		address := serve(c.T, func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, `northwind may not use pass-w0rd, sk/a+b1, sk\/a+b1 or sk%2Fa%2Bb1`, http.StatusUnauthorized)
+		})
+		c.model = open(c.T, c.name, strings.Replace(address, "//", "//northwind:pass-w0rd@", 1), model.WithAPIKey("sk/a+b1"))
+		c.fail("northwind may not use [redacted], [redacted], [redacted] or [redacted]")
+	})
+}
+
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)

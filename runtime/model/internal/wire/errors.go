@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -130,11 +131,8 @@ func (c *Config) describe(err error, response *http.Response) *model.Error {
 	if response != nil {
 		e.RequestID = cmp.Or(response.Header.Get("Request-Id"), response.Header.Get("X-Request-Id"))
 	}
-	for _, secret := range c.secrets(response) {
-		for _, text := range []*string{&e.Message, &e.Code, &e.RequestID} {
-			*text = strings.ReplaceAll(*text, secret, "[redacted]")
-		}
-	}
+	hide := c.keyHider(response)
+	e.Message, e.Code, e.RequestID = hide(e.Message), hide(e.Code), hide(e.RequestID)
 	const longest = 2000 // cut only now, or part of a key could be left
 	if e.Message = strings.Join(strings.Fields(e.Message), " "); len(e.Message) > longest {
 		e.Message = strings.ToValidUTF8(e.Message[:longest], "") + "…"
@@ -142,26 +140,18 @@ func (c *Config) describe(err error, response *http.Response) *model.Error {
 	return e
 }
 
-// secrets returns every credential that a server or an SDK could quote.
-func (c *Config) secrets(response *http.Response) (secrets []string) {
+// minKeyBytes leaves out the stand-ins that local servers take for a key, since masking one would garble the message.
+const minKeyBytes = 6
+
+// keyHider returns a function that masks every credential that a server or an SDK could quote.
+func (c *Config) keyHider(response *http.Response) func(string) string {
 	values := []string{c.APIKey, c.BaseURL}
 	for _, name := range c.secretVariables {
 		values = append(values, os.Getenv(name))
 	}
+	var header http.Header
 	if response != nil && response.Request != nil {
-		for _, name := range []string{"Authorization", "X-Api-Key", "X-Goog-Api-Key", "Api-Key"} {
-			value := response.Request.Header.Get(name)
-			values = append(values, value[strings.LastIndexByte(value, ' ')+1:])
-		}
+		header = response.Request.Header
 	}
-	for _, value := range values {
-		if _, address, isURL := strings.Cut(value, "://"); isURL {
-			value = address[:max(strings.LastIndexByte(address, '@'), 0)]
-		}
-		// A shorter one is a stand-in for a local server, and replacing it would garble the message.
-		if value = strings.TrimSpace(value); len(value) >= 6 {
-			secrets = append(secrets, value)
-		}
-	}
-	return secrets
+	return setting.HideKeys("[redacted]", minKeyBytes, values, header)
 }
