@@ -36,7 +36,7 @@ func (h *Hub) ask(ctx context.Context, c *caller, asked *denden.AskUserPayload) 
 
 	result := &denden.AskUserResult{Content: &denden.AskUserResult_Text{Text: answer}}
 	if asked.ResponseFormat == denden.Format_JSON {
-		object, err := asStruct(answer, true)
+		object, err := asStruct(answer, true, nil)
 		if err != nil {
 			return nil, err
 		}

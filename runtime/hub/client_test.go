@@ -54,6 +54,8 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"send", "--help"}, 0, "^$", "^Usage"},
 		{[]string{"send"}, 1, "^$", "^Usage"},
 		{[]string{"send", "{"}, 1, "^$", "^error: .*not valid JSON"},
+		{[]string{"send", `{"delegate": {"delegate_to": "t", "task": {"extra": {"a": [{"id": 9007199254740993}]}}}}`}, 1,
+			"^$", `^error: extra\.a\[0\]\.id is 9007199254740993, .*write it as a string`},
 		{[]string{"send", `{"requestId": "r"}`}, 1, "^$", "^error: .*needs a payload"},
 	} {
 		status, stdout, stderr := run(t, c.args...)

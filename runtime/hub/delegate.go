@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/hub/denden"
+	"github.com/dendronc/dendron/runtime/hub/internal/numbers"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -37,7 +38,7 @@ func (h *Hub) delegate(ctx context.Context, c *caller, requestID string, payload
 	if err != nil {
 		return nil, explain(ctx, walk.Program(), err)
 	}
-	return delegateResult(result.Text, result.JSON || resultOf(tool) == nil, payload.GetTask().GetReturnFormat())
+	return delegateResult(result.Text, result.JSON || resultOf(tool) == nil, resultOf(tool), payload.GetTask().GetReturnFormat())
 }
 
 // runDelegate runs a call that a caller's walk has let through.
@@ -113,6 +114,9 @@ const artifactsParameter = "artifact_refs"
 // parameter that is left. Artifacts have a parameter of their own name, or else follow the text, one to a line.
 func (c *caller) arguments(tool runtime.Tool, task *denden.Task) ([]byte, error) {
 	args, text, fields := task.GetExtra().AsMap(), task.GetText(), paramsOf(tool)
+	if err := numbers.CheckReceived(args, tool.Program().Tools[tool.ID()].Params); err != nil {
+		return nil, invalid("%v", err)
+	}
 	if refs := task.GetArtifactRefs(); len(refs) > 0 {
 		if slices.ContainsFunc(fields, func(f table.Field) bool { return f.Name == artifactsParameter }) {
 			args[artifactsParameter] = refs

@@ -11,7 +11,8 @@ import (
 
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/hub/denden"
-	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/hub/internal/numbers"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 type codedError struct{ code, message string }
@@ -48,25 +49,27 @@ func failure(request *denden.DenDenRequest, err error) *denden.DenDenResponse {
 // validText keeps protobuf from refusing a whole response for one bad byte.
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
-// asStruct gives a JSON object as it is, and any other value or text as the member "result" of one.
-func asStruct(text string, mayBeJSON bool) (*structpb.Struct, error) {
-	value, err := jsonv.Parse([]byte(text))
+// asStruct gives a JSON object as it is, and any other value or text as the member "result" of one. A number that a
+// Struct would round becomes a string of its digits, unless t, which may be nil, says that it is a float.
+func asStruct(text string, mayBeJSON bool, t *table.Type) (*structpb.Struct, error) {
+	value, err := numbers.Decode(text)
 	if err != nil || !mayBeJSON {
-		value = jsonv.Text(text)
+		value = text
 	}
-	if value.Kind() != jsonv.ObjectKind {
-		value = `{"result":` + value + `}`
+	value = numbers.QuoteInexact(value, t)
+	object, ok := value.(map[string]any)
+	if !ok {
+		object = map[string]any{"result": value}
 	}
-	object := new(structpb.Struct)
-	return object, object.UnmarshalJSON([]byte(value))
+	return structpb.NewStruct(object)
 }
 
 // delegateResult serves both layouts of the message: see denden.proto.
-func delegateResult(text string, mayBeJSON bool, format denden.Format) (*denden.DenDenResponse, error) {
+func delegateResult(text string, mayBeJSON bool, t *table.Type, format denden.Format) (*denden.DenDenResponse, error) {
 	text = validText(text)
 	result := &denden.DelegateResult{Content: &denden.DelegateResult_Text{Text: text}, Summary: text}
 	if format == denden.Format_JSON {
-		object, err := asStruct(text, mayBeJSON)
+		object, err := asStruct(text, mayBeJSON, t)
 		if err != nil {
 			return nil, fmt.Errorf("it was done, but its result cannot be given as JSON: %w", err)
 		}

@@ -14,7 +14,7 @@ func TestADelegateResultFitsBothLayouts(t *testing.T) {
 		denden.Format_TEXT: "\x1a\x02{}" + "\x0a\x02{}",
 		denden.Format_JSON: "\x1a\x02{}" + "\x12\x00" + "\x08\x01",
 	} {
-		response, err := delegateResult("{}", true, format)
+		response, err := delegateResult("{}", true, nil, format)
 		if err != nil {
 			t.Fatal(err)
 		}

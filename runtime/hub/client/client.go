@@ -91,6 +91,9 @@ func (c *Client) Close() error { return c.conn.Close() }
 
 // Send sends a request, with whatever it lacks of its id, version and trace filled in. A denial or a failure
 // is in the response; the error is for a call that got none.
+//
+// A Struct holds each number as a float, so put an integer of 2^53 or more in a task's Extra as a string of its digits.
+// A hub refuses it as a number.
 func (c *Client) Send(ctx context.Context, request *denden.DenDenRequest) (*denden.DenDenResponse, error) {
 	filled := &denden.DenDenRequest{
 		DendenVersion: cmp.Or(request.DendenVersion, denden.Version), RequestId: request.RequestId, Payload: request.Payload,

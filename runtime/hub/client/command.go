@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/dendronc/dendron/runtime/hub/denden"
+	"github.com/dendronc/dendron/runtime/hub/internal/numbers"
 )
 
 // Usage is the help of both commands.
@@ -80,6 +81,9 @@ func send(ctx context.Context, text string) (output json.RawMessage, ok bool, er
 	if request.Payload == nil {
 		return nil, false, errors.New("the request needs a payload: askUser, delegate or remember")
 	}
+	if err := checkNumbers(text); err != nil {
+		return nil, false, err
+	}
 	request.DendenVersion = cmp.Or(request.DendenVersion, buildVersion)
 	client, err := New(FromEnvironment())
 	if err != nil {
@@ -92,6 +96,19 @@ func send(ctx context.Context, text string) (output json.RawMessage, ok bool, er
 	}
 	output, err = protojson.Marshal(response)
 	return output, response.Status == denden.ResponseStatus_OK, err
+}
+
+// checkNumbers reads a task's extra from the request's text, since the parsed request has already lost its digits.
+func checkNumbers(request string) error {
+	value, err := numbers.Decode(request)
+	if err != nil {
+		return err
+	}
+	for _, key := range []string{"delegate", "task", "extra"} {
+		object, _ := value.(map[string]any)
+		value = object[key]
+	}
+	return numbers.CheckWritten(value)
 }
 
 func askStatus(ctx context.Context) (map[string]int64, error) {
