@@ -86,6 +86,11 @@ func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, e
 	}()
 	p.context.Context = ctx
 	w, tool := p.walk, p.tool.row()
+	if backends, ok := p.tool.program.Backends.(masking); ok && tool.Via == nil {
+		if err := backends.RefuseMasks(p.tool, p.sent); err != nil {
+			return Result{}, "", err
+		}
+	}
 	_, onlyRuns := w.handlers.(Runner)
 	typed := tool.Handler != nil && w.handlers != nil && !onlyRuns
 	var output any
@@ -108,6 +113,12 @@ func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, e
 		return Result{}, "", err
 	}
 	return readOutput(tool.Result, output, typed)
+}
+
+// masking is what a program's back ends can do if they mask credentials in results. They check their own calls,
+// and the others are put to them here, so that no handler stores a mask in a credential's place.
+type masking interface {
+	RefuseMasks(tool Tool, args jsonv.Value) error
 }
 
 // unknownOutcome marks an error as ErrUnknownOutcome without changing its text.

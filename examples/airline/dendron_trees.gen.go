@@ -53,7 +53,7 @@ var deskTree = table.Tree{
 		}},
 		{Kind: table.Done, Name: "done for good", Parent: deskAtTransfer, Scope: -1},
 		{Kind: table.Done, Name: "done"},
-		{Name: "authenticate", Tool: toolAuthenticate, Limit: 3, Keep: table.KeepOut, Sets: []int32{2}, Clears: []int32{2}, Branches: []table.Branch{
+		{Name: "authenticate", Tool: toolAuthenticate, Limit: 3, Keep: table.KeepOut, Binds: true, Sets: []int32{2}, Clears: []int32{2}, Branches: []table.Branch{
 			{Label: "known", When: &table.Expr{
 				Source: "out.customer != nil",
 				Holds:  func(s *table.Scope) bool { return !s.Out.Field("customer").IsNull() },
@@ -74,8 +74,8 @@ var deskTree = table.Tree{
 			{Name: "customer", Value: &table.Expr{
 				Source: "out.customer",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("authenticate").Field("customer") },
-			}},
-		}, Keep: table.KeepOut, Sets: []int32{0, 1}, Clears: []int32{0}, Branches: []table.Branch{
+			}, Public: true},
+		}, Keep: table.KeepOut, Replaces: []table.PinRef{{Lead: deskAtChangeFlight, Name: "code"}, {Lead: deskAtSetBags, Name: "code"}, {Lead: deskAtCancel, Name: "code"}}, Sets: []int32{0, 1}, Clears: []int32{0}, Branches: []table.Branch{
 			{Label: "open", When: &table.Expr{
 				Source: "!out.flown",
 				Holds:  func(s *table.Scope) bool { return !s.Out.Field("flown").Bool() },
@@ -85,7 +85,7 @@ var deskTree = table.Tree{
 			{Name: "code", Value: &table.Expr{
 				Source: "get_booking.code",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_booking").Field("code") },
-			}},
+			}, Public: true, Lead: deskAtChangeFlight},
 		}, Needs: []table.Need{
 			{Source: "get_booking.open since #changes", Facts: []int32{0}},
 		}, Requires: []table.Require{
@@ -98,7 +98,7 @@ var deskTree = table.Tree{
 			{Name: "code", Value: &table.Expr{
 				Source: "get_booking.code",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_booking").Field("code") },
-			}},
+			}, Public: true, Lead: deskAtSetBags},
 		}, Needs: []table.Need{
 			{Source: "get_booking.open since #changes", Facts: []int32{0}},
 		}, Requires: []table.Require{
@@ -113,7 +113,7 @@ var deskTree = table.Tree{
 			{Name: "code", Value: &table.Expr{
 				Source: "get_booking.code",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_booking").Field("code") },
-			}},
+			}, Public: true, Lead: deskAtCancel},
 		}, Needs: []table.Need{
 			{Source: "get_booking.open since #changes", Facts: []int32{0}},
 		}, Requires: []table.Require{
@@ -128,7 +128,7 @@ var deskTree = table.Tree{
 			{Name: "customer", Value: &table.Expr{
 				Source: "out.customer",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("authenticate").Field("customer") },
-			}},
+			}, Public: true},
 		}, Needs: []table.Need{
 			{Source: "get_booking", Facts: []int32{1}},
 		}, Requires: []table.Require{

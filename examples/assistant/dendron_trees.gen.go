@@ -107,7 +107,7 @@ var supportOrdersTree = table.Tree{
 		}},
 		{Name: "search_help", Tool: toolSearchHelp, Standing: true},
 		{Kind: table.Done, Name: "done"},
-		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Branches: []table.Branch{
+		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Binds: true, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: `out.status == "in_transit"`,
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("status").Text() == "in_transit" },
@@ -124,7 +124,7 @@ var supportOrdersTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "lookup_order.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Branches: []table.Branch{
 			{Targets: []int32{supportOrdersAtDone2}},
 		}},
@@ -133,7 +133,7 @@ var supportOrdersTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "lookup_order.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Sets: []int32{0}, Clears: []int32{0}, Prompts: []table.PromptUse{
 			{Prompt: &returnsDeskPrompt, Args: []table.Pin{
 				{Name: "store", Value: &table.Expr{
@@ -152,7 +152,7 @@ var supportOrdersTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "lookup_order.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Requires: []table.Require{
 			{When: &table.Expr{
 				Source: "args.amount <= lookup_order.total",

@@ -99,7 +99,8 @@ var frontDeskTable = table.Agent{
 			Value:  func(s *table.Scope) jsonv.Value { return s.Var("$ticket") },
 		}},
 	},
-	Uses:   true,
-	Finish: &table.Builtin{Name: "finish", Params: &replyType, Definition: 21},
-	Limits: table.AgentLimits{MaxSteps: 20, Retries: 2, TokenBudget: 200000, Timeout: 5 * time.Minute},
+	Uses:    true,
+	Private: []string{"ticket"},
+	Finish:  &table.Builtin{Name: "finish", Params: &replyType, Definition: 21},
+	Limits:  table.AgentLimits{MaxSteps: 20, Retries: 2, TokenBudget: 200000, Timeout: 5 * time.Minute},
 }

@@ -58,14 +58,14 @@ var respondTree = table.Tree{
 			{Targets: []int32{respondAtDone}},
 		}},
 		{Kind: table.Done, Name: "done for good", Parent: respondAtPage, Scope: -1},
-		{Name: "fetch_alert", Tool: toolFetchAlert, Keep: table.KeepOut, Always: []int32{respondAtSearchLogs}, Branches: []table.Branch{
+		{Name: "fetch_alert", Tool: toolFetchAlert, Keep: table.KeepOut, Binds: true, Always: []int32{respondAtSearchLogs}, Branches: []table.Branch{
 			{Targets: []int32{respondAtDiagnose}},
 		}},
 		{Name: "search_logs", Parent: respondAtFetchAlert, Scope: respondAtFetchAlert, Tool: toolSearchLogs, Standing: true, Pins: []table.Pin{
 			{Name: "service", Value: &table.Expr{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
-			}},
+			}, Public: true},
 		}},
 		{Kind: table.Block, Name: "diagnose", Parent: respondAtFetchAlert, Scope: respondAtFetchAlert, Branches: []table.Branch{
 			{When: &table.Expr{
@@ -82,8 +82,8 @@ var respondTree = table.Tree{
 			{Name: "service", Value: &table.Expr{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
-			}},
-		}, Limit: 2, Keep: table.KeepOut, Sets: []int32{0}, Branches: []table.Branch{
+			}, Public: true},
+		}, Limit: 2, Keep: table.KeepOut, Binds: true, Sets: []int32{0}, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: "out.out_of_memory",
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("out_of_memory").Bool() },
@@ -98,7 +98,7 @@ var respondTree = table.Tree{
 			{Name: "service", Value: &table.Expr{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
-			}},
+			}, Public: true},
 		}, Clears: []int32{1}, Branches: []table.Branch{
 			{Targets: []int32{respondAtCheckHealth}},
 		}},
@@ -106,7 +106,7 @@ var respondTree = table.Tree{
 			{Name: "service", Value: &table.Expr{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
-			}},
+			}, Public: true},
 		}, Requires: []table.Require{
 			{When: &table.Expr{
 				Source: "args.replicas > inspect_pods.replicas && args.replicas <= 2 * inspect_pods.replicas",
@@ -121,8 +121,8 @@ var respondTree = table.Tree{
 			{Name: "service", Value: &table.Expr{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
-			}},
-		}, Limit: 2, Keep: table.KeepOut, Sets: []int32{0}, Branches: []table.Branch{
+			}, Public: true},
+		}, Limit: 2, Keep: table.KeepOut, Binds: true, Sets: []int32{0}, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: "len(out.pids) > 0",
 				Holds:  func(s *table.Scope) bool { return eval.Len(s.Out.Field("pids")) > 0 },
@@ -143,7 +143,7 @@ var respondTree = table.Tree{
 			{Name: "service", Value: &table.Expr{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
-			}},
+			}, Public: true},
 		}, Sets: []int32{1}, Clears: []int32{0, 1}, Branches: []table.Branch{
 			{Label: "recovered", When: &table.Expr{
 				Source: "out.healthy",
@@ -155,7 +155,7 @@ var respondTree = table.Tree{
 			{Name: "id", Value: &table.Expr{
 				Source: "fetch_alert.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("id") },
-			}},
+			}, Public: true},
 		}, Sets: []int32{2}, Branches: []table.Branch{
 			{Targets: []int32{respondAtDone2}},
 		}},

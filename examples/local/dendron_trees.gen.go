@@ -35,7 +35,7 @@ var deskTree = table.Tree{
 		{Kind: table.Block, Branches: []table.Branch{
 			{Targets: []int32{deskAtLookupOrder}},
 		}},
-		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Branches: []table.Branch{
+		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Binds: true, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: `out.status == "in_transit"`,
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("status").Text() == "in_transit" },
@@ -55,7 +55,7 @@ var deskTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "lookup_order.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Branches: []table.Branch{
 			{Targets: []int32{deskAtDone}},
 		}},
@@ -64,7 +64,7 @@ var deskTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "lookup_order.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Branches: []table.Branch{
 			{Targets: []int32{deskAtDone2}},
 		}},
@@ -73,7 +73,7 @@ var deskTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "lookup_order.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Branches: []table.Branch{
 			{Targets: []int32{deskAtDone3}},
 		}},

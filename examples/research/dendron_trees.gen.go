@@ -105,7 +105,7 @@ var surveyTree = table.Tree{
 			{Targets: []int32{surveyAtGetPaper}},
 			{Targets: []int32{surveyAtExportBibliography}},
 		}},
-		{Name: "get_paper", Parent: surveyAtDesk, Tool: toolGetPaper, Keep: table.KeepOut, Branches: []table.Branch{
+		{Name: "get_paper", Parent: surveyAtDesk, Tool: toolGetPaper, Keep: table.KeepOut, Binds: true, Replaces: []table.PinRef{{Lead: surveyAtCite, Name: "id"}, {Lead: surveyAtRecognizeText, Name: "url"}}, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: "out.pdf != nil",
 				Holds:  func(s *table.Scope) bool { return !s.Out.Field("pdf").IsNull() },
@@ -118,7 +118,7 @@ var surveyTree = table.Tree{
 			{Name: "url", Value: &table.Expr{
 				Source: "out.pdf",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_paper").Field("pdf") },
-			}},
+			}, Public: true},
 		}, Branches: []table.Branch{
 			{Targets: []int32{surveyAtDownload}},
 		}},
@@ -130,7 +130,7 @@ var surveyTree = table.Tree{
 			{Name: "id", Value: &table.Expr{
 				Source: "get_paper.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_paper").Field("id") },
-			}},
+			}, Public: true, Lead: surveyAtCite},
 		}, Sets: []int32{0}, Branches: []table.Branch{
 			{Targets: []int32{surveyAtDesk}},
 		}},
@@ -144,7 +144,7 @@ var surveyTree = table.Tree{
 			{Name: "url", Value: &table.Expr{
 				Source: "url",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("$url") },
-			}},
+			}, Public: true},
 		}, Sets: []int32{1}, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: "out.scanned",
@@ -156,7 +156,7 @@ var surveyTree = table.Tree{
 			{Name: "url", Value: &table.Expr{
 				Source: "url",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("$url") },
-			}},
+			}, Public: true, Lead: surveyAtRecognizeText},
 		}, Branches: []table.Branch{
 			{Targets: []int32{surveyAtDone2}},
 		}},

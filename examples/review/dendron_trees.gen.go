@@ -54,7 +54,7 @@ var pullRequestTree = table.Tree{
 				Source: "number",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("$number") },
 			}},
-		}, Keep: table.KeepOut, Always: []int32{pullRequestAtReadFile, pullRequestAtPushFix, pullRequestAtLint, pullRequestAtRunTests, pullRequestAtReadFailure}, Branches: []table.Branch{
+		}, Keep: table.KeepOut, Binds: true, Always: []int32{pullRequestAtReadFile, pullRequestAtPushFix, pullRequestAtLint, pullRequestAtRunTests, pullRequestAtReadFailure}, Branches: []table.Branch{
 			{Targets: []int32{pullRequestAtRequestChanges}},
 			{Targets: []int32{pullRequestAtMerge}},
 		}},

@@ -134,7 +134,7 @@ func TestMistakesGoBackToTheModel(t *testing.T) {
 		done)
 	mustRun(t, newAgent(t, "clerk", h, m), `{"text":"ok"}`)
 	h.want(t, "note", "look")
-	wantHeard(t, m, 1, "no such tool", "look was refused", "panic: boom")
+	wantHeard(t, m, 1, "no such tool", "look was refused", "an internal error (a panic)")
 	wantHeard(t, m, 2, "cut off")
 	wantHeard(t, m, 3, "other calls came after it")
 	wantHeard(t, m, 4, "did not succeed")

@@ -1,10 +1,13 @@
 package via_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"testing"
 
+	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via"
@@ -51,4 +54,31 @@ func TestAMaskIsNeverWrittenBack(t *testing.T) {
 		t.Errorf("%s was sent", seen[0].body)
 	}
 	open().Want("find", args, runtime.Succeeded, "")
+}
+
+func TestAMaskNeverReachesAHandlerThatWrites(t *testing.T) {
+	compiled, err := compiler.Compile(`package p
+api docs { url "http://127.0.0.1:1"; header "Authorization": "Bearer " + env("DOCS_TOKEN") }
+tool read() { via docs "GET /doc"; readonly }
+tool store(text: string)`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("DOCS_TOKEN", "tok-Zx81qq7")
+	program := compiled.Runtime()
+	program.Backends = &via.Runner{} // as a generated package sets it
+	var stored []string
+	handler := runtime.RunnerFunc(func(_ context.Context, _ runtime.Tool, args json.RawMessage) (any, error) {
+		stored = append(stored, string(args))
+		return "", nil
+	})
+	walk, err := program.Start("", nil, handler)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, masked := walk.Call(t.Context(), "store", []byte(`{"text":"token: [$DOCS_TOKEN]"}`))
+	_, plain := walk.Call(t.Context(), "store", []byte(`{"text":"[$HOME]"}`))
+	if masked == nil || plain != nil || len(stored) != 1 {
+		t.Errorf("got %v and %v, and the handler stored %q", masked, plain, stored)
+	}
 }

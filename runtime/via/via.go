@@ -65,7 +65,7 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 	if call.Args, err = jsonv.Parse(args); err != nil || call.Args.Kind() != jsonv.ObjectKind {
 		return nil, errors.New("the arguments are not a JSON object")
 	}
-	if err := setting.RefuseMasks(tool.Program().Tools, row, call.Args, r.lookupEnv); err != nil {
+	if err := r.RefuseMasks(tool, call.Args); err != nil {
 		return nil, err
 	}
 	timeout := r.timeout(row)
@@ -77,6 +77,12 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 		return nil, &failure{title(declared) + ": " + text, errors.Is(err, runtime.ErrUnknownOutcome), ctx.Err()}
 	}
 	return readResult(whole, link.secrets)
+}
+
+// RefuseMasks returns an error if a call that changes something passes on a masked credential from an earlier result.
+func (r *Runner) RefuseMasks(tool runtime.Tool, args jsonv.Value) error {
+	tools := tool.Program().Tools
+	return setting.RefuseMasks(tools, &tools[tool.ID()], args, r.lookupEnv)
 }
 
 // Close ends the calls that are running, stops the servers and waits for them. A later call starts its back end again.

@@ -42,7 +42,7 @@ var supportTree = table.Tree{
 		{Kind: table.Block, Branches: []table.Branch{
 			{Targets: []int32{supportAtLookupOrder}},
 		}},
-		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Branches: []table.Branch{
+		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Binds: true, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: `out.status == "in_transit"`,
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("status").Text() == "in_transit" },
@@ -56,7 +56,7 @@ var supportTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "out.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Branches: []table.Branch{
 			{Targets: []int32{supportAtDone}},
 		}},
@@ -65,7 +65,7 @@ var supportTree = table.Tree{
 			{Name: "order_id", Value: &table.Expr{
 				Source: "out.id",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("lookup_order").Field("id") },
-			}},
+			}, Public: true},
 		}, Prompts: []table.PromptUse{
 			{Prompt: &agentPrompt, Args: []table.Pin{
 				{Name: "store", Value: &table.Expr{

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -24,6 +25,7 @@ func runDurable(t *testing.T, backend Backend) {
 		"AgentWaits": testAgentWaits, "TimeOutSleeps": testTimeOutSleeps, "Mismatch": testMismatch, "Changed": testChanged,
 		"TwoAtOnce": testTwoAtOnce, "Stop": testStop, "ListAndDelete": testListAndDelete, "TooLarge": testTooLarge,
 		"Interrupted": testInterrupted, "TakeOver": testTakeOver, "FlowNeedsApproval": testFlowNeedsApproval,
+		"ReplayAsksNoHook": testReplayAsksNoHook, "ReplayKeepsBars": testReplayKeepsBars,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, backend) })
 	}
@@ -106,6 +108,37 @@ func testAgentWaits(t *testing.T, backend Backend) {
 		t.Fatalf("got %s and the error %v", got, err)
 	}
 	f.wantCalls("model0 model1 model2 model3 model4 pay0 refund1")
+}
+
+func testReplayAsksNoHook(t *testing.T, backend Backend) {
+	f := newFixture(t, backend, `flow f() -> string { return clerk(script: "pay pay ask") }`)
+	firstOnly := func(_ context.Context, call runtime.Approval) (bool, error) {
+		f.note("asked", "")
+		return string(call.Args) == `{"n":0}`, nil
+	}
+	after := func(_ context.Context, call flow.Call, _ flow.Result) {
+		if call.ByAgent {
+			f.note("after", "")
+		}
+	}
+	f.options = append(f.options, flow.WithHooks(flow.Approval(firstOnly, "pay"), flow.Hooks{After: after}))
+	f.decide(f.wantPause(durable.Question), durable.Decision{Action: durable.Answer, Text: "blue"})
+	f.wantResult(`{}`, `"1,pay did not run: approval was denied,blue"`)
+	f.wantCalls("after after asked asked model0 model1 model2 model3 pay0")
+}
+
+// The flow that the agent calls succeeds, though it does not know what became of its payment.
+func testReplayKeepsBars(t *testing.T, backend Backend) {
+	f := newFixture(t, backend, `
+flow try(n: int) -> int { return pay(n: n) on error -> -1 }
+agent buyer(script: string) { model "test/model"; tools try, pay; ask }
+flow f() -> string { return buyer(script: "try ask pay") }`)
+	f.handlers["pay"] = func(context.Context, jsonv.Value) (any, error) { return nil, runtime.ErrUnknownOutcome }
+	f.decide(f.wantPause(durable.Question), durable.Decision{Action: durable.Answer, Text: "blue"})
+	if got, err := f.run(`{}`); !strings.HasPrefix(got, `"-1,blue,pay was refused`) {
+		t.Fatalf("got %s and the error %v", got, err)
+	}
+	f.wantCalls("model0 model1 model2 model3 pay0")
 }
 
 func testTimeOutSleeps(t *testing.T, backend Backend) {

@@ -19,6 +19,7 @@ import (
 func Run(t *testing.T, backend Backend) {
 	tests := map[string]func(*testing.T, Backend){
 		"Results": testResults, "AtOnce": testAtOnce, "Keys": testKeys, "Approver": testApprover, "Hooks": testHooks,
+		"HooksSeeAgents": testHooksSeeAgents, "Effects": testEffects,
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) { test(t, backend) })
@@ -111,5 +112,67 @@ func testHooks(t *testing.T, backend Backend) {
 	const want = "workflow_start execution_plan node_start node_complete workflow_complete "
 	if events.Load() != want || completed.Load() != jsonv.Value("2") || len(trace.Spans()) != 1 {
 		t.Errorf("got the events [%s], the completion %v and the spans %v", events.Load(), completed.Load(), trace.Spans())
+	}
+}
+
+func testHooksSeeAgents(t *testing.T, backend Backend) {
+	f := newFixture(t, backend, `
+agent boss(script: string) { model "test/model"; tools helper }
+agent helper(n: int) { model "test/model"; user "inc pay pay"; tools inc, pay }
+flow f() -> string { return boss(script: "helper") }`)
+	var trace flow.Trace
+	double := flow.Hooks{Before: func(_ context.Context, call *flow.Call) error {
+		if call.Tool.Name() == "pay" {
+			call.Args = jsonv.Value(fmt.Sprintf(`{"n":%d}`, 2*call.Args.Field("n").Int()))
+		}
+		return nil
+	}}
+	small := func(_ context.Context, call runtime.Approval) (bool, error) {
+		return string(call.Args) == `{"n":2}`, nil
+	}
+	f.options = append(f.options, flow.WithHooks(trace.Hooks(), double, flow.Approval(small, "p*")))
+	f.wantResult(`{}`, `"1,3,pay did not run: approval was denied"`)
+	f.wantCalls("inc0 model0 model0 model1 model1 model2 model3 pay2")
+	var spans []string
+	for _, span := range trace.Spans() {
+		spans = append(spans, fmt.Sprint(span.Tool, " ", span.Outcome, " ", span.ByAgent))
+	}
+	want := []string{"inc succeeded true", "pay succeeded true", "pay denied true", "helper succeeded true", "boss succeeded false"}
+	if !slices.Equal(spans, want) {
+		t.Errorf("the hooks saw %q, want %q", spans, want)
+	}
+}
+
+func testEffects(t *testing.T, backend Backend) {
+	f := newFixture(t, backend, `flow f() -> int { a = pay(n: 1); b = pay(n: a); c = inc(n: a); d = broken() after c; return b }`)
+	paying := make(chan struct{})
+	f.handlers["pay"] = func(ctx context.Context, args jsonv.Value) (any, error) {
+		if args.Field("n") == "1" {
+			return 2, nil
+		}
+		close(paying)
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	f.handlers["broken"] = func(context.Context, jsonv.Value) (any, error) {
+		<-paying
+		return nil, errors.New("no disk")
+	}
+	_, err := f.run(`{}`)
+	const want = "node d: broken failed: no disk\npay (node b) may or may not have taken effect\npay (node a) took effect"
+	if failure, _ := errors.AsType[*flow.Error](err); failure == nil || err.Error() != want || len(failure.Effects) != 2 {
+		t.Fatalf("got the error %v, want %s", err, want)
+	}
+	if backend.Open == nil {
+		return
+	}
+	run, err := f.manager().Inspect(f.ctx, f.id)
+	f.check(err)
+	states := map[string]string{}
+	for _, step := range run.Steps {
+		states[step.Key] = step.State
+	}
+	if run.Error != want || states["a"] != "succeeded" || states["b"] != "unknown" {
+		t.Errorf("the run shows the error %q and the states %v", run.Error, states)
 	}
 }

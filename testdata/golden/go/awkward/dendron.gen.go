@@ -79,6 +79,6 @@ const TypesDigest = 0x3599daa9b30bea0a
 
 // One of these overflows if this code does not fit what it is built with.
 const (
-	_ uint = 1 - table2.OldestContract // too old for the runtime: run go generate
-	_ uint = table2.Contract - 1       // too new for the runtime: upgrade it
+	_ uint = 2 - table2.OldestContract // too old for the runtime: run go generate
+	_ uint = table2.Contract - 2       // too new for the runtime: upgrade it
 )
