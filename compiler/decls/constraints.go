@@ -167,6 +167,9 @@ func satisfiable(t *ir.Type) bool {
 			return false
 		}
 		from, to := low.Float(), high.Float()
+		if t.Kind == ir.Float && from == to {
+			return !lowOpen && !highOpen // every number between them rounds onto both
+		}
 		if t.Kind != ir.Int || max(math.Abs(from), math.Abs(to)) >= 1<<53 {
 			return true
 		}

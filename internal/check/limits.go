@@ -58,22 +58,12 @@ func wholeNumber(v jsonv.Value) (digits jsonv.Value, problem string) {
 			continue
 		}
 		// 4.611686018427388e18 is how a float64 prints an integer that it has already rounded.
-		if hasExponent && len(significant) >= 15 && whole != significant && math.Abs(v.Float()) > 1<<53 {
+		if hasExponent && len(significant) >= 15 && whole != significant && math.Abs(digits.Float()) > 1<<53 {
 			return "", "must be an integer written with all of its digits"
 		}
 		return digits, ""
 	}
 	return "", "must be an integer"
-}
-
-func (c *checker) float(t *table.Type, n int32) bool {
-	const safeLength = 300
-	if v := string(c.json(n)); len(v) > safeLength || strings.IndexByte(v, 'e') >= 0 || strings.IndexByte(v, 'E') >= 0 {
-		if _, err := strconv.ParseFloat(v, 64); err != nil {
-			return c.fail(n, "type", func() string { return "must be a number that fits in a 64-bit float" })
-		}
-	}
-	return t.Limits == nil || c.bounds(t.Limits, n)
 }
 
 func (c *checker) bounds(l *table.Limits, n int32) bool {

@@ -7,8 +7,14 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// cost says how far a value that passes is from an exact match.
-type cost struct{ repairs, extras int32 }
+// cost says how far a value that passes is from an exact match. Its other counts do not bear on the choice of a
+// variant. They are here because they too count only for the variant that is taken.
+type cost struct {
+	repairs, extras int32
+
+	longFloats int32 // floats that a float64 may not hold exactly
+	added      int   // bytes of defaults
+}
 
 // better prefers a match with no repair, and then the one that names more of the fields.
 func (a cost) better(b cost) bool {
@@ -61,6 +67,8 @@ func (c *checker) adopt(n int32, v verdict) bool {
 	if v.ok {
 		c.cost.repairs += v.cost.repairs
 		c.cost.extras += v.cost.extras
+		c.cost.longFloats += v.cost.longFloats
+		c.cost.added += v.cost.added
 		c.splice(n, v.value)
 	}
 	return v.ok
@@ -140,7 +148,7 @@ func (c *checker) contest(t *table.Type, n int32, candidates []int) bool {
 		case c.repair && v.cost.repairs > 0 && !best.cost.better(v.cost):
 			ambiguous = ambiguous || !c.repairedAlike(best.value, v.value)
 		}
-		if best.cost == (cost{}) {
+		if best.cost.repairs == 0 && best.cost.extras == 0 {
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -31,21 +32,28 @@ func (c *checker) walk(t *table.Type, n int32) bool {
 	if t.Limits == nil || t.Limits.Schema == nil || c.skipSchemas {
 		return c.byKind(t, n)
 	}
-	mark := len(c.edits)
+	mark, longFloats := len(c.edits), c.cost.longFloats
 	if !c.byKind(t, n) || c.exhausted() {
 		return false
 	}
 	// A schema judges the repaired value, but not the defaults, which JSON Schema does not count as sent.
 	repaired := c.save(n, mark)
 	c.splice(n, repaired)
-	err := t.Limits.Schema.Check(c.rendered(repaired, false))
-	return err == nil || c.fail(n, "schema", err.Error)
+	v := c.rendered(repaired, false)
+	if err := t.Limits.Schema.Check(v); err != nil {
+		return c.fail(n, "schema", err.Error)
+	}
+	if c.cost.longFloats == longFloats {
+		return true
+	}
+	err := t.Limits.Schema.Check(withRoundedFloats(v))
+	return err == nil || c.fail(n, "schema", func() string { return "when rounded to 64-bit floats, " + err.Error() })
 }
 
 func (c *checker) byKind(t *table.Type, n int32) bool {
 	switch kind := c.nodes[n].kind; {
 	case t.Kind == table.Record && kind == jsonv.ObjectKind:
-		return c.record(t, n)
+		return c.filledRecord(t, n)
 	case t.Kind == table.Ref:
 		return c.value(t.Ref.DendronType(), n)
 	case t.Kind == table.Union:
@@ -77,6 +85,9 @@ func (c *checker) elements(t *table.Type, n int32) bool {
 			if ok = false; c.done() {
 				return false
 			}
+		}
+		if c.overfilled() {
+			return false
 		}
 	}
 	if t.Limits != nil && !c.length(t.Limits, n, count) {
@@ -159,22 +170,30 @@ func (c *checker) unquote(n int32) int32 {
 	return c.nodes[n].unquoted
 }
 
+// maxQuotings is the most layers of JSON in strings.
+const maxQuotings = 4
+
 func (c *checker) parseQuoted(n int32) fault {
-	const maxQuotings = 4
 	content, depth, quotings := c.json(n).Text(), 0, 0
 	if strings.ContainsAny(content, "[{") {
-		for at := c.nodes[n].parent; at != none; at = c.nodes[at].parent {
-			if c.nodes[at].kind == jsonv.StringKind {
-				quotings++
-			} else {
-				depth++
-			}
-		}
+		depth, quotings = c.enclosing(n)
 	}
 	if quotings >= maxQuotings {
 		return badSyntax
 	}
 	return c.parse(bytesOf(content), node{parent: n}, depth)
+}
+
+// enclosing counts the lists and objects around n, and the strings.
+func (c *checker) enclosing(n int32) (depth, quotings int) {
+	for at := c.nodes[n].parent; at != none; at = c.nodes[at].parent {
+		if c.nodes[at].kind == jsonv.StringKind {
+			quotings++
+		} else {
+			depth++
+		}
+	}
+	return depth, quotings
 }
 
 func (c *checker) unquotedValue(t *table.Type, n, inner int32) bool {
@@ -194,6 +213,11 @@ func (c *checker) badString(t *table.Type, n int32) bool {
 	}
 	content := strings.TrimSpace(c.json(n).Text())
 	if strings.HasPrefix(content, "{") && Takes(t, jsonv.ObjectKind) || strings.HasPrefix(content, "[") && Takes(t, jsonv.ListKind) {
+		if _, quotings := c.enclosing(n); quotings >= maxQuotings {
+			return c.fail(n, "depth", func() string {
+				return "is past the limit of " + strconv.Itoa(maxQuotings) + " layers of JSON in strings, so send it without quotes"
+			})
+		}
 		return c.reportFault(c.parseQuoted(n), bytesOf(content), c.path(n))
 	}
 	return c.mismatch(t, n)

@@ -1,0 +1,93 @@
+package check
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// A back end gets a float's digits, and a Go handler gets the nearest float64. So a float must pass as both.
+
+// maxFloatLength keeps to the numbers that strconv reads right. It drops digits past this many, and cuts a long
+// exponent short, so a longer number could be read as one of quite another size.
+const maxFloatLength = 800
+
+func (c *checker) float(t *table.Type, n int32) bool {
+	v, l := c.json(n), t.Limits
+	if !isShortDecimal(v) {
+		if len(v) > maxFloatLength {
+			return c.fail(n, "type", func() string { return "must be a number of at most " + strconv.Itoa(maxFloatLength) + " characters" })
+		}
+		if _, err := strconv.ParseFloat(string(v), 64); err != nil {
+			return c.fail(n, "type", func() string { return "must be a number that fits in a 64-bit float" })
+		}
+		c.cost.longFloats++
+	}
+	if l == nil {
+		return true
+	}
+	if !c.bounds(l, n) {
+		return false
+	}
+	// Rounding keeps order, so it can take a number onto a bound but not past it.
+	var rule string
+	switch {
+	case roundsOnto(v, l.Above):
+		rule = "above"
+	case roundsOnto(v, l.Below):
+		rule = "below"
+	default:
+		return true
+	}
+	return c.fail(n, rule, func() string { return "must be " + describeBounds(l) + " when rounded to a 64-bit float" })
+}
+
+// isShortDecimal reports whether v has no exponent, and so few digits that no other such number has its float64.
+func isShortDecimal(v jsonv.Value) bool {
+	const exactDigits = 15
+	return len(v) <= exactDigits && strings.IndexByte(string(v), 'e') < 0 && strings.IndexByte(string(v), 'E') < 0
+}
+
+// roundsOnto reports whether v, which differs from the bound, is the same float64. An empty bound is absent.
+func roundsOnto(v, bound jsonv.Value) bool {
+	return bound != "" && (!isShortDecimal(v) || !isShortDecimal(bound)) && v.Float() == bound.Float()
+}
+
+// withRoundedFloats returns a value that holds floats, with each as a Go handler gets it. Inside a list or an object,
+// a number that is spelled as an int is taken to be one.
+func withRoundedFloats(v jsonv.Value) jsonv.Value {
+	isFloat := v.Kind() == jsonv.NumberKind
+	var out strings.Builder
+	for rest := string(v); rest != ""; {
+		token := rest[:tokenLength(rest)]
+		rest = rest[len(token):]
+		_, notInt := strconv.ParseInt(token, 10, 64)
+		if f, err := strconv.ParseFloat(token, 64); err == nil && (isFloat || notInt != nil) {
+			token = string(jsonv.Float(f))
+		}
+		out.WriteString(token)
+	}
+	return jsonv.Value(out.String())
+}
+
+// tokenLength measures the string, the number, the word or the run of punctuation that starts compact JSON.
+func tokenLength(text string) int {
+	const punctuation = "{}[],:"
+	if text[0] == '"' {
+		end := 1
+		for ; text[end] != '"'; end++ {
+			if text[end] == '\\' {
+				end++
+			}
+		}
+		return end + 1
+	}
+	end := strings.IndexAny(text, punctuation)
+	if end < 0 {
+		return len(text)
+	}
+	return cmp.Or(end, len(text)-len(strings.TrimLeft(text, punctuation)))
+}
