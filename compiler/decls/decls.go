@@ -12,7 +12,6 @@ import (
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/compiler/load"
 	"github.com/dendronc/dendron/compiler/schema"
-	"github.com/dendronc/dendron/compiler/shape"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -39,7 +38,6 @@ type Scope struct {
 	byOutside  map[string]*tool
 	brokenTool bool            // some tool's outside name may be lost to a syntax error
 	defaults   []*fieldDefault // not yet checked
-	shapes     shape.Cache
 	rules      map[jsonv.Value]error
 }
 
@@ -79,7 +77,6 @@ func Check(pkg *load.Package, imported map[*load.Package]*Scope, diags *diag.Lis
 		s.checkPromptParams(prompt)
 	}
 	s.checkDefaults()
-	s.shapes = shape.Cache{} // its tables hold the defaults as they were written
 	for _, tool := range s.tools.all {
 		s.checkConfirm(tool)
 	}

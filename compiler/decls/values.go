@@ -2,6 +2,7 @@ package decls
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Literal returns a value as JSON, or reports why it is none. A bare name in it stands for a member of the enum that
@@ -161,8 +163,12 @@ type fieldDefault struct {
 	written jsonv.Value
 }
 
-// A default that still grows at either limit is taken to contain itself.
-const maxDefaultRounds, maxDefaultGrowth = 32, 1 << 20
+// The limits on defaults that take on other defaults. One that contains itself ends at one of them.
+const (
+	maxDefaultLevels  = 32
+	maxDefaultGrowth  = 1 << 20  // bytes added to one default
+	maxDefaultsGrowth = 64 << 20 // and to all that are checked together
+)
 
 // checkDefaults checks the defaults met so far. One that holds a record takes on that record's own defaults, which
 // may do likewise, so those are filled in again until none changes.
@@ -178,35 +184,67 @@ func (s *Scope) checkDefaults() {
 	})
 	s.defaults = nil
 
-	var nested []*fieldDefault
-	for _, d := range pending {
-		checked, err := check.Value(s.shapes.Of(d.field.Type), d.written)
-		if err != nil {
-			s.badDefault(d, err)
+	for level := 1; len(pending) > 0; level++ {
+		pending = s.fillDefaults(pending, level)
+	}
+}
+
+// fillDefaults fills in one more level of each default. It returns those to go over again, or none once all are settled.
+func (s *Scope) fillDefaults(defaults []*fieldDefault, level int) (nested []*fieldDefault) {
+	// The tables are all made before any default changes, so that the order of declarations does not matter.
+	var shapes shape.Cache
+	types := make([]*table.Type, len(defaults))
+	for i, d := range defaults {
+		types[i] = shapes.Of(d.field.Type)
+	}
+	changed, totalGrowth := false, 0
+	for i, d := range defaults {
+		filled, err := check.Value(types[i], d.written)
+		growth := len(filled) - len(d.written)
+		if isTooLarge(err) {
+			growth = check.MaxResultSize
+		} else if err != nil {
+			if level == 1 { // later, the cause is another default, which has been reported
+				s.badDefault(d, err)
+				changed = true
+			}
 			continue
 		}
-		if d.field.Default = checked; checked.Kind() == jsonv.ObjectKind || checked.Kind() == jsonv.ListKind && checked != "[]" {
-			nested = append(nested, d)
-		}
-	}
-	for round, changed := 1, len(nested) > 0; changed; round++ {
-		changed = false
-		var shapes shape.Cache
-		for _, d := range nested {
-			if d.field.Default == "" {
-				continue
-			}
-			filled, err := check.Value(shapes.Of(d.field.Type), d.written)
-			if err != nil || filled == d.field.Default {
-				continue
-			}
-			if d.field.Default, changed = filled, true; round > maxDefaultRounds || len(filled) > len(d.written)+maxDefaultGrowth {
-				s.diags.Errorf(diag.BadDefault, d.syntax.Span, "filling in the default of %s never ends", d.field.Name).
-					Helpf("it leaves out a field whose default leads back to it; give that field a value")
-				d.drop()
+		totalGrowth += max(growth, 0)
+		differs := filled != d.field.Default
+		changed = changed || differs
+		switch {
+		case growth > maxDefaultGrowth:
+			s.endlessDefault(d, fmt.Sprintf("adds more than %d MiB", maxDefaultGrowth>>20))
+		case totalGrowth > maxDefaultsGrowth:
+			s.endlessDefault(d, fmt.Sprintf("takes what the package's defaults add past %d MiB", maxDefaultsGrowth>>20))
+		case differs && level > maxDefaultLevels:
+			s.endlessDefault(d, fmt.Sprintf("takes more than %d levels", maxDefaultLevels))
+		default:
+			d.field.Default = filled
+			if filled.Kind() == jsonv.ObjectKind || filled.Kind() == jsonv.ListKind && filled != "[]" {
+				nested = append(nested, d)
 			}
 		}
+		if totalGrowth > maxDefaultsGrowth {
+			return nil
+		}
 	}
+	if !changed {
+		return nil
+	}
+	return nested
+}
+
+func isTooLarge(err error) bool {
+	refusal, ok := errors.AsType[*check.Error](err)
+	return ok && refusal.Problems[0].Rule == "size"
+}
+
+func (s *Scope) endlessDefault(d *fieldDefault, pastLimit string) {
+	s.diags.Errorf(diag.BadDefault, d.syntax.Span, "filling in the default of %s never ends, or %s", d.field.Name, pastLimit).
+		Helpf("it leaves out a field whose default leads back to it, or on to too many others; give that field a value")
+	d.drop()
 }
 
 // drop leaves the field as one that need not be given, so that its users get no error of their own.
