@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/cli"
 	"github.com/dendronc/dendron/internal/drafting"
 	"github.com/dendronc/dendron/internal/host"
@@ -147,7 +148,7 @@ With --from it checks a flow that was printed earlier, and needs no goal and no 
 
 func writeFlow(ctx context.Context, config flowgen.Config, writer *author, file, goal string) (flow *flowgen.Flow, err error) {
 	if file != "" {
-		source, err := textfile.Read(file)
+		source, err := textfile.ReadAtMost(file, grammar.MaxFileSize)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/cli"
 	"github.com/dendronc/dendron/internal/host"
 	"github.com/dendronc/dendron/internal/textfile"
@@ -61,7 +62,7 @@ The same --id resumes it or prints its result, and repeats no finished call. "de
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&input, "input", "{}", "the arguments as a JSON object, or - to read them from standard input")
-	flags.StringVar(&config.Store, "store", "", "keep the run in this SQLite file or postgres:// database, or a flow's on this temporal:// server")
+	flags.StringVar(&config.Store, "store", "", "keep the run at `PATH_OR_URL`: a SQLite file, a postgres:// database or, for a flow, a temporal:// server")
 	flags.StringVar(&job.ID, "id", "", "the run's name in the store; one is made up if there is none")
 	flags.BoolVar(&approve, "approve", false, "approve the call that is waiting, or that of the tool NAME")
 	flags.BoolVar(&deny, "deny", false, "deny the call that is waiting")
@@ -74,13 +75,11 @@ The same --id resumes it or prints its result, and repeats no finished call. "de
 
 func readInput(input string, stdin io.Reader) ([]byte, error) {
 	if input == "-" {
-		data, err := io.ReadAll(stdin)
-		if err == nil {
-			input, err = textfile.Decode(data)
-		}
+		text, err := textfile.ReadFrom(stdin, check.MaxArgsSize)
 		if err != nil {
 			return nil, fmt.Errorf("reading the input: %w", err)
 		}
+		input = text
 	}
 	value, err := jsonv.Parse([]byte(input))
 	if err != nil {

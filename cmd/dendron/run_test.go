@@ -46,3 +46,11 @@ func TestRunAndExamples(t *testing.T) {
 		}
 	}
 }
+
+func TestInputPastTheLimitIsNotReadToItsEnd(t *testing.T) {
+	stdin := strings.NewReader(strings.Repeat(" ", 17<<20))
+	_, err := readInput("-", stdin)
+	if err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") || stdin.Len() == 0 {
+		t.Errorf("got %v, with %d bytes left", err, stdin.Len())
+	}
+}

@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/cli"
 	"github.com/dendronc/dendron/internal/textfile"
 )
@@ -32,11 +32,7 @@ TOOL is a tool's name in the source, its outside name, or the alias that a model
 				}
 				return cli.Unknown("tool", args[1], names)
 			}
-			input, err := io.ReadAll(cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
-			raw, err := textfile.Decode(input)
+			raw, err := textfile.ReadFrom(cmd.InOrStdin(), check.MaxArgsSize)
 			if err != nil {
 				return fmt.Errorf("standard input: %w", err)
 			}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -99,7 +98,7 @@ func (f *formatter) path(root string) {
 }
 
 func (f *formatter) file(path string) error {
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadAtMost(path, grammar.MaxFileSize)
 	if err != nil {
 		return err
 	}
@@ -111,11 +110,7 @@ func (f *formatter) file(path string) error {
 }
 
 func (f *formatter) stream() error {
-	data, err := io.ReadAll(f.cmd.InOrStdin())
-	if err != nil {
-		return err
-	}
-	text, err := textfile.Decode(data)
+	text, err := textfile.ReadFrom(f.cmd.InOrStdin(), grammar.MaxFileSize)
 	if err != nil {
 		return fmt.Errorf("%s: %w", standardInput, err)
 	}

@@ -107,19 +107,22 @@ func (f files) readDir(dir string) ([]fs.DirEntry, error) {
 	return os.ReadDir(dir)
 }
 
-func (f files) read(path string) (string, error) {
+// read returns a file's text. It takes no more from the disk than it needs to see that the text is past maxSize,
+// and leaves it to the caller to refuse that.
+func (f files) read(path string, maxSize int) (string, error) {
 	if len(f.overlay) > 0 {
 		if text, ok := f.overlay[f.identity(filepath.Dir(path))][filepath.Base(path)]; ok {
 			return textfile.Decode([]byte(text))
 		}
 	}
-	var data []byte
-	var err error
-	if f.fsys != nil {
-		data, err = fs.ReadFile(f.fsys, filepath.ToSlash(path))
-	} else {
-		data, err = os.ReadFile(path)
+	if f.fsys == nil {
+		text, err := textfile.ReadAtMost(path, maxSize)
+		if errors.Is(err, textfile.ErrTooLarge) {
+			err = nil
+		}
+		return text, err
 	}
+	data, err := fs.ReadFile(f.fsys, filepath.ToSlash(path))
 	if err != nil {
 		return "", err
 	}

@@ -54,7 +54,7 @@ func (l *loader) parse(pkg *Package, paths []string) {
 	work := func() {
 		for i := int(taken.Add(1)) - 1; i < len(paths); i = int(taken.Add(1)) - 1 {
 			var text string
-			if text, failures[i] = l.files.read(paths[i]); failures[i] == nil {
+			if text, failures[i] = l.files.read(paths[i], grammar.MaxFileSize); failures[i] == nil {
 				results[i] = l.cache.parse(paths[i], text)
 			}
 		}

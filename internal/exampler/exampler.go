@@ -149,7 +149,7 @@ func (job Job) ask(ctx context.Context, writer *runtime.Program, tool runtime.To
 
 // read returns the file's examples by tool. It refuses a file that holds anything which writing would lose.
 func read(path string) (map[string][]string, error) {
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadAtMost(path, grammar.MaxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

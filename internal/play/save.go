@@ -49,7 +49,7 @@ func (r *replayer) test(name string) string {
 func (v *version) saveTest(request *http.Request, in walkRequest) (string, error) {
 	path := filepath.Join(v.dir, savedTests)
 	return path, v.replay(request.Context(), in.script, func(r *replayer) error {
-		text, err := textfile.Read(path)
+		text, err := textfile.ReadAtMost(path, grammar.MaxFileSize)
 		if errors.Is(err, fs.ErrNotExist) {
 			text, err = "package "+v.program.Package.Name+"\n", nil
 		}

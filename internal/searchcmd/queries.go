@@ -60,21 +60,19 @@ func (s *searcher) runFile(out *bufio.Writer, path string) error {
 	return nil
 }
 
+const maxQueriesSize = 64 << 20
+
 func (s *searcher) readQueries(path string) ([]relevance.Query, error) {
 	if path != "-" {
-		text, err := textfile.Read(path)
+		text, err := textfile.ReadAtMost(path, maxQueriesSize)
 		if err != nil {
 			return nil, err
 		}
 		return relevance.Parse(path, text)
 	}
-	data, err := io.ReadAll(s.cmd.InOrStdin())
+	text, err := textfile.ReadFrom(s.cmd.InOrStdin(), maxQueriesSize)
 	if err != nil {
-		return nil, err
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("standard input: %w", err)
 	}
 	return relevance.Parse("standard input", text)
 }

@@ -3,35 +3,99 @@ package textfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"math"
 	"os"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Read returns a file's text, as Decode does.
-func Read(path string) (string, error) {
-	data, err := os.ReadFile(path)
+// NoLimit is a limit that no text reaches.
+const NoLimit = math.MaxInt - 1
+
+// ErrTooLarge is wrapped by the error for a text that is past its limit.
+var ErrTooLarge = errors.New("it is larger than the limit")
+
+// Read returns a file's text, as Decode does. It is for files that have no limit on their size.
+func Read(path string) (string, error) { return ReadAtMost(path, NoLimit) }
+
+// ReadAtMost is ReadFrom for a file.
+func ReadAtMost(path string, maxSize int) (string, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	text, err := Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+	defer file.Close()
+	text, err := ReadFrom(file, maxSize)
+	if err != nil && !errors.As(err, new(*fs.PathError)) {
+		err = &fs.PathError{Op: "read", Path: path, Err: err}
 	}
-	return text, nil
+	return text, err
+}
+
+// ReadFrom returns a stream's text, as Decode does. The limit is a whole number of MiB, and applies to the decoded
+// text. Just past it, ReadFrom stops, and returns what it has read together with ErrTooLarge.
+func ReadFrom(r io.Reader, maxSize int) (string, error) {
+	decoded, err := io.ReadAll(io.LimitReader(transform.NewReader(r, newDecoder()), int64(maxSize)+1))
+	switch {
+	case err != nil:
+		return "", err
+	case len(decoded) > maxSize:
+		return string(decoded), fmt.Errorf("%w of %d MiB", ErrTooLarge, maxSize>>20)
+	}
+	return validText(decoded)
 }
 
 // Decode returns UTF-8, or UTF-16 with a byte-order mark, as UTF-8 with no mark and "\n" for every line end.
 func Decode(data []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(decoded) {
-		line := 1 + slices.IndexFunc(bytes.Split(decoded, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
-		return "", fmt.Errorf("the text is not valid UTF-8 on line %d; save it as UTF-8", max(line, 1))
+	decoded, _, err := transform.Bytes(newDecoder(), data)
+	if err != nil {
+		return "", err
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), nil
+	return validText(decoded)
+}
+
+func validText(decoded []byte) (string, error) {
+	if !utf8.Valid(decoded) {
+		line := 1 + slices.IndexFunc(bytes.Split(decoded, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
+		return "", fmt.Errorf("the text is not valid UTF-8 on line %d; save it as UTF-8", line)
+	}
+	return string(decoded), nil
+}
+
+func newDecoder() transform.Transformer {
+	return transform.Chain(unicode.BOMOverride(transform.Nop), &lineEnds{})
+}
+
+// lineEnds turns "\r\n" and "\r" into "\n".
+type lineEnds struct{ afterCR bool }
+
+func (l *lineEnds) Reset() { l.afterCR = false }
+
+func (l *lineEnds) Transform(dst, src []byte, _ bool) (written, read int, err error) {
+	if !l.afterCR && bytes.IndexByte(src, '\r') < 0 {
+		return transform.Nop.Transform(dst, src, false)
+	}
+	for ; read < len(src); read++ {
+		if written == len(dst) {
+			return written, read, transform.ErrShortDst
+		}
+		b := src[read]
+		endsCRLF := l.afterCR && b == '\n'
+		l.afterCR = b == '\r'
+		if l.afterCR {
+			b = '\n'
+		}
+		if !endsCRLF {
+			dst[written] = b
+			written++
+		}
+	}
+	return written, read, nil
 }
