@@ -17,7 +17,8 @@ func initCommand() *cobra.Command {
 		Use:   "init DIR",
 		Short: "Start a small working project",
 		Long: `Init writes a project that "go generate" and "go run ." take from there: a .dendron file with a tree and a test,
-a main.go with its handlers, and a go.mod that has this compiler as a tool. It overwrites no file.
+a main.go with its handlers, a go.mod that has this compiler as a tool, and a .gitattributes line that keeps git from
+converting the generated tables. It overwrites no file.
 
 Inside a Go module it writes no new go.mod, but adds the tool to the one that is there.`,
 		Example: `  dendronc init shop && cd shop && go generate && go run .`,

@@ -20,7 +20,7 @@ var project embed.FS
 // Report says what Create did, even if it then failed.
 type Report struct {
 	Created []string
-	Changed []string // the go.mod and go.sum of a module that was already there
+	Changed []string // the go.mod, go.sum and .gitattributes that were already there
 	First   []string // commands that the user's set-up needs before "go generate", to be run in the new project
 }
 
@@ -151,5 +151,5 @@ func (r *Report) create(dir string, files []file) error {
 		}
 		r.Created = append(r.Created, path)
 	}
-	return nil
+	return r.protectTables(dir)
 }
