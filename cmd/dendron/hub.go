@@ -52,9 +52,9 @@ and all else that needs a person is denied. Notes go in the store, or else in DI
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&address, "addr", "", "where to listen; DENDEN_ADDR or "+denden.DefaultAddress+" by default, and port 0 picks a free one")
-	flags.StringVar(&cert, "tls-cert", "", "a PEM certificate, which any address but loopback needs")
-	flags.StringVar(&key, "tls-key", "", "the certificate's PEM key")
-	flags.StringVar(&config.Store, "store", "", "keep notes in this SQLite file or postgres:// database")
+	flags.StringVar(&cert, "tls-cert", "", "the `FILE` of a PEM certificate, which any address but loopback needs")
+	flags.StringVar(&key, "tls-key", "", "the `FILE` of the certificate's PEM key")
+	flags.StringVar(&config.Store, "store", "", "keep notes at `PATH_OR_URL`: a SQLite file or a postgres:// database")
 	flags.BoolVar(&export, "export-notes", false, "print the notes as source to add to the package, and do not serve")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd

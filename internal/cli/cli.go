@@ -73,6 +73,9 @@ func onStart(cmd *cobra.Command, start func()) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			start()
+			if err := expandPaths(cmd, args); err != nil {
+				return err
+			}
 			return run(cmd, args)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/homepath"
 	"github.com/dendronc/dendron/internal/plaintext"
 	"github.com/dendronc/dendron/runtime"
 )
@@ -72,7 +73,11 @@ func completeProviders(*cobra.Command, []string, string) (names []string, _ cobr
 // fromPackage completes names from the folder that is the first argument, even if its sources have mistakes.
 func fromPackage(names func(*cobra.Command, *compiler.Program) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-		program, _, err := compiler.Analyze(append(slices.Clone(args), ".")[0], compiler.Options{})
+		dir, err := homepath.Expand(append(slices.Clone(args), ".")[0])
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		program, _, err := compiler.Analyze(dir, compiler.Options{})
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

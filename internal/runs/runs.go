@@ -22,7 +22,7 @@ import (
 // WithHost opens a host for the package in dir, and lends it out.
 type WithHost func(cmd *cobra.Command, dir string, config host.Config, use func(context.Context, *host.Host) error) error
 
-const storeUsage = "the SQLite file, postgres:// database or temporal:// server that has the runs"
+const storeUsage = "the `PATH_OR_URL` of the SQLite file, postgres:// database or temporal:// server that has the runs"
 
 // Command returns dendron runs.
 func Command(withHost WithHost) *cobra.Command {

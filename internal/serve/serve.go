@@ -62,7 +62,7 @@ A package's only tree is used without --tree. With no tree, the model can search
 	flags.StringVar(&s.params, "params", "{}", "the tree's parameters, as a `JSON` object")
 	flags.StringVar(&s.Expose, "expose", "", "the `MODE`: fixed, proxy or swap (default: fixed for a tree of up to 40 tools, or else proxy)")
 	flags.StringVar(&s.address, "http", "", "serve streamable HTTP at /mcp on this `ADDR`, such as :8080")
-	flags.StringVar(&s.store, "store", "", "keep walks in this SQLite file or postgres:// database, which replicas may share")
+	flags.StringVar(&s.store, "store", "", "keep walks at `PATH_OR_URL`: a SQLite file or a postgres:// database, which replicas may share")
 	flags.DurationVar(&s.TTL, "ttl", mcp.DefaultTTL, "how long a walk lasts after its last call")
 	flags.DurationVar(&s.Lease, "lease", 0, "how long a walk waits for a replica that died in a call (default 30s)")
 	flags.IntVar(&s.MaxWalks, "max-walks", mcp.DefaultMaxWalks, "the most walks to keep open")

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/homepath"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/store/postgres"
 	"github.com/dendronc/dendron/runtime/store/sqlite"
 )
 
 // Open opens PostgreSQL for a postgres:// URL, a new memory store for ":memory:", and SQLite for a file's path.
+// A path may start with "~" for the home folder.
 func Open(ctx context.Context, location string) (store.Store, error) {
 	switch {
 	case location == ":memory:":
@@ -22,7 +24,11 @@ func Open(ctx context.Context, location string) (store.Store, error) {
 		// It may hold a password, so it is not quoted.
 		return nil, errors.New(`a store is the path of a SQLite file, a postgres:// URL, or ":memory:"`)
 	}
-	return sqlite.Open(ctx, location)
+	path, err := homepath.Expand(location)
+	if err != nil {
+		return nil, err
+	}
+	return sqlite.Open(ctx, path)
 }
 
 // IsPath reports whether a location names a SQLite file.

@@ -2,6 +2,7 @@ package auto_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,5 +27,20 @@ func TestOnlyAPathMakesAFile(t *testing.T) {
 	}
 	if files, _ := os.ReadDir("."); len(files) != 1 || files[0].Name() != "walks.db" {
 		t.Errorf("made %v", files)
+	}
+}
+
+func TestAPathMayStartAtTheHomeFolder(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Chdir(t.TempDir())
+	s, err := auto.Open(t.Context(), "~/walks.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	if _, err := os.Stat(filepath.Join(home, "walks.db")); err != nil {
+		t.Error(err)
 	}
 }
