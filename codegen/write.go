@@ -10,10 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dendronc/dendron/internal/atomicfile"
+	"github.com/dendronc/dendron/internal/gitmarks"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -36,8 +38,7 @@ const (
 // Compare returns the differences between dir and the files, in the order of their paths.
 // It is an error if a file that dendronc did not write stands in the place of one.
 func (files Files) Compare(dir string) ([]Difference, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
+	if _, err := os.Stat(dir); err != nil {
 		return nil, err
 	}
 	var differences []Difference
@@ -49,18 +50,15 @@ func (files Files) Compare(dir string) ([]Difference, error) {
 			differences = append(differences, Difference{path, Missing})
 		case err != nil:
 			errs = append(errs, err)
-		case !isOurs(old):
+		case !hasHeader(old) && !isDamagedTable(path, old):
 			errs = append(errs, fmt.Errorf("%s is in the way: dendronc did not write it, and needs its name; rename or remove it", path))
 		case !sameContent(name, old, files[name]):
 			differences = append(differences, Difference{path, Stale})
 		}
 	}
-	for _, entry := range entries {
-		name := entry.Name()
-		if ext := filepath.Ext(name); files[name] != nil || !entry.Type().IsRegular() || ext != ".go" && ext != ".bin" {
-			continue
-		}
-		if path := filepath.Join(dir, name); startsAsOurs(path) {
+	for _, name := range fileNames {
+		path := filepath.Join(dir, name)
+		if files[name] == nil && startsWithHeader(path) {
 			differences = append(differences, Difference{path, Surplus})
 		}
 	}
@@ -74,6 +72,11 @@ func (files Files) Write(dir string) error {
 	if err != nil {
 		return err
 	}
+	return files.Mend(differences)
+}
+
+// Mend writes or removes the file of each difference that Compare has found.
+func (files Files) Mend(differences []Difference) error {
 	// Each write waits for the disk, so they go at once.
 	var writes errgroup.Group
 	for _, d := range differences {
@@ -91,10 +94,25 @@ func sameContent(name string, old, generated []byte) bool {
 	return bytes.Equal(old, generated) || filepath.Ext(name) == ".go" && bytes.Equal(asWritten(old), generated)
 }
 
+// fileNames are the only names that dendronc writes or removes. A header alone proves nothing, since people copy it.
+var fileNames = []string{programFile, typesFile, toolsFile, promptsFile, treesFile, agentsFile, flowsFile, sectionsFile, sourcesFile}
+
+// isOurs reports whether dendronc wrote a file.
+func isOurs(name string, content []byte) bool {
+	return slices.Contains(fileNames, name) && hasHeader(content)
+}
+
+// isDamagedTable reports whether a file is a generated package's table that has lost its header to git, or to a cut.
+func isDamagedTable(path string, content []byte) bool {
+	text := string(content)
+	damaged := gitmarks.IsLFSPointer(text) || gitmarks.HasConflict(text) || strings.HasPrefix(table.PackedHeader, text)
+	return damaged && filepath.Ext(path) == ".bin" && startsWithHeader(filepath.Join(filepath.Dir(path), programFile))
+}
+
 // headerRoom is enough bytes for either header.
 const headerRoom = 64
 
-func isOurs(content []byte) bool {
+func hasHeader(content []byte) bool {
 	start := asWritten(content[:min(len(content), headerRoom)])
 	return bytes.HasPrefix(start, []byte(header)) || bytes.HasPrefix(start, []byte(table.PackedHeader))
 }
@@ -104,8 +122,8 @@ func asWritten(text []byte) []byte {
 	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 }
 
-// startsAsOurs reads only the start of a file, which may be a large one of the user's.
-func startsAsOurs(path string) bool {
+// startsWithHeader reads only the start of a file, which may be a large one of the user's.
+func startsWithHeader(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -113,5 +131,5 @@ func startsAsOurs(path string) bool {
 	defer file.Close()
 	start := make([]byte, headerRoom)
 	n, _ := file.ReadAt(start, 0)
-	return isOurs(start[:n])
+	return hasHeader(start[:n])
 }

@@ -79,8 +79,12 @@ func newEmbedJob(dir, model string) (*bake.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A damaged file is about to be replaced.
-	if err := slices.DeleteFunc(found, func(d *diag.Diagnostic) bool { return d.Code == diag.BadEmbeddings }).Err(); err != nil {
+	// A damaged file is about to be replaced, but only if it is known to be Dendron's.
+	old, err := textfile.Read(filepath.Join(dir, index.FileName))
+	if err == nil && index.IsOurs(old) {
+		found = slices.DeleteFunc(found, func(d *diag.Diagnostic) bool { return d.Code == diag.BadEmbeddings })
+	}
+	if err := found.Err(); err != nil {
 		return nil, err
 	}
 	job := &bake.Job{Tools: program.Tools, Previous: program.Vectors, Model: model}

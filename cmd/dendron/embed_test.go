@@ -56,6 +56,12 @@ func TestEmbedAndSearch(t *testing.T) {
 	run("embed . --url URL", 0, "0 embedded, 3 kept")
 	run("search . paquete", 0, `"paquete" is related`)
 
+	const foreign = `{"text": "mine", "embedding": [1]}`
+	write("embeddings.jsonl", foreign)
+	run("embed . --model toy --url URL --force", 1, "rename or move")
+	if kept, _ := os.ReadFile("embeddings.jsonl"); string(kept) != foreign {
+		t.Errorf("the user's file became %.100s", kept)
+	}
 	write("embeddings.jsonl", "<<<<<<< HEAD")
 	run("embed . --model toy --url URL", 0, "3 embedded")
 	write("b.dendron", "tool broken(")

@@ -16,8 +16,8 @@ func genCommand() *cobra.Command {
 		Short: "Write the Go package for a folder of .dendron files",
 		Long: `Gen compiles the .dendron files in DIR and writes their Go package beside them.
 
-It leaves unchanged files untouched, removes those that it wrote earlier and no longer needs, and never replaces a
-file that it did not write. If the source has a mistake, it writes nothing.
+It leaves unchanged files untouched, removes and names those that it wrote earlier and no longer needs, and never
+replaces or removes a file that it did not write. If the source has a mistake, it writes nothing.
 
 With --watch it does so again whenever a source changes, in DIR or in a package that it imports, until interrupted.`,
 		Example: `  dendronc gen .
@@ -42,7 +42,7 @@ With --watch it does so again whenever a source changes, in DIR or in a package 
 				return err
 			}
 			if !check {
-				return files.Write(dir)
+				return writeFiles(cmd, files, dir)
 			}
 			differences, err := files.Compare(dir)
 			for _, d := range differences {
@@ -57,4 +57,21 @@ With --watch it does so again whenever a source changes, in DIR or in a package 
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing; name each stale, missing or surplus file, and exit 1 if there is one")
 	cmd.Flags().BoolVar(&keepWatching, "watch", false, "keep running, and generate again after each change")
 	return cmd
+}
+
+// writeFiles makes dir hold the files, and names each one that it removes.
+func writeFiles(cmd *cobra.Command, files codegen.Files, dir string) error {
+	differences, err := files.Compare(dir)
+	if err != nil {
+		return err
+	}
+	if err := files.Mend(differences); err != nil {
+		return err
+	}
+	for _, d := range differences {
+		if d.State == codegen.Surplus {
+			fmt.Fprintf(cmd.OutOrStdout(), "removed %s, which is no longer needed\n", d.Path)
+		}
+	}
+	return nil
 }

@@ -33,7 +33,7 @@ func genOnChanges(cmd *cobra.Command, dir string) error {
 		if err != nil {
 			return err
 		}
-		return files.Write(dir)
+		return writeFiles(cmd, files, dir)
 	}
 	return watch.Sources(ctx, dir, func(options compiler.Options) {
 		err := generate(options)

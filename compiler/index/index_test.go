@@ -63,10 +63,11 @@ func TestDamagedEmbeddings(t *testing.T) {
 	good := readFixture(t)
 	for _, c := range []struct{ text, want string }{
 		{"", ":1:1: error D0801: cannot read the embeddings: the file is empty"},
-		{"version https://git-lfs.github.com/spec/v1\n", "not the header"},
+		{"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
+		{`{"text":"mine","embedding":[1]}`, "rename or move this one"},
 		{strings.Replace(good, `"version":1`, `"version":2`, 1), "has version 2"},
 		{good + "<<<<<<< HEAD\n", ":4:1: error D0801: cannot read the embeddings: the file has a merge conflict"},
-		{good[:len(good)-20], ":3:1: error D0801"},
+		{good[:len(good)-20], ":3:1: error D0801: cannot read the embeddings: the file has been cut short"},
 		{strings.Replace(good, `"vector":"`, `"vector":"AAAA`, 1), "has 67 dimensions, not 64"},
 		{strings.Replace(good, `"related":"`, `"related":"word `, 1), `"word" has no score`},
 	} {

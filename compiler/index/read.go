@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/compiler/load"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/gitmarks"
 )
 
 // ReadVectors returns the embeddings in a package's folder, or nil if there are none. It warns if they are not of
@@ -29,13 +30,24 @@ func ReadVectors(dir string, options load.Options, tools []*ir.Tool, diags *diag
 		// The lines are far too long to show, so the source keeps only their number.
 		source.Text = string(slices.Repeat([]byte{'\n'}, line-1))
 		diags.Errorf(diag.BadEmbeddings, source.Line(line), "cannot read the embeddings: %v", err).
-			Helpf("write the file again with: dendron embed %s", dir)
+			Helpf("%s", remedy(text, dir))
 		return nil
 	}
 	if !diags.HasErrors() {
 		vectors.warnOfStale(tools, source, diags)
 	}
 	return vectors
+}
+
+// remedy says what to do about a file that cannot be decoded.
+func remedy(text, dir string) string {
+	switch {
+	case gitmarks.IsLFSPointer(text):
+		return "fetch the file with: git lfs pull"
+	case !IsOurs(text):
+		return "Dendron needs this name for its own file, so rename or move this one"
+	}
+	return "write the file again with: dendron embed " + dir + " --model NAME"
 }
 
 func (v *Vectors) warnOfStale(tools []*ir.Tool, file *grammar.Source, diags *diag.List) {

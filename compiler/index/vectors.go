@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/internal/gitmarks"
 	"github.com/dendronc/dendron/internal/search"
 )
 
@@ -71,8 +72,12 @@ func Decode(text string) (*Vectors, int, error) {
 		var err error
 		switch number++; {
 		case strings.TrimSpace(line) == "":
-		case strings.HasPrefix(line, "<<<<<<<"):
+		case gitmarks.HasConflict(line):
 			err = errors.New("the file has a merge conflict")
+		case gitmarks.IsLFSPointer(line):
+			err = errors.New("the file is a Git LFS pointer")
+		case !strings.HasSuffix(line, "\n") && !json.Valid([]byte(line)) && IsOurs(text):
+			err = errors.New("the file has been cut short")
 		case v.Format == "":
 			err = v.decodeHeader(line)
 		default:
@@ -86,6 +91,17 @@ func Decode(text string) (*Vectors, int, error) {
 		return nil, 1, errors.New("the file is empty")
 	}
 	return v, 0, nil
+}
+
+// IsOurs reports whether text is what Encode wrote, even if it has since been cut short or has a merge conflict.
+// Other programs use the name FileName too.
+func IsOurs(text string) bool {
+	const start = `{"format":"` + fileFormat + `"`
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if gitmarks.HasConflict(first) {
+		first, _, _ = strings.Cut(rest, "\n")
+	}
+	return strings.HasPrefix(first, start) || rest == "" && strings.HasPrefix(start, first)
 }
 
 func (v *Vectors) decodeHeader(line string) error {

@@ -13,7 +13,7 @@ import (
 )
 
 // Write is os.WriteFile made atomic and durable. As there, perm applies only to a new file, before the umask,
-// and a symbolic link to an existing file is followed.
+// and a symbolic link to an existing file is followed. Any other link is left alone, and is an error.
 func Write(path string, data []byte, perm fs.FileMode) error {
 	target := path
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -37,6 +37,8 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 			return errors.New("not a regular file")
 		}
 		perm = old.Mode().Perm()
+	} else if _, err := os.Readlink(path); err == nil {
+		return errors.New("it is a symbolic link that leads to no file")
 	}
 	dir := filepath.Dir(path)
 	temp, err := os.OpenFile(filepath.Join(dir, "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)

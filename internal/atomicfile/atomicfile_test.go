@@ -33,6 +33,12 @@ func TestKeepsLinkAndMode(t *testing.T) {
 	if entries, _ := os.ReadDir(dir); len(entries) != 2 {
 		t.Errorf("left behind: %v", entries)
 	}
+	if err := os.Remove(file); err != nil {
+		t.Fatal(err)
+	}
+	if err := atomicfile.Write(link, []byte("new"), 0o600); err == nil {
+		t.Error("a link that leads nowhere was replaced")
+	}
 }
 
 func TestReadersSeeWholeFiles(t *testing.T) {

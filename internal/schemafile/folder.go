@@ -25,11 +25,21 @@ type Folder struct {
 // The tree is empty for the whole catalog.
 func (f Folder) Check(provider, tree string, current jsonv.Value) ([]string, error) {
 	path := filepath.Join(f.Dir, strings.TrimSuffix(provider+"."+tree, ".")+".json")
-	findings, err := compareFile(path, current)
-	if err != nil {
+	text, err := textfile.Read(path)
+	var findings []string
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		findings = []string{"missing file"}
+	case err != nil:
 		return nil, err
+	default:
+		findings = compareText(text, current)
 	}
 	if f.Update && len(findings) > 0 {
+		if !mayReplace(provider, text, current) {
+			return nil, fmt.Errorf("%s is in the way: it is not a golden file as dendronc writes them; "+
+				"give the goldens a folder of their own, or remove it", path)
+		}
 		if err := os.MkdirAll(f.Dir, 0o777); err != nil {
 			return nil, err
 		}
@@ -44,22 +54,15 @@ func (f Folder) Check(provider, tree string, current jsonv.Value) ([]string, err
 	return append(findings, surplus...), err
 }
 
-func compareFile(path string, current jsonv.Value) ([]string, error) {
-	text, err := textfile.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return []string{"missing file"}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
+func compareText(text string, current jsonv.Value) []string {
 	golden, err := parse(text)
 	if err != nil {
-		return []string{fmt.Sprintf("damaged file: %v", err)}, nil
+		return []string{fmt.Sprintf("damaged file: %v", err)}
 	}
-	return compare(golden, current), nil
+	return compare(golden, current)
 }
 
-// surplus finds the goldens of trees that are gone. A file that holds anything but definitions is someone else's.
+// surplus finds the goldens of trees that are gone.
 func (f Folder) surplus(provider string) (findings []string, err error) {
 	entries, err := os.ReadDir(f.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -71,23 +74,18 @@ func (f Folder) surplus(provider string) (findings []string, err error) {
 			continue
 		}
 		path := filepath.Join(f.Dir, entry.Name())
-		if !holdsDefinitions(path) {
+		text, err := textfile.Read(path)
+		if err != nil || !mayRemove(provider, text) {
 			continue
 		}
+		finding := fmt.Sprintf("%s: surplus file: there is no tree %q", path, parts[1])
 		if f.Update {
 			if err := os.Remove(path); err != nil {
 				return nil, err
 			}
+			finding += ", so it was removed"
 		}
-		findings = append(findings, fmt.Sprintf("%s: surplus file: there is no tree %q", path, parts[1]))
+		findings = append(findings, finding)
 	}
 	return findings, nil
-}
-
-func holdsDefinitions(path string) bool {
-	text, err := textfile.Read(path)
-	if err == nil {
-		_, err = parse(text)
-	}
-	return err == nil
 }
