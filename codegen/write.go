@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -105,7 +104,8 @@ func isOurs(name string, content []byte) bool {
 // isDamagedTable reports whether a file is a generated package's table that has lost its header to git, or to a cut.
 func isDamagedTable(path string, content []byte) bool {
 	text := string(content)
-	damaged := gitmarks.IsLFSPointer(text) || gitmarks.HasConflict(text) || strings.HasPrefix(table.PackedHeader, text)
+	cutInHeader := text == table.PackedHeader[:min(len(text), len(table.PackedHeader))]
+	damaged := cutInHeader || gitmarks.IsLFSPointer(text) || gitmarks.HasConflict(text)
 	return damaged && filepath.Ext(path) == ".bin" && startsWithHeader(filepath.Join(filepath.Dir(path), programFile))
 }
 
