@@ -19,8 +19,10 @@ func (r reporter) compareCalls(a, b *ir.Tool) {
 }
 
 func (r reporter) compareAgent(a, b *ir.Agent) {
-	if !reflect.DeepEqual(a.Models, b.Models) || !sameBackend(a.Command, b.Command) {
-		r.say(Breaking, "it runs on another model or command")
+	if b.Command != nil && !sameBackend(a.Command, b.Command) {
+		r.sayNewValues(Breaking, "it runs on another command")
+	} else if !reflect.DeepEqual(a.Models, b.Models) {
+		r.say(Breaking, "it runs on another model")
 	}
 	if !r.samePrompts(a.Prompts, b.Prompts) {
 		r.say(Wording, "its prompts changed")
@@ -65,7 +67,7 @@ func treeOf(p *compiler.Program, source *ir.Tree) *tables.Tree {
 }
 
 // compareFlow compares two blocks node by node. It does not reason about them, so any change to when or how a
-// node runs may let a call through.
+// node runs counts as new values. The reporter follows the flow as a whole.
 func (r reporter) compareFlow(a, b *ir.FlowBlock) {
 	names := map[*ir.FlowNode]string{}
 	for _, block := range [...]*ir.FlowBlock{a, b} {
@@ -77,14 +79,29 @@ func (r reporter) compareFlow(a, b *ir.FlowBlock) {
 		}
 	}
 	if a.Binds != b.Binds || names[a.Result] != names[b.Result] {
-		r.say(Breaking, "a block has another result, or another name for its item")
+		r.following(r.reach.workOf(b).out.uses).sayNewValues(Breaking, "a block has another result, or another name for its item")
 	}
 	match(a.Nodes, b.Nodes, func(node *ir.FlowNode) string { return names[node] },
 		func(gone *ir.FlowNode) {
-			r.at(gone.Span).say(Breaking, "%s was removed or renamed, so a recorded run cannot resume", names[gone])
+			r.at(gone.Span).inPlaceOf(gone, r.reach.workOf(b).succeeds.uses).sayNewValues(Breaking, "%s was removed or renamed, so a recorded run cannot resume", names[gone])
 		},
 		func(x, y *ir.FlowNode) { r.at(y.Span).compareFlowNode(names[y], x, y) },
-		func(added *ir.FlowNode) { r.at(added.Span).say(Widening, "%s is a new node", names[added]) })
+		func(added *ir.FlowNode) {
+			r.at(added.Span).following(r.reach.workOf(added).uses()).sayNewValues(Safe, "%s is a new node", names[added])
+		})
+}
+
+// inPlaceOf follows what stands where an old node did. If that node could refuse a value, and so end the flow,
+// it also guarded the nodes that do not wait for it.
+func (r reporter) inPlaceOf(old *ir.FlowNode, u uses) reporter {
+	refuses := false
+	(&ir.FlowBlock{Nodes: []*ir.FlowNode{old}}).Walk(func(node *ir.FlowNode) {
+		refuses = refuses || slices.ContainsFunc(node.Args, r.types.mayRefuse) || node.Value != nil && node.Value.CanFail
+	})
+	if refuses && u.first == nil {
+		return r
+	}
+	return r.following(u)
 }
 
 func (r reporter) compareFlowNode(name string, a, b *ir.FlowNode) {
@@ -92,15 +109,16 @@ func (r reporter) compareFlowNode(name string, a, b *ir.FlowNode) {
 		r.say(Breaking, "%s has another name in events", name)
 	}
 	sameArm := func(x, y ir.FlowArm) bool { return x.Label == y.Label && keyOf(x.When) == keyOf(y.When) }
+	say := func(format string) { r.inPlaceOf(a, r.reach.workOf(b).uses()).sayNewValues(Safe, format, name) }
 	switch {
 	case a.Kind != b.Kind || (a.Tool == nil) != (b.Tool == nil) || a.Tool != nil && a.Tool.Outside != b.Tool.Outside:
-		r.say(Widening, "%s does other work", name)
+		say("%s does other work")
 	case keyOf(a.When) != keyOf(b.When) || !slices.EqualFunc(a.Arms, b.Arms, sameArm) || !slices.Equal(needed(a), needed(b)):
-		r.say(Widening, "%s runs under other conditions, or after other nodes", name)
+		say("%s runs under other conditions, or after other nodes")
 	case keyOf(a.Value) != keyOf(b.Value) || !samePins(a.Args, b.Args) || !samePins(a.With, b.With) || a.Gathers != b.Gathers:
-		r.say(Widening, "%s gets other values", name)
+		say("%s gets other values")
 	case recovery(a) != recovery(b) || len(a.Blocks()) != len(b.Blocks()):
-		r.say(Widening, "%s has other limits, retries or handling of errors", name)
+		say("%s has other limits, retries or handling of errors")
 	default:
 		for i, block := range a.Blocks() {
 			r.compareFlow(block, b.Blocks()[i])

@@ -1,7 +1,8 @@
 // Package diff compares two versions of a package, and sorts each change by the harm that it can do.
 //
 // It fails closed: a change is safe only if the comparison shows that it is. Tools are matched by their outside
-// names, types by the values that they admit, and trees by what a walk can do (see match.go).
+// names, types by the values that they admit, and trees by what a walk can do (see match.go). A change that
+// lets in new values is judged by the tools that they can reach (see reach.go).
 package diff
 
 import (
@@ -49,8 +50,9 @@ func Compare(before, after *compiler.Program) Changes {
 	d := &differ{
 		before: before, after: after, said: map[Change]bool{}, types: newTypes(), visited: map[namedVisit]bool{},
 		tools: map[string]*ir.Tool{}, toolPairs: map[[2]*ir.Tool]bool{}, treePairs: map[[2]*tables.Tree]bool{},
-		promptPairs: map[[2]*ir.Prompt]bool{}, backends: map[[2]string]bool{},
+		promptPairs: map[[2]*ir.Prompt]bool{}, backends: map[backendVisit]bool{},
 	}
+	d.reach = newReach(after, d.types)
 	for _, tool := range after.Tools {
 		d.tools[tool.Outside] = tool
 	}
@@ -68,6 +70,7 @@ type differ struct {
 	before, after *compiler.Program
 	tools         map[string]*ir.Tool // the new ones, by outside name
 	types         *types
+	reach         *reach // of the new version
 	changes       Changes
 
 	// What has been reported or compared already.
@@ -76,7 +79,7 @@ type differ struct {
 	toolPairs   map[[2]*ir.Tool]bool
 	treePairs   map[[2]*tables.Tree]bool
 	promptPairs map[[2]*ir.Prompt]bool
-	backends    map[[2]string]bool
+	backends    map[backendVisit]bool
 }
 
 // reporter records the changes of one subject.
@@ -85,6 +88,7 @@ type reporter struct {
 	subject string
 	user    string // what has the type that is the subject
 	span    grammar.Span
+	uses    uses // of the value that is being compared
 }
 
 func (d *differ) about(subject string, span grammar.Span) reporter {
@@ -100,6 +104,23 @@ func (r reporter) at(span grammar.Span) reporter {
 
 func (r reporter) say(class Class, format string, args ...any) {
 	r.add(Change{Class: class, Subject: r.subject, Message: fmt.Sprintf(format, args...), Span: r.span})
+}
+
+// following returns a reporter for the changes of one value.
+func (r reporter) following(u uses) reporter {
+	r.uses = u
+	return r
+}
+
+// sayNewValues reports a change that lets in new values. It widens the gate if they reach a tool that is not
+// readonly. Class is what it is apart from that, which is said as well only if it is worse.
+func (r reporter) sayNewValues(class Class, format string, args ...any) {
+	if r.uses.first == nil || class == Breaking {
+		r.say(class, format, args...)
+	}
+	if r.uses.first != nil {
+		r.say(Widening, "%s; %s", fmt.Sprintf(format, args...), r.uses.first)
+	}
 }
 
 func (d *differ) add(change Change) {

@@ -52,7 +52,7 @@ func try(t *testing.T, source string, changes []change) {
 }
 
 func TestParameters(t *testing.T) {
-	try(t, "package p\ntool t($)", []change{
+	try(t, "package p\ntool t($) { readonly }", []change{
 		{"a: int", "a:  int", "none", "none", "no changes"},
 		{"", "a: int", "breaking", "breaking", "a: added, and required"},
 		{"", "a?: int", "safe", "breaking", "may be left out"},
@@ -90,7 +90,7 @@ func TestResults(t *testing.T) {
 }
 
 func TestNamedTypes(t *testing.T) {
-	try(t, "package p\ntool t(a: T)\n$", []change{
+	try(t, "package p\ntool t(a: T) { readonly }\n$", []change{
 		{"enum T { a, b }", "enum T { a, b, c }", "safe", "breaking", `type T, in tool t: "c" is now allowed`},
 		{"enum T { a, b }", `type T = "a" | "b"`, "none", "none", ""},
 		{"type T { n: int, kids: []T }", "type T { n: float, kids: []T }", "safe", "breaking", ""},
@@ -99,7 +99,7 @@ func TestNamedTypes(t *testing.T) {
 		{`type T = { k: "a", n: int } | { k: "b" }`, `type T = { k: "b" } | { k: "a", n: float } | { k: "c" }`, "safe", "breaking", ""},
 		{"type T { n: int }", "/// A thing.\ntype T { n: int }", "wording", "wording", "description"},
 	})
-	try(t, "package p\ntool t(a: T) -> T\n$", []change{{"enum T { a, b }", "enum T { a, b, c }", "breaking", "breaking", ""}})
+	try(t, "package p\ntool t(a: T) -> T { readonly }\n$", []change{{"enum T { a, b }", "enum T { a, b, c }", "breaking", "breaking", ""}})
 }
 
 func TestTools(t *testing.T) {
@@ -114,8 +114,10 @@ func TestTools(t *testing.T) {
 		{"tool t(n: int) { confirm when args.n > 5 }", "tool t(n: int) { confirm when args.n > 9 }", "widening", "safe", "args.n > 9"},
 		{"tool t(n: int @max(5)) { confirm }", "tool t(n: int @max(9)) { confirm }", "widening", "breaking", "loosened"},
 		{"tool t() { timeout 5s }", "tool t() { timeout 9s }", "safe", "breaking", "5s to 9s"},
-		{server + "tool t()", server + "tool t() { via s }", "breaking", "breaking", "now go to s"},
-		{server + "tool t() { via s }", strings.Replace(server, "a.ex", "b.ex", 1) + "tool t() { via s }", "breaking", "breaking", "back end s"},
+		{server + "tool t()", server + "tool t() { via s }", "both", "both", "now go to s"},
+		{server + "tool t() { via s }", strings.Replace(server, "a.ex", "b.ex", 1) + "tool t() { via s }", "both", "both", "back end s"},
+		{server + "tool t() { readonly }", server + "tool t() { readonly; via s }", "breaking", "breaking", "now go to s"},
+		{server + `tool t() { via s "keep" }`, server + `tool t() { via s "drop" }`, "both", "both", "something else on s; this reaches t"},
 		{`prompt p() "a"`, `prompt p() "b"`, "wording", "wording", "prompt p"},
 	})
 }
@@ -212,7 +214,7 @@ func TestPaths(t *testing.T) {
 		{`-> look as x(id: "a") { -> look as y { -> pay(id: x.id) } }`, `-> look as y(id: "a") { -> look as x { -> pay(id: x.id) } }`, "both", "both", "another value"},
 		{"-> tree u(n: 1) }\ntree u(n: int) { -> pay(n: n)", "-> tree u(n: 2) }\ntree u(n: int) { -> pay(n: n)", "widening", "widening", "another value"},
 	})
-	try(t, shop+"tree t { -> look { -> tree u(n: out.total) } }\ntree u(n: Few) { -> pay(n: n) }\ntype Few = int @max($)", []change{{"5", "9", "widening", "breaking", "refused"}})
+	try(t, shop+"tree t { -> look { -> tree u(n: out.total) } }\ntree u(n: Few) { -> pay(n: n) }\ntype Few = int @max($)", []change{{"5", "9", "widening", "breaking", "this reaches pay through `n` as n of pay"}})
 	try(t, shop+"tool wait(at: string)\ntree t { $ }", []change{
 		{"-> wait(at: string(now()))", "-> tree u(at: string(now())) }\ntree u(at: string) { -> wait(at: at)", "both", "both", "pinned"},
 	})

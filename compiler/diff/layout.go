@@ -100,12 +100,8 @@ func (m *matcher) comparePlace(p pair) {
 	if a.Callee != nil && !m.types.fits(a.Callee.Params, b.Callee.Params, input) {
 		say(Breaking, "the arguments that a saved walk holds for this sub-tree may no longer fit")
 	}
-	checked := func(pin ir.Pin) bool { return !m.types.fits(pin.Value.Type, pin.Field.Type, input) }
-	if a.Callee != nil && slices.ContainsFunc(a.Pins, func(pin ir.Pin) bool {
-		field := fieldNamed(b.Callee.Params, pin.Field.Outside)
-		return field != nil && checked(pin) && !m.types.fits(field.Type, pin.Field.Type, input)
-	}) {
-		say(Widening, "the sub-tree takes arguments that it refused")
+	if a.Callee != nil { // which may be imported, and then is compared nowhere else
+		m.about("tree "+b.Callee.Name, b.Callee.Span).compareParams(a.Callee.Params, b.Callee.Params)
 	}
 	if a.Tool == nil {
 		return

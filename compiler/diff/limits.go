@@ -58,7 +58,7 @@ func (l *level) compareBound(what string, a, b bound, inward int) {
 	if b.tighter(a, inward) {
 		l.note(narrows, "%s was tightened from %s to %s", what, a, b)
 	} else if a.tighter(b, inward) {
-		l.note(widens|unlimits|rewords, "%s was loosened from %s to %s", what, a, b)
+		l.note(widens|rewords, "%s was loosened from %s to %s", what, a, b)
 	}
 }
 
@@ -69,7 +69,7 @@ func (l *level) compareRule(what, a, b string) {
 	case a == "":
 		l.note(narrows, "%s was added", what)
 	case b == "":
-		l.note(widens|unlimits|rewords, "%s was removed", what)
+		l.note(widens|rewords, "%s was removed", what)
 	default:
 		l.note(narrows|widens, "%s changed from %s to %s", what, brief(a), brief(b))
 	}

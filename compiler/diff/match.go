@@ -73,6 +73,7 @@ type side struct {
 	places     []int // by node: equal for nodes that a saved walk takes for the same
 	writers    map[variable]*written
 	steadiness map[int32]bool
+	gains      map[variable][]*ir.Type
 	pairsOf    [][]int // by step
 
 	names     map[variable]string
@@ -109,14 +110,14 @@ func (r reporter) compareTree(a, b *tables.Tree) {
 	if a.Source.Doc != b.Source.Doc {
 		r.say(Wording, "the description changed")
 	}
-	r.compareType(a.Source.Params, b.Source.Params, input, "")
+	r.compareParams(a.Source.Params, b.Source.Params)
 
 	m := &matcher{reporter: r, ids: map[pair]int{}}
 	places := map[place]int{}
 	newSide := func(t *tables.Tree) *side {
 		return &side{
 			Tree: t, m: m, places: placesOf(t.Table, places), writers: writersOf(t.Table),
-			steadiness: map[int32]bool{}, pairsOf: make([][]int, len(t.Nodes)),
+			steadiness: map[int32]bool{}, gains: map[variable][]*ir.Type{}, pairsOf: make([][]int, len(t.Nodes)),
 		}
 	}
 	m.old, m.new = newSide(a), newSide(b)

@@ -107,13 +107,16 @@ func (s *side) term(e *ir.Expr, node int32, now moment) *ir.Term {
 				read.Place.Kind = w.place
 			}
 		}
-		param, isParam := strings.CutPrefix(v.name, table.ParamVar(""))
+		param, isParam := paramName(read.Place)
 		switch {
+		case read.Place.Kind == ir.InOut:
+			admitAlso(read, s.gained(table.KeepOut, now.step)...)
+			fallthrough
 		case read.Place.Kind != ir.InVar:
 			return ownCall(s.m.tools[s.tool(now.step)])(read)
 		case isParam && frame == 0:
 			if field := fieldNamed(s.m.new.Source.Params, param); field != nil && !s.m.types.fits(field.Type, read.Whole, input) {
-				read.Whole = &ir.Type{Kind: ir.Union, Variants: []*ir.Type{field.Type, read.Whole}}
+				admitAlso(read, field.Type)
 			}
 			return read
 		case isParam:
@@ -122,10 +125,33 @@ func (s *side) term(e *ir.Expr, node int32, now moment) *ir.Term {
 			return named(read, fmt.Sprintf("%p %v", s, v))
 		}
 		if s.names[v] == "" {
-			s.names[v] = w.part.Var(s.signature(w.steps...))
+			s.names[v], s.gains[v] = w.part.Var(s.signature(w.steps...)), s.gained(w.part, w.steps...)
 		}
+		admitAlso(read, s.gains[v]...)
 		return named(read, s.names[v])
 	})
+}
+
+// gained returns the new version's types for one part of some steps' calls, where they admit more than this side's.
+// An old condition has to be judged on those too: one that every value met may now rule some out.
+func (s *side) gained(part table.Keep, steps ...int32) (gained []*ir.Type) {
+	for _, step := range steps {
+		was, is := s.Nodes[step].Tool, s.m.tools[s.tool(step)]
+		switch {
+		case is == nil || is == was:
+		case part == table.KeepOut && was.Result != nil && is.Result != nil && !s.m.types.fits(is.Result, was.Result, output):
+			gained = append(gained, is.Result)
+		case part&(table.KeepArgs|table.KeepFailedArgs) != 0 && !s.m.types.fits(is.Params, was.Params, input):
+			gained = append(gained, is.Params)
+		}
+	}
+	return gained
+}
+
+func admitAlso(read *ir.Term, more ...*ir.Type) {
+	if len(more) > 0 {
+		read.Whole = &ir.Type{Kind: ir.Union, Variants: append(slices.Clip(more), read.Whole)}
+	}
 }
 
 func fieldNamed(record *ir.Type, outside string) *ir.Field {

@@ -46,6 +46,29 @@ func TestWorkIsLinear(t *testing.T) {
 	}
 }
 
+// Each lookup's argument comes from the result of the one before, so the edit has to be followed through them all.
+func TestFollowingValuesIsLinear(t *testing.T) {
+	source := func(tools, most int) string {
+		var decls, nodes strings.Builder
+		for i := range tools {
+			fmt.Fprintf(&decls, "tool t%d(n: int @max(%d)) -> R { readonly }\n", i+1, most)
+			fmt.Fprintf(&nodes, "v%d = t%[1]d(n: v%d.n)\n", i+1, i)
+		}
+		return fmt.Sprintf("package p\ntype R { n: int }\ntool last(n: int)\n%sflow f(v0: R) {\n%sreturn last(n: v%d.n) }", &decls, &nodes, tools)
+	}
+	work := func(tools int) float64 {
+		a, b := compile(t, source(tools, 1)), compile(t, source(tools, 2))
+		return testing.AllocsPerRun(1, func() {
+			if text := diff.Compare(a, b).Text(); strings.Count(text, "this reaches last") != tools {
+				t.Fatalf("%.500s", text)
+			}
+		})
+	}
+	if small, large := work(50), work(500); large > 15*small {
+		t.Errorf("%.0f allocations for 50 tools, and %.0f for 500", small, large)
+	}
+}
+
 func BenchmarkCompare(b *testing.B) {
 	for shape := range shapes {
 		for _, tools := range []int{1000, 10_000} {

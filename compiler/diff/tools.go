@@ -48,15 +48,13 @@ func (d *differ) compareTool(a, b *ir.Tool) {
 	d.toolPairs[[2]*ir.Tool{a, b}] = true
 	r := d.aboutTool(b)
 	r.compareWords(a, b)
-	role := input
-	if a.Destructive || a.Confirm.Needed {
-		role = guardedInput
-	}
-	r.compareType(a.Params, b.Params, role, "")
+	r.compareParams(a.Params, b.Params)
+	calls := d.reach.workOf(b)
+	result := r.following(calls.out.uses)
 	if (a.Result == nil) != (b.Result == nil) {
-		r.say(Breaking, "the result changed from %s to %s", resultText(a), resultText(b))
+		result.sayNewValues(Breaking, "the result changed from %s to %s", resultText(a), resultText(b))
 	} else if a.Result != nil {
-		r.compareType(a.Result, b.Result, output, "result")
+		result.compareType(a.Result, b.Result, output, "result")
 	}
 	r.compareEffects(a, b)
 	if a.Confirm.Needed || b.Confirm.Needed {
@@ -68,6 +66,8 @@ func (d *differ) compareTool(a, b *ir.Tool) {
 			r.say(class, "%s", message)
 		}
 	}
+	// Whatever else carries a tool out takes its arguments and gives its result.
+	r = r.following(calls.uses())
 	r.compareVia(a, b)
 	r.compareCalls(a, b)
 	switch {
@@ -76,7 +76,7 @@ func (d *differ) compareTool(a, b *ir.Tool) {
 	case a.Flow != nil && b.Flow != nil:
 		r.compareFlow(a.Flow.Body, b.Flow.Body)
 	case a.Composite() || b.Composite():
-		r.say(Breaking, "it is now carried out in another way")
+		r.sayNewValues(Breaking, "it is now carried out in another way")
 	}
 }
 
@@ -141,25 +141,32 @@ func orDefault[T int | time.Duration](limit T) any {
 	return limit
 }
 
+// backendVisit lets a back end's change be reported for one tool, and for one more if that widens the gate.
+type backendVisit struct {
+	backend *table.Backend
+	widens  bool
+}
+
 func (r reporter) compareVia(a, b *ir.Tool) {
 	was, is := a.Via, b.Via
 	switch {
 	case was == nil && is == nil:
 		return
 	case was == nil:
-		r.say(Breaking, "its calls now go to %s, not to Go", is.Backend.Name)
+		r.sayNewValues(Breaking, "its calls now go to %s, not to Go", is.Backend.Name)
 		return
 	case is == nil:
-		r.say(Breaking, "its calls now go to Go, not to %s", was.Backend.Name)
+		r.sayNewValues(Breaking, "its calls now go to Go, not to %s", was.Backend.Name)
 		return
 	}
-	if names := [2]string{was.Backend.Name, is.Backend.Name}; !sameBackend(was.Backend, is.Backend) {
+	if !sameBackend(was.Backend, is.Backend) {
+		visit := backendVisit{is.Backend, r.uses.first != nil}
 		// Settings can hold secrets, so their values are not shown.
-		if names[0] != names[1] {
-			r.say(Breaking, "its calls now go to %s, not to %s", names[1], names[0])
-		} else if !r.backends[names] {
-			r.backends[names] = true
-			r.about("back end "+names[1], r.span).say(Breaking, "its address, command, headers or environment changed")
+		if was.Backend.Name != is.Backend.Name {
+			r.sayNewValues(Breaking, "its calls now go to %s, not to %s", is.Backend.Name, was.Backend.Name)
+		} else if !r.backends[visit] {
+			r.backends[visit] = true
+			r.about("back end "+is.Backend.Name, r.span).following(r.uses).sayNewValues(Breaking, "its address, command, headers or environment changed")
 		}
 	}
 	routes := [2]table.Via{*was, *is}
@@ -167,7 +174,7 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 		routes[i].Backend, routes[i].Places = nil, nil
 	}
 	if !reflect.DeepEqual(routes[0], routes[1]) {
-		r.say(Breaking, "it calls something else on %s", is.Backend.Name)
+		r.sayNewValues(Breaking, "it calls something else on %s", is.Backend.Name)
 	}
 	places := map[string]table.Place{}
 	for i, place := range was.Places {
@@ -176,7 +183,7 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 	for i, place := range is.Places {
 		field := b.Params.Underlying().Fields[i]
 		if earlier, ok := places[field.Outside]; ok && earlier != place {
-			r.at(field.Span).say(Breaking, "%s goes in another part of the request", field.Outside)
+			r.at(field.Span).sayNewValues(Breaking, "%s goes in another part of the request", field.Outside)
 		}
 	}
 }

@@ -17,8 +17,7 @@ import (
 type role uint8
 
 const (
-	input        role = iota
-	guardedInput      // of a tool that is destructive or needs approval, where a limit is part of the gate
+	input role = iota
 	output
 )
 
@@ -26,9 +25,8 @@ const (
 type effect uint8
 
 const (
-	narrows  effect = 1 << iota // some old value is refused
-	widens                      // some value is new
-	unlimits                    // because a constraint is looser
+	narrows effect = 1 << iota // some old value is refused
+	widens                     // some value is new
 	rewords
 	redefines // the same JSON means something else
 )
@@ -37,8 +35,6 @@ func (e effect) class(r role) Class {
 	switch {
 	case e&redefines != 0, r == output && e&widens != 0, r != output && e&narrows != 0:
 		return Breaking
-	case r == guardedInput && e&unlimits != 0:
-		return Widening
 	case e&rewords != 0:
 		return Wording
 	}
@@ -110,6 +106,7 @@ func bare(t *ir.Type) *ir.Type {
 type namedVisit struct {
 	a, b any
 	role role
+	uses string
 }
 
 // identity is equal for the plain mentions of one named type.
@@ -120,10 +117,16 @@ func identity(t *ir.Type) any {
 	return t
 }
 
-// compareType reports a named type's changes once for each role, under the first subject that has it.
+// compareParams compares the parameters of a tool or a tree.
+func (r reporter) compareParams(a, b *ir.Type) {
+	r.following(r.reach.declared(b).uses).compareType(a, b, input, "")
+}
+
+// compareType reports a named type's changes under the first subject that has it. It does so once for each role, and
+// again where other parts of the type reach a tool that is not readonly.
 func (r reporter) compareType(a, b *ir.Type, as role, path string) {
 	if a.Kind == ir.Named || b.Kind == ir.Named {
-		visit := namedVisit{identity(a), identity(b), as}
+		visit := namedVisit{identity(a), identity(b), as, r.uses.key()}
 		if r.visited[visit] {
 			return
 		}
@@ -145,10 +148,14 @@ func (r reporter) compareType(a, b *ir.Type, as role, path string) {
 		if where := strings.TrimPrefix(path+d.field, "."); where != "" {
 			d.text = brief(where) + ": " + d.text
 		}
-		r.at(d.span).say(d.class(as), "%s", d.text)
+		if d.effect&widens != 0 {
+			r.at(d.span).following(r.uses.at(d.field)).sayNewValues(d.class(as), "%s", d.text)
+		} else {
+			r.at(d.span).say(d.class(as), "%s", d.text)
+		}
 	}
 	for _, p := range l.parts {
-		r.at(p.span).compareType(p.a, p.b, as, path+p.path)
+		r.at(p.span).following(r.uses.at(p.path)).compareType(p.a, p.b, as, path+p.path)
 	}
 }
 
@@ -262,8 +269,13 @@ func (l *level) noteLost(variant, other *ir.Type, e effect, format string) {
 		akin := from == to || from == ir.Int && to == ir.Float
 		return to == ir.JSON && outerSchemas(v) == "" || akin && l.fits(variant, v, l.role)
 	}
-	if !slices.ContainsFunc(variants(other), holds) {
+	others := variants(other)
+	switch i := slices.IndexFunc(others, holds); {
+	case i < 0:
 		l.note(e, format, brief(variant.String()))
+	case e == widens && from == ir.Record && l.fits(others[i], variant, l.role):
+		// It is the same record under another name, but its defaults may differ.
+		l.parts = append(l.parts, part{a: others[i], b: variant})
 	}
 }
 
@@ -297,20 +309,27 @@ func (l *level) compareFields(a, b *ir.Type) {
 	}
 	name := func(f *ir.Field) string { return f.Outside }
 	gone := func(f *ir.Field) {
-		if l.role == output { // a result may have extra fields
+		switch {
+		case l.role == output: // a result may have extra fields
 			note(f, widens, "removed")
-		} else {
+		case f.Optional && f.Default == "" && !b.Open:
 			note(f, narrows, "removed")
+		default: // a value that always came is now missing, or is no longer checked
+			note(f, narrows|widens, "removed")
 		}
 	}
 	added := func(f *ir.Field) {
 		switch {
-		case !omittable(f):
+		case !omittable(f) && (l.role == output || a.Open):
 			note(f, narrows, "added, and required")
+		case !omittable(f):
+			note(f, narrows|widens, "added, and required")
 		case l.role == output:
 			note(f, 0, "added")
-		case a.Open:
+		case a.Open && f.Default == "":
 			note(f, narrows, "added, where any value could be sent under that name")
+		case a.Open:
+			note(f, narrows|widens, "added with a default, where any value could be sent under that name")
 		default:
 			note(f, widens, "added, and may be left out")
 		}
@@ -320,14 +339,14 @@ func (l *level) compareFields(a, b *ir.Type) {
 		switch {
 		case omittable(x) && !omittable(y):
 			note(y, narrows, "now required")
-		case !omittable(x) && y.Default != "":
+		case !omittable(x) && y.Default != "" && (!y.Optional || l.role == output):
 			note(y, 0, "now has the default %s", brief(string(y.Default)))
 		case !omittable(x) && y.Optional:
 			note(y, widens, "now optional")
 		case (x.Default == "") != (y.Default == "") || x.Default != "" && !jsonv.Equal(x.Default, y.Default):
-			note(y, redefines, "the default changed from %s to %s", shown(x.Default), shown(y.Default))
+			note(y, redefines|widens, "the default changed from %s to %s", shown(x.Default), shown(y.Default))
 		case x.Optional != y.Optional && l.role != output:
-			note(y, redefines, "whether a back end is sent the default has changed")
+			note(y, redefines|widens, "whether a back end is sent the default has changed")
 		}
 		if x.Doc != y.Doc {
 			note(y, rewords, "the description changed")
@@ -341,11 +360,11 @@ func (l *level) compareFields(a, b *ir.Type) {
 	}, added)
 	switch {
 	case a.Open && !b.Open && l.role == output:
-		l.note(widens, "no longer open, so Go callers lose its other fields")
+		l.note(redefines, "no longer open, so Go callers lose its other fields")
 	case a.Open && !b.Open:
 		l.note(narrows, "no longer open")
 	case b.Open && !a.Open && l.role != output:
-		l.note(widens|unlimits|rewords, "now open")
+		l.note(widens|rewords, "now open")
 	}
 	if reordered(a.Fields, b.Fields, name) {
 		l.note(rewords, "the fields are in another order")
