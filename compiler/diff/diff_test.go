@@ -173,6 +173,8 @@ func TestGuards(t *testing.T) {
 		{" { require args.n < 5 }", " { require !(args.n >= 5) }", "none", "none", ""},
 		{" { require args.n < 5 && args.n > 0 }", " { require args.n > 0; require args.n < 5 }", "none", "none", ""},
 		{" { require args.n * 2 < 9 }", " { require args.n * 2 < 20 }", "widening", "safe", ""},
+		{" { require false }", "", "widening", "safe", "require `false` was removed"},
+		{" { confirm when 2 > 1 }", " { confirm when 1 > 2 }", "widening", "safe", "approval"},
 		{" { confirm }", " { confirm when args.n > 5 }", "widening", "safe", "approval"},
 		{" { needs look }", "", "widening", "safe", "needs `look`"},
 		{" { needs look.good }", " { needs look }", "widening", "safe", ""},
@@ -215,6 +217,7 @@ func TestPaths(t *testing.T) {
 		{"-> tree u(n: 1) }\ntree u(n: int) { -> pay(n: n)", "-> tree u(n: 2) }\ntree u(n: int) { -> pay(n: n)", "widening", "widening", "another value"},
 	})
 	try(t, shop+"tree t { -> look { -> tree u(n: out.total) } }\ntree u(n: Few) { -> pay(n: n) }\ntype Few = int @max($)", []change{{"5", "9", "widening", "breaking", "this reaches pay through `n` as n of pay"}})
+	try(t, shop+"tree t { -> tree u(on: $) }\ntree u(on: bool) { -> done; when on -> pay }", []change{{"false", "true", "widening", "safe", "pay can now be called"}})
 	try(t, shop+"tool wait(at: string)\ntree t { $ }", []change{
 		{"-> wait(at: string(now()))", "-> tree u(at: string(now())) }\ntree u(at: string) { -> wait(at: at)", "both", "both", "pinned"},
 	})
