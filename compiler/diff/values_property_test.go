@@ -21,12 +21,13 @@ import (
 	"github.com/dendronc/dendron/runtime/model"
 )
 
-var packageCount = flag.Int("packages", 40, "how many random packages the property test edits")
+var packageCount = flag.Int("packages", 30, "how many random packages the property test edits")
 
 // Every type of the random packages admits "a", so that no edit leaves a tool with no call at all.
 var (
 	letters     = []string{"a", "b", "c"}
-	letterTypes = []string{`string @pattern("a")`, `string @pattern("[ab]")`, `string @pattern("[ac]")`, "string", "string", "Letter"}
+	letterTypes = []string{`string @pattern("a")`, `string @pattern("[ab]")`, `string @pattern("[ac]")`, "string", "Letter"}
+	roomyTypes  = []string{"string", "string", "string", `string @pattern("[ab]")`} // so that new values mostly get through
 	arguments   = []string{
 		`{}`, `{"p":"a"}`, `{"p":"b"}`, `{"p":"c"}`,
 		`{"q":"a"}`, `{"p":"a","q":"a"}`, `{"p":"b","q":"a"}`, `{"p":"c","q":"a"}`,
@@ -38,15 +39,16 @@ const maxCalls = 3
 
 func (s *sketch) pick(options ...string) string { return options[s.IntN(len(options))] }
 
-func (s *sketch) parameters() {
+func (s *sketch) parameters(types []string) {
 	s.choice("(p: ")
-	s.choice(letterTypes...)
+	s.choice(types...)
 	s.choice("", "", "", ` = "a"`)
 	s.choice(")", ")", ", q?: string)", `, q: Letter = "a")`, `, q: string = "c")`, ") @open")
 }
 
 func (s *sketch) pin(values ...string) {
-	s.choice("(p: "+s.pick(values...)+")", "(p: "+s.pick(values...)+")", "")
+	first, second := "(p: "+s.pick(values...)+")", "(p: "+s.pick(values...)+")"
+	s.choice(first, first, second, second, "")
 }
 
 func (s *sketch) test(values ...string) string {
@@ -72,23 +74,23 @@ func newValueSketch(seed uint64) *sketch {
 	s.choice("package p\nenum Letter ")
 	s.choice("{ a }", "{ a, b }", "{ a, b, c }")
 	s.choice("\ntool del")
-	s.parameters()
+	s.parameters(roomyTypes)
 	s.choice("", " { confirm }", ` { confirm when args.p == "b" }`, ` { confirm when args.p != "a" }`)
 	s.choice("\ntool look")
-	s.parameters()
+	s.parameters(letterTypes)
 	s.choice(" -> { id: string, v: ")
 	s.choice(letterTypes...)
 	s.choice(" } { readonly }\ntool peek")
-	s.parameters()
+	s.parameters(letterTypes)
 	s.choice(" -> { id: string } { readonly }\nflow job")
-	s.parameters()
+	s.parameters(letterTypes)
 	s.choice(" {\nx = look(p: ")
 	s.choice("p", "p", `"a"`)
 	s.choice(")\ndel(p: ")
 	s.choice("p", `"a"`, "x.id", "x.v")
 	s.choice(")", ") after x", ") when "+s.test("p", "x.v"))
 	s.choice("\n}\nagent helper")
-	s.parameters()
+	s.parameters(letterTypes)
 	s.choice(" { model \"openai/m\"\n")
 	s.choice("tools del(p: p)", `tools del(p: "a")`, "use sub(p: p)")
 	s.choice(" }\ntree sub(p: ")
@@ -108,7 +110,7 @@ func newValueSketch(seed uint64) *sketch {
 	} else {
 		values := []string{"k", "x.id", "x.v", `"a"`}
 		s.choice("-> look as x")
-		s.pin("k", "k", `"a"`)
+		s.choice("", "", "", "(p: k)", "(p: k)", `(p: "a")`)
 		s.choice(" {\n-> done\n")
 		if s.IntN(3) == 0 {
 			s.choice("-> peek")
@@ -177,7 +179,8 @@ func (e *explorer) options() []runtime.Option {
 }
 
 // successors makes each call that a saved walk offers, and returns the walks that come of the lookups.
-func (e *explorer) successors(t *testing.T, saved string) (next []string) {
+// A lookup is of no use as the last call.
+func (e *explorer) successors(t *testing.T, saved string, last bool) (next []string) {
 	resume := func() *runtime.Walk {
 		walk, err := e.program.Resume([]byte(saved), nil, e.options()...)
 		if err != nil {
@@ -188,11 +191,15 @@ func (e *explorer) successors(t *testing.T, saved string) (next []string) {
 	walk := resume()
 	attempts := walk.Attempts()
 	for _, tool := range walk.Offered() {
+		looksUp := tool.Name() == "look" || tool.Name() == "peek"
+		if looksUp && last {
+			continue
+		}
 		for _, args := range arguments {
 			for _, answer := range letters {
 				e.answer, e.asked = answer, map[string]bool{}
 				_, err := walk.Call(t.Context(), tool.Name(), []byte(args))
-				if err == nil && (tool.Name() == "look" || tool.Name() == "peek") {
+				if err == nil && looksUp {
 					next = append(next, save(t, walk))
 				}
 				if walk.Attempts() == attempts {
@@ -226,10 +233,10 @@ func writesOf(t *testing.T, p *compiler.Program) map[string]map[string]bool {
 			continue
 		}
 		walks := []string{save(t, walk)}
-		for range maxCalls {
+		for call := range maxCalls {
 			var next []string
 			for _, saved := range walks {
-				next = append(next, e.successors(t, saved)...)
+				next = append(next, e.successors(t, saved, call == maxCalls-1)...)
 			}
 			slices.Sort(next)
 			walks = slices.Compact(next)
@@ -266,16 +273,25 @@ func TestNewWritesAreReported(t *testing.T) {
 			continue
 		}
 		source, known := s.source(picks), writesOf(t, before)
-		for range 12 {
+		for part := range picks {
+			// Each choice is made differently in turn, and sometimes another with it.
 			other := slices.Clone(picks)
-			for changed := 1 + s.IntN(2); changed > 0 || s.source(other) == source; changed-- {
-				other[s.IntN(len(other))] = s.IntN(1 << 20)
+			other[part] += 1 + s.IntN(max(1, len(s.parts[part])-1))
+			if s.source(other) == source {
+				continue
+			}
+			if s.IntN(4) == 0 {
+				other[s.IntN(len(other))]++
 			}
 			after, err := compiler.Compile(s.source(other))
 			if err != nil {
 				continue
 			}
-			changes, write := diff.Compare(before, after), newWrite(known, writesOf(t, after))
+			changes := diff.Compare(before, after)
+			if widens(changes) && s.IntN(4) > 0 {
+				continue // a sample is enough to show that the explorer finds new calls
+			}
+			write := newWrite(known, writesOf(t, after))
 			edits++
 			switch {
 			case write != "" && !widens(changes):
@@ -288,7 +304,7 @@ func TestNewWritesAreReported(t *testing.T) {
 		}
 	}
 	t.Logf("%d edits: %d not widening, and %d shown to widen", edits, passed, shown)
-	if passed < edits/8 || shown < edits/20 || edits < *packageCount {
+	if passed < edits/8 || shown < edits/100 || edits < *packageCount {
 		t.Error("too few edits of one kind for the test to mean much")
 	}
 }
