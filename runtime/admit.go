@@ -240,20 +240,10 @@ func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err err
 		return false, err
 	}
 	p.args, p.sent, scope.Args = args, sent, args
-	for _, require := range p.node.Requires {
-		holds, err := require.When.Test(scope)
-		if err != nil {
-			return false, err
-		}
-		if !holds {
-			return false, errors.New(reasonOf(require))
-		}
+	if err := meetsRequires(p.node.Requires, tool.Params, pins, scope); err != nil {
+		return false, err
 	}
-	rule := cmp.Or(p.node.Confirm, &tool.Confirm)
-	confirm = rule.Needed
-	if confirm && rule.When != nil {
-		confirm, err = rule.When.Test(scope)
-	}
+	confirm, err = needsApproval(cmp.Or(p.node.Confirm, &tool.Confirm), tool.Params, scope)
 	if need := w.outdatedNeed(p.node); need != nil {
 		return false, fmt.Errorf("it needs %s, which a later call has met than the one that it would act on", need.Source)
 	}

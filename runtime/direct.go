@@ -26,7 +26,7 @@ func (t Tool) Check(raw []byte, pins []jsonv.Member, memory table.Memory) (call 
 	args, sent, err := check.Call(row, raw, pins, nil)
 	call = Checked{Tool: t, Args: sent, Confirm: row.Confirm.Needed}
 	if err == nil && call.Confirm && row.Confirm.When != nil {
-		call.Confirm, err = row.Confirm.When.Test(&table.Scope{Args: args, Memory: memory})
+		call.Confirm, err = needsApproval(&row.Confirm, row.Params, &table.Scope{Args: args, Memory: memory})
 	}
 	return call, err
 }

@@ -158,10 +158,8 @@ func (l *logic) may(c cond) bool {
 	if !ok {
 		size := l.formula(c).size
 		l.effort += size + solverEffort
-		// The solver finds no case at all for a question with no variable, such as one about constants, so each gets one.
-		question := l.and(c, l.unknown("free"))
 		possible = size >= maxFormula || l.effort > maxEffort ||
-			cases.New([]*ir.Expr{{Tree: l.term(question), Condition: true}}).Possible([]cases.Truth{cases.True})
+			cases.New([]*ir.Expr{{Tree: l.term(c), Condition: true}}).Possible([]cases.Truth{cases.True})
 		l.possible[c] = possible
 	}
 	return possible

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/compiler/load"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/atomicfile"
 	"github.com/dendronc/dendron/internal/textfile"
@@ -40,7 +41,7 @@ func ReadFolder(dir string) (*Folder, error) {
 	f := &Folder{dir: dir}
 	for _, entry := range entries {
 		if name := entry.Name(); !entry.IsDir() && strings.EqualFold(filepath.Ext(name), extension) && name[0] != '.' {
-			text, err := textfile.Read(filepath.Join(dir, name))
+			text, err := textfile.ReadAtMost(filepath.Join(dir, name), grammar.MaxFileSize)
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +83,7 @@ func (f *Folder) find(name string) *grammar.Source {
 // place returns the file that an earlier import of this source wrote, or else a name that is free.
 func (f *Folder) place(c *catalog) string {
 	for _, file := range f.sources() {
-		if !c.Replace && c.Label != "" && strings.HasPrefix(file.Text, header(c.Label)) {
+		if !c.Replace && c.Label != "" && load.IsSource(file.Name) && strings.HasPrefix(file.Text, header(c.Label)) {
 			return file.Name
 		}
 	}
@@ -144,7 +145,7 @@ func newNeighbours() *neighbours {
 func (f *Folder) neighbours(except string) *neighbours {
 	near := newNeighbours()
 	for _, file := range f.sources() {
-		if file.Name != except {
+		if file.Name != except && load.IsSource(file.Name) {
 			near.add(file)
 		}
 	}

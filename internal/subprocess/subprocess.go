@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	goruntime "runtime"
 	"time"
+
+	"github.com/dendronc/dendron/internal/homepath"
 )
 
 // GracePeriod is how long a command has to end after it is asked to.
@@ -20,6 +22,11 @@ type Process struct {
 
 // Start starts cmd in a process group of its own, and waits for it in the background.
 func Start(cmd *exec.Cmd) (*Process, error) {
+	program, err := homepath.Expand(cmd.Path)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Path = program
 	p, started := &Process{exited: make(chan struct{})}, make(chan error)
 	go p.run(cmd, started)
 	if err := <-started; err != nil {

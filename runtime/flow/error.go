@@ -50,11 +50,11 @@ func (e *Error) Error() string {
 			more++
 		default:
 			worded++
-			text.WriteString("\n" + effect.String())
+			text.WriteString("; " + effect.String())
 		}
 	}
 	if more > 0 {
-		fmt.Fprintf(&text, "\n%d more calls took effect, or may have", more)
+		fmt.Fprintf(&text, "; %d more calls took effect, or may have", more)
 	}
 	return text.String()
 }

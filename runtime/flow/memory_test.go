@@ -80,7 +80,7 @@ func TestTiming(t *testing.T) {
 		"each is bounded":           {`e = each s in [1, 1, 1, 1, 1] limit 2 -> wait(seconds: s)`, 3, 5, ""},
 		"each keeps its slots full": {`e = each s in [4, 1, 1, 1, 1] limit 2 -> wait(seconds: s)`, 4, 5, ""},
 		"failure cancels":           {`a = wait(seconds: 9); decline(seconds: 1); pay() after a`, 1, 2, "decline failed: no"},
-		"failure stops each":        {`e = each s in [1, 9, 9, 9] limit 2 -> decline(seconds: s)`, 1, 2, "node e[0]/decline: decline failed: no\ndecline (node e[1]/decline) may or may not have taken effect"},
+		"failure stops each":        {`e = each s in [1, 9, 9, 9] limit 2 -> decline(seconds: s)`, 1, 2, "node e[0]/decline: decline failed: no; decline (node e[1]/decline) may or may not have taken effect"},
 		"on error cancels only inside": {
 			`a = wait(seconds: 3); r = route { else -> { wait(seconds: 9); decline(seconds: 1) } } on error -> nil`, 3, 3, "",
 		},
@@ -90,10 +90,10 @@ func TestTiming(t *testing.T) {
 		"time-out of a write":         {`pay(seconds: 9) timeout 2s retries 3`, 2, 1, "pay may or may not have taken effect: it timed out after 2s"},
 		"time-out that is not met":    {`wait(seconds: 1) timeout 1h`, 1, 1, ""},
 		"time-out that is not heeded": {`deaf(seconds: 9) timeout 2s on error -> "late"`, 2, 1, ""},
-		"time-out of an each":         {`e = each s in [1, 1, 1] limit 1 -> { deaf(seconds: s) } timeout 1500ms`, 1.5, 2, "node e: it timed out after 1.5s\ndeaf (node e[1]/deaf) may or may not have taken effect\ndeaf (node e[0]/deaf) took effect"},
+		"time-out of an each":         {`e = each s in [1, 1, 1] limit 1 -> { deaf(seconds: s) } timeout 1500ms`, 1.5, 2, "node e: it timed out after 1.5s; deaf (node e[1]/deaf) may or may not have taken effect; deaf (node e[0]/deaf) took effect"},
 		"a flow's own time-out":       {`slow()`, 2, 1, "slow may or may not have taken effect: it timed out after 2s"},
 		"panic":                       {`crash() retries 3`, 0, 1, "crash may or may not have taken effect: it stopped with an internal error (a panic)"},
-		"a flow that has paid":        {`spend() retries 3`, 0, 2, "node spend/decline: decline failed: no\npay (node spend/a) took effect"},
+		"a flow that has paid":        {`spend() retries 3`, 0, 2, "node spend/decline: decline failed: no; pay (node spend/a) took effect"},
 		"a flow that has only read":   {`browse() retries 1 backoff 1s`, 3, 4, "node browse/decline: decline failed: no"},
 		"no approver":                 {`refund(amount: 60) retries 3`, 0, 0, "refund was refused: it needs approval, and there is no one to ask"},
 	} {

@@ -47,7 +47,7 @@ func TestQuestions(t *testing.T) {
 		`"question": "away", "defaultValue": "d"`:            "OK d",
 		`"question": "away"`:                                 "DENIED DENY_POLICY_REQUIRES_HUMAN",
 		`"question": "broken"`:                               "ERROR ERR_SUBAGENT_FAILURE: no line \uFFFD",
-		`"question": "panic"`:                                "ERROR ERR_SUBAGENT_FAILURE: panic: oops",
+		`"question": "panic"`:                                "ERROR ERR_SUBAGENT_FAILURE: it stopped with an internal error (a panic)",
 		`"question": " "`:                                    "ERROR INVALID_REQUEST",
 		`"question": "{\"a\": 1}", "responseFormat": "JSON"`: `JSON {"a":1}`,
 		`"question": "yes", "responseFormat": "JSON"`:        `JSON {"result":"yes"}`,

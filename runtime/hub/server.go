@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dendronc/dendron/internal/loopback"
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/hub/denden"
 )
 

@@ -94,7 +94,17 @@ func (v Value) Int() int64 {
 
 // Float returns the float nearest to a number.
 func (v Value) Float() float64 {
-	f, err := strconv.ParseFloat(string(v), 64)
+	// Past this length, strconv can lose the place of the point, so it is given the number in its plainest form.
+	const maxPlainLength = 800
+	text := string(v)
+	if len(v) > maxPlainLength {
+		sign, point, digits := v.decimal()
+		text = "0." + digits + "e" + strconv.FormatInt(point, 10)
+		if sign < 0 {
+			text = "-" + text
+		}
+	}
+	f, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		panic(v.isNot("a finite number"))
 	}

@@ -52,6 +52,7 @@ func New(conds []*ir.Expr) *Solver {
 	s := &Solver{
 		conds: conds, byKey: map[string]*variable{}, roots: map[ir.Place]*variable{}, reads: map[ir.Place]*ir.Type{},
 		samples: map[*ir.Type]jsonv.Value{}, tables: make([]*table.Expr, len(conds)),
+		full: domains{}, // nil would mean that nothing is possible, even for conditions that read no variable
 	}
 	for i, cond := range conds {
 		if i == 0 {

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/dendronc/dendron/internal/homepath"
 	"github.com/dendronc/dendron/internal/loopback"
 	"github.com/dendronc/dendron/runtime/hub/denden"
 )
@@ -51,7 +52,11 @@ func FromEnvironment() Config {
 func (c Config) credentials() (credentials.TransportCredentials, error) {
 	switch {
 	case c.CAFile != "":
-		trust, err := credentials.NewClientTLSFromFile(c.CAFile, "")
+		path, err := homepath.Expand(c.CAFile)
+		if err != nil {
+			return nil, err
+		}
+		trust, err := credentials.NewClientTLSFromFile(path, "")
 		if err != nil {
 			return nil, fmt.Errorf("reading the certificates in %s: %w", c.CAFile, err)
 		}

@@ -159,7 +159,7 @@ func testEffects(t *testing.T, backend Backend) {
 		return nil, errors.New("no disk")
 	}
 	_, err := f.run(`{}`)
-	const want = "node d: broken failed: no disk\npay (node b) may or may not have taken effect\npay (node a) took effect"
+	const want = "node d: broken failed: no disk; pay (node b) may or may not have taken effect; pay (node a) took effect"
 	if failure, _ := errors.AsType[*flow.Error](err); failure == nil || err.Error() != want || len(failure.Effects) != 2 {
 		t.Fatalf("got the error %v, want %s", err, want)
 	}
