@@ -67,8 +67,10 @@ func (w *Walk) hasWritten(v variable) bool {
 }
 
 func (w *Walk) forgetWrites() {
-	clear(w.overwritten)
-	w.overwritten = w.overwritten[:0]
+	if len(w.overwritten) > 0 {
+		clear(w.overwritten)
+		w.overwritten = w.overwritten[:0]
+	}
 }
 
 // keep stores one part of a call, if a later expression reads it.

@@ -167,7 +167,8 @@ func (w *Walk) follow(step int32, call endedCall) error {
 	err := w.route.Follow(w.tree, step, branches, &w.world)
 	w.move(step, failed)
 	w.noteValues(call)
-	w.world.begin(inScope(0)) // lets go of the call's values
+	scope.Args, scope.Out, scope.Err = "", "", "" // they may be large
+	w.forgetWrites()
 	return err
 }
 

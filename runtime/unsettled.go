@@ -22,8 +22,9 @@ var errUnsettled = fmt.Errorf("it is %w again: the outcome of an earlier call is
 type unsettledTools struct {
 	names atomic.Pointer[[]string] // sorted, and replaced whole, so that the gate reads it with no lock
 
-	mu     sync.Mutex
-	within map[*Pending]struct{} // calls that must not be repeated, running within the walk's own
+	entered atomic.Bool // within may hold calls; most walks never need the lock
+	mu      sync.Mutex
+	within  map[*Pending]struct{} // calls that must not be repeated, running within the walk's own
 }
 
 func (u *unsettledTools) list() []string {
@@ -71,6 +72,7 @@ func (u *unsettledTools) enter(call *Pending) {
 		u.within = map[*Pending]struct{}{}
 	}
 	u.within[call] = struct{}{}
+	u.entered.Store(true)
 }
 
 func (u *unsettledTools) leave(call *Pending) {
@@ -87,6 +89,7 @@ func (u *unsettledTools) abandon() (names []string) {
 		names = append(names, call.tool.Name())
 	}
 	u.within = nil
+	u.entered.Store(false)
 	return names
 }
 
@@ -122,7 +125,7 @@ func (p *Pending) enterCallers() {
 // settle bars whatever a call that has ended leaves in doubt, in its own walk and in those around it.
 func (p *Pending) settle(outcome Outcome) {
 	var doubtful []string
-	if p.node != nil && p.watched.Load() {
+	if p.node != nil && p.walk.unsettled.entered.Load() {
 		doubtful = p.walk.unsettled.abandon()
 	}
 	if outcome == Unknown && !p.tool.Repeatable() {
@@ -131,7 +134,9 @@ func (p *Pending) settle(outcome Outcome) {
 	if outcome == Unknown && !p.watched.Load() {
 		doubtful = append(doubtful, p.tool.unrepeatableWithin()...)
 	}
-	p.Unsettle(doubtful...)
+	if doubtful != nil {
+		p.Unsettle(doubtful...)
+	}
 	for bar := range p.callers {
 		bar.leave(p)
 	}

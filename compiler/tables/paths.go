@@ -112,17 +112,27 @@ func (p *paths) mayRecur(step int32) bool {
 // reach reports whether one of the goals lies ahead of start, on a way where the step avoided never succeeds.
 // Zero avoids nothing.
 func (p *paths) reach(start, goals []int32, avoided int32) bool {
+	// A node leads to all that is written in it, so reaching one around a goal is enough. That spares the search
+	// the thousands of branches that a hub can have.
 	var wanted, seen gate.Bits
 	for _, goal := range goals {
-		wanted.Add(goal)
+		for n := goal; (n != avoided || n == 0) && wanted.Add(n); n = p.tree.Nodes[n].Parent {
+			if p.tree.Nodes[n].Standing {
+				wanted.Add(p.inForce(p.tree.Nodes[n].Parent))
+			}
+		}
+	}
+	if slices.ContainsFunc(start, wanted.Has) {
+		return true
 	}
 	for queue := start; len(queue) > 0; queue = queue[1:] {
-		vertex := queue[0]
-		if wanted.Has(vertex) {
-			return true
+		vertex, known := queue[0], len(queue)
+		if !seen.Add(vertex) {
+			continue
 		}
-		if seen.Add(vertex) {
-			queue = p.appendNext(queue, vertex, avoided != 0 && vertex == avoided)
+		queue = p.appendNext(queue, vertex, avoided != 0 && vertex == avoided)
+		if slices.ContainsFunc(queue[known:], wanted.Has) {
+			return true
 		}
 	}
 	return false
