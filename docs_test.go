@@ -17,9 +17,9 @@ import (
 
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/compiler/index"
-	"github.com/dendronc/dendron/compiler/treetest"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/index"
+	"github.com/dendronc/dendron/internal/compiler/treetest"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -123,7 +123,7 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 // declaredCodes reads the constants of type Code from the source of package diag.
 func declaredCodes(t *testing.T) map[diag.Code]string {
 	codes := map[diag.Code]string{}
-	for _, name := range findFiles(t, "compiler/diag", ".go") {
+	for _, name := range findFiles(t, "internal/compiler/diag", ".go") {
 		if !strings.HasPrefix(path.Base(name), "codes_") || strings.HasSuffix(name, "_test.go") {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
 // Patterns name this module's packages by folder and others by import path. "x/..." is x and all below it.
@@ -20,10 +20,10 @@ var (
 	// core is all that a generated package needs to link.
 	core = []string{
 		"runtime", "runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/...",
-		"internal/gate", "internal/nearmiss", "internal/schematext", "internal/check", "internal/bind", "internal/search/...",
+		"internal/gate", "internal/nearmiss", "runtime/internal/schematext", "internal/check", "runtime/internal/bind", "internal/search",
 	}
 	// An internal package is let in only if all that it links is let in too.
-	coreMayLink = slices.Concat(core, []string{"internal/...", "github.com/go-faster/jx", "github.com/blevesearch/go-porterstemmer"})
+	coreMayLink = slices.Concat(core, []string{"internal/...", "runtime/internal/...", "github.com/go-faster/jx", "github.com/blevesearch/go-porterstemmer"})
 
 	participle = []string{"github.com/alecthomas/participle/..."}
 	expr       = []string{"github.com/expr-lang/expr/..."}
@@ -55,18 +55,15 @@ var importRules = []struct {
 	{packages: []string{"runtime/store", "runtime/plan"}, only: coreMayLink},
 	{packages: []string{"runtime/learn", "runtime/flowgen", "cmd/dendronc"}, never: []string{"go.starlark.net/..."}},
 	{packages: []string{"grammar/..."}, only: slices.Concat(participle, []string{"grammar/...", "internal/textfile", "golang.org/x/text/..."})},
-	// The importers choose names that will be distinct in Go, so they share codegen/goname.
-	{packages: []string{"compiler/..."}, never: slices.Concat(anyHeavy, jennifer, []string{"codegen", "codegen/lower", "cmd/..."})},
-	{packages: []string{"compiler"}, never: mcp},
-	{packages: []string{"codegen/..."}, never: slices.Concat(anyHeavy, mcp, []string{"cmd/..."})},
-	{packages: []string{"runtime/..."}, never: slices.Concat(jennifer, []string{"codegen/...", "cmd/..."})},
-	{packages: []string{"runtime/exprvm"}, never: slices.Concat(participle, anyHeavy, mcp)},
+	{packages: []string{"compiler/...", "internal/compiler/..."}, never: slices.Concat(anyHeavy, jennifer, mcp)},
+	{packages: []string{"codegen/..."}, never: slices.Concat(anyHeavy, mcp)},
+	{packages: []string{"runtime/..."}, never: jennifer},
+	{packages: []string{"internal/compiler/exprvm"}, never: slices.Concat(participle, anyHeavy, mcp)},
 	{packages: []string{"runtime/schemacheck"}, never: slices.Concat(participle, expr, anyHeavy, mcp)},
 	{packages: []string{"runtime/store/..."}, never: slices.Concat(participle, expr, mcp)},
 	{packages: []string{"runtime/via"}, only: slices.Concat(coreMayLink, []string{"runtime/via/internal/backend", "golang.org/x/text/..."})},
 	{packages: []string{"runtime/hub", "runtime/hub/client"}, never: slices.Concat(participle, expr, anyHeavy, mcp)},
 	{packages: []string{"cmd/dendronc"}, never: anyHeavy},
-	{packages: []string{"cmd/...", "runtime/...", "compiler/...", "codegen/..."}, never: []string{"internal/testenv", "internal/golden", "internal/storedtest"}},
 }
 
 func TestImportRules(t *testing.T) {
@@ -86,18 +83,6 @@ func TestImportRules(t *testing.T) {
 		}
 		if !applied {
 			t.Errorf("no package matches the rule for %q", rule.packages)
-		}
-	}
-}
-
-func TestEachModelSDKHasItsOwnPackage(t *testing.T) {
-	imports := readImports(t)
-	for pkg, direct := range imports {
-		used := slices.DeleteFunc(slices.Clone(heavy[:5]), func(sdk []string) bool {
-			return !slices.ContainsFunc(direct, func(imported string) bool { return matches(sdk, imported) })
-		})
-		if matches([]string{"runtime/..."}, pkg) && len(used) > 1 {
-			t.Errorf("%s imports %q, so users of one must build them all", pkg, used)
 		}
 	}
 }

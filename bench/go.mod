@@ -7,6 +7,11 @@ require (
 	github.com/cloudwego/eino v0.9.24
 	github.com/cloudwego/eino-ext/components/model/openai v0.1.7
 	github.com/dendronc/dendron v0.0.0
+	github.com/dendronc/dendron/runtime/flow/dbos v0.0.0
+	github.com/dendronc/dendron/runtime/hub v0.0.0
+	github.com/dendronc/dendron/runtime/model/anthropic v0.0.0
+	github.com/dendronc/dendron/runtime/model/openaichat v0.0.0
+	github.com/dendronc/dendron/runtime/store/sqlite v0.0.0
 	github.com/eino-contrib/jsonschema v1.0.3
 	github.com/google/jsonschema-go v0.4.3
 	github.com/modelcontextprotocol/go-sdk v1.9.1
@@ -45,20 +50,27 @@ require (
 	github.com/cloudwego/base64x v0.1.6 // indirect
 	github.com/cloudwego/eino-ext/libs/acl/openai v0.1.11 // indirect
 	github.com/coder/websocket v1.8.15 // indirect
+	github.com/dave/jennifer v1.7.1 // indirect
 	github.com/dbos-inc/dbos-transact-golang v1.9.0 // indirect
+	github.com/dendronc/dendron/runtime/model/internal/openaisdk v0.0.0 // indirect
+	github.com/dendronc/dendron/runtime/store/auto v0.0.0 // indirect
+	github.com/dendronc/dendron/runtime/store/postgres v0.0.0 // indirect
 	github.com/dlclark/regexp2/v2 v2.18.0 // indirect
 	github.com/dustin/go-humanize v1.1.0 // indirect
 	github.com/ebitengine/purego v0.11.3 // indirect
 	github.com/evanphx/json-patch v0.5.2 // indirect
 	github.com/expr-lang/expr v1.18.2 // indirect
+	github.com/fsnotify/fsnotify v1.10.1 // indirect
 	github.com/go-faster/errors v0.7.1 // indirect
 	github.com/go-faster/jx v1.2.0 // indirect
+	github.com/go-json-experiment/json v0.0.0-20260623181947-01eb4420fa68 // indirect
 	github.com/go-logr/logr v1.4.3 // indirect
 	github.com/go-logr/stdr v1.2.2 // indirect
 	github.com/go-ole/go-ole v1.2.6 // indirect
 	github.com/golang/snappy v1.0.0 // indirect
 	github.com/google/uuid v1.6.0 // indirect
 	github.com/goph/emperror v0.17.2 // indirect
+	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/invopop/jsonschema v0.14.0 // indirect
 	github.com/jackc/pgerrcode v0.0.0-20250907135507-afb5586c32a6 // indirect
 	github.com/jackc/pgpassfile v1.0.0 // indirect
@@ -83,11 +95,14 @@ require (
 	github.com/power-devops/perfstat v0.0.0-20260916203055-22a1a467d9f0 // indirect
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/robfig/cron/v3 v3.0.1 // indirect
+	github.com/rogpeppe/go-internal v1.16.0 // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
 	github.com/segmentio/asm v1.2.1 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/sirupsen/logrus v1.9.4 // indirect
 	github.com/slongfield/pyfmt v0.0.0-20220222012616-ea85ff4c361f // indirect
+	github.com/spf13/cobra v1.10.2 // indirect
+	github.com/spf13/pflag v1.1.0 // indirect
 	github.com/standard-webhooks/standard-webhooks/libraries v0.0.1 // indirect
 	github.com/tidwall/gjson v1.20.6 // indirect
 	github.com/tidwall/match v1.1.1 // indirect
@@ -102,6 +117,9 @@ require (
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	github.com/yusufpapurcu/wmi v1.2.4 // indirect
 	go.etcd.io/bbolt v1.4.0 // indirect
+	go.lsp.dev/jsonrpc2 v1.0.1 // indirect
+	go.lsp.dev/protocol v1.0.1 // indirect
+	go.lsp.dev/uri v1.0.1 // indirect
 	go.opentelemetry.io/auto/sdk v1.2.1 // indirect
 	go.opentelemetry.io/otel v1.44.0 // indirect
 	go.opentelemetry.io/otel/metric v1.44.0 // indirect
@@ -126,4 +144,16 @@ require (
 	modernc.org/sqlite v1.63.0 // indirect
 )
 
-replace github.com/dendronc/dendron => ..
+replace (
+	github.com/dendronc/dendron => ..
+	github.com/dendronc/dendron/runtime/flow/dbos => ../runtime/flow/dbos
+	github.com/dendronc/dendron/runtime/hub => ../runtime/hub
+	github.com/dendronc/dendron/runtime/model/anthropic => ../runtime/model/anthropic
+	github.com/dendronc/dendron/runtime/model/internal/openaisdk => ../runtime/model/internal/openaisdk
+	github.com/dendronc/dendron/runtime/model/openaichat => ../runtime/model/openaichat
+	github.com/dendronc/dendron/runtime/store/auto => ../runtime/store/auto
+	github.com/dendronc/dendron/runtime/store/postgres => ../runtime/store/postgres
+	github.com/dendronc/dendron/runtime/store/sqlite => ../runtime/store/sqlite
+)
+
+tool github.com/dendronc/dendron/cmd/dendronc

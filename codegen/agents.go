@@ -3,8 +3,8 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/dendronc/dendron/codegen/goname"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/goname"
 )
 
 // agentNames are the functions that an agent or a flow gets.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 )
 
 const (

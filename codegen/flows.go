@@ -3,7 +3,7 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/internal/goname"
 )
 
 // flows prints the functions that run each of the package's own flows, and the table of every flow that it uses.

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/dendronc/dendron/codegen/goname"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/goname"
 )
 
 // folder is what the user's own Go files say about the package that the generated ones join.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/golden"
+	"github.com/dendronc/dendron/internal/testkit/golden"
 )
 
-// The tests in codegen/compiled build and run these packages.
+// The tests in codegen/internal/compiled build and run these packages.
 var committed = []string{
 	"../bench/calls/desk",
 	"../examples/support",

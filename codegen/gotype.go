@@ -6,13 +6,13 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// This file says which Go type stands for a Dendron type. Package internal/bind relies on the same rules.
+// This file says which Go type stands for a Dendron type. Package runtime/internal/bind relies on the same rules.
 
 // goType returns the Go type of t, for use in out. With orAbsent, the type can also be nil.
 func (g *generator) goType(out *source, t *ir.Type, orAbsent bool) string {

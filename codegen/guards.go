@@ -6,7 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

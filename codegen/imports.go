@@ -11,7 +11,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/internal/goname"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dendronc/dendron/codegen/lower"
+	"github.com/dendronc/dendron/codegen/internal/lower"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

@@ -1,11 +1,11 @@
 package codegen
 
 import (
-	"github.com/dendronc/dendron/codegen/goname"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/goname"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 

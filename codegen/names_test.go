@@ -6,7 +6,7 @@ import (
 
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/diag"
 )
 
 func TestCollisions(t *testing.T) {

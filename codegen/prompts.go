@@ -3,7 +3,7 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/internal/goname"
 )
 
 // prompts prints the function and the table of each prompt.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/dendronc/dendron/codegen/goname"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/goname"
 )
 
 // tools prints, tool by tool, its Go types, their tables and the function that calls its handler.

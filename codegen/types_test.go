@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 

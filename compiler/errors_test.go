@@ -12,7 +12,7 @@ import (
 
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/textfile"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/dendronc/dendron/compiler/ir"
-	"github.com/dendronc/dendron/compiler/load"
-	"github.com/dendronc/dendron/compiler/prove"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/compiler/prove"
 	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime"
 )

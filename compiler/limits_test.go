@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/diag"
 )
 
 // lines repeats a format n times, with {i} and {next} counting up.

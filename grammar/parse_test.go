@@ -9,7 +9,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dendronc/dendron/internal/golden"
+	"github.com/dendronc/dendron/internal/testkit/golden"
 )
 
 func TestErrors(t *testing.T) {

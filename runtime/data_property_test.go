@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/runtime"
 )
 

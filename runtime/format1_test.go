@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/storedtest"
+	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/nearmiss"
-	"github.com/dendronc/dendron/internal/schematext"
+	"github.com/dendronc/dendron/runtime/internal/schematext"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dendronc/dendron/internal/bind"
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/dendronc/dendron/internal/bind"
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )

@@ -2,7 +2,7 @@
 # Installs the official MCP clients, LangChain and two real MCP servers, for the gateway's tests.
 
 install_mcp_clients() {
-  local clients=$PWD/internal/serve/testdata/clients
+  local clients=$PWD/cmd/dendron/internal/serve/testdata/clients
   (cd "$clients/node" && npm ci --no-audit --no-fund && npm run --silent build) >&2
   DENDRON_MCP_NODE=$clients/node/node_modules
   # LangChain's adapters need the first major version of the Python SDK, so each has its own environment.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/dendronc/dendron/bench/internal/measure"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/exprs"
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/internal/modelserver"
+	"github.com/dendronc/dendron/internal/compiler/exprs"
+	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/internal/tokens"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
-	"github.com/dendronc/dendron/codegen/goname"
+	"github.com/dendronc/dendron/internal/goname"
 )
 
 // Both programs print how many nanoseconds their main took.

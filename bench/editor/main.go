@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
-	"github.com/dendronc/dendron/internal/lsptest"
+	"github.com/dendronc/dendron/internal/testkit/lsptest"
 )
 
 func main() {

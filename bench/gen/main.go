@@ -40,7 +40,7 @@ func main() {
 // sizeOf builds one of the programs that codegen's tests keep for comparing sizes.
 func sizeOf(name string) int64 {
 	program := filepath.Join(measure.TempDir(), name)
-	measure.Output(measure.Command(measure.Root(), "go", "build", "-o", program, "./codegen/compiled/testdata/"+name))
+	measure.Output(measure.Command(measure.Root(), "go", "build", "-o", program, "./codegen/internal/compiled/testdata/"+name))
 	return measure.Must(os.Stat(program)).Size()
 }
 

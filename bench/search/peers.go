@@ -15,8 +15,8 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
-	"github.com/dendronc/dendron/compiler/index"
-	"github.com/dendronc/dendron/internal/relevance"
+	"github.com/dendronc/dendron/internal/compiler/index"
+	"github.com/dendronc/dendron/internal/search/relevance"
 )
 
 // job is a catalog and its queries as a careful user would prepare them for a peer: with identifiers split into

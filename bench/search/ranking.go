@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
-	"github.com/dendronc/dendron/internal/relevance"
+	"github.com/dendronc/dendron/internal/search/relevance"
 )
 
 // mode is one of the three ways in which Dendron searches.

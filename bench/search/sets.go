@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
-	"github.com/dendronc/dendron/compiler/index"
-	"github.com/dendronc/dendron/internal/relevance"
+	"github.com/dendronc/dendron/internal/compiler/index"
+	"github.com/dendronc/dendron/internal/search/relevance"
 )
 
 const k = 10
@@ -97,7 +97,7 @@ func (s *modelServer) command(dendron string, args ...string) *exec.Cmd {
 // embed starts from the last run's file, unless the code that writes it has changed.
 func (s *modelServer) embed(c *catalog) {
 	var code []byte
-	for _, pattern := range []string{"compiler/index/bake/*.go", "compiler/index/related.go"} {
+	for _, pattern := range []string{"cmd/dendron/internal/bake/*.go", "internal/compiler/index/related.go"} {
 		for _, path := range measure.Must(filepath.Glob(measure.Root(pattern))) {
 			code = append(code, measure.Must(os.ReadFile(path))...)
 		}

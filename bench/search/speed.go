@@ -11,8 +11,8 @@ import (
 
 	"github.com/dendronc/dendron/bench/internal/measure"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/index"
-	"github.com/dendronc/dendron/internal/relevance"
+	"github.com/dendronc/dendron/internal/compiler/index"
+	"github.com/dendronc/dendron/internal/search/relevance"
 	"github.com/dendronc/dendron/runtime"
 )
 

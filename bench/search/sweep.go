@@ -72,7 +72,7 @@ func bestFactor(trials map[float64][]float64, sets []set, leftOut string) float6
 func (changed settings) build(m mode) string {
 	dir, replace, unseen := measure.TempDir(), map[string]string{}, maps.Clone(changed)
 	definition := regexp.MustCompile(`(?m)^\t(\w+) += ([0-9.]+)`)
-	for i, path := range []string{measure.Root("internal/search/tuning.go"), measure.Root("compiler/index/tuning.go")} {
+	for i, path := range []string{measure.Root("internal/search/tuning.go"), measure.Root("internal/compiler/index/tuning.go")} {
 		replace[path] = filepath.Join(dir, strconv.Itoa(i)+".go")
 		measure.WriteFile(replace[path], definition.ReplaceAllStringFunc(string(measure.Must(os.ReadFile(path))), func(line string) string {
 			parts := definition.FindStringSubmatch(line)

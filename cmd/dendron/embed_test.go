@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/embedtest"
+	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/internal/testkit/embedtest"
 )
 
 func TestEmbedAndSearch(t *testing.T) {

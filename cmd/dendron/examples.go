@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/exampler"
+	"github.com/dendronc/dendron/cmd/dendron/internal/exampler"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/runtime/model/all"
 )
 

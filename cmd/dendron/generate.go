@@ -13,10 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/grammar"
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/drafting"
-	"github.com/dendronc/dendron/internal/host"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flowgen"
@@ -52,7 +51,7 @@ type author struct {
 
 func (a *author) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.name, "model", "", "the model that writes it, as `PROVIDER/NAME`; $MODEL by default")
-	cmd.Flags().IntVar(&a.rounds, "rounds", drafting.DefaultRounds, "the most drafts that it may write")
+	cmd.Flags().IntVar(&a.rounds, "rounds", flowgen.DefaultRounds, "the most drafts that it may write")
 }
 
 func (a *author) open(ctx context.Context) (model.Model, error) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/modelserver"
+	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime/sandbox"
 )
 

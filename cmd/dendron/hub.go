@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/runtime/hub"
 	"github.com/dendronc/dendron/runtime/hub/denden"
 )

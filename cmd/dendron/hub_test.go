@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 )
 
 func TestHubSendAndStatus(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 )
 
 func TestPathsStartFromTheHomeFolderWithNoShell(t *testing.T) {

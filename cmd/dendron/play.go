@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/dendron/internal/play"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/host"
-	"github.com/dendronc/dendron/internal/play"
 	"github.com/dendronc/dendron/runtime"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/internal/check"
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/host"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/internal/searchcmd"
+	"github.com/dendronc/dendron/cmd/internal/searchcmd"
 	"github.com/dendronc/dendron/runtime"
 )
 

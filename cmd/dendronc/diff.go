@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/compiler/diff"
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/dendronc/internal/diff"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 )
 
 func diffCommand() *cobra.Command {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/atomicfile"
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/internal/textfile"
 )
 

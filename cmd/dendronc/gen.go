@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/codegen"
-	"github.com/dendronc/dendron/internal/cli"
 )
 
 func genCommand() *cobra.Command {

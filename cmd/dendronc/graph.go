@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/compiler/graph"
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/graph"
 )
 
 func graphCommand() *cobra.Command {

@@ -15,10 +15,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendronc/internal/fetch"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/compiler/importer/fetch"
 	"github.com/dendronc/dendron/grammar"
-	"github.com/dendronc/dendron/internal/cli"
 )
 
 type importFlags struct {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/scaffold"
+	"github.com/dendronc/dendron/cmd/dendronc/internal/scaffold"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 )
 
 func initCommand() *cobra.Command {

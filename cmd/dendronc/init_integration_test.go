@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
 const dendronModule = "github.com/dendronc/dendron"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 )
 
 // spaces is an input that never ends.

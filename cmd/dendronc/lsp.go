@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/compiler/lsp"
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/dendronc/internal/lsp"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 )
 
 func lspCommand() *cobra.Command {

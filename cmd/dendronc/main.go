@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 )
 
 func main() {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/schemafile"
+	"github.com/dendronc/dendron/cmd/dendronc/internal/schemafile"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )

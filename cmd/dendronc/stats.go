@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/compiler/stats"
-	"github.com/dendronc/dendron/internal/cli"
+	"github.com/dendronc/dendron/cmd/dendronc/internal/stats"
+	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/runtime"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/watch"
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/internal/cli"
-	"github.com/dendronc/dendron/internal/watch"
+	"github.com/dendronc/dendron/internal/compiler/diag"
 )
 
 func genOnChanges(cmd *cobra.Command, dir string) error {

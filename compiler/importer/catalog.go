@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/importer/typer"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
+	"github.com/dendronc/dendron/compiler/importer/internal/typer"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

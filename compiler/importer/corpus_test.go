@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
-	"github.com/dendronc/dendron/internal/providerrules"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/testkit/providerrules"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )

@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/atomicfile"
+	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/internal/textfile"
 )
 

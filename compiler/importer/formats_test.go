@@ -7,8 +7,8 @@ import (
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/compiler/treetest"
-	"github.com/dendronc/dendron/internal/golden"
+	"github.com/dendronc/dendron/internal/compiler/treetest"
+	"github.com/dendronc/dendron/internal/testkit/golden"
 )
 
 func TestGoldenSource(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/compiler/importer/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 

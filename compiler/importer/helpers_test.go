@@ -9,7 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
 // compile imports a document and compiles what that gives.

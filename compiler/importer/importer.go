@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/importer/document"
-	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -129,3 +129,6 @@ func (f format) run(root *document.Node, options Options) (*Result, error) {
 		}
 	}
 }
+
+// MaxDocumentSize is the most bytes that Import reads.
+const MaxDocumentSize = document.MaxBytes

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
 const catalogsProgram = `package main

@@ -8,14 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/decls"
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/compiler/flows"
-	"github.com/dendronc/dendron/compiler/importer/document"
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/ir"
-	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/decls"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/flows"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/importer/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
 )
 
 // maxWorkflowNodes keeps the conditions that routers give their descendants within bounds.

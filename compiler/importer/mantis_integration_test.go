@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime/flow"
 )
 

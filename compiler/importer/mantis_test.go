@@ -11,7 +11,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/internal/golden"
+	"github.com/dendronc/dendron/internal/testkit/golden"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/exprs"
-	"github.com/dendronc/dendron/compiler/importer/document"
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/exprs"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 

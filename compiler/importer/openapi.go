@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/importer/document"
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/importer/typer"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
+	"github.com/dendronc/dendron/compiler/importer/internal/typer"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/decls"
-	"github.com/dendronc/dendron/compiler/importer/document"
-	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
+	"github.com/dendronc/dendron/internal/compiler/decls"
 	"github.com/dendronc/dendron/internal/headername"
 	"github.com/dendronc/dendron/runtime/table"
 )

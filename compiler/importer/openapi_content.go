@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/importer/document"
-	"github.com/dendronc/dendron/compiler/ir"
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

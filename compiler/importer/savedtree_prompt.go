@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/importer/naming"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
 )
 

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"sort"
 
-	"github.com/dendronc/dendron/compiler/decls"
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/compiler/importer/naming"
-	"github.com/dendronc/dendron/compiler/ir"
-	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/decls"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/load"
 )
 
 // fault is the compiler's reason for refusing a tool.

@@ -1,4 +1,4 @@
-// Package search ranks tools for a request, from an index that compiler/index built and that is read in place.
+// Package search ranks tools for a request, from an index that internal/compiler/index built and that is read in place.
 //
 // A search has two passes. The first adds up the postings of the request's rarer terms, to find a few dozen
 // candidates. The second scores each candidate from its own list of terms, where it is cheap to see what postings

@@ -1,6 +1,6 @@
 package search
 
-// The constants of ranking at run time; compiler/index has those of building. Scores change little with any of them,
+// The constants of ranking at run time; internal/compiler/index has those of building. Scores change little with any of them,
 // and they are round on purpose: values fitted to one catalog do not carry over to the next.
 const (
 	// What a word of the request counts for, where a content word counts for 1.

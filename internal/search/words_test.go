@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/compiler/index"
+	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/search"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dendronc/dendron/internal/golden"
+	"github.com/dendronc/dendron/internal/testkit/golden"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"

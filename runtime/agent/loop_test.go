@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/providerrules"
+	"github.com/dendronc/dendron/internal/testkit/providerrules"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dendronc/dendron/internal/bind"
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/model"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/openai/openai-go/v3/option"
 
-	"github.com/dendronc/dendron/internal/embedtest"
+	"github.com/dendronc/dendron/internal/testkit/embedtest"
 	"github.com/dendronc/dendron/runtime/embed"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/dendronc/dendron/internal/golden"
+	"github.com/dendronc/dendron/internal/testkit/golden"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
 	"github.com/dendronc/dendron/runtime/flow"

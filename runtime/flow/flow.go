@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/dendronc/dendron/internal/bind"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )

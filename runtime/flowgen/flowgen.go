@@ -13,11 +13,11 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/ir"
 	"github.com/dendronc/dendron/grammar"
-	"github.com/dendronc/dendron/internal/drafting"
-	"github.com/dendronc/dendron/internal/foresee"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/drafting"
+	"github.com/dendronc/dendron/runtime/internal/foresee"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -159,3 +159,6 @@ func (c *checker) check(source string) (*Flow, error) {
 	}
 	return &Flow{string(grammar.Format(file)), tool, c.Tree, c.Program.Name(), c.MaxCalls}, nil
 }
+
+// DefaultRounds is how many drafts a model may write unless Config says otherwise.
+const DefaultRounds = drafting.DefaultRounds

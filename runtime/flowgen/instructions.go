@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/drafting"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/drafting"
 )
 
 const language = "Write one Dendron flow for the user's goal. Answer with one fenced block that holds the flow and any types " +

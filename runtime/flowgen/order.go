@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/ir"
-	"github.com/dendronc/dendron/internal/foresee"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/runtime/internal/foresee"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dendronc/dendron/compiler/diag"
-	"github.com/dendronc/dendron/compiler/ir"
-	"github.com/dendronc/dendron/compiler/tables"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/tables"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/jsonv"

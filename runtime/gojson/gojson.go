@@ -5,8 +5,8 @@ package gojson
 import (
 	"reflect"
 
-	"github.com/dendronc/dendron/internal/bind"
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

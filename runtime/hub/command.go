@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/internal/subprocess"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/hub/denden"
+	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )

@@ -14,12 +14,12 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/hubtest"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/hub"
 	"github.com/dendronc/dendron/runtime/hub/client"
 	"github.com/dendronc/dendron/runtime/hub/denden"
+	"github.com/dendronc/dendron/runtime/hub/internal/hubtest"
 )
 
 func TestMain(m *testing.M) { hubtest.Main(m) }

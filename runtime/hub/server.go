@@ -14,9 +14,9 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/dendronc/dendron/internal/loopback"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/hub/denden"
+	"github.com/dendronc/dendron/runtime/internal/loopback"
 )
 
 // ErrNeedsTLS is the error for an address beyond loopback with no TLS, where agent ids would travel in the clear.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/table"
 )

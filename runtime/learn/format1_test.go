@@ -3,7 +3,7 @@ package learn_test
 import (
 	"testing"
 
-	"github.com/dendronc/dendron/internal/storedtest"
+	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime/learn"
 	"github.com/dendronc/dendron/runtime/store"
 )

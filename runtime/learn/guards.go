@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler/ir"
-	"github.com/dendronc/dendron/compiler/tables"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/tables"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

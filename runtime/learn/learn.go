@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/load"
+	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/table"

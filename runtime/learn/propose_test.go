@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/providerrules"
+	"github.com/dendronc/dendron/internal/testkit/providerrules"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/learn"
 )

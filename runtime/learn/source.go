@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/dendronc/dendron/compiler/diag"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/textfile"
 )
 

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/dendronc/dendron/internal/storedtest"
+	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime/mcp"
 )
 
@@ -23,6 +24,7 @@ type given struct {
 // The clock of synctest is earlier than the files, so the question has not expired.
 func withStoredGateway(t *testing.T, test func(*user, given, *storedtest.Handlers)) {
 	synctest.Test(t, func(t *testing.T) {
+		t.Cleanup(func() { time.Sleep(time.Minute) }) // lets the server finish closing, after the client has
 		var old given
 		if err := json.Unmarshal(storedtest.Read(t, "testdata/format1/client.json"), &old); err != nil {
 			t.Fatal(err)

@@ -14,8 +14,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/dendronc/dendron/internal/loopback"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/loopback"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime/mcp"
 )
 

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/foresee"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/foresee"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

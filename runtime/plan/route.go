@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/dendronc/dendron/internal/foresee"
+	"github.com/dendronc/dendron/runtime/internal/foresee"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

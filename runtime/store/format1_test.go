@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/dendronc/dendron/internal/storedtest"
+	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
 )

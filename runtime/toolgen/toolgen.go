@@ -10,7 +10,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dendronc/dendron/internal/drafting"
+	"github.com/dendronc/dendron/runtime/internal/drafting"
 	"github.com/dendronc/dendron/runtime/learn"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/sandbox"

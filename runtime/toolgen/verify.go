@@ -9,8 +9,8 @@ import (
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
-	"github.com/dendronc/dendron/internal/drafting"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/drafting"
 	"github.com/dendronc/dendron/runtime/learn"
 	"github.com/dendronc/dendron/runtime/sandbox"
 )

@@ -8,7 +8,7 @@ import (
 	"net/http"
 
 	"github.com/dendronc/dendron/internal/outbound"
-	"github.com/dendronc/dendron/internal/setting"
+	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )

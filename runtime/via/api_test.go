@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/via"
 	"github.com/dendronc/dendron/runtime/via/internal/viatest"

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/exprs"
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/compiler/exprs"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/headername"
-	"github.com/dendronc/dendron/internal/setting"
+	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )

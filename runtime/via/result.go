@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/setting"
+	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"

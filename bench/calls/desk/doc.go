@@ -1,4 +1,4 @@
 // Package desk is the generated package whose calls are measured.
 package desk
 
-//go:generate go run github.com/dendronc/dendron/cmd/dendronc gen .
+//go:generate go tool dendronc gen .

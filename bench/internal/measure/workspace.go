@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
 var (

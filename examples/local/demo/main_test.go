@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/modelserver"
+	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/openaichat"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/storedtest"
+	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
 	"github.com/dendronc/dendron/runtime/flow"

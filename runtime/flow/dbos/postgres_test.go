@@ -5,7 +5,7 @@ package dbos_test
 import (
 	"testing"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime/flow/internal/enginetest"
 )
 

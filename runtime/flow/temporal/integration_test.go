@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"

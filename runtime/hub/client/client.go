@@ -18,8 +18,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dendronc/dendron/internal/homepath"
-	"github.com/dendronc/dendron/internal/loopback"
 	"github.com/dendronc/dendron/runtime/hub/denden"
+	"github.com/dendronc/dendron/runtime/internal/loopback"
 )
 
 // CAVariable names a PEM file of the certificates to trust, and turns TLS on even for loopback.

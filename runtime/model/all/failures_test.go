@@ -14,7 +14,7 @@ import (
 
 	"google.golang.org/genai"
 
-	"github.com/dendronc/dendron/internal/modelserver"
+	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/gemini"

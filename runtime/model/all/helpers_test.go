@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/modelserver"
+	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/anthropic"

@@ -9,7 +9,7 @@ import (
 	"github.com/openai/openai-go/v3/responses"
 	"google.golang.org/genai"
 
-	"github.com/dendronc/dendron/internal/modelserver"
+	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime/model/anthropic"
 	"github.com/dendronc/dendron/runtime/model/gemini"
 	"github.com/dendronc/dendron/runtime/model/openai"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/modelserver"
+	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
 )

@@ -5,7 +5,7 @@ package auto_test
 import (
 	"testing"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
 func TestProcessesOnPostgreSQL(t *testing.T) {

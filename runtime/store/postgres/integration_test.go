@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/store/storetest"
-	"github.com/jackc/pgx/v5"
 )
 
 func TestConformance(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/dendronc/dendron/internal/storedtest"
+	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
 )

@@ -18,7 +18,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/dendronc/dendron/internal/testenv"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/via"
 	"github.com/dendronc/dendron/runtime/via/internal/viatest"

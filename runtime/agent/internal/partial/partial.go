@@ -13,8 +13,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/dendronc/dendron/internal/bind"
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/table"
 )
 

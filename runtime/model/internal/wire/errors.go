@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dendronc/dendron/internal/setting"
+	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/model"
 )
 

@@ -4,8 +4,8 @@ package backend
 import (
 	"context"
 
-	"github.com/dendronc/dendron/internal/setting"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )

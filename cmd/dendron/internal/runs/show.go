@@ -1,0 +1,93 @@
+package runs
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/cmd/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/runtime/flow/durable"
+)
+
+// longestCell is how many characters of a step's result a table shows.
+const longestCell = 80
+
+func listCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the runs, oldest first", Args: cli.Args()}
+	asJSON := cmd.Flags().Bool("json", false, "print a JSON array")
+	cmd.RunE = managing(func(cmd *cobra.Command, engine durable.Engine, _ []string) error {
+		runs, err := engine.List(cmd.Context())
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(cmd.OutOrStdout(), append([]durable.Run{}, runs...))
+		}
+		table := newTable(cmd.OutOrStdout())
+		fmt.Fprintln(table, "RUN\tFLOW\tSTATUS\tBEGAN")
+		for _, run := range runs {
+			fmt.Fprintf(table, "%s\t%s.%s\t%s\t%s\n", host.Printable(run.ID), run.Package, run.Flow, run.Status, run.Began.Format(time.RFC3339))
+		}
+		return table.Flush()
+	})
+	return cmd
+}
+
+func inspectCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "inspect RUN", Short: "Show a run's steps, and what it waits for", Args: cli.Args("RUN")}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON, with every result in full")
+	cmd.RunE = managing(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
+		run, err := engine.Inspect(cmd.Context(), args[0])
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(cmd.OutOrStdout(), run)
+		}
+		return printRun(cmd.OutOrStdout(), run)
+	})
+	return cmd
+}
+
+func printRun(out io.Writer, run *durable.Run) error {
+	table := newTable(out)
+	for _, row := range [][2]string{
+		{"run", run.ID}, {"flow", run.Package + "." + run.Flow}, {"status", string(run.Status)}, {"began", run.Began.Format(time.RFC3339)},
+		{"input", string(run.Input)}, {"result", string(run.Result)}, {"error", run.Error},
+	} {
+		if row[1] != "" {
+			fmt.Fprintf(table, "%s\t%s\n", row[0], host.Printable(row[1]))
+		}
+	}
+	if len(run.Steps) > 0 {
+		fmt.Fprintln(table, "\nSTEP\tTOOL\tSTATE\tRESULT")
+	}
+	for _, step := range run.Steps {
+		text := cmp.Or(step.Error, string(step.Result), "-")
+		if utf8.RuneCountInString(text) > longestCell {
+			text = fmt.Sprintf("%.*s…", longestCell, text)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", host.Printable(step.Key), host.Printable(cmp.Or(step.Tool, "-")), step.State, host.Printable(text))
+	}
+	err := table.Flush()
+	if err == nil && len(run.Waiting) > 0 {
+		_, err = fmt.Fprint(out, "\nIt waits for:\n", host.WaitsText(run.ID, run.Waiting))
+	}
+	return err
+}
+
+func newTable(out io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(out, 0, 0, 2, ' ', 0) }
+
+func printJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

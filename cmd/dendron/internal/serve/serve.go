@@ -1,0 +1,204 @@
+// Package serve is the command `dendron serve`.
+package serve
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/cmd/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/audit"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/mcp"
+)
+
+const (
+	tokenVariable = "DENDRON_TOKEN"
+	leastToken    = 16
+	mostNamed     = 10
+)
+
+type settings struct {
+	mcp.Config
+	noTree, auditTexts           bool
+	params, address, store, logs string
+}
+
+// Command returns the command.
+func Command() *cobra.Command {
+	var s settings
+	cmd := &cobra.Command{
+		Use:   "serve DIR",
+		Short: "Serve a package's tools to any MCP client, behind its tree",
+		Long: `Serve is an MCP server for the package in DIR, on standard input and output unless --http is given. Tools need a
+via line, since there is no Go code.
+
+A package's only tree is used without --tree. With no tree, the model can search and call the whole catalog.
+
+--http listens on loopback unless it names a host. Any other address needs a bearer token in ` + tokenVariable + `.`,
+		Example: `  dendron serve ./files
+  dendron serve ./support --tree orders --params '{"store": "ShopEase"}' --http :8080
+  DENDRON_TOKEN=... dendron serve ./support --http 0.0.0.0:8080 --store postgres://db/dendron --audit audit.jsonl`,
+		Args: cli.Args("DIR"),
+		RunE: func(cmd *cobra.Command, args []string) error { return s.serve(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&s.Tree, "tree", "", "the `NAME` of the tree that gates the calls")
+	flags.BoolVar(&s.noTree, "no-tree", false, "offer every tool, though the package has trees")
+	flags.StringVar(&s.params, "params", "{}", "the tree's parameters, as a `JSON` object")
+	flags.StringVar(&s.Expose, "expose", "", "the `MODE`: fixed, proxy or swap (default: fixed for a tree of up to 40 tools, or else proxy)")
+	flags.StringVar(&s.address, "http", "", "serve streamable HTTP at /mcp on this `ADDR`, such as :8080")
+	flags.StringVar(&s.store, "store", "", "keep walks at `PATH_OR_URL`: a SQLite file or a postgres:// database, which replicas may share")
+	flags.DurationVar(&s.TTL, "ttl", mcp.DefaultTTL, "how long a walk lasts after its last call")
+	flags.DurationVar(&s.Lease, "lease", 0, "how long a walk waits for a replica that died in a call (default 30s)")
+	flags.IntVar(&s.MaxWalks, "max-walks", mcp.DefaultMaxWalks, "the most walks to keep open")
+	flags.IntVar(&s.MaxCalls, "max-calls", mcp.DefaultMaxCalls, "the most calls to run at once")
+	flags.IntVar(&s.MaxResult, "max-result", 0, "shorten results to so many `BYTES` of text, and add a tool that reads the rest")
+	flags.BoolVar(&s.TextOnly, "text-only", false, "send no structured results, for a client that hides the text beside them")
+	flags.StringVar(&s.logs, "audit", "", "append a record of each call and decision to this `FILE`; - is standard error")
+	flags.BoolVar(&s.auditTexts, "audit-texts", false, "also log arguments, results and errors, which may hold secrets")
+	cmd.MarkFlagsMutuallyExclusive("tree", "no-tree")
+	return cmd
+}
+
+func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
+	token := strings.TrimSpace(os.Getenv(tokenVariable))
+	if err := s.check(token); err != nil {
+		return err
+	}
+	usual := debug.SetGCPercent(400) // a client is waiting, and the compiler's heap mostly grows
+	program, err := cli.Load(cmd, dir)
+	debug.SetGCPercent(usual)
+	if err != nil {
+		return err
+	}
+	why, err := s.chooseTree(program.Runtime())
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A client that goes away would otherwise kill this process before it has stopped its servers.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	say := func(message string) { cmd.PrintErrln(cmd.CommandPath() + ": " + message) }
+	warn := func(message string) { say("warning: " + message) }
+	h, err := host.Open(ctx, program, host.Config{Store: s.store, Warn: warn, Approver: mcp.Approve})
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	closeLog, err := s.openLog(cmd)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, closeLog()) }()
+	s.Store, s.Logger = h.Store, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	server, err := mcp.New(program.Runtime(), h.Runner(), s.Config)
+	if errors.As(err, new(*runtime.ArgsError)) {
+		return cli.Usagef("%v\nGive the tree's parameters with --params, as a JSON object.", err)
+	} else if err != nil {
+		return cli.Usagef("%v", err)
+	}
+	if names := withoutBackend(program, s.Tree); names != "" {
+		warn("these tools have no via line, so their calls will fail: " + names)
+	}
+	if s.address == "" {
+		say(fmt.Sprintf("serving %s in %s mode on standard input and output", why, server.Mode()))
+		return server.Run(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
+	}
+	return s.serveHTTP(ctx, server, token, func(address net.Addr) {
+		say(fmt.Sprintf("serving %s in %s mode at http://%s/mcp", why, server.Mode(), address))
+	})
+}
+
+func (s *settings) check(token string) error {
+	params, err := jsonv.Parse([]byte(s.params))
+	switch {
+	case err != nil || params.Kind() != jsonv.ObjectKind:
+		return cli.Usagef(`--params must be a JSON object, such as '{"store": "ShopEase"}'`)
+	case s.auditTexts && s.logs == "":
+		return cli.Usagef("--audit-texts needs --audit")
+	case s.TTL <= 0 || s.MaxWalks <= 0 || s.MaxCalls <= 0:
+		return cli.Usagef("--ttl, --max-walks and --max-calls must be above zero")
+	case s.address != "" && token != "" && len(token) < leastToken:
+		return cli.Usagef("%s must have at least %d characters", tokenVariable, leastToken)
+	}
+	s.Params = json.RawMessage(params)
+	return nil
+}
+
+// chooseTree settles the tree, and says what will be served.
+func (s *settings) chooseTree(program *runtime.Program) (string, error) {
+	switch trees := program.TreeNames(); {
+	case s.Tree != "" && len(trees) == 0:
+		return "", cli.Usagef("package %s has no trees", program.Name())
+	case s.Tree != "" && !slices.Contains(trees, s.Tree):
+		return "", cli.Usagef("package %s has no tree %q; its trees are: %s", program.Name(), s.Tree, strings.Join(trees, ", "))
+	case s.Tree != "":
+		return "tree " + s.Tree, nil
+	case len(trees) > 1 && !s.noTree:
+		return "", cli.Usagef("package %s has several trees, so say which with --tree: %s", program.Name(), strings.Join(trees, ", "))
+	case len(trees) == 1 && !s.noTree:
+		s.Tree = trees[0]
+		return "the only tree, " + s.Tree + ",", nil
+	case string(s.Params.(json.RawMessage)) != "{}":
+		return "", cli.Usagef("--params is for a tree, and none is served")
+	}
+	return fmt.Sprintf("all %d tools, with no tree,", len(program.Tools)), nil
+}
+
+func (s *settings) openLog(cmd *cobra.Command) (closeLog func() error, err error) {
+	if s.logs == "-" {
+		s.Audit = &audit.Log{To: cmd.ErrOrStderr(), Texts: s.auditTexts}
+	}
+	if s.logs == "" || s.logs == "-" {
+		return func() error { return nil }, nil
+	}
+	file, err := os.OpenFile(s.logs, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("opening the audit log: %w", err)
+	}
+	s.Audit = &audit.Log{To: file, Texts: s.auditTexts}
+	return file.Close, nil
+}
+
+func (s *settings) serveHTTP(ctx context.Context, server *mcp.Server, token string, ready func(net.Addr)) error {
+	listener, err := mcp.Listen(s.address, token)
+	if errors.Is(err, mcp.ErrNeedsToken) {
+		return cli.Usagef("%v: set %s", err, tokenVariable)
+	} else if err != nil {
+		return err
+	}
+	ready(listener.Addr())
+	return server.Serve(ctx, listener, token)
+}
+
+// withoutBackend names the served tools that only a Go program could run.
+func withoutBackend(program *compiler.Program, treeName string) string {
+	var names []string
+	tree, _ := program.Runtime().Tree(treeName) // the server has found it
+	for tool := range tree.Tools() {
+		if source := program.Tools[tool.ID()]; source.Via == nil && !source.Composite() {
+			names = append(names, tool.Name())
+		}
+	}
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
+	}
+	return strings.Join(names, ", ")
+}

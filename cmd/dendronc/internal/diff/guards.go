@@ -1,0 +1,131 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/internal/compiler/ir"
+)
+
+func (m *matcher) compareGuards() {
+	rules := newRules(m)
+	for _, v := range m.found[1:] {
+		g := guards{m.at(m.new.Nodes[v.new].Span), m, v.pair, m.old.Nodes[v.old], m.new.Nodes[v.new]}
+		g.compareLimit()
+		g.comparePins()
+		g.compareRequires()
+		g.compareApproval()
+		rules.compareNeeds(g)
+		if g.a.Hidden && !g.b.Hidden {
+			g.note(Widening, "offered without being discovered first")
+		} else if g.b.Hidden && !g.a.Hidden {
+			g.note(Safe, "hidden until it is discovered")
+		}
+	}
+	rules.compareAssertions()
+}
+
+// guards compares what stands between two paired steps and their call.
+type guards struct {
+	reporter
+	m *matcher
+	pair
+	a, b *ir.Node
+}
+
+func (g guards) note(class Class, format string, args ...any) {
+	g.say(class, "%s: "+format, append([]any{g.b.Name}, args...)...)
+}
+
+func (g guards) oldTerm(e *ir.Expr) *ir.Term { return g.m.old.term(e, g.old, moment{step: g.old}) }
+
+func (g guards) newTerm(e *ir.Expr) *ir.Term { return g.m.new.term(e, g.new, moment{step: g.new}) }
+
+func (g guards) compareLimit() {
+	switch was, is := g.a.Limit, g.b.Limit; {
+	case was > 0 && is == 0:
+		g.note(Widening, "limit %d was removed", was)
+	case was > 0 && is > was:
+		g.note(Widening, "the limit was raised from %d to %d", was, is)
+	case was > 0 && !subset(g.m.old.pairsOf[g.old], g.m.new.pairsOf[g.new]):
+		g.note(Widening, "its attempts are now counted on several steps, each with a limit of its own")
+	case was == 0 && is > 0:
+		g.note(Safe, "limit %d was added", is)
+	case is < was:
+		g.note(Safe, "the limit was lowered from %d to %d", was, is)
+	}
+}
+
+func (g guards) comparePins() {
+	match(g.a.Pins, g.b.Pins, func(pin ir.Pin) string { return pin.Field.Outside },
+		func(a ir.Pin) {
+			if fieldNamed(g.b.Tool.Params, a.Field.Outside) != nil || g.b.Tool.Params.Underlying().Open {
+				g.note(Widening, "%s is no longer pinned, so the model chooses it", a.Field.Outside)
+			}
+		},
+		func(a, b ir.Pin) {
+			switch {
+			case g.oldTerm(a.Value).Key() == g.newTerm(b.Value).Key():
+			case a.Value.Source == b.Value.Source:
+				g.note(Widening, "%s is pinned to %s, which may have another value than before", b.Field.Outside, quote(b.Value.Source))
+			default:
+				g.note(Widening, "%s is pinned to %s, not %s", b.Field.Outside, quote(b.Value.Source), quote(a.Value.Source))
+			}
+		},
+		func(b ir.Pin) { g.note(Safe, "%s is now pinned to %s", b.Field.Outside, quote(b.Value.Source)) })
+}
+
+func (g guards) compareRequires() {
+	l := g.m.logic
+	passes := func(requires []ir.Require, term func(*ir.Expr) *ir.Term) (conds []cond, sources []string) {
+		for _, require := range requires {
+			t := term(require.When)
+			conds, sources = append(conds, l.and(l.holds(t), -l.fails(require.When, t))), append(sources, quote(require.When.Source))
+		}
+		return conds, sources
+	}
+	before, oldSources := passes(g.a.Requires, g.oldTerm)
+	after, newSources := passes(g.b.Requires, g.newTerm)
+	weaker := false
+	for i, was := range before {
+		if slices.Contains(after, was) || l.implies(l.and(after...), was) {
+			continue
+		}
+		if weaker = true; len(after) == 0 {
+			g.note(Widening, "require %s was removed", oldSources[i])
+		} else {
+			g.note(Widening, "require %s cannot be shown to follow from %s", oldSources[i], strings.Join(newSources, " and "))
+		}
+	}
+	for i, is := range after {
+		if !weaker && !slices.Contains(before, is) && !l.implies(l.and(before...), is) {
+			g.note(Safe, "now requires %s", newSources[i])
+		}
+		if j := slices.Index(before, is); j >= 0 && g.a.Requires[j].Reason != g.b.Requires[i].Reason {
+			g.note(Wording, "the reason given for require %s changed", newSources[i])
+		}
+	}
+}
+
+func (g guards) compareApproval() {
+	l := g.m.logic
+	was := l.approval(*cmp.Or(g.a.Confirm, &g.a.Tool.Confirm), g.oldTerm)
+	is := l.approval(*cmp.Or(g.b.Confirm, &g.b.Tool.Confirm), g.newTerm)
+	if class, message := l.compareApprovals(was, is); message != "" && (g.a.Confirm != nil || g.b.Confirm != nil) {
+		g.note(class, "%s", message)
+	}
+	// Elsewhere a denial leads just where a failure did.
+	counted := g.a.Limit > 0 || len(g.m.old.Table.Nodes[g.old].Clears) > 0
+	if counted && len(g.b.OnError) > 0 && !l.implies(is.asks, was.asks) {
+		g.note(Widening, "a denial now opens `on error`, without the attempt that `limit` and `since` count")
+	}
+}
+
+// subset takes two ascending lists.
+func subset(part, whole []int) bool {
+	return !slices.ContainsFunc(part, func(n int) bool {
+		_, found := slices.BinarySearch(whole, n)
+		return !found
+	})
+}

@@ -1,0 +1,162 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// rules compares needs and assertions by the calls that meet and withdraw them.
+type rules struct {
+	m        *matcher
+	old, new *history
+	known    map[implication]bool
+}
+
+// history says which pairs set and clear each of one version's facts.
+type history struct {
+	*side
+	program      *compiler.Program
+	version      int // the index of its labels
+	sets, clears [][]int
+}
+
+type implication struct {
+	from           *history
+	fact, followed int32
+}
+
+func newRules(m *matcher) *rules {
+	of := func(s *side, program *compiler.Program, version int) *history {
+		h := &history{s, program, version, make([][]int, len(s.Table.Facts)), make([][]int, len(s.Table.Facts))}
+		for id, p := range m.pairs {
+			node := &s.Table.Nodes[[...]int32{p.old, p.new}[version]]
+			for _, fact := range node.Sets {
+				h.sets[fact] = append(h.sets[fact], id)
+			}
+			for _, fact := range node.Clears {
+				h.clears[fact] = append(h.clears[fact], id)
+			}
+		}
+		return h
+	}
+	return &rules{m, of(m.old, m.before, 0), of(m.new, m.after, 1), map[implication]bool{}}
+}
+
+// follows reports whether need b of one version is met whenever need a of the other is.
+func (r *rules) follows(from *history, a *table.Need, to *history, b *table.Need) bool {
+	return !slices.ContainsFunc(a.Facts, func(fact int32) bool {
+		return len(from.sets[fact]) > 0 && !slices.ContainsFunc(b.Facts, func(other int32) bool { return r.factFollows(from, fact, to, other) })
+	})
+}
+
+func (r *rules) factFollows(from *history, a int32, to *history, b int32) bool {
+	key := implication{from, a, b}
+	if follows, ok := r.known[key]; ok {
+		return follows
+	}
+	r.known[key] = subset(from.sets[a], to.sets[b]) && subset(to.clears[b], from.clears[a]) &&
+		!slices.ContainsFunc(from.sets[a], func(id int) bool { return !r.m.implies(from.setsWhen(id, a), to.setsWhen(id, b)) })
+	return r.known[key]
+}
+
+func (h *history) setsWhen(id int, fact int32) cond {
+	if label := h.Table.Facts[fact].Label; label != "" {
+		return h.m.or(h.m.labels[h.m.pairs[id]][h.version][label]...)
+	}
+	return always
+}
+
+func (r *rules) compareNeeds(g guards) {
+	before, after := r.old.Table.Nodes[g.old].Needs, r.new.Table.Nodes[g.new].Needs
+	weaker := false
+	for _, a := range before {
+		if slices.ContainsFunc(after, func(b table.Need) bool { return r.follows(r.new, &b, r.old, &a) }) {
+			continue
+		}
+		if weaker = true; slices.ContainsFunc(after, func(b table.Need) bool { return b.Source == a.Source }) {
+			g.note(Widening, "needs %s may be met in more cases than before", quote(a.Source))
+		} else {
+			g.note(Widening, "needs %s was removed or weakened", quote(a.Source))
+		}
+	}
+	for _, b := range after {
+		if !weaker && !slices.ContainsFunc(before, func(a table.Need) bool { return r.follows(r.old, &a, r.new, &b) }) {
+			g.note(Safe, "needs %s is new, or stricter than before", quote(b.Source))
+		}
+	}
+}
+
+// compareAssertions goes by tools as well as steps, since an assertion also binds branches that are learned later.
+func (r *rules) compareAssertions() {
+	bySource := map[string][]int{}
+	for j, b := range r.new.Assertions {
+		bySource[b.Source] = append(bySource[b.Source], j)
+	}
+	kept := make([]bool, len(r.new.Assertions))
+	for i, a := range r.old.Assertions {
+		upheld := false
+		for _, j := range bySource[a.Source] {
+			kept[j], upheld = true, upheld || r.upholds(j, i)
+		}
+		for j := 0; j < len(kept) && !upheld; j++ {
+			upheld = r.upholds(j, i)
+		}
+		if !upheld {
+			r.m.at(a.Span).say(Widening, "the assertion %s was removed or weakened", quote(a.Source))
+		}
+	}
+	for j, b := range r.new.Assertions {
+		if !kept[j] {
+			r.m.at(b.Span).say(Safe, "the assertion %s is new", quote(b.Source))
+		}
+	}
+}
+
+// upholds reports whether new assertion j rules out all that old assertion i did.
+func (r *rules) upholds(j, i int) bool {
+	a, b := r.old.Assertions[i], r.new.Assertions[j]
+	was, is := &r.old.Table.Assertions[i], &r.new.Table.Assertions[j]
+	if a.Kind != b.Kind || !r.within(r.old, a.Subject, r.new, b.Subject) {
+		return false
+	}
+	for _, step := range was.Nodes {
+		for _, id := range r.old.pairsOf[step] {
+			if _, covered := slices.BinarySearch(is.Nodes, r.m.pairs[id].new); !covered {
+				return false
+			}
+		}
+	}
+	if a.Kind == ir.NeverAfter {
+		return r.within(r.old, a.Need.Of, r.new, b.Need.Of) && r.within(r.new, b.Need.Since, r.old, a.Need.Since) &&
+			r.follows(r.old, &was.Need, r.new, &is.Need)
+	}
+	return (a.Need.Label == "" || b.Need.Label != "") && r.within(r.new, b.Need.Of, r.old, a.Need.Of) &&
+		r.within(r.old, a.Need.Since, r.new, b.Need.Since) && r.follows(r.new, &is.Need, r.old, &was.Need)
+}
+
+// within reports whether a selector picks every tool that one of the other version does, and that still exists.
+func (r *rules) within(from *history, part ir.Selector, to *history, whole ir.Selector) bool {
+	if whole.All {
+		return true
+	}
+	picked := map[string]bool{}
+	for _, tool := range to.picks(whole) {
+		picked[tool.Outside] = true
+	}
+	return !slices.ContainsFunc(from.picks(part), func(tool *ir.Tool) bool {
+		return !picked[tool.Outside] && (from == r.new || r.m.tools[tool.Outside] != nil)
+	})
+}
+
+func (h *history) picks(s ir.Selector) []*ir.Tool {
+	tools := slices.Clone(s.Tools)
+	for i := 0; (s.All || len(s.Tags) > 0) && i < len(h.program.Tools); i++ {
+		if tool := h.program.Tools[i]; s.All || slices.ContainsFunc(tool.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) }) {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}

@@ -1,0 +1,149 @@
+// Package fetch gets a document to import from a file, a URL or an MCP server, and says where it came from in a
+// way that is safe to write into source. It is apart from package importer, which links no MCP SDK.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/goname"
+	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/internal/outbound"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// File reads a file, and fills in the options' Name and Label.
+func File(name string, options *importer.Options) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	base := filepath.Base(absolute)
+	options.Name = cmp.Or(options.Name, strings.TrimSuffix(base, filepath.Ext(base)))
+	options.Label = filepath.Base(filepath.Dir(absolute)) + "/" + base
+	return Read(file)
+}
+
+// Read stops just past the limit on a document, which the importer then reports.
+func Read(r io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(r, importer.MaxDocumentSize+1))
+}
+
+// Command lists the tools of the MCP server that a command starts. Each of env is NAME or NAME=VALUE.
+func Command(ctx context.Context, command, env []string, stderr io.Writer, options *importer.Options) ([]byte, error) {
+	server := mcpclient.Server{Command: command, Env: os.Environ(), Stderr: stderr}
+	var names []string
+	for _, entry := range env {
+		name, _, hasValue := strings.Cut(entry, "=")
+		if hasValue {
+			server.Env = append(server.Env, entry)
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	data, err := list(ctx, server, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s did not answer as an MCP server: %w", command[0], err)
+	}
+	options.Name = cmp.Or(options.Name, filepath.Base(command[0]))
+	options.Server = importer.CommandServer(options.Name, command, names)
+	words := make([]string, len(command))
+	for i, word := range options.Server.Command {
+		words[i] = cmp.Or(word[0].Text, "...")
+	}
+	options.Label = strings.Join(words, " ")
+	return data, nil
+}
+
+// URL gets the document at an address, or else the tools of the MCP server there.
+func URL(ctx context.Context, address *url.URL, headers http.Header, options *importer.Options) ([]byte, error) {
+	options.Label = importer.PublicURL(address)
+	data, getErr := get(ctx, address, headers)
+	if getErr == nil && importer.Recognises(data) {
+		options.Name, options.BaseURL = cmp.Or(options.Name, documentName(address)), address
+		return data, nil
+	}
+	if errors.As(getErr, new(*url.Error)) {
+		return nil, fmt.Errorf("%s: %w", options.Label, outbound.WithoutURL(getErr))
+	}
+	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers}, options)
+	switch {
+	case err == nil:
+		options.Name = cmp.Or(options.Name, hostName(address))
+		options.Server = importer.URLServer(options.Name, address, headers)
+		return tools, nil
+	case getErr == nil:
+		_, getErr = importer.Import(data, *options)
+	}
+	return nil, fmt.Errorf("%s\n  as a document: %w\n  as an MCP server: %w", options.Label, getErr, err)
+}
+
+func get(ctx context.Context, address *url.URL, headers http.Header) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.5")
+	response, err := (&http.Client{Transport: outbound.NewTransport(headers)}).Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	switch {
+	case response.StatusCode != http.StatusOK:
+		return nil, errors.New(response.Status)
+	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
+		return nil, errors.New("it is a stream of events")
+	}
+	return Read(response.Body)
+}
+
+// list returns a tools/list result with every page in it, and names the import after the server.
+func list(ctx context.Context, server mcpclient.Server, options *importer.Options) ([]byte, error) {
+	client, err := mcpclient.Connect(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close() // how the server ends is of no concern once it has answered
+	tools, err := client.Tools(ctx)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	words := slices.DeleteFunc(goname.Words(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
+	options.Name = cmp.Or(options.Name, options.Via, strings.Join(words, "_"))
+	return []byte(jsonv.Object(jsonv.Member{Key: "tools", Value: jsonv.List(tools...)})), nil
+}
+
+func documentName(address *url.URL) string {
+	base := path.Base(importer.PublicURL(address))
+	if name := strings.TrimSuffix(base, path.Ext(base)); base != address.Host && base != "..." && name != "openapi" && name != "swagger" {
+		return name
+	}
+	return hostName(address)
+}
+
+// hostName gives "example" for api.example.com.
+func hostName(address *url.URL) string {
+	if labels := strings.Split(address.Hostname(), "."); len(labels) > 1 && net.ParseIP(address.Hostname()) == nil {
+		return labels[len(labels)-2]
+	}
+	return "local"
+}

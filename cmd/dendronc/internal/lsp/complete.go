@@ -1,0 +1,100 @@
+package lsp
+
+import (
+	"context"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/exprs"
+)
+
+// Completion puts a name that nothing declares at the cursor, and compiles. The diagnostic for that name carries
+// what could have stood there, so completion knows every scope that the compiler does, with no code for each.
+const probe = "zq0zq0zq0zq0"
+
+// endings finish what is usually half written at the cursor. Each is tried in turn.
+var endings = [...]string{"", " -> done", `"`, `" -> done`, ": 0", ")", ": 0)", ") -> done", " }}", "()", " before done", " after *"}
+
+func (s *server) Completion(_ context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
+	items := protocol.CompletionItemSlice{}
+	at, ok := s.cursor(params.TextDocumentPositionParams)
+	if !ok {
+		return items, nil
+	}
+	source := s.documents[at.path].source
+	inName := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+	before, after := strings.TrimRightFunc(source.Text[:at.start], inName), strings.TrimLeftFunc(source.Text[at.start:], inName)
+	typed := rangeOf(grammar.Span{Source: source, Start: len(before), End: at.start})
+	at.start, at.end = len(before), len(before)+len(probe)
+
+	a, found := s.ask(at, before, after)
+	if found == nil {
+		return items, nil
+	}
+
+	seen := map[string]bool{probe: true}
+	add := func(names iter.Seq[string], kind protocol.CompletionItemKind) {
+		for _, name := range slices.Sorted(names) {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			item := protocol.CompletionItem{Label: name, Kind: kind, TextEdit: &protocol.TextEdit{Range: typed, NewText: name}}
+			if tool := a.program.Scope.FindTool(name); tool != nil && found.Code == diag.UnknownTool {
+				item.Detail, item.Documentation = protocol.NewOptional(signature(tool)), protocol.String(tool.Doc)
+			}
+			items = append(items, item)
+		}
+	}
+	for _, names := range found.Candidates {
+		add(names, kindOf(found.Code))
+	}
+	switch {
+	case found.Code == diag.ExprUnknownName:
+		add(exprs.Functions(), protocol.CompletionItemKindFunction)
+	case found.Code == diag.UnknownTool && strings.HasSuffix(strings.TrimRight(before, " \t"), "->"):
+		add(slices.Values([]string{"done", "goto", "tree", "as"}), protocol.CompletionItemKindKeyword)
+	}
+	return items, nil
+}
+
+// ask compiles with the probe at a place, and returns the diagnostic that knows what could stand there.
+func (s *server) ask(at place, before, after string) (analysis, *diag.Diagnostic) {
+	for _, ending := range endings {
+		a := s.analyze(filepath.Dir(at.path), false, map[string]string{at.path: before + probe + ending + after})
+		unfinished := false
+		for _, d := range a.diags {
+			if d.Candidates != nil && placeOf(d.Span).touches(at) && (d.Code != diag.Syntax || placeOf(d.Span) == at) {
+				return a, d
+			}
+			unfinished = unfinished || (d.Code == diag.Syntax || d.Code == diag.ExprSyntax) && placeOf(d.Span).path == at.path
+		}
+		if !unfinished {
+			break
+		}
+	}
+	return analysis{}, nil
+}
+
+func kindOf(code diag.Code) protocol.CompletionItemKind {
+	switch code {
+	case diag.Syntax:
+		return protocol.CompletionItemKindKeyword
+	case diag.UnknownTool, diag.UnknownTree, diag.UnknownPrompt:
+		return protocol.CompletionItemKindFunction
+	case diag.UnknownType:
+		return protocol.CompletionItemKindStruct
+	case diag.ExprNoField, diag.UnknownArgument:
+		return protocol.CompletionItemKindField
+	case diag.ExprNoMember, diag.BadLiteral, diag.UnknownLabel, diag.UnknownTag:
+		return protocol.CompletionItemKindEnumMember
+	}
+	return protocol.CompletionItemKindVariable
+}

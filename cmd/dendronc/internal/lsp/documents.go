@@ -1,0 +1,113 @@
+package lsp
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/textfile"
+)
+
+// document is a file that the editor has open. Its text stands in for the file on disk.
+type document struct {
+	uri     uri.URI
+	version int32
+	source  *grammar.Source
+}
+
+func pathOf(u uri.URI) string { return strings.Clone(filepath.Clean(u.FsPath())) }
+
+func (s *server) uriOf(path string) uri.URI {
+	if d := s.documents[path]; d != nil {
+		return d.uri // as the editor spells it
+	}
+	return uri.File(path)
+}
+
+func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
+	item := params.TextDocument
+	if item.URI.IsFile() {
+		path := pathOf(item.URI)
+		s.documents[path] = &document{uri.URI(strings.Clone(string(item.URI))), item.Version, sourceOf(path, item.Text)}
+		s.touch(path)
+	}
+	return nil
+}
+
+func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
+	path := pathOf(params.TextDocument.URI)
+	d := s.documents[path]
+	if d == nil {
+		return nil
+	}
+	for _, change := range params.ContentChanges {
+		switch change := change.(type) {
+		case *protocol.TextDocumentContentChangeWholeDocument:
+			d.source = sourceOf(path, change.Text)
+		case *protocol.TextDocumentContentChangePartial:
+			start := offsetOf(d.source, change.Range.Start)
+			end := max(start, offsetOf(d.source, change.Range.End))
+			d.source = &grammar.Source{Name: path, Text: d.source.Text[:start] + sourceOf(path, change.Text).Text + d.source.Text[end:]}
+		}
+	}
+	d.version = params.TextDocument.Version
+	s.touch(path)
+	return nil
+}
+
+func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
+	delete(s.documents, pathOf(params.TextDocument.URI))
+	s.touch(pathOf(params.TextDocument.URI))
+	return nil
+}
+
+func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocumentParams) error {
+	s.touch(pathOf(params.TextDocument.URI))
+	return nil
+}
+
+func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidChangeWatchedFilesParams) error {
+	for _, change := range params.Changes {
+		s.touch(pathOf(change.URI))
+	}
+	return nil
+}
+
+// sourceOf changes line ends as the compiler does. That moves no line or column.
+func sourceOf(path, text string) *grammar.Source {
+	decoded, _ := textfile.Decode([]byte(text)) // it came as JSON, so it is valid
+	return &grammar.Source{Name: path, Text: decoded}
+}
+
+// touch asks for new diagnostics. Edits that come faster than those can be made share one check.
+func (s *server) touch(path string) {
+	s.edited[filepath.Dir(path)] = true
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// analysis is one compile of a folder. Its program is nil if the folder has no sources.
+type analysis struct {
+	program *compiler.Program
+	diags   diag.List
+}
+
+// analyze compiles a folder with the open documents, and then with any texts in trial, in the place of their files.
+func (s *server) analyze(dir string, uses bool, trial map[string]string) analysis {
+	overlay := make(map[string]string, len(s.documents))
+	for path, d := range s.documents {
+		overlay[path] = d.source.Text
+	}
+	maps.Copy(overlay, trial)
+	program, diags, _ := compiler.Analyze(dir, compiler.Options{Overlay: overlay, Cache: &s.cache, Uses: uses})
+	return analysis{program, diags}
+}

@@ -1,0 +1,153 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/schema"
+	"github.com/dendronc/dendron/internal/tokens"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// card is what a hover shows.
+type card struct{ code, doc, cost string }
+
+func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
+	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+	if !ok {
+		return nil, nil
+	}
+	c := found.card()
+	if c.code == "" {
+		return nil, nil
+	}
+	// A description is the user's text, and often a stranger's, so it must not turn into links or images.
+	text := fenced("dendron", c.code)
+	if c.doc != "" {
+		text += "\n\n" + escapeMarkdown(c.doc)
+	}
+	if c.cost != "" {
+		text += "\n\n" + c.cost
+	}
+	return &protocol.Hover{Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}, Range: new(rangeOf(found.Span))}, nil
+}
+
+func (found symbol) card() card {
+	name := found.Span.Text()
+	for _, pkg := range found.packages() {
+		if c := found.cardIn(pkg); c.code != "" && found.Decl.Source != nil {
+			return c
+		}
+	}
+	if found.Type != nil {
+		return card{code: name + ": " + found.Type.String()}
+	}
+	return card{}
+}
+
+func (found symbol) cardIn(pkg *ir.Package) (c card) {
+	var search func(t *ir.Type)
+	search = func(t *ir.Type) {
+		if t == nil {
+			return
+		}
+		for _, f := range t.Fields {
+			if f.Span == found.Decl {
+				record := (&ir.Type{Kind: ir.Record, Fields: []*ir.Field{f}}).String()
+				c = card{code: strings.TrimSpace(record[1 : len(record)-1]), doc: f.Doc}
+			}
+			search(f.Type)
+		}
+		for _, m := range t.Members {
+			if m.Span == found.Decl {
+				c = card{code: fmt.Sprintf("%s = %q", m.Name, m.Outside), doc: m.Doc}
+			}
+		}
+		for _, variant := range t.Variants {
+			search(variant)
+		}
+		search(t.Elem)
+	}
+	for _, decl := range pkg.Types {
+		if search(decl.Type); decl.Span == found.Decl {
+			return card{code: "type " + decl.Name + " = " + decl.Type.String(), doc: decl.Doc}
+		}
+	}
+	for _, tool := range pkg.Tools {
+		if tool.Span == found.Decl {
+			return card{code: signature(tool), doc: tool.Doc, cost: found.cost(tool)}
+		}
+		search(tool.Params)
+		search(tool.Result)
+	}
+	for _, prompt := range pkg.Prompts {
+		if search(prompt.Params); prompt.Span == found.Decl {
+			return card{code: "prompt " + prompt.Name + parameters(prompt.Params), doc: prompt.Doc,
+				cost: fmt.Sprintf("%d tokens, before it is filled in", tokens.Count(prompt.Text.Source))}
+		}
+	}
+	for _, tree := range pkg.Trees {
+		if search(tree.Params); tree.Span == found.Decl {
+			return card{code: "tree " + tree.Name + parameters(tree.Params), doc: tree.Doc}
+		}
+		for _, node := range tree.Nodes {
+			if node.Decl == found.Decl && node.Tool != nil {
+				return card{code: signature(node.Tool) + " as " + node.Name, doc: node.Tool.Doc}
+			}
+		}
+	}
+	return c
+}
+
+func signature(tool *ir.Tool) string {
+	keyword := "tool "
+	if tool.Agent != nil {
+		keyword = "agent "
+	} else if tool.Flow != nil {
+		keyword = "flow "
+	}
+	if tool.Result == nil {
+		return keyword + tool.Name + parameters(tool.Params)
+	}
+	return keyword + tool.Name + parameters(tool.Params) + " -> " + tool.Result.String()
+}
+
+func parameters(params *ir.Type) string {
+	record := (&ir.Type{Kind: ir.Record, Fields: params.Fields}).String()
+	return "(" + strings.TrimSpace(record[1:len(record)-1]) + ")"
+}
+
+// cost counts what a model is sent for a tool.
+func (found symbol) cost(tool *ir.Tool) string {
+	if tool.Params.Kind == ir.Invalid {
+		return ""
+	}
+	count := func(section table.Section) int {
+		return tokens.Count(schema.Definitions(section, []ir.Shown{{Tool: tool, Params: tool.Params}})[0])
+	}
+	return fmt.Sprintf("Tokens: %d for OpenAI, %d for Anthropic, %d for Gemini; %d as a signature",
+		count(table.OpenAI), count(table.Anthropic), count(table.Gemini), count(table.Signatures))
+}
+
+func fenced(language, code string) string {
+	fence := "```"
+	for strings.Contains(code, fence) {
+		fence += "`"
+	}
+	return fence + language + "\n" + code + "\n" + fence
+}
+
+func escapeMarkdown(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune("\\`*_[]<>!#|~&", r) {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}

@@ -1,0 +1,170 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/load"
+)
+
+func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
+	locations := protocol.LocationSlice{}
+	if found, ok := s.symbolAt(params.TextDocumentPositionParams); ok && found.Decl.Source != nil {
+		locations = append(locations, s.locationOf(found.Decl))
+	}
+	return locations, nil
+}
+
+func (s *server) References(_ context.Context, params *protocol.ReferenceParams) ([]protocol.Location, error) {
+	locations := []protocol.Location{}
+	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+	if !ok || found.Decl.Source == nil {
+		return locations, nil
+	}
+	spans, _ := s.mentions(found.Decl)
+	for _, span := range spans {
+		if params.Context.IncludeDeclaration || placeOf(span) != placeOf(found.Decl) {
+			locations = append(locations, s.locationOf(span))
+		}
+	}
+	return locations, nil
+}
+
+// mentions returns a declaration's name and its uses, in order, and the analysis of each folder that can see it.
+func (s *server) mentions(decl grammar.Span) ([]grammar.Span, map[string]analysis) {
+	spans, seeing := map[place]grammar.Span{placeOf(decl): decl}, map[string]analysis{}
+	for _, dir := range s.folders(filepath.Dir(decl.Source.Name)) {
+		a := s.analyze(dir, true, nil)
+		for _, pkg := range a.packages() {
+			if pkg.Dir == filepath.Dir(decl.Source.Name) {
+				seeing[dir] = a
+			}
+			for _, use := range pkg.Uses.List {
+				if placeOf(use.Decl) == placeOf(decl) && use.Span.Text() == decl.Text() {
+					spans[placeOf(use.Span)] = use.Span
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(spans), func(a, b grammar.Span) int {
+		return cmp.Or(strings.Compare(a.Source.Name, b.Source.Name), cmp.Compare(a.Start, b.Start))
+	}), seeing
+}
+
+// folders returns the packages of the workspace, those that are open, and one more.
+func (s *server) folders(home string) []string {
+	folders := map[string]bool{home: true}
+	for path := range s.documents {
+		folders[filepath.Dir(path)] = true
+	}
+	for _, root := range s.roots {
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
+			switch {
+			case entry == nil: // what cannot be read has no uses to find
+			case entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
+				return filepath.SkipDir
+			case !entry.IsDir() && load.IsSource(entry.Name()):
+				folders[filepath.Dir(path)] = true
+			}
+			return nil
+		})
+	}
+	return slices.Sorted(maps.Keys(folders))
+}
+
+func (s *server) PrepareRename(_ context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
+	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+	if !ok || found.Decl.Source == nil {
+		return nil, errNoName
+	}
+	return new(rangeOf(found.Span)), nil
+}
+
+var errNoName = errors.New("there is no declared name here to rename")
+
+// Rename compiles its own edit first, and refuses one that would break something.
+func (s *server) Rename(_ context.Context, params *protocol.RenameParams) (*protocol.WorkspaceEdit, error) {
+	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+	switch {
+	case !ok || found.Decl.Source == nil:
+		return nil, errNoName
+	case !grammar.IsIdentifier(params.NewName):
+		return nil, fmt.Errorf("%q is not a name; give an outside name with @name", params.NewName)
+	}
+	spans, seeing := s.mentions(found.Decl)
+	trial := map[string]string{}
+	for _, span := range slices.Backward(spans) {
+		text := cmp.Or(trial[span.Source.Name], span.Source.Text)
+		trial[span.Source.Name] = text[:span.Start] + params.NewName + text[span.End:]
+	}
+	for dir, before := range seeing {
+		after := s.analyze(dir, false, trial)
+		if d := newMistake(before.diags, after.diags); d != nil {
+			return nil, fmt.Errorf("the new name would cause a mistake at %s: %s", d.Span, d.Message)
+		}
+		if !slices.Equal(before.remoteCalls(), after.remoteCalls()) {
+			return nil, fmt.Errorf("a back end knows this as %[1]s; add @name(%[1]q) to it first", found.Decl.Text())
+		}
+	}
+	return s.replace(spans, params.NewName), nil
+}
+
+func newMistake(before, after diag.List) *diag.Diagnostic {
+	counts := map[diag.Code]int{}
+	for _, d := range before {
+		counts[d.Code]++
+	}
+	for _, d := range after {
+		if counts[d.Code]--; counts[d.Code] < 0 && !d.Warning {
+			return d
+		}
+	}
+	return nil
+}
+
+// remoteCalls lists the names that each via tool's back end is sent and sends back.
+func (a analysis) remoteCalls() (names []string) {
+	seen := map[*ir.Type]bool{}
+	var add func(t *ir.Type)
+	add = func(t *ir.Type) {
+		if t == nil || seen[t.Underlying()] {
+			return
+		}
+		t = t.Underlying()
+		seen[t] = true
+		for _, field := range t.Fields {
+			names = append(names, field.Outside)
+			add(field.Type)
+		}
+		for _, member := range t.Members {
+			names = append(names, member.Outside)
+		}
+		for _, variant := range t.Variants {
+			add(variant)
+		}
+		add(t.Elem)
+	}
+	for _, tool := range a.program.Package.Tools {
+		if tool.Via == nil {
+			continue
+		}
+		if !tool.Via.Backend.API {
+			names = append(names, cmp.Or(tool.Via.Remote, tool.Outside))
+		}
+		add(tool.Params)
+		add(tool.Result)
+	}
+	return names
+}

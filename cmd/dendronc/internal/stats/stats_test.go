@@ -1,0 +1,70 @@
+package stats_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/dendronc/dendron/cmd/dendronc/internal/stats"
+	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/tokens"
+	"github.com/dendronc/dendron/runtime"
+)
+
+// The tree has no conditions, so the most that it can offer is what a walk does.
+func TestStepsCostWhatAWalkOffers(t *testing.T) {
+	for _, standing := range []int{2, 50} {
+		var source strings.Builder
+		source.WriteString(`package p
+tool first(id: string)
+tool second(id: string, note: string)
+tool hidden()
+tool unused()
+tree t {
+  always #many
+  discover hidden
+  -> first { always unused; -> many0; -> second(id: "a") { -> done for good } }
+}
+`)
+		for i := range standing {
+			fmt.Fprintf(&source, "tool many%d(n: int) { tags \"many\" }\n", i)
+		}
+		p, err := compiler.Compile(source.String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := stats.Count(p, "t", runtime.Anthropic)
+		if err != nil {
+			t.Fatal(err)
+		}
+		costs := map[string]stats.Cost{}
+		for _, step := range report.Trees[0].Steps {
+			costs[step.Name] = step.Cost
+		}
+		walk, err := p.Runtime().Start("t", nil, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		check := func(where string, got stats.Cost, definitions []runtime.Definition) {
+			want := 0
+			for _, definition := range definitions {
+				want += tokens.Count(string(definition))
+			}
+			if got.Tools != len(definitions) || got.Definition != want || got.Signature > got.Summary || got.Summary > want {
+				t.Errorf("%s: got %+v, want %d tools of %d tokens", where, got, len(definitions), want)
+			}
+		}
+		check("flat", report.Flat, p.Runtime().Definitions(runtime.Anthropic))
+		check("start", report.Trees[0].Start, walk.Tools(runtime.Anthropic))
+		for _, call := range [][3]string{{"first", "first", `{"id":"a"}`}, {"first.second", "second", `{"note":""}`}} {
+			pending, err := walk.Admit(t.Context(), runtime.Request{Name: call[1], Args: []byte(call[2])})
+			if err == nil {
+				_, err = pending.Record("ok")
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			check(call[0], costs[call[0]], walk.Tools(runtime.Anthropic))
+		}
+	}
+}

@@ -1,0 +1,103 @@
+// Package cli holds what the commands share: exit statuses, the report of an error, and loading a package.
+//
+// A command's RunE returns nil for status 0, an error from Usagef for status 2, and any other error for status 1.
+// Run prints the error, so a command does not. Results go to cmd.OutOrStdout.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dendronc/dendron/internal/compiler/diag"
+)
+
+const (
+	statusFine    = 0
+	statusFailure = 1
+	statusUsage   = 2
+)
+
+// ErrReported ends a command with status 1 and no message, for a finding that the command has already printed.
+var ErrReported = errors.New("already reported")
+
+type usageError struct{ error }
+
+// Usagef returns an error for a command line that makes no sense.
+func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Root returns a program's top command.
+func Root(name, description string, commands ...*cobra.Command) *cobra.Command {
+	root := &cobra.Command{Use: name, Long: description, Version: version(), SilenceErrors: true, SilenceUsage: true}
+	root.AddCommand(commands...)
+	addCompletion(root)
+	return root
+}
+
+// Run runs the command that args name, reports its error, and returns the exit status.
+func Run(root *cobra.Command, args []string) int {
+	if len(args) == 0 {
+		fmt.Fprintf(root.ErrOrStderr(), "%s\n\n%s", root.Long, root.UsageString())
+		return statusUsage
+	}
+	// Cobra's own errors have no type. They are the ones that come before a command starts.
+	started := false
+	onStart(root, func() { started = true })
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+
+	stderr := root.ErrOrStderr()
+	var mistakes diag.List
+	switch {
+	case err == nil:
+		return statusFine
+	case !started || errors.As(err, new(usageError)):
+		fmt.Fprintf(stderr, "%s: %v\n", cmd.CommandPath(), err)
+		if cmd.Runnable() {
+			fmt.Fprintf(stderr, "usage: %s\n", cmd.UseLine())
+		}
+		fmt.Fprintf(stderr, "Run '%s --help' for more.\n", cmd.CommandPath())
+		return statusUsage
+	case errors.As(err, &mistakes):
+		PrintDiagnostics(stderr, mistakes)
+	case !errors.Is(err, ErrReported):
+		fmt.Fprintf(stderr, "%s: %v\n", cmd.CommandPath(), err)
+	}
+	return statusFailure
+}
+
+func onStart(cmd *cobra.Command, start func()) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			start()
+			if err := expandPaths(cmd, args); err != nil {
+				return err
+			}
+			return run(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		onStart(sub, start)
+	}
+}
+
+// PrintDiagnostics writes diagnostics in the order of their places, in color if w is a terminal.
+func PrintDiagnostics(w io.Writer, list diag.List) {
+	if list = list.Sorted(); wantsColor(w) {
+		fmt.Fprint(w, list.ColorText())
+	} else {
+		fmt.Fprint(w, list.Text())
+	}
+}
+
+func wantsColor(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if term := os.Getenv("TERM"); !ok || term == "" || term == "dumb" || os.Getenv("NO_COLOR") != "" {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}

@@ -1,0 +1,98 @@
+package searchcmd
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/internal/search/relevance"
+	"github.com/dendronc/dendron/internal/textfile"
+)
+
+const worstShown = 5
+
+// judged is a labeled query with what it found.
+type judged struct {
+	relevance.Query
+	relevance.Score
+	found []string
+}
+
+func (s *searcher) runFile(out *bufio.Writer, path string) error {
+	queries, err := s.readQueries(path)
+	if err != nil {
+		return err
+	}
+	encoder := newEncoder(out)
+	var labeled []judged
+	var unknown []string
+	for _, query := range queries {
+		found := []string{}
+		for _, m := range s.search(query.Text) {
+			found = append(found, m.Tool.Name())
+		}
+		if err := encoder.Encode(map[string][]string{"tools": found}); err != nil {
+			return err
+		}
+		for i, label := range query.Relevant {
+			if tool, ok := s.program.Tool(label); ok {
+				query.Relevant[i] = tool.Name()
+			} else {
+				unknown = append(unknown, fmt.Sprintf("%q on line %d", label, query.Line))
+			}
+		}
+		if len(query.Relevant) > 0 {
+			labeled = append(labeled, judged{query, relevance.Judge(found, query.Relevant, s.query.Limit), found})
+		}
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	if len(unknown) > 0 {
+		s.warnf("labels that name no tool count as misses: %d, the first %s", len(unknown), unknown[0])
+	}
+	if len(labeled) > 0 {
+		report(s.cmd.ErrOrStderr(), labeled, s.query.Limit)
+	}
+	return nil
+}
+
+const maxQueriesSize = 64 << 20
+
+func (s *searcher) readQueries(path string) ([]relevance.Query, error) {
+	if path != "-" {
+		text, err := textfile.ReadAtMost(path, maxQueriesSize)
+		if err != nil {
+			return nil, err
+		}
+		return relevance.Parse(path, text)
+	}
+	text, err := textfile.ReadFrom(s.cmd.InOrStdin(), maxQueriesSize)
+	if err != nil {
+		return nil, fmt.Errorf("standard input: %w", err)
+	}
+	return relevance.Parse("standard input", text)
+}
+
+func report(w io.Writer, labeled []judged, k int) {
+	scores := make([]relevance.Score, len(labeled))
+	for i, j := range labeled {
+		scores[i] = j.Score
+	}
+	mean := relevance.Mean(scores)
+	fmt.Fprintf(w, "nDCG@%d %.1f, recall@%[1]d %.1[3]f, labeled queries %d\n", k, mean.NDCG, mean.Recall, len(labeled))
+
+	misses := slices.DeleteFunc(labeled, func(j judged) bool { return j.NDCG > 99.999 })
+	slices.SortStableFunc(misses, func(a, b judged) int { return cmp.Compare(a.NDCG, b.NDCG) })
+	if len(misses) > 0 {
+		fmt.Fprintln(w, "worst misses:")
+	}
+	for _, miss := range misses[:min(len(misses), worstShown)] {
+		fmt.Fprintf(w, "  line %d, nDCG %.0f: %.120q\n", miss.Line, miss.NDCG, miss.Text)
+		fmt.Fprintf(w, "    wanted %s\n", strings.Join(miss.Relevant, ", "))
+		fmt.Fprintf(w, "    found  %s\n", cmp.Or(strings.Join(miss.found[:min(len(miss.found), 3)], ", "), "nothing"))
+	}
+}

@@ -1,0 +1,134 @@
+package schema
+
+import (
+	"strconv"
+
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// definition is a declared type that a schema uses, or a @schema, which may become an entry of $defs.
+type definition struct {
+	uses    int
+	name    string // once it is in $defs
+	text    []byte // nil while it is being printed
+	depth   int
+	rule    jsonv.Value
+	counted bool
+}
+
+// maxInlined bounds a schema without references, which doubles with each level of sharing.
+const maxInlined = 64 << 10
+
+func (w *writer) countUses(t *ir.Type) {
+	if t.Elem != nil {
+		w.countUses(t.Elem)
+	}
+	for _, f := range t.Fields {
+		w.countUses(f.Type)
+	}
+	for _, variant := range t.Variants {
+		w.countUses(variant)
+	}
+	if t.Kind != ir.Named {
+		return
+	}
+	def := w.declared[t.Decl]
+	switch {
+	case def == nil:
+		if w.declared == nil {
+			w.declared = map[*ir.TypeDecl]*definition{}
+		}
+		def = &definition{}
+		w.declared[t.Decl] = def
+		w.countUses(t.Decl.Type)
+		def.counted = true
+	case !def.counted && !w.has(references):
+		w.impossible = true
+	}
+	def.uses++
+}
+
+// inPlace reports whether a declared type is printed where it is used. A cycle always holds one that is not.
+func (w *writer) inPlace(decl *ir.TypeDecl) bool {
+	if !w.has(references) {
+		w.impossible = w.impossible || len(w.Buf) > maxInlined
+		return !w.impossible
+	}
+	return w.declared[decl].uses == 1 || isShort(decl)
+}
+
+// isShort reports whether a type costs about as little as a reference to it would.
+func isShort(decl *ir.TypeDecl) bool {
+	const most = 64
+	t := decl.Type
+	size := len(decl.Doc) + len(t.Limits.Pattern) + len(t.Limits.Schema) + len(t.Value)
+	for _, m := range t.Members {
+		size += len(m.Outside) + len(m.Doc) + 3
+	}
+	for _, variant := range t.Variants {
+		size += len(variant.Value) + 1
+	}
+	return size <= most && t.Kind != ir.Named && t.Elem == nil && t.Fields == nil && (t.Kind != ir.Union || isLiterals(t))
+}
+
+func (w *writer) reference(decl *ir.TypeDecl, s *site) {
+	def := w.declared[decl]
+	if def.name == "" {
+		w.define(def, decl)
+	}
+	if def.text == nil && !w.has(recursion) {
+		if name := jsonType(decl.Type.Underlying()); name != "" && !s.orNull {
+			w.typeName(name, false)
+			if name == "array" {
+				w.RawStr(`,"items":{}`)
+			}
+		}
+		s.notes = append(s.notes, "same schema as "+def.name)
+		return
+	}
+	w.used.depth = max(w.used.depth, w.depth+def.depth)
+	alone := s.doc == "" && s.fallback == "" && s.rules == nil
+	if !s.orNull && (alone || w.has(refSiblings)) {
+		w.ref(def)
+		return
+	}
+	w.key("anyOf")
+	w.RawStr("[{")
+	w.ref(def)
+	if s.orNull {
+		w.RawStr(`},{"type":"null"`)
+	}
+	w.RawStr("}]")
+}
+
+func (w *writer) ref(def *definition) {
+	w.key("$ref")
+	w.Str("#/$defs/" + def.name)
+}
+
+func (w *writer) define(def *definition, decl *ir.TypeDecl) {
+	w.addDef(def, decl.Name)
+	outer, depth, deepest := w.Buf, w.depth, w.used.depth
+	w.Buf, w.depth, w.used.depth = nil, 0, 1
+	w.schema(decl.Type, site{doc: decl.Doc})
+	def.text, def.depth = w.Buf, w.used.depth
+	w.Buf, w.depth, w.used.depth = outer, depth, deepest
+}
+
+// addDef names a definition. Types of two packages may share a name, and a name may be no valid URI fragment.
+func (w *writer) addDef(def *definition, name string) {
+	if !isPortableProperty(name) {
+		name = aliasOf(name, "", 0)
+	}
+	if w.defNames == nil {
+		w.defNames = map[string]bool{}
+	}
+	def.name = name
+	for n := 2; w.defNames[def.name]; n++ {
+		def.name = name + strconv.Itoa(n)
+	}
+	w.defNames[def.name] = true
+	w.defs = append(w.defs, def)
+	w.used.characters += len(def.name)
+}

@@ -1,0 +1,84 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// shownOpen reports whether a record's schema allows unknown fields. Imported tools are open throughout, merely
+// because their schemas did not say otherwise; there, strict mode may hold a model to the fields that have names.
+func (w *writer) shownOpen(t *ir.Type, s *site) bool {
+	incidental := w.tolerant && !t.Extensible && len(t.Fields) > 0 && s.rules == nil
+	return t.Open && (w.has(freeForm) || !incidental)
+}
+
+func (w *writer) record(t *ir.Type, s *site) {
+	if len(t.Fields) > 0 || s.root || !t.Open {
+		w.key("properties")
+		w.ObjStart()
+		for _, f := range t.Fields {
+			w.property(f)
+		}
+		w.ObjEnd()
+	}
+	required := func(f *ir.Field) bool { return !omittable(f) || !w.has(optionals) }
+	if !w.has(optionals) || slices.ContainsFunc(t.Fields, required) {
+		w.key("required")
+		w.ArrStart()
+		for _, f := range t.Fields {
+			if required(f) {
+				w.separate()
+				w.Str(w.name(f))
+			}
+		}
+		w.ArrEnd()
+	}
+	if w.shownOpen(t, s) {
+		w.needs(freeForm)
+	} else if !w.isResult {
+		w.RawStr(`,"additionalProperties":false`)
+	}
+}
+
+func (w *writer) property(f *ir.Field) {
+	s := site{doc: f.Doc, fallback: f.Default}
+	if omittable(f) && w.has(optionals) {
+		w.used.optionals++
+	} else if omittable(f) {
+		// The model says "absent" with null. Where null is a value too, and no default says what absence
+		// means, it could not leave the field out, and might clear something that it meant to keep.
+		nullable := admitsNull(f.Type)
+		w.impossible = w.impossible || nullable && f.Default == ""
+		s.orNull = !nullable
+	}
+	name := w.name(f)
+	w.used.properties++
+	w.used.characters += len(name)
+	w.key(name)
+	w.nested(f.Type, s)
+}
+
+func (w *writer) name(f *ir.Field) string { return shown(f.Outside, f.Alias, w.propertyName) }
+
+func omittable(f *ir.Field) bool { return f.Optional || f.Default != "" }
+
+func admitsNull(t *ir.Type) bool {
+	t = t.Underlying()
+	return t.Kind == ir.Null || t.Kind == ir.JSON || slices.ContainsFunc(t.Variants, admitsNull)
+}
+
+// withAliases respells the names of t's own fields in a default or a rule, as the model is shown them.
+func (w *writer) withAliases(t *ir.Type, v jsonv.Value) jsonv.Value {
+	if v == "" {
+		return ""
+	}
+	for _, f := range t.Underlying().Fields {
+		if name := w.name(f); name != f.Outside {
+			v = jsonv.Value(strings.ReplaceAll(string(v), string(jsonv.Text(f.Outside)), string(jsonv.Text(name))))
+		}
+	}
+	return v
+}

@@ -1,0 +1,146 @@
+// Package schema prints tools as each provider wants them defined, and as the short views that stand in for a
+// definition. providers.go holds every provider's rules; the rest of the package only reads them.
+package schema
+
+import (
+	"strings"
+	"unicode/utf16"
+
+	"github.com/go-faster/jx"
+
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Of returns the JSON Schema 2020-12 of the values that t admits as arguments, under their outside names.
+func Of(t *ir.Type) jsonv.Value {
+	var w writer
+	w.document(&dialect{everything, always, always, always}, t, "", false)
+	return jsonv.Value(w.Buf)
+}
+
+// Definitions returns one text for each tool, for a section from table.OpenAI to table.Summaries.
+//
+// The tools are one request's worth. Strict mode goes to each that can have it, in order, while the request's
+// budget lasts; so no definition depends on a later tool, and any subset of them is within the budget too.
+func Definitions(section table.Section, tools []ir.Shown) []string {
+	define := signature
+	if section == table.Summaries {
+		define = summary
+	} else if section != table.Signatures {
+		define = (&request{section: section, provider: providerOf(section)}).define
+	}
+	texts := make([]string, len(tools))
+	for i, tool := range tools {
+		texts[i] = define(tool)
+	}
+	return texts
+}
+
+type request struct {
+	provider
+	section     table.Section
+	strictSoFar int
+	spent       usage
+	out         jx.Writer
+	schema      writer
+}
+
+func (r *request) define(shownTool ir.Shown) string {
+	tool, out := shownTool.Tool, &r.out
+	description, overflow := split(tool.Doc, r.maxDescription)
+	strict := r.parameters(shownTool.Params, overflow)
+
+	out.Reset()
+	switch r.section {
+	case table.OpenAI:
+		out.RawStr(`{"type":"function","name":`)
+	case table.OpenAIChat:
+		out.RawStr(`{"type":"function","function":{"name":`)
+	default:
+		out.RawStr(`{"name":`)
+	}
+	out.Str(shown(tool.Outside, tool.Alias, r.toolName))
+	if description != "" {
+		out.RawStr(`,"description":`)
+		out.Str(description)
+	}
+	// Gemini documents no schema for a tool that takes nothing, except to leave it out.
+	if params := shownTool.Params.Underlying(); r.section != table.Gemini || len(params.Fields) > 0 || params.Open {
+		out.Comma()
+		out.FieldStart(r.schemaKey)
+		out.Raw(r.schema.Buf)
+	}
+	switch {
+	case r.section == table.MCP:
+		r.mcpExtras(tool)
+	case strict:
+		out.RawStr(`,"strict":true`)
+	case r.section == table.OpenAI || r.section == table.OpenAIChat:
+		out.RawStr(`,"strict":false`) // left out, Responses turns it on, and the model then invents optional values
+	}
+	if r.section == table.OpenAIChat {
+		out.ObjEnd()
+	}
+	out.ObjEnd()
+	return string(out.Buf)
+}
+
+// parameters leaves a tool's schema in r.schema, and reports whether it is strict.
+func (r *request) parameters(params *ir.Type, doc string) bool {
+	if w := &r.schema; r.strict != nil && (r.strictTools == 0 || r.strictSoFar < r.strictTools) {
+		w.document(r.strict, params, doc, false)
+		if total := r.spent.plus(w.used); !w.impossible && w.used.within(r.perTool) && total.within(r.perRequest) {
+			r.spent = total
+			r.strictSoFar++
+			return true
+		}
+	}
+	r.schema.document(&r.loose, params, doc, false)
+	return false
+}
+
+func (r *request) mcpExtras(tool *ir.Tool) {
+	// Older clients drop the whole list over an output schema whose root is not an object.
+	if result := tool.Result; result != nil && (result.Underlying().Kind == ir.Record || result.Underlying().Kind == ir.Map) {
+		r.schema.document(&r.loose, result, "", true)
+		r.out.RawStr(`,"outputSchema":`)
+		r.out.Raw(r.schema.Buf)
+	}
+	// Only what the source declares is stated: a client takes silence as "may be destructive", and asks first.
+	var hints []string
+	if tool.ReadOnly {
+		hints = append(hints, `"readOnlyHint":true`)
+	}
+	if tool.Destructive {
+		hints = append(hints, `"destructiveHint":true`)
+	}
+	if tool.Idempotent {
+		hints = append(hints, `"idempotentHint":true`)
+	}
+	if hints != nil {
+		r.out.RawStr(`,"annotations":{` + strings.Join(hints, ",") + `}`)
+	}
+}
+
+// split cuts a description that is longer than the limit, counted in UTF-16, at a line, a sentence or a word.
+func split(doc string, limit int) (head, rest string) {
+	if limit == 0 || len(doc) <= limit {
+		return doc, ""
+	}
+	units := 0
+	for i, r := range doc {
+		if units += utf16.RuneLen(r); units <= limit {
+			continue
+		}
+		for _, boundary := range []string{"\n", ". ", " "} {
+			if at := strings.LastIndex(doc[:i], boundary); at > i/2 {
+				i = at + 1
+				break
+			}
+		}
+		return strings.TrimSpace(doc[:i]), strings.TrimSpace(doc[i:])
+	}
+	return doc, ""
+}

@@ -1,0 +1,257 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-faster/jx"
+
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// writer prints one schema at a time in a dialect.
+type writer struct {
+	jx.Writer
+	*dialect
+	isResult bool // unknown fields are allowed, and defaults are already filled in
+	tolerant bool // the parameter list is open
+
+	declared map[*ir.TypeDecl]*definition
+	defs     []*definition
+	defNames map[string]bool
+
+	depth      int
+	used       usage
+	impossible bool // the dialect cannot say which values the type admits
+}
+
+// site is what the place where a type stands adds to its schema.
+type site struct {
+	root     bool
+	doc      string
+	fallback jsonv.Value // the field's default
+	orNull   bool
+	rules    []jsonv.Value // @schema
+	notes    []string      // the constraints that the dialect has no keyword for
+}
+
+func (w *writer) document(d *dialect, t *ir.Type, doc string, isResult bool) {
+	*w = writer{Writer: jx.Writer{Buf: w.Buf[:0]}, dialect: d, isResult: isResult, tolerant: t.Underlying().Open}
+	w.countUses(t)
+	w.schema(t, site{root: true, doc: doc})
+	if len(w.defs) == 0 {
+		return
+	}
+	w.Buf = w.Buf[:len(w.Buf)-1]
+	w.key("$defs")
+	w.ObjStart()
+	for _, def := range w.defs {
+		w.key(def.name)
+		w.Raw(def.text)
+	}
+	w.RawStr("}}")
+}
+
+func (w *writer) key(name string) {
+	w.separate()
+	w.FieldStart(name)
+}
+
+func (w *writer) separate() {
+	if last := w.Buf[len(w.Buf)-1]; last != '{' && last != '[' {
+		w.Comma()
+	}
+}
+
+// keyword writes a keyword if the dialect takes it, and otherwise notes it for the description.
+func (w *writer) keyword(s *site, taken bool, name string, value jsonv.Value) {
+	switch {
+	case value == "":
+	case taken:
+		w.key(name)
+		w.RawStr(string(value))
+	default:
+		s.notes = append(s.notes, name+": "+string(value))
+	}
+}
+
+func (w *writer) schema(t *ir.Type, s site) {
+	w.ObjStart()
+	if t = w.unwrap(t, &s); w.impossible {
+		w.ObjEnd()
+		return
+	}
+	switch {
+	case t.Kind == ir.Named:
+		w.reference(t.Decl, &s)
+	case t.Kind == ir.Union && !isLiterals(t):
+		w.anyOf(t.Variants, s.orNull)
+	case s.orNull && !w.has(typeLists) && t.Kind != ir.JSON:
+		bare := *t
+		bare.Limits.Schema = "" // already among the site's rules
+		w.anyOf([]*ir.Type{&bare}, true)
+	default:
+		w.body(t, &s)
+	}
+	w.rules(t, &s)
+	if !w.isResult {
+		w.keyword(&s, w.has(defaults), "default", w.shownDefault(t, &s))
+	}
+	if doc := s.description(); doc != "" {
+		w.key("description")
+		w.Str(doc)
+	}
+	w.ObjEnd()
+}
+
+// unwrap moves into s the names that are printed in place, and "| null", and returns the type that is left.
+func (w *writer) unwrap(t *ir.Type, s *site) *ir.Type {
+	for {
+		if t.Limits.Schema != "" {
+			if s.orNull && w.has(plainRules) {
+				return &ir.Type{Kind: ir.Union, Variants: []*ir.Type{t}} // so that the rule does not judge null
+			}
+			s.rules = append(s.rules, t.Limits.Schema)
+		}
+		switch {
+		case t.Kind == ir.Named && (s.root || w.inPlace(t.Decl)):
+			s.addDoc(t.Decl.Doc)
+			t = t.Decl.Type
+		case t.Kind == ir.Union && slices.ContainsFunc(t.Variants, isNull):
+			variants := slices.DeleteFunc(slices.Clone(t.Variants), isNull)
+			if s.orNull, s.root = true, false; len(variants) != 1 {
+				return &ir.Type{Kind: ir.Union, Variants: variants}
+			}
+			t = variants[0]
+		default:
+			return t
+		}
+	}
+}
+
+func isNull(t *ir.Type) bool { return t.Kind == ir.Null && t.Limits.Schema == "" }
+
+func (s *site) addDoc(doc string) {
+	if s.doc == "" {
+		s.doc = doc
+	} else if !strings.Contains(s.doc, doc) {
+		s.doc += "\n" + doc
+	}
+}
+
+func (s *site) description() string {
+	if len(s.notes) == 0 {
+		return s.doc
+	}
+	notes := strings.Join(s.notes, ", ")
+	switch {
+	case s.doc == "":
+		return notes
+	case strings.Contains(s.doc, "\n"):
+		return s.doc + "\n(" + notes + ")"
+	default:
+		return s.doc + " (" + notes + ")"
+	}
+}
+
+// shownDefault leaves out a default of null, which tells a model nothing, wherever it would cost a note.
+func (w *writer) shownDefault(t *ir.Type, s *site) jsonv.Value {
+	if s.fallback == jsonv.Null && !w.has(anyRules) {
+		return ""
+	}
+	return w.withAliases(t, s.fallback)
+}
+
+func (w *writer) anyOf(variants []*ir.Type, orNull bool) {
+	w.used.unions++
+	w.key("anyOf")
+	w.ArrStart()
+	for _, variant := range variants {
+		w.separate()
+		w.schema(variant, site{})
+	}
+	if orNull {
+		w.separate()
+		w.RawStr(`{"type":"null"}`)
+	}
+	w.ArrEnd()
+}
+
+func (w *writer) typeName(name string, orNull bool) {
+	w.key("type")
+	if !orNull || name == "null" {
+		w.Str(name)
+		return
+	}
+	w.used.unions++
+	w.ArrStart()
+	w.Str(name)
+	w.RawStr(`,"null"]`)
+}
+
+func (w *writer) body(t *ir.Type, s *site) {
+	l := &t.Limits
+	if name := jsonType(t); name != "" {
+		w.typeName(name, s.orNull)
+	}
+	switch t.Kind {
+	case ir.String:
+		w.counts(s, w.has(lengths), "minLength", "maxLength", l)
+		w.textKeyword(s, w.pattern, "pattern", l.Pattern)
+	case ir.Int, ir.Float:
+		w.keyword(s, w.has(bounds), "minimum", l.Min)
+		w.keyword(s, w.has(exclusiveBounds), "exclusiveMinimum", l.Above)
+		w.keyword(s, w.has(bounds), "maximum", l.Max)
+		w.keyword(s, w.has(exclusiveBounds), "exclusiveMaximum", l.Below)
+	case ir.Literal, ir.Enum, ir.Union:
+		w.enum(t, s)
+	case ir.List:
+		w.key("items")
+		w.nested(t.Elem, site{})
+		w.counts(s, w.has(itemCounts) || w.has(oneItem) && l.MinLen == 1 && !l.HasMaxLen, "minItems", "maxItems", l)
+	case ir.Map:
+		w.needs(freeForm)
+		if t.Elem.Kind != ir.JSON || t.Elem.Limits.Schema != "" {
+			w.key("additionalProperties")
+			w.nested(t.Elem, site{})
+		}
+		w.counts(s, w.has(keyCounts), "minProperties", "maxProperties", l)
+	case ir.Record:
+		w.record(t, s)
+		w.counts(s, w.has(keyCounts), "minProperties", "maxProperties", l)
+	case ir.JSON:
+		w.needs(freeForm)
+	}
+	w.textKeyword(s, w.format, "format", l.Format)
+}
+
+func (w *writer) needs(f features) { w.impossible = w.impossible || !w.has(f) }
+
+func (w *writer) textKeyword(s *site, taken func(string) bool, name, text string) {
+	switch {
+	case text == "":
+	case taken(text):
+		w.key(name)
+		w.Str(text)
+	default:
+		s.notes = append(s.notes, name+": "+text)
+	}
+}
+
+func (w *writer) counts(s *site, taken bool, minName, maxName string, l *ir.Limits) {
+	if l.MinLen > 0 {
+		w.keyword(s, taken, minName, jsonv.Int(int64(l.MinLen)))
+	}
+	if l.HasMaxLen {
+		w.keyword(s, taken, maxName, jsonv.Int(int64(l.MaxLen)))
+	}
+}
+
+// nested prints the schema of an item or a property.
+func (w *writer) nested(t *ir.Type, s site) {
+	w.depth++
+	w.used.depth = max(w.used.depth, w.depth+1)
+	w.schema(t, s)
+	w.depth--
+}

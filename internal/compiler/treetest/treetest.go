@@ -1,0 +1,72 @@
+// Package treetest runs a package's test blocks on the real gate, with no model and no Go code.
+package treetest
+
+import (
+	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+)
+
+// Report is what came of a package's tests.
+type Report struct {
+	Results   []Result
+	Branches  int            // as written in the package's trees
+	Uncovered []grammar.Span // those that no test took
+}
+
+// Result is what came of one test.
+type Result struct {
+	Name    string
+	Failure *diag.Diagnostic // nil if it passed
+}
+
+// Run runs the tests whose names match, or all of them if match is nil.
+func Run(p *compiler.Program, match func(name string) bool) *Report {
+	report, taken := &Report{}, map[place]bool{}
+	for _, test := range p.Package.Tests {
+		if match == nil || match(test.Name) {
+			report.Results = append(report.Results, Result{Name: test.Name, Failure: runTest(p, test, taken)})
+		}
+	}
+	counted := map[place]bool{}
+	for _, tree := range p.Package.Trees {
+		for _, node := range tree.Nodes {
+			for _, branches := range [][]*ir.Branch{node.Branches, node.OnError} {
+				for _, branch := range branches {
+					if at := placeOf(branch); branch.Span.Source != nil && !counted[at] {
+						counted[at] = true
+						if !taken[at] {
+							report.Uncovered = append(report.Uncovered, branch.Span)
+						}
+					}
+				}
+			}
+		}
+	}
+	report.Branches = len(counted)
+	return report
+}
+
+// Failures returns a diagnostic for each test that failed.
+func (r *Report) Failures() (failures diag.List) {
+	for _, result := range r.Results {
+		if result.Failure != nil {
+			failures = append(failures, result.Failure)
+		}
+	}
+	return failures
+}
+
+// place names a branch across the recompiles that learn brings.
+type place struct {
+	file   string
+	offset int
+}
+
+func placeOf(branch *ir.Branch) place {
+	if branch.Span.Source == nil {
+		return place{}
+	}
+	return place{branch.Span.Source.Name, branch.Span.Start}
+}
