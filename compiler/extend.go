@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/internal/compiler/prove"
 	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -65,7 +66,7 @@ func (p *Program) keptSchemas(next *Program) error {
 
 // Adopt moves a walk of an earlier version of the program to this one, if every assertion holds from where it stands.
 func (p *Program) Adopt(w *runtime.Walk) error {
-	return w.Upgrade(p.Runtime(), func(state *gate.State) error {
+	return sibling.Runtime.Upgrade(w, p.Runtime(), func(state *gate.State) error {
 		for _, tree := range p.Layout.Trees {
 			if tree.Table == state.Tree {
 				return prove.New(p.Layout, tree).HoldsFrom(state)

@@ -99,8 +99,8 @@ type PanicError struct {
 	Stack []byte
 }
 
-// Panicked logs a panic and returns it as an error. Call it from the deferred function that recovered the value.
-func Panicked(in string, value any) *PanicError {
+// panicked logs a panic and returns it as an error. Call it from the deferred function that recovered the value.
+func panicked(in string, value any) *PanicError {
 	err := &PanicError{Value: value, Stack: debug.Stack()}
 	log.Printf("dendron: panic in %s: %v\n%s", in, value, err.Stack)
 	return err

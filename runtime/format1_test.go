@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime"
 )
@@ -193,7 +194,7 @@ func TestFormat1KeepsARunningCall(t *testing.T) {
 			w.t.Errorf("recording gave %v", err)
 		}
 		w.handlers.Want(w.t)
-	}, runtime.KeepRunning())
+	}, sibling.Runtime.KeepRunning())
 }
 
 // The walk answered 66 calls, so of the first two it kept only the ids.

@@ -54,14 +54,6 @@ func WithRunner(runner Runner) Option {
 	return func(o *options) { o.runner, o.inert = runner, runner == nil }
 }
 
-// WithRefresh has refresh called before each call and each search, when it may Upgrade the walk.
-func WithRefresh(refresh func(*Walk)) Option { return func(o *options) { o.refresh = refresh } }
-
-// WithSuppressed has the suggestion pass over some steps, which stay offered. Suppressed must not use the walk.
-func WithSuppressed(suppressed func(step string) bool) Option {
-	return func(o *options) { o.suppressed = suppressed }
-}
-
 // WithClock sets what now() returns.
 func WithClock(now func() time.Time) Option { return func(o *options) { o.clock = now } }
 
@@ -69,18 +61,3 @@ func WithClock(now func() time.Time) Option { return func(o *options) { o.clock 
 func WithObserver(observe func(Event)) Option {
 	return func(o *options) { o.observers = append(o.observers, observe) }
 }
-
-// WithTrace reports each branch as it is evaluated, for tools such as coverage. Trace must not use the walk.
-func WithTrace(trace func(branch *table.Branch, holds bool)) Option {
-	return func(o *options) { o.trace = trace }
-}
-
-// KeepResults keeps each step's latest result even if no expression reads it, so that a later program can.
-func KeepResults() Option { return func(o *options) { o.keepAll = true } }
-
-// KeepRunning resumes a call that was running when the walk was saved as still running: see Walk.Running.
-// Without it, that call's outcome is unknown.
-func KeepRunning() Option { return func(o *options) { o.keepRunning = true } }
-
-// WithoutAnswers records no answers, so a repeated call id runs again. It is for a caller that keeps its own record.
-func WithoutAnswers() Option { return func(o *options) { o.noAnswers = true } }

@@ -42,11 +42,7 @@ func (p *Program) Resume(saved []byte, handlers any, opts ...Option) (*Walk, err
 	return w, nil
 }
 
-// Upgrade moves the walk, between calls, to a later version of its program. If it fails, the walk is unchanged.
-//
-// Prove is for Dendron's own packages, which can show that the assertions hold from where the walk stands.
-// With nil, the gate checks them at every turn instead.
-func (w *Walk) Upgrade(next *Program, prove func(*gate.State) error) error {
+func (lender) Upgrade(w *Walk, next *Program, prove func(*gate.State) error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.running != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -107,7 +108,7 @@ func TestInterruptedCall(t *testing.T) {
 	_, err = crashed.Do(t.Context(), request)
 	wantOutcome(t, err, runtime.Unknown, "interrupted")
 
-	elsewhere, err := w.Program().Resume(saved, echo, runtime.KeepRunning())
+	elsewhere, err := w.Program().Resume(saved, echo, sibling.Runtime.KeepRunning())
 	if err != nil {
 		t.Fatal(err)
 	}

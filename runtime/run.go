@@ -81,7 +81,7 @@ func (p *Pending) invokeInTime(ctx context.Context) (Result, jsonv.Value, error)
 func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			result, out, err = Result{}, "", Panicked("tool "+p.tool.Name(), value)
+			result, out, err = Result{}, "", panicked("tool "+p.tool.Name(), value)
 		}
 	}()
 	p.context.Context = ctx

@@ -16,6 +16,9 @@ type Tool struct {
 // ID returns the tool's place in its program. It can change with a recompile, as the name cannot.
 func (t Tool) ID() int { return int(t.id) }
 
+// Program returns the program that the tool belongs to.
+func (t Tool) Program() *Program { return t.program }
+
 // Name returns the outside name.
 func (t Tool) Name() string { return t.row().Name }
 

@@ -135,16 +135,15 @@ func (p *Pending) settle(outcome Outcome) {
 		doubtful = append(doubtful, p.tool.unrepeatableWithin()...)
 	}
 	if doubtful != nil {
-		p.Unsettle(doubtful...)
+		p.unsettle(doubtful...)
 	}
 	for bar := range p.callers {
 		bar.leave(p)
 	}
 }
 
-// Unsettle bars tools as an unknown outcome does, in the call's walk and in those that it runs within. It is for a
-// caller that runs a flow or an agent elsewhere, and learns which of its calls may have taken effect.
-func (p *Pending) Unsettle(names ...string) {
+// unsettle bars tools in the call's walk and in those that it runs within.
+func (p *Pending) unsettle(names ...string) {
 	p.watched.Store(true)
 	if len(names) == 0 {
 		return

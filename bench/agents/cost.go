@@ -13,6 +13,7 @@ import (
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/internal/tokens"
 	"github.com/dendronc/dendron/runtime"
@@ -47,7 +48,7 @@ func conversationCost(r *measure.Report) {
 	tasks, program := pickTasks(p), p.Runtime()
 	var tools []model.Tool
 	for tool := range program.AllTools() {
-		if tool.Agent() == nil {
+		if sibling.Agent(tool) == nil {
 			tools = append(tools, model.Tool{Name: tool.Alias(), Definition: tool.Definition(runtime.Anthropic)})
 		}
 	}

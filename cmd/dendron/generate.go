@@ -16,6 +16,7 @@ import (
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flowgen"
@@ -227,10 +228,11 @@ func generateCallCommand() *cobra.Command {
 			return err
 		}
 		tool, _ := program.Tool(name)
-		call, err := tool.Check(args, nil, nil)
+		checked, _, err := sibling.Runtime.CheckCall(tool, args, nil, nil)
 		var result jsonv.Value
 		if err == nil {
-			result, _, err = program.Direct(nil, nil).Run(cmd.Context(), "", call)
+			run, _ := sibling.Runtime.Direct(program, nil, nil)
+			result, _, err = run(cmd.Context(), "", tool, checked)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)

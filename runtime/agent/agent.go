@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -48,7 +49,7 @@ func (a *Agent[In, Out]) Run(ctx context.Context, in In) (out Out, err error) {
 
 func (a *Agent[In, Out]) tool() (runtime.Tool, error) {
 	tool, ok := a.config.program.Tool(a.name)
-	if !ok || tool.Agent() == nil {
+	if !ok || sibling.Agent(tool) == nil {
 		return tool, fmt.Errorf("package %s has no agent %q", a.config.program.Name(), a.name)
 	}
 	return tool, nil
@@ -76,7 +77,7 @@ func decode[Out any](t *table.Type, checked string) *Out {
 func NewRunner(program *runtime.Program, handlers any, opts ...Option) runtime.Runner {
 	c := newConfig(program, handlers, opts)
 	return runtime.RunnerFunc(func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
-		if tool.Agent() == nil {
+		if sibling.Agent(tool) == nil {
 			if c.runner == nil {
 				return nil, fmt.Errorf("this program was given no handler or back end for %s", tool)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/table"
@@ -36,7 +37,7 @@ type budgetKey struct{}
 
 // enter returns the context of an agent's run. One that is resumed has been let in before.
 func enter(ctx context.Context, tool runtime.Tool, spent spending, resumed bool) (context.Context, *budget, context.CancelFunc, error) {
-	b := &budget{agent: tool.Name(), limits: tool.Agent().Limits, spent: spent}
+	b := &budget{agent: tool.Name(), limits: sibling.Agent(tool).Limits, spent: spent}
 	if b.above, _ = ctx.Value(budgetKey{}).(*budget); b.above != nil {
 		b.mu = b.above.mu
 	} else {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
 )
@@ -151,15 +152,17 @@ func (l *loop) withholdUnsettled(ctx context.Context) {
 	}
 }
 
-func isModelAgent(tool runtime.Tool) bool { return tool.Agent() != nil && tool.Agent().Command == nil }
+func isModelAgent(tool runtime.Tool) bool {
+	return sibling.Agent(tool) != nil && sibling.Agent(tool).Command == nil
+}
 
 func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result runtime.Result, err error) {
-	if pending.Tool().Agent() == nil {
+	if sibling.Agent(pending.Tool()) == nil {
 		return pending.Run(ctx)
 	}
 	defer func() {
 		if value := recover(); value != nil {
-			err = pending.Fail(runtime.Panicked("agent "+pending.Tool().Name(), value))
+			err = pending.Fail(sibling.Runtime.Panicked("agent "+pending.Tool().Name(), value))
 		}
 	}()
 	output, err := l.shared.command(pending.Context(ctx), pending.Tool(), pending.Args())

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
@@ -145,7 +146,7 @@ func (c *Conversation[In, Out]) tool() (runtime.Tool, error) {
 	case err != nil:
 	case c.id == "":
 		err = errors.New("a conversation needs an id")
-	case tool.Agent().Command != nil:
+	case sibling.Agent(tool).Command != nil:
 		err = fmt.Errorf("agent %s is an outside command, so it cannot be paused or stored", tool)
 	}
 	return tool, err
@@ -228,7 +229,7 @@ func (c *Conversation[In, Out]) turn(tool runtime.Tool, saved *stored) (Turn[Out
 	case !s.ended():
 	case s.Result != "":
 		// The type may have changed since the result was stored.
-		result, err := tool.CheckResult(json.RawMessage(s.Result))
+		result, err := sibling.Runtime.CheckResult(tool, json.RawMessage(s.Result))
 		if err != nil {
 			return turn, fmt.Errorf("%w: %w", runtime.ErrChanged, err)
 		}

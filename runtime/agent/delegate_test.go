@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
@@ -72,7 +73,7 @@ func TestCommandAgents(t *testing.T) {
 	runs := 0
 	commands := agent.WithCommands(runtime.RunnerFunc(func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
 		runs++
-		walk, err := p.Start(tool.Agent().Tree, args, runner)
+		walk, err := p.Start(sibling.Agent(tool).Tree, args, runner)
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -56,7 +57,7 @@ func DenialOf(program *runtime.Program, err error) (DenialCode, bool) {
 	case call.Outcome == runtime.Denied || errors.Is(err, runtime.ErrNoApprover):
 		return DenyHuman, true
 	case errors.Is(err, runtime.ErrNotOffered):
-		if tool, known := program.Tool(call.Name); known && tool.Agent() == nil {
+		if tool, known := program.Tool(call.Name); known && sibling.Agent(tool) == nil {
 			return DenyTools, true
 		}
 		return DenyRole, true

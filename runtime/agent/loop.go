@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
@@ -30,7 +31,7 @@ type loop struct {
 }
 
 func (r *run) newLoop(ctx context.Context, tool runtime.Tool, s *state) (l *loop, err error) {
-	l = &loop{state: s, shared: r, tool: tool, agent: tool.Agent()}
+	l = &loop{state: s, shared: r, tool: tool, agent: sibling.Agent(tool)}
 	if s.walk == nil {
 		if s.walk, err = r.program.Resume([]byte(s.Walk), r.handlers, r.optionsOfWalk(s)...); err != nil {
 			return nil, halt{err}

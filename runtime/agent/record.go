@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -77,7 +78,7 @@ func (l *loop) recordTool(ctx context.Context, pending *runtime.Pending) (outcom
 		return kept, nil
 	})
 	if live == nil && err == nil {
-		pending.Unsettle(kept.Unsettled...)
+		sibling.Runtime.Unsettle(pending, kept.Unsettled...)
 	}
 	switch {
 	case live == nil && errors.Is(err, runtime.ErrUnknownOutcome):

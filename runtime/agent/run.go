@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -32,7 +33,7 @@ func (r *run) mayPause() bool { return r.conversation != "" }
 
 // whole runs an agent from start to end. The state is nil if it never began.
 func (r *run) whole(ctx context.Context, tool runtime.Tool, args any) (*state, error) {
-	if tool.Agent().Command != nil {
+	if sibling.Agent(tool).Command != nil {
 		return r.wholeCommand(ctx, tool, args)
 	}
 	s, err := r.begin(tool, args, r.id)
@@ -43,7 +44,7 @@ func (r *run) whole(ctx context.Context, tool runtime.Tool, args any) (*state, e
 }
 
 func (r *run) begin(tool runtime.Tool, args any, id string) (*state, error) {
-	brief, err := tool.Brief(args, r.walkOptions...)
+	brief, err := sibling.Runtime.Brief(tool, args, r.walkOptions...)
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
 	}
@@ -51,15 +52,15 @@ func (r *run) begin(tool runtime.Tool, args any, id string) (*state, error) {
 		id = rand.Text()
 	}
 	s := &state{ID: id, Agent: tool.Name(), Args: string(brief.Args), Told: &runtime.Told{}}
-	tree, err := r.program.Tree(tool.Agent().Tree)
+	tree, err := r.program.Tree(sibling.Agent(tool).Tree)
 	if err == nil {
 		s.walk, err = r.program.Start(tree.Name(), brief.TreeParams, r.handlers, r.optionsOfWalk(s)...)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
 	}
-	s.System = paragraphs(cmp.Or(brief.Prompts.System, tool.Description()), tree.Instructions())
-	s.Said = cmp.Or(brief.Prompts.User, opening(jsonv.Value(brief.Shown)), "Begin.")
+	s.System = paragraphs(cmp.Or(brief.System, tool.Description()), tree.Instructions())
+	s.Said = cmp.Or(brief.User, opening(jsonv.Value(brief.Shown)), "Begin.")
 	return s, nil
 }
 
@@ -82,7 +83,7 @@ func (r *run) optionsOfWalk(s *state) []runtime.Option {
 	if r.approver == nil && !r.mayPause() {
 		approve = nil
 	}
-	own := []runtime.Option{runtime.WithApprover(approve), runtime.KeepRunning(), runtime.WithoutAnswers()}
+	own := []runtime.Option{runtime.WithApprover(approve), sibling.Runtime.KeepRunning(), sibling.Runtime.WithoutAnswers()}
 	if r.runner != nil {
 		own = append(own, runtime.WithRunner(r.runner))
 	}
@@ -145,7 +146,7 @@ func (r *run) command(ctx context.Context, tool runtime.Tool, args json.RawMessa
 }
 
 func (r *run) wholeCommand(ctx context.Context, tool runtime.Tool, args any) (*state, error) {
-	brief, err := tool.Brief(args, r.walkOptions...)
+	brief, err := sibling.Runtime.Brief(tool, args, r.walkOptions...)
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
 	}
@@ -153,7 +154,7 @@ func (r *run) wholeCommand(ctx context.Context, tool runtime.Tool, args any) (*s
 	if err != nil {
 		return nil, err
 	}
-	result, err := tool.CheckResult(output)
+	result, err := sibling.Runtime.CheckResult(tool, output)
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
 	}

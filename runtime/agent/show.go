@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
@@ -139,7 +140,7 @@ func (l *loop) declare(provider runtime.Provider) []model.Tool {
 	}
 	for _, builtin := range [...]*table.Builtin{l.agent.Finish, l.agent.Ask} {
 		if builtin != nil {
-			tools = append(tools, model.Tool{Name: builtin.Name, Definition: program.BuiltinDefinition(builtin, provider)})
+			tools = append(tools, model.Tool{Name: builtin.Name, Definition: sibling.Runtime.BuiltinDefinition(program, builtin, provider)})
 		}
 	}
 	if len(tools) > 0 && tools[len(tools)-1].Deferred { // providers want one that is not

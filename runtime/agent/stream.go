@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent/internal/partial"
 	"github.com/dendronc/dendron/runtime/model"
@@ -129,7 +130,7 @@ type watcher[Out any] struct {
 }
 
 func newWatcher[Out any](c *config, tool runtime.Tool, emit func(Event[Out])) *watcher[Out] {
-	return &watcher[Out]{agent: tool.Agent(), result: c.resultType(tool), emit: emit}
+	return &watcher[Out]{agent: sibling.Agent(tool), result: c.resultType(tool), emit: emit}
 }
 
 func (w *watcher[Out]) pass(u update) {

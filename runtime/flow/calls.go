@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -20,11 +21,11 @@ func (t *task) tool() runtime.Tool {
 
 func (t *task) startCall() {
 	m := t.frame.machine
-	var call runtime.Checked
+	var call checkedCall
 	pins, err := table.AppendPins(m.pins[:0], t.node.Args, t.scope())
 	if err == nil {
 		m.pins = pins
-		call, err = t.tool().Check(nil, pins, t.frame)
+		call, err = checkCall(t.tool(), nil, pins, t.frame)
 	}
 	if t.tellStart(call.Args); err != nil {
 		t.failWith(runtime.Refused, err)
@@ -37,7 +38,7 @@ func (t *task) startCall() {
 }
 
 // try begins an attempt. As in a walk, an approval is for one attempt.
-func (t *task) try(call runtime.Checked) {
+func (t *task) try(call checkedCall) {
 	if !call.Confirm {
 		t.run(call)
 		return
@@ -49,9 +50,9 @@ func (t *task) try(call runtime.Checked) {
 }
 
 // run makes a step of a call, or a frame if it calls a flow, so that each call in that is a step of this run.
-func (t *task) run(call runtime.Checked) {
+func (t *task) run(call checkedCall) {
 	m := t.frame.machine
-	if flow := call.Tool.Flow(); flow != nil {
+	if flow := sibling.Flow(call.Tool); flow != nil {
 		t.setTimeout(t.timeout())
 		f := m.newFrame(t, flow.Body)
 		f.inputs = call.Args

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -67,7 +68,7 @@ func (m *Machine) announce(tool runtime.Tool) {
 		return
 	}
 	event := Event{Type: WorkflowStart, At: m.now, Name: tool.Name(), Order: []string{}}
-	body := tool.Flow().Body
+	body := sibling.Flow(tool).Body
 	for i := range body.Nodes {
 		node := &body.Nodes[i]
 		if !shown(node) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -19,7 +20,8 @@ import (
 type Executor struct {
 	config
 	handlers any
-	direct   *runtime.Direct
+	direct   sibling.Direct
+	next     runtime.Runner // for the tools that have no method; it may be nil
 }
 
 // NewExecutor returns an executor. Handlers is as for runtime.Program.Start.
@@ -28,7 +30,7 @@ func NewExecutor(program *runtime.Program, handlers any, opts ...Option) *Execut
 	for _, opt := range opts {
 		opt(&x.config)
 	}
-	x.direct = program.Direct(handlers, x.runner)
+	x.direct, x.next = sibling.Runtime.Direct(program, handlers, x.runner)
 	return x
 }
 
@@ -57,10 +59,10 @@ func (x *Executor) Execute(ctx context.Context, call Call, emit func(Event), opt
 // execute leaves the time out of its result.
 func (x *Executor) execute(ctx context.Context, call *Call, emit func(Event), opts []agent.Option) Result {
 	direct := x.direct
-	if call.Tool.Agent() != nil {
-		direct = call.Tool.Program().Direct(nil, x.agentRunner(*call, emit, opts))
+	if sibling.Agent(call.Tool) != nil {
+		direct, _ = sibling.Runtime.Direct(call.Tool.Program(), nil, x.agentRunner(*call, emit, opts))
 	}
-	value, outcome, err := direct.Run(ctx, call.ID, runtime.Checked{Tool: call.Tool, Args: call.Args})
+	value, outcome, err := direct(ctx, call.ID, call.Tool, call.Args)
 	if err != nil {
 		return Failure(outcome, err, time.Time{})
 	}
@@ -96,7 +98,7 @@ func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Out
 // survive fails a step whose hook or approver panics, since on a goroutine of the engine's nobody else could.
 func (x *Executor) survive(result *Result) {
 	if value := recover(); value != nil {
-		*result = Failure(runtime.Unknown, runtime.Panicked("a hook or an approver", value), x.now())
+		*result = Failure(runtime.Unknown, sibling.Runtime.Panicked("a hook or an approver", value), x.now())
 	}
 }
 
@@ -158,8 +160,8 @@ func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.Raw
 	if pending := runtime.Calling(ctx); pending != nil {
 		id = pending.ID()
 	}
-	switch next := x.direct.Runner(); {
-	case tool.Flow() != nil:
+	switch {
+	case sibling.Flow(tool) != nil:
 		m, err := x.drive(ctx, tool, Setup{ID: id, Input: args, approved: true})
 		if err != nil && m != nil && m.Effects() {
 			return nil, inDoubt{err} // so that a walk does not let the model start it again
@@ -168,10 +170,10 @@ func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.Raw
 			return nil, err
 		}
 		return json.RawMessage(m.result), nil
-	case tool.Agent() != nil:
+	case sibling.Agent(tool) != nil:
 		return x.agentRunner(Call{}, nil, nil)(ctx, tool, args)
-	case next != nil:
-		return next.RunTool(ctx, tool, args)
+	case x.next != nil:
+		return x.next.RunTool(ctx, tool, args)
 	}
 	return nil, fmt.Errorf("this program was given no handler or back end for %s", tool)
 }

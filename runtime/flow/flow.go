@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -29,7 +30,7 @@ type Flow[In, Out any] struct {
 func New[In, Out any](program *runtime.Program, name string, handlers any, opts ...Option) *Flow[In, Out] {
 	f := &Flow[In, Out]{executor: NewExecutor(program, handlers, opts...)}
 	var ok bool
-	if f.tool, ok = program.Tool(name); !ok || f.tool.Flow() == nil {
+	if f.tool, ok = program.Tool(name); !ok || sibling.Flow(f.tool) == nil {
 		f.err = fmt.Errorf("package %s has no flow %q", program.Name(), name)
 	}
 	return f
@@ -61,7 +62,7 @@ func (f *Flow[In, Out]) run(ctx context.Context, in In, emit func(Event)) (out O
 func (f *Flow[In, Out]) Decode(result jsonv.Value) (out Out) {
 	if raw, ok := any(&out).(*json.RawMessage); ok {
 		*raw = json.RawMessage(result)
-	} else if t := f.tool.Program().Tools[f.tool.ID()].Result; t != nil {
+	} else if t := sibling.Row(f.tool).Result; t != nil {
 		bind.Decode(t, result, &out)
 	} else {
 		bind.Decode(&table.StringType, result, &out)

@@ -50,7 +50,7 @@ func (x *Executor) before(ctx context.Context, call *Call, approve bool) (result
 		if edited.Args == call.Args {
 			continue
 		}
-		checked, err := call.Tool.Check([]byte(edited.Args), nil, clockOnly(x.now()))
+		checked, err := checkCall(call.Tool, []byte(edited.Args), nil, clockOnly(x.now()))
 		if err != nil {
 			return Failure(runtime.Refused, err, x.now())
 		}

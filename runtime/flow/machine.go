@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -66,10 +67,10 @@ type Setup struct {
 
 // NewMachine starts a run. It fails only if the tool is not a flow or the input does not fit.
 func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
-	if tool.Flow() == nil {
+	if sibling.Flow(tool) == nil {
 		return nil, fmt.Errorf("%s is not a flow", tool)
 	}
-	args, err := tool.CheckInput(setup.Input)
+	args, err := sibling.Runtime.CheckInput(tool, setup.Input)
 	if err != nil {
 		return nil, fmt.Errorf("flow %s: %w", tool, err)
 	}
@@ -80,9 +81,9 @@ func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
 	m.effects.succeeded = m.small.effects[:0]
 	m.top = &m.newFrame(nil, &m.root).tasks[0]
 	m.top.attempt = 1
-	call := runtime.Checked{Tool: tool, Args: args}
+	call := checkedCall{Tool: tool, Args: args}
 	if m.program.Tools[tool.ID()].Confirm.Needed && !setup.approved {
-		if call, err = tool.Check([]byte(args), nil, m.top.frame); err != nil {
+		if call, err = checkCall(tool, []byte(args), nil, m.top.frame); err != nil {
 			return nil, fmt.Errorf("flow %s: %w", tool, err)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -143,7 +144,7 @@ func checkReplay(t *testing.T, tool runtime.Tool, setup flow.Setup, record []flo
 	}
 	var again []flow.Event
 	setup.Emit = func(e flow.Event) { again = append(again, e) }
-	_, reopened, err := flow.Replay(tool, tool.Flow().Fingerprint, setup, stored)
+	_, reopened, err := flow.Replay(tool, sibling.Flow(tool).Fingerprint, setup, stored)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -170,7 +171,7 @@ func TestAChangedFlowIsDetected(t *testing.T) {
 		{"read(n: int)", "read(n: int, m: int = 1)", false},
 	} {
 		after, _ := compile(t, strings.Replace(source, c.old, c.new, 1)).Tool("f")
-		_, _, err := flow.Replay(after, before.Flow().Fingerprint, flow.Setup{Input: json.RawMessage(`{"n":1}`)}, nil)
+		_, _, err := flow.Replay(after, sibling.Flow(before).Fingerprint, flow.Setup{Input: json.RawMessage(`{"n":1}`)}, nil)
 		if errors.Is(err, flow.ErrChanged) == c.same {
 			t.Errorf("with %q for %q: %v", c.new, c.old, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -180,7 +181,7 @@ func (d *driver) do(ctx context.Context, step *Step) Result {
 }
 
 func (d *driver) carryOut(ctx context.Context, step *Step) Result {
-	switch isAgent := step.call.Tool.Agent() != nil; {
+	switch isAgent := sibling.Agent(step.call.Tool) != nil; {
 	case step.Kind == ApprovalStep:
 		return d.Approve(ctx, step.Call())
 	case isAgent && d.machine.emit != nil:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -20,7 +21,7 @@ type Ended struct {
 // Replay rebuilds a run from its setup, the fingerprint that its flow then had, and its steps in the order in which
 // they went to Finish. It emits the run's events again, and returns the steps that had started and not ended.
 func Replay(tool runtime.Tool, fingerprint string, setup Setup, record []Ended) (*Machine, []*Step, error) {
-	if flow := tool.Flow(); flow != nil && flow.Fingerprint != fingerprint {
+	if flow := sibling.Flow(tool); flow != nil && flow.Fingerprint != fingerprint {
 		return nil, nil, fmt.Errorf("%s: %w", tool, ErrChanged)
 	}
 	m, err := NewMachine(tool, setup)

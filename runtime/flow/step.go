@@ -5,8 +5,10 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // StepKind says what an engine does for a step.
@@ -27,7 +29,7 @@ type Step struct {
 	Delay      time.Duration
 
 	task           *task
-	call           runtime.Checked
+	call           checkedCall
 	guarded, timed bool // as for a frame
 	attempt        int32
 	state          stepState
@@ -52,7 +54,7 @@ func (s *Step) Writes() bool {
 	if s.Kind != CallStep {
 		return false
 	}
-	tool := &s.call.Tool.Program().Tools[s.call.Tool.ID()]
+	tool := sibling.Row(s.call.Tool)
 	// An agent is repeatable if all that it can call is.
 	return !tool.ReadOnly && (tool.Agent == nil || !s.Repeatable)
 }
@@ -99,4 +101,16 @@ func (r *Result) err() error {
 		return r.cause
 	}
 	return errors.New(r.Error)
+}
+
+// checkedCall is a call whose arguments have passed the checks of a walk.
+type checkedCall struct {
+	Tool    runtime.Tool
+	Args    jsonv.Value // as the tool gets them
+	Confirm bool        // it may run only once it is approved
+}
+
+func checkCall(tool runtime.Tool, raw []byte, pins []jsonv.Member, memory table.Memory) (checkedCall, error) {
+	args, confirm, err := sibling.Runtime.CheckCall(tool, raw, pins, memory)
+	return checkedCall{tool, args, confirm}, err
 }

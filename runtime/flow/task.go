@@ -33,7 +33,7 @@ type extra struct {
 	waiters    []*task // in frames further in
 	frames     []*frame
 	timeout    *Step
-	call       runtime.Checked // kept for another attempt
+	call       checkedCall // kept for another attempt
 	inputs     jsonv.Value
 	items      []jsonv.Value // of an each; its result takes an item's place
 	next, open int           // items

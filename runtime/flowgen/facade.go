@@ -8,6 +8,7 @@ import (
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -26,7 +27,7 @@ func writeFacade(tree *table.Tree, tools []runtime.Tool) (source string, toolNam
 	f := &facade{names: map[*table.Type]string{}, taken: names{}}
 	var b strings.Builder
 	for _, tool := range tools {
-		row := &tool.Program().Tools[tool.ID()]
+		row := sibling.Row(tool)
 		b.WriteString(doc("", row.Description))
 		name := f.taken.claim(cmp.Or(row.Ident, row.Name))
 		toolNames[tool.ID()] = name

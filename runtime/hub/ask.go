@@ -6,13 +6,14 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/hub/denden"
 )
 
 func (h *Hub) ask(ctx context.Context, c *caller, asked *denden.AskUserPayload) (*denden.DenDenResponse, error) {
-	if !c.isOperator() && c.tool.Agent().Ask == nil {
+	if !c.isOperator() && sibling.Agent(c.tool).Ask == nil {
 		return nil, deny(agent.DenyTools, "%s may not ask the user, since it has no ask line", c.Agent)
 	}
 	if strings.TrimSpace(asked.GetQuestion()) == "" {

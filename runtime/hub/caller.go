@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/table"
@@ -54,7 +55,7 @@ func (h *Hub) newOperator() *caller {
 }
 
 // admit issues an id to a command that is about to start. The caller must be retired, and h.commands told.
-func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief runtime.Brief) (*caller, error) {
+func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief sibling.Brief) (*caller, error) {
 	who := Caller{Agent: tool.Name(), Name: fmt.Sprintf("%s-%d", tool, h.serial.Add(1))}
 	if parent, ok := ctx.Value(callerKey{}).(*caller); ok {
 		who.Parent, who.Run = parent.Name, parent.Run
@@ -62,7 +63,7 @@ func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief runtime.Brief)
 	if who.Run == "" {
 		who.Run = "run_" + rand.Text()
 	}
-	program, name := tool.Program(), tool.Agent().Tree
+	program, name := tool.Program(), sibling.Agent(tool).Tree
 	newWalk := func() (*runtime.Walk, error) {
 		return program.Start(name, brief.TreeParams, h.handlers, h.walkOptions...)
 	}

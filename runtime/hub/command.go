@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/subprocess"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime"
@@ -24,7 +25,7 @@ const systemPromptVariable = "DENDRON_SYSTEM_PROMPT"
 
 // RunTool runs an agent that is an outside command. It is for agent.WithCommands, which sets the command's limits.
 func (h *Hub) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
-	if a := tool.Agent(); a == nil || a.Command == nil {
+	if a := sibling.Agent(tool); a == nil || a.Command == nil {
 		return nil, fmt.Errorf("%s is not an outside command", tool)
 	}
 	output, err := h.runCommand(ctx, tool, args)
@@ -35,11 +36,11 @@ func (h *Hub) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessa
 }
 
 func (h *Hub) runCommand(ctx context.Context, tool runtime.Tool, args json.RawMessage) (string, error) {
-	brief, err := tool.Brief(args)
+	brief, err := sibling.Runtime.Brief(tool, args)
 	if err != nil {
 		return "", err
 	}
-	settings, err := setting.Read(tool.Agent().Command, os.LookupEnv)
+	settings, err := setting.Read(sibling.Agent(tool).Command, os.LookupEnv)
 	if err != nil {
 		return "", err
 	}
@@ -78,7 +79,7 @@ type marked struct {
 func (m marked) Unwrap() []error { return []error{m.error, m.also} }
 
 // execute runs the process until it ends, or its caller does, and returns what it printed.
-func (h *Hub) execute(c *caller, brief runtime.Brief, settings setting.Settings) (string, error) {
+func (h *Hub) execute(c *caller, brief sibling.Brief, settings setting.Settings) (string, error) {
 	leave, err := h.occupy()
 	if err != nil {
 		return "", err
@@ -121,7 +122,7 @@ func (h *Hub) execute(c *caller, brief runtime.Brief, settings setting.Settings)
 	return settings.Secrets.HideCredentials(strings.TrimRight(text, "\n")), nil
 }
 
-func (c *caller) variables(address string, brief runtime.Brief) []string {
+func (c *caller) variables(address string, brief sibling.Brief) []string {
 	variables := []string{
 		denden.AddressVariable + "=" + address,
 		denden.AgentIDVariable + "=" + c.id,
@@ -131,18 +132,18 @@ func (c *caller) variables(address string, brief runtime.Brief) []string {
 	if deadline, ok := c.ctx.Deadline(); ok {
 		variables = append(variables, denden.TimeoutVariable+"="+time.Until(deadline).Round(time.Millisecond).String())
 	}
-	if prompt := brief.Prompts.System; prompt != "" {
+	if prompt := brief.System; prompt != "" {
 		variables = append(variables, systemPromptVariable+"="+prompt)
 	}
 	return variables
 }
 
 // input is a command's standard input. Its form follows from the declaration, and never from the values.
-func input(tool runtime.Tool, brief runtime.Brief) string {
+func input(tool runtime.Tool, brief sibling.Brief) string {
 	text := string(brief.Shown)
-	params := slices.DeleteFunc(slices.Clone(paramsOf(tool)), func(f table.Field) bool { return slices.Contains(tool.Agent().Private, f.Name) })
-	if slices.ContainsFunc(tool.Agent().Prompts, func(p table.PromptUse) bool { return p.User }) {
-		text = brief.Prompts.User
+	params := slices.DeleteFunc(slices.Clone(paramsOf(tool)), func(f table.Field) bool { return slices.Contains(sibling.Agent(tool).Private, f.Name) })
+	if slices.ContainsFunc(sibling.Agent(tool).Prompts, func(p table.PromptUse) bool { return p.User }) {
+		text = brief.User
 	} else if len(params) == 1 && params[0].Type.Kind == table.String && !params[0].Optional {
 		text = jsonv.Value(text).Field(params[0].Name).Text()
 	}

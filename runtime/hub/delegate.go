@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/hub/denden"
@@ -43,7 +44,7 @@ func (h *Hub) delegate(ctx context.Context, c *caller, requestID string, payload
 
 // runDelegate runs a call that a caller's walk has let through.
 func (h *Hub) runDelegate(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
-	if a := tool.Agent(); a != nil && a.Command == nil { // a command counts itself
+	if a := sibling.Agent(tool); a != nil && a.Command == nil { // a command counts itself
 		leave, err := h.occupy()
 		if err != nil {
 			return nil, err
@@ -73,7 +74,7 @@ func explain(ctx context.Context, program *runtime.Program, err error) error {
 		return deny(code, "%v", err)
 	case denied:
 		return deny(code, "%v", brief)
-	case known && tool.Agent() != nil: // as by a require line
+	case known && sibling.Agent(tool) != nil: // as by a require line
 		return deny(agent.DenyRole, "%v", brief)
 	}
 	return deny(agent.DenyTools, "%v", brief)
@@ -115,7 +116,7 @@ const artifactsParameter = "artifact_refs"
 // parameter that is left. Artifacts have a parameter of their own name, or else follow the text, one to a line.
 func (c *caller) arguments(tool runtime.Tool, task *denden.Task) ([]byte, error) {
 	args, text, fields := task.GetExtra().AsMap(), task.GetText(), paramsOf(tool)
-	if err := numbers.CheckReceived(args, tool.Program().Tools[tool.ID()].Params); err != nil {
+	if err := numbers.CheckReceived(args, sibling.Row(tool).Params); err != nil {
 		return nil, invalid("%v", err)
 	}
 	if refs := task.GetArtifactRefs(); len(refs) > 0 {
@@ -143,6 +144,6 @@ func (c *caller) pins(tool runtime.Tool, parameter string) bool {
 	})
 }
 
-func paramsOf(tool runtime.Tool) []table.Field { return tool.Program().Tools[tool.ID()].Params.Fields }
+func paramsOf(tool runtime.Tool) []table.Field { return sibling.Row(tool).Params.Fields }
 
-func resultOf(tool runtime.Tool) *table.Type { return tool.Program().Tools[tool.ID()].Result }
+func resultOf(tool runtime.Tool) *table.Type { return sibling.Row(tool).Result }

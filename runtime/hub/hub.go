@@ -17,6 +17,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/hub/denden"
@@ -90,7 +91,7 @@ func New(program *runtime.Program, handlers any, config Config) *Hub {
 	if h.handle = h.dispatch; config.Intercept != nil {
 		h.handle = config.Intercept(h.dispatch)
 	}
-	h.walkOptions = []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), runtime.WithoutAnswers()}
+	h.walkOptions = []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), sibling.Runtime.WithoutAnswers()}
 	h.life, h.end = context.WithCancelCause(context.Background())
 	h.local = sync.OnceValues(h.serveLocally)
 	h.operator = h.newOperator()

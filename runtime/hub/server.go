@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime/hub/denden"
 	"github.com/dendronc/dendron/runtime/internal/loopback"
 )
@@ -134,7 +134,7 @@ func (h *Hub) send(call context.Context, request *denden.DenDenRequest) (*denden
 func (h *Hub) respond(ctx context.Context, c *caller, request *denden.DenDenRequest) (response *denden.DenDenResponse, err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = runtime.Panicked("a request of "+c.Name, value)
+			err = sibling.Runtime.Panicked("a request of "+c.Name, value)
 		}
 	}()
 	given, err := h.handle(ctx, c.Caller, request)

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -143,8 +144,8 @@ func (f *follower) of(walk *runtime.Walk, err error) (*runtime.Walk, error) {
 
 func (f *follower) options(others []runtime.Option) []runtime.Option {
 	return append([]runtime.Option{
-		runtime.KeepResults(), runtime.WithRefresh(f.refresh), runtime.WithTrace(f.trace),
-		runtime.WithObserver(f.observe), runtime.WithSuppressed(f.suppressed),
+		sibling.Runtime.KeepResults(), sibling.Runtime.WithRefresh(f.refresh), sibling.Runtime.WithTrace(f.trace),
+		runtime.WithObserver(f.observe), sibling.Runtime.WithSuppressed(f.suppressed),
 	}, others...)
 }
 

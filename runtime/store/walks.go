@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -163,7 +164,7 @@ func (ws *Walks) Load(ctx context.Context, id string) (*runtime.Walk, error) {
 			return nil, err
 		}
 	}
-	return ws.program.Resume(v.record.Body, nil, append(ws.options, runtime.WithRunner(nil), runtime.KeepRunning())...)
+	return ws.program.Resume(v.record.Body, nil, append(ws.options, runtime.WithRunner(nil), sibling.Runtime.KeepRunning())...)
 }
 
 // Delete removes a walk, if it exists.
@@ -199,7 +200,7 @@ func (ws *Walks) visit(id string) visit {
 
 func (v visit) options() []runtime.Option {
 	v.approvals.origin = v.record.Origin
-	return append(v.approvals.walks.options, runtime.WrapApprover(v.approvals.wrap), runtime.KeepRunning())
+	return append(v.approvals.walks.options, sibling.Runtime.WrapApprover(v.approvals.wrap), sibling.Runtime.KeepRunning())
 }
 
 // change applies f to the latest walk and saves it, starting over whenever another replica writes first.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/drafting"
 	"github.com/dendronc/dendron/runtime/learn"
@@ -102,7 +103,7 @@ func (c *Config) smoke(ctx context.Context, tool *Tool, declared runtime.Tool, s
 	}
 	result, err := c.Sandbox.Run(ctx, tool.Code, args)
 	if err == nil {
-		_, err = declared.CheckResult(result)
+		_, err = sibling.Runtime.CheckResult(declared, result)
 	}
 	return err
 }
@@ -118,7 +119,7 @@ func (c *Config) test(ctx context.Context, tool *Tool, declared runtime.Tool) er
 		if _, err := declared.Program().CheckArgs(tool.Name, []byte(call.Args)); err != nil {
 			continue
 		}
-		if _, err := declared.CheckResult(json.RawMessage(call.Result)); err != nil {
+		if _, err := sibling.Runtime.CheckResult(declared, json.RawMessage(call.Result)); err != nil {
 			return fmt.Errorf("for %.200s, %w", call.Args, err)
 		}
 		valid = true

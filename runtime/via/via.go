@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -52,7 +53,7 @@ type link struct {
 //
 // A failure that the server reports is a *ToolError. If the call was cut off, the error wraps runtime.ErrUnknownOutcome.
 func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
-	row := &tool.Program().Tools[tool.ID()]
+	row := sibling.Row(tool)
 	if row.Via == nil {
 		return nil, fmt.Errorf("%s has no `via`, and was given no handler", row.Name)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/prove"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -49,7 +50,7 @@ func start(t *testing.T, p *compiler.Program, admin bool) *walker {
 }
 
 func (w *walker) options() []runtime.Option {
-	return []runtime.Option{runtime.KeepResults(), runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return !w.deny, nil })}
+	return []runtime.Option{sibling.Runtime.KeepResults(), runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return !w.deny, nil })}
 }
 
 func (w *walker) offered() (names []string) {

@@ -13,6 +13,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -80,8 +81,8 @@ func (r *run) start(tree string, params jsonv.Value) error {
 	walk, err := r.program.Runtime().Start(tree, json.RawMessage(params), nil,
 		runtime.WithClock(func() time.Time { return r.now }),
 		runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return !r.deny, nil }),
-		runtime.WithTrace(r.cover),
-		runtime.KeepResults(),
+		sibling.Runtime.WithTrace(r.cover),
+		sibling.Runtime.KeepResults(),
 	)
 	if err != nil {
 		return err

@@ -25,6 +25,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
 )
@@ -125,10 +126,10 @@ func (e *engine) Work(ctx context.Context) error {
 	var workers []worker.Worker
 	defer func() { stopAll(workers) }()
 	for tool := range program.AllTools() {
-		if tool.Flow() == nil {
+		if sibling.Flow(tool) == nil {
 			continue
 		}
-		w := worker.New(e.client, queueOf(program.Name(), tool.Name(), tool.Flow().Fingerprint), worker.Options{
+		w := worker.New(e.client, queueOf(program.Name(), tool.Name(), sibling.Flow(tool).Fingerprint), worker.Options{
 			WorkerStopTimeout:            journal.Grace,
 			MaxHeartbeatThrottleInterval: e.worker.Lease / 4,
 			DeadlockDetectionTimeout:     time.Minute, // observers run in the workflow

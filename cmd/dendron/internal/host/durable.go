@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/dbos"
 	"github.com/dendronc/dendron/runtime/flow/durable"
@@ -83,7 +84,7 @@ func (h *Host) sameRun(ctx context.Context, engine durable.Engine, job Job) erro
 		return err
 	}
 	tool, _ := h.Program.Runtime().Tool(job.Name)
-	if input, _ := tool.CheckInput(job.Input); run.Flow != tool.Name() || !jsonv.Equal(input, jsonv.Value(run.Input)) {
+	if input, _ := sibling.Runtime.CheckInput(tool, job.Input); run.Flow != tool.Name() || !jsonv.Equal(input, jsonv.Value(run.Input)) {
 		return fmt.Errorf("run %q: %w by a run of another flow, or with another input", job.ID, durable.ErrMismatch)
 	}
 	return nil

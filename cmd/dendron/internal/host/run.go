@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/internal/nearmiss"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -53,7 +54,7 @@ func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
 		return nil, err
 	}
 	// A paused agent has its input already, and so may a stored run of a flow.
-	hasInput := tool.Agent() != nil && job.decides() || tool.Flow() != nil && job.NoInput && h.config.runs != ""
+	hasInput := sibling.Agent(tool) != nil && job.decides() || sibling.Flow(tool) != nil && job.NoInput && h.config.runs != ""
 	if _, err := h.Program.Runtime().CheckArgs(job.Name, job.Input); err != nil && !hasInput {
 		return nil, fmt.Errorf("the input does not fit %s: %w", tool, err)
 	}
@@ -70,13 +71,13 @@ func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
 	if unhandled != nil {
 		h.config.Warn("these tools have no via line, so their calls will fail: " + strings.Join(unhandled, ", "))
 	}
-	if tool.Flow() != nil {
+	if sibling.Flow(tool) != nil {
 		return h.runFlow(ctx, job)
 	}
 	if h.Store == nil && h.KeepsRuns() {
 		return nil, fmt.Errorf("only flows run on Temporal, and %s is not one; call it from a flow", tool)
 	}
-	if a := tool.Agent(); a != nil && a.Command == nil {
+	if a := sibling.Agent(tool); a != nil && a.Command == nil {
 		return h.runAgent(ctx, job)
 	}
 	return h.runTool(ctx, tool, job)

@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -76,7 +77,7 @@ func (v *version) replay(ctx context.Context, s script, then func(*replayer) err
 	if r.tree, err = v.tree(s.Tree); err != nil {
 		return err
 	}
-	r.walk, err = v.program.Runtime().Start(s.Tree, json.RawMessage(s.Params), nil, runtime.WithTrace(r.trace),
+	r.walk, err = v.program.Runtime().Start(s.Tree, json.RawMessage(s.Params), nil, sibling.Runtime.WithTrace(r.trace),
 		runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return !r.deny, nil }))
 	if err != nil {
 		return err

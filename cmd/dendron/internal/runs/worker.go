@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 )
 
@@ -44,7 +45,7 @@ It asks nothing at the terminal: approvals and questions wait for "dendron runs"
 func work(ctx context.Context, cmd *cobra.Command, h *host.Host) error {
 	var flows []string
 	for tool := range h.Program.Runtime().AllTools() {
-		if tool.Flow() != nil {
+		if sibling.Flow(tool) != nil {
 			flows = append(flows, tool.Name())
 		}
 	}

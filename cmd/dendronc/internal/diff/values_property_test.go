@@ -13,6 +13,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/diff"
 	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
@@ -164,7 +165,7 @@ func (e *explorer) RunTool(_ context.Context, tool runtime.Tool, args json.RawMe
 // options give the agent a model that tries every argument on del.
 func (e *explorer) options() []runtime.Option {
 	run := func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
-		if tool.Flow() == nil && tool.Agent() == nil {
+		if sibling.Flow(tool) == nil && sibling.Agent(tool) == nil {
 			return e.RunTool(ctx, tool, args)
 		}
 		var calls []model.Call
@@ -175,7 +176,7 @@ func (e *explorer) options() []runtime.Option {
 		executor := flow.NewExecutor(e.program, e, flow.WithApprover(e.approve), flow.WithAgents(agent.WithModel(script)))
 		return executor.RunTool(ctx, tool, args)
 	}
-	return []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(run)), runtime.WithApprover(e.approve), runtime.WithoutAnswers()}
+	return []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(run)), runtime.WithApprover(e.approve), sibling.Runtime.WithoutAnswers()}
 }
 
 // successors makes each call that a saved walk offers, and returns the walks that come of the lookups.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
@@ -50,7 +51,9 @@ func (t *Task) describe(call flow.Call) {
 	t.Repeatable = t.Repeatable || isModelAgent(call.Tool)
 }
 
-func isModelAgent(tool runtime.Tool) bool { return tool.Agent() != nil && tool.Agent().Command == nil }
+func isModelAgent(tool runtime.Tool) bool {
+	return sibling.Agent(tool) != nil && sibling.Agent(tool).Command == nil
+}
 
 // next decides, for a call or an approval that has not ended, whether it now starts, ends, or needs a person.
 func (t *Task) next(p Progress, now time.Time) Entry {
@@ -78,7 +81,7 @@ func (t *Task) obey(decided *Entry, start Entry) Entry {
 		reason := errors.New(cmp.Or(d.Text, "it was interrupted, and took no effect"))
 		return ending(t.Key, flow.Failure(runtime.Failed, reason, decided.At))
 	case durable.Succeed:
-		result, err := t.tool.CheckResult(d.Result)
+		result, err := sibling.Runtime.CheckResult(t.tool, d.Result)
 		if err != nil {
 			return t.ask(durable.Interrupted, "the result that was given does not fit: "+brief(err.Error()), start.At)
 		}

@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/flow"
@@ -84,7 +85,7 @@ func (w *Worker) Begin(id, name string, input any) (*Header, error) {
 	if err = cmp.Or(err, CheckID(id)); err != nil {
 		return nil, err
 	}
-	args, err := tool.CheckInput(input)
+	args, err := sibling.Runtime.CheckInput(tool, input)
 	if err != nil {
 		return nil, fmt.Errorf("flow %s: %w", tool, err)
 	}
@@ -92,7 +93,7 @@ func (w *Worker) Begin(id, name string, input any) (*Header, error) {
 		return nil, w.tooLarge("the input", len(args))
 	}
 	return &Header{
-		Format: Format, ID: id, Package: w.Program.Name(), Flow: tool.Name(), Fingerprint: tool.Flow().Fingerprint,
+		Format: Format, ID: id, Package: w.Program.Name(), Flow: tool.Name(), Fingerprint: sibling.Flow(tool).Fingerprint,
 		At: w.Now(), Input: json.RawMessage(validText(args.String())),
 	}, nil
 }
@@ -102,7 +103,7 @@ func (w *Worker) findFlow(name string) (runtime.Tool, error) {
 		return runtime.Tool{}, ErrNoProgram
 	}
 	tool, ok := w.Program.Tool(name)
-	if !ok || tool.Flow() == nil {
+	if !ok || sibling.Flow(tool) == nil {
 		return tool, fmt.Errorf("package %s has no flow %q", w.Program.Name(), name)
 	}
 	return tool, nil
@@ -114,7 +115,7 @@ func (w *Worker) flowOf(h *Header) (runtime.Tool, error) {
 	switch {
 	case w.Program != nil && w.Program.Name() != h.Package:
 		err = fmt.Errorf("%w: %s, not %s", ErrForeign, h.Package, w.Program.Name())
-	case w.Program != nil && (err != nil || tool.Flow().Fingerprint != h.Fingerprint):
+	case w.Program != nil && (err != nil || sibling.Flow(tool).Fingerprint != h.Fingerprint):
 		err = fmt.Errorf("%w; finish it with the source that %s had then, or delete it", flow.ErrChanged, h.Flow)
 	}
 	return tool, err

@@ -1,0 +1,75 @@
+// Package sibling gives Dendron's own packages what they need of package runtime beyond the user's API.
+//
+// Agents, flows, stores and learning are built on walks, and have to reach further into them than a user should. Go has
+// no way to export a name to some packages only. So package runtime leaves an unexported value in package lent, and
+// this package calls its methods. That keeps all of them out of the runtime's documentation and its promises.
+package sibling
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/internal/lent"
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Runtime holds the functions that need the runtime's private state.
+var Runtime = lent.Runtime.(interface {
+	// KeepResults keeps each step's latest result even if no expression reads it, so that a later program can.
+	KeepResults() runtime.Option
+	// KeepRunning resumes a call that was running when the walk was saved as still running: see Walk.Running.
+	// Without it, that call's outcome is unknown.
+	KeepRunning() runtime.Option
+	// WithoutAnswers records no answers, so a repeated call id runs again. It is for a caller that keeps its own record.
+	WithoutAnswers() runtime.Option
+	// WithRefresh has refresh called before each call and each search, when it may Upgrade the walk.
+	WithRefresh(refresh func(*runtime.Walk)) runtime.Option
+	// WithSuppressed has the suggestion pass over some steps, which stay offered. Suppressed must not use the walk.
+	WithSuppressed(suppressed func(step string) bool) runtime.Option
+	// WithTrace reports each branch as it is evaluated. Trace must not use the walk.
+	WithTrace(trace func(branch *table.Branch, holds bool)) runtime.Option
+	// WrapApprover replaces the approver that earlier options set, if any, with one that wraps it.
+	WrapApprover(wrap func(runtime.Approver) runtime.Approver) runtime.Option
+
+	// Upgrade moves a walk, between calls, to a later version of its program. If it fails, the walk is unchanged.
+	// Prove shows that the assertions hold from where the walk stands. With nil, the gate checks them at every turn.
+	Upgrade(w *runtime.Walk, next *runtime.Program, prove func(*gate.State) error) error
+	// Unsettle bars tools as an unknown outcome of a call within p does. It is for replaying a call from a record.
+	Unsettle(p *runtime.Pending, names ...string)
+	// Panicked logs a panic and returns it as an error. Call it from the deferred function that recovered the value.
+	Panicked(in string, value any) *runtime.PanicError
+
+	// CheckInput checks the arguments of a run. Input is as params is for Program.Start.
+	CheckInput(tool runtime.Tool, input any) (jsonv.Value, error)
+	// CheckCall checks a call outside any walk, with pins added. It returns the arguments as the tool gets them, and
+	// whether the call needs approval. Memory gives `confirm when` its clock.
+	CheckCall(tool runtime.Tool, raw []byte, pins []jsonv.Member, memory table.Memory) (args jsonv.Value, confirm bool, err error)
+	// CheckResult checks what a Runner returned for a tool, and gives it as JSON.
+	CheckResult(tool runtime.Tool, output any) (json.RawMessage, error)
+	// Direct returns a function that runs checked calls outside any walk, any number at a time, as a walk with these
+	// handlers would. It also returns what runs the tools that have no method, which may be nil, as runner may.
+	Direct(program *runtime.Program, handlers any, runner runtime.Runner) (Direct, runtime.Runner)
+
+	// Brief checks an agent's arguments, and works out what depends on them. Args is as params is for Program.Start.
+	Brief(agent runtime.Tool, args any, opts ...runtime.Option) (Brief, error)
+	// BuiltinDefinition returns an agent's finish or ask tool as a provider takes it.
+	BuiltinDefinition(program *runtime.Program, builtin *table.Builtin, provider runtime.Provider) runtime.Definition
+})
+
+// Direct runs a call, and gives its checked result as JSON. The caller sees to approval.
+type Direct = func(ctx context.Context, id string, tool runtime.Tool, args jsonv.Value) (jsonv.Value, runtime.Outcome, error)
+
+// Brief is what an agent starts from.
+type Brief = lent.Brief
+
+// Row returns a tool's table.
+func Row(tool runtime.Tool) *table.Tool { return &tool.Program().Tools[tool.ID()] }
+
+// Agent returns a tool's table if it is an agent, and otherwise nil.
+func Agent(tool runtime.Tool) *table.Agent { return Row(tool).Agent }
+
+// Flow returns a tool's table if it is a flow, and otherwise nil.
+func Flow(tool runtime.Tool) *table.Flow { return Row(tool).Flow }

@@ -1,0 +1,60 @@
+package runtime
+
+import (
+	"encoding/json"
+
+	"github.com/dendronc/dendron/internal/lent"
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// lender has the methods that Dendron's other packages need and users do not. Package internal/sibling documents them.
+type lender struct{}
+
+func init() { lent.Runtime = lender{} }
+
+func (lender) KeepResults() Option { return func(o *options) { o.keepAll = true } }
+
+func (lender) KeepRunning() Option { return func(o *options) { o.keepRunning = true } }
+
+func (lender) WithoutAnswers() Option { return func(o *options) { o.noAnswers = true } }
+
+func (lender) WithRefresh(refresh func(*Walk)) Option {
+	return func(o *options) { o.refresh = refresh }
+}
+
+func (lender) WithSuppressed(suppressed func(step string) bool) Option {
+	return func(o *options) { o.suppressed = suppressed }
+}
+
+func (lender) WithTrace(trace func(branch *table.Branch, holds bool)) Option {
+	return func(o *options) { o.trace = trace }
+}
+
+func (lender) WrapApprover(wrap func(Approver) Approver) Option {
+	return func(o *options) {
+		if o.approver != nil {
+			o.approver = wrap(o.approver)
+		}
+	}
+}
+
+func (lender) Unsettle(p *Pending, names ...string) { p.unsettle(names...) }
+
+func (lender) Panicked(in string, value any) *PanicError { return panicked(in, value) }
+
+func (lender) CheckInput(tool Tool, input any) (jsonv.Value, error) {
+	return checkParams(tool.row().Params, input)
+}
+
+func (lender) CheckResult(tool Tool, output any) (json.RawMessage, error) {
+	result, out, err := readOutput(tool.row().Result, output, false)
+	if out == "" {
+		out = jsonv.Text(result.Text)
+	}
+	return json.RawMessage(out), err
+}
+
+func (lender) BuiltinDefinition(p *Program, builtin *table.Builtin, provider Provider) Definition {
+	return Definition(p.strings(provider.section()).At(builtin.Definition))
+}
