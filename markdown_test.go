@@ -168,7 +168,8 @@ func normalize(code string) string {
 func hasExcerpt(file, excerpt string) bool {
 	for part := range strings.SplitSeq(excerpt, "\n// ...\n") {
 		var found bool
-		if _, file, found = strings.Cut(file, part); !found {
+		_, file, found = strings.Cut(file, part)
+		if !found {
 			return false
 		}
 	}

@@ -18,7 +18,8 @@ func docComment(paragraphs ...string) string {
 	if strings.ContainsAny(text, "\n`'[#") {
 		for range 5 {
 			before := text
-			if text = strings.TrimSuffix(string(new(comment.Printer).Comment(new(comment.Parser).Parse(text))), "\n"); text == before {
+			text = strings.TrimSuffix(string(new(comment.Printer).Comment(new(comment.Parser).Parse(text))), "\n")
+			if text == before {
 				break
 			}
 		}

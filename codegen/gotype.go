@@ -144,7 +144,8 @@ func admitsNull(t *ir.Type) bool {
 
 // holdsNil reports whether the Go type for the values of t can be nil without a pointer.
 func holdsNil(t *ir.Type) bool {
-	switch t = withoutNull(t); t.Kind {
+	t = withoutNull(t)
+	switch t.Kind {
 	case ir.Named:
 		return holdsNil(t.Decl.Type)
 	case ir.List, ir.Map, ir.JSON, ir.Null:

@@ -87,7 +87,7 @@ func (n *namer) namePackage() {
 			n.nameInline(o, tool.Result, name+"Result", "the result of "+tool.Name)
 		}
 	}
-	if len(handled) > mostComparableTools {
+	if len(handled) > maxComparableTools {
 		for _, tool := range handled {
 			for _, s := range n.structsOf[tool] {
 				s.incomparable = true
@@ -102,7 +102,7 @@ func (n *namer) namePackage() {
 
 // Go compiles an == function for every comparable struct, which is a third of the memory that building a large
 // catalog takes. Past this many tools, their structs do without.
-const mostComparableTools = 2000
+const maxComparableTools = 2000
 
 // nameTypes gives declared types their own names, except for the few that every package needs for itself.
 func (n *namer) nameTypes() {
@@ -147,7 +147,8 @@ func (n *namer) nameParts(decl *ir.TypeDecl) {
 
 // nameInline names the struct, if any, that a type written in place needs. What describes that place.
 func (n *namer) nameInline(o owner, t *ir.Type, name, what string) {
-	switch t = withoutNull(t); {
+	t = withoutNull(t)
+	switch {
 	case t.Kind == ir.List:
 		n.nameInline(o, t.Elem, name+"Item", "an item of "+what)
 	case t.Kind == ir.Map:

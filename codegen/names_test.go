@@ -27,7 +27,8 @@ func TestCollisions(t *testing.T) {
 		}
 		var got []string
 		for _, d := range codegen.Check(program) {
-			if got = append(got, d.Message); d.Code != diag.GoNameCollision {
+			got = append(got, d.Message)
+			if d.Code != diag.GoNameCollision {
 				t.Errorf("%s\nhas the code %v", source, d.Code)
 			}
 		}

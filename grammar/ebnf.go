@@ -55,7 +55,8 @@ func firstSymbols(rule string) []string {
 			continue
 		}
 		open = strings.HasSuffix(term, "?") || strings.HasSuffix(term, "*")
-		if term = strings.TrimRight(term, "?*+"); strings.HasPrefix(term, "(") {
+		term = strings.TrimRight(term, "?*+")
+		if strings.HasPrefix(term, "(") {
 			symbols = append(symbols, firstSymbols(term[1:len(term)-1])...)
 		} else {
 			symbols = append(symbols, term)

@@ -39,7 +39,8 @@ func (s *scanner) explain(tokens []token, stop int, cause error) Error {
 	var unexpected *participle.UnexpectedTokenError
 	switch {
 	case errors.As(cause, &unexpected):
-		if wanted = expectedSymbols(*unexpected); wanted == nil {
+		wanted = expectedSymbols(*unexpected)
+		if wanted == nil {
 			wanted = []string{symbolAfter(keyword, previous)}
 		}
 	case cause != nil:

@@ -75,7 +75,8 @@ func (f *finisher) decode(text *string, span *Span) {
 		return
 	}
 	var bad int
-	if *text, bad = unquote(raw); bad >= 0 {
+	*text, bad = unquote(raw)
+	if bad >= 0 {
 		start := span.End - len(raw) + bad
 		escape := fmt.Sprintf("%.2s", raw[bad:])
 		f.fail(Span{Source: f.source, Start: start, End: start + len(escape)},

@@ -168,7 +168,8 @@ func (p *printer) expr(prefix string, e *Expr) {
 		indent := indentOf(string(p.out[bytes.LastIndexByte(p.out, '\n')+1:]))
 		parts := strings.Split(text, "\n")
 		for i, part := range parts[1:] {
-			if parts[i+1] = ""; !isBlank(part) {
+			parts[i+1] = ""
+			if !isBlank(part) {
 				parts[i+1] = indent + strings.TrimPrefix(part, old)
 			}
 		}

@@ -58,7 +58,8 @@ func list[T construct](p *printer, s style, items []T, item func(T)) {
 // inline prints the items on the current line, if that is where they belong.
 func inline[T construct](p *printer, s style, items []T, item func(T), closer int) bool {
 	broken := slices.ContainsFunc(items, func(it T) bool { return docOf(it) != "" || p.startsLine(it.node().Span) })
-	if broken = broken || closer >= 0 && p.commentEnds(closer) || closer < 0 && len(items) > s.maxInline; broken {
+	broken = broken || closer >= 0 && p.commentEnds(closer) || closer < 0 && len(items) > s.maxInline
+	if broken {
 		p.overflow = p.trying
 		return false
 	}
@@ -71,7 +72,8 @@ func inline[T construct](p *printer, s style, items []T, item func(T), closer in
 		case s.padded:
 			p.write(" ")
 		}
-		if p.overflow = p.overflow || p.trying && p.full(); p.overflow {
+		p.overflow = p.overflow || p.trying && p.full()
+		if p.overflow {
 			break
 		}
 		item(it)

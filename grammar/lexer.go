@@ -118,7 +118,8 @@ func tokenAt(text string, i int) (k kind, end int) {
 		if strings.HasPrefix(rest, `"`) {
 			return quotedAt(text, i+1, kindTag)
 		}
-		if end = tagEnd(text, i+1); end > i+1 {
+		end = tagEnd(text, i+1)
+		if end > i+1 {
 			return kindTag, end
 		}
 	case '-':

@@ -116,7 +116,8 @@ func (w *worker) salvage(p piece) (decl *Decl, errs []Error) {
 	tokens := w.tokens[p.from:p.to]
 	for try := 0; try < maxRetries && tokens != nil; try++ {
 		parsed, stop, cause := w.parse(tokens)
-		if decl = parsed; decl != nil {
+		decl = parsed
+		if decl != nil {
 			break
 		}
 		if atSupplied := stop < len(tokens) && tokens[stop].supplied != 0; !atSupplied && !echoing {
@@ -136,7 +137,8 @@ func (w *worker) decl(p piece) (*Decl, []Error) {
 	whole := w.tokens[p.from:p.to]
 	decl, errs := w.salvage(p)
 	if decl == nil {
-		if decl = w.head(whole); decl == nil {
+		decl = w.head(whole)
+		if decl == nil {
 			return nil, errs
 		}
 	}

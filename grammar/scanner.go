@@ -186,7 +186,8 @@ func startsDecl(keyword, rest string) bool {
 	if !slices.Contains(declKeywords[:], keyword) {
 		return false
 	}
-	if rest = strings.TrimLeft(rest, " \t"); rest == "" {
+	rest = strings.TrimLeft(rest, " \t")
+	if rest == "" {
 		return false
 	}
 	k, end := tokenAt(rest, 0)
@@ -260,7 +261,8 @@ func (s *scanner) closeTo(n int) {
 
 func (s *scanner) endDecl() {
 	s.closeTo(1)
-	if s.current.to = len(s.tokens); s.current.to > s.current.from {
+	s.current.to = len(s.tokens)
+	if s.current.to > s.current.from {
 		s.pieces = append(s.pieces, s.current)
 	}
 	s.current, s.levels[0], s.named, s.suspect = piece{from: len(s.tokens)}, level{}, false, nil

@@ -69,7 +69,8 @@ func eachRun(raw string, yield func(text string, from, to int) bool) int {
 		text, _, _ := strings.Cut(raw[i:end], `\`)
 		size := len(text)
 		if size == 0 {
-			if text, size = escapeAt(raw[i:end]); size == 0 {
+			text, size = escapeAt(raw[i:end])
+			if size == 0 {
 				return i
 			}
 		}
@@ -97,7 +98,8 @@ func escapeAt(s string) (text string, size int) {
 		return string(r), 6
 	}
 	low, _ := codeUnitAt(s[6:])
-	if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, low)
+	if r == utf8.RuneError {
 		return "", 0
 	}
 	return string(r), 12
@@ -132,7 +134,8 @@ func eachBlockLine(raw string, yield func(text string, from, to int) bool) {
 		if !indented {
 			text = strings.TrimLeft(line, " \t")
 		}
-		if next += len(line); !yield(text, next-len(text), next) {
+		next += len(line)
+		if !yield(text, next-len(text), next) {
 			return
 		}
 	}

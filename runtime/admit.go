@@ -220,7 +220,8 @@ func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err err
 	if p.barredByCaller() {
 		return false, errUnsettled
 	}
-	if p.step, err = w.stepFor(p.tool); err != nil {
+	p.step, err = w.stepFor(p.tool)
+	if err != nil {
 		return false, err
 	}
 	p.node = &w.tree.Nodes[p.step]

@@ -10,8 +10,8 @@ import (
 
 // A walk remembers every call id, so that none runs twice, but only the latest answers.
 const (
-	mostAnswers     = 64
-	mostAnswerBytes = 256 << 10
+	maxAnswers     = 64
+	maxAnswerBytes = 256 << 10
 )
 
 // answer is how a call with an id ended.
@@ -55,7 +55,7 @@ func (as *answers) record(p *Pending, a answer) {
 func (as *answers) add(a answer) {
 	as.latest = append(as.latest, a)
 	as.bytes += a.size()
-	for len(as.latest) > mostAnswers || len(as.latest) > 1 && as.bytes > mostAnswerBytes {
+	for len(as.latest) > maxAnswers || len(as.latest) > 1 && as.bytes > maxAnswerBytes {
 		as.bytes -= as.latest[0].size()
 		as.forgotten = append(as.forgotten, mark(as.latest[0].ID)...)
 		as.latest[0] = answer{}

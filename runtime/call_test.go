@@ -75,7 +75,8 @@ func TestApproval(t *testing.T) {
 		away := errors.New("away")
 		w := startWalk(t, payments, echo, runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return true, away }))
 		_, err := w.Call(t.Context(), "pay", nil)
-		if wantOutcome(t, err, runtime.Refused, "away"); !errors.Is(err, away) {
+		wantOutcome(t, err, runtime.Refused, "away")
+		if !errors.Is(err, away) {
 			t.Error("the cause is lost")
 		}
 	})
@@ -123,7 +124,8 @@ tool b()
 tree t { -> a { -> b; when 1 % out.n == 0 -> done; else -> done } }`, echo)
 	result, err := w.Call(t.Context(), "a", []byte(`{"n":0}`))
 	wantOutcome(t, err, runtime.Succeeded, "1 % out.n")
-	if wantOffered(t, w, ""); result.Text != `{"n":0}` || !w.Stuck() {
+	wantOffered(t, w, "")
+	if result.Text != `{"n":0}` || !w.Stuck() {
 		t.Errorf("result %q, stuck %t", result.Text, w.Stuck())
 	}
 }
@@ -166,7 +168,8 @@ func TestOneCallAtATime(t *testing.T) {
 	for range 20 {
 		group.Go(func() { _, _ = w.Call(t.Context(), "a", nil) })
 	}
-	if group.Wait(); runs.Load() != 1 {
+	group.Wait()
+	if runs.Load() != 1 {
 		t.Errorf("the step ran %d times", runs.Load())
 	}
 }

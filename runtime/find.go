@@ -157,15 +157,15 @@ func (o *outlook) directions(tool Tool) string {
 	if i < 0 {
 		return "It is not offered, and no way leads to it from here."
 	}
-	const mostHops = 12
+	const maxHops = 12
 	path := o.reaches.Path(i)
 	var b strings.Builder
 	b.WriteString("It is not offered yet. The way to it: ")
 	for hop, reach := range path {
 		switch {
-		case hop == mostHops-2 && len(path) > mostHops:
+		case hop == maxHops-2 && len(path) > maxHops:
 			b.WriteString(" -> ...")
-		case hop < mostHops-2 || hop >= len(path)-2 || len(path) <= mostHops:
+		case hop < maxHops-2 || hop >= len(path)-2 || len(path) <= maxHops:
 			o.writeHop(&b, reach)
 		}
 	}

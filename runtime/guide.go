@@ -92,14 +92,14 @@ func (g Guide) Do(ctx context.Context, request Request) (Result, error) {
 	return Result{Text: text, Value: text}, nil
 }
 
-// mostFound keeps one search from filling a model's context, or revealing a whole catalog.
-const mostFound = 25
+// maxFound keeps one search from filling a model's context, or revealing a whole catalog.
+const maxFound = 25
 
 func (g Guide) findTools(ctx context.Context, program *Program, args jsonv.Value) string {
 	// Models send empty lists for what they mean to leave out, so those filter nothing.
 	q := Query{
 		Text: args.Field("query").Text(), Tags: texts(args.Field("tags")), Inputs: texts(args.Field("inputs")),
-		Limit: int(min(max(args.Field("limit").Int(), 0), mostFound)),
+		Limit: int(min(max(args.Field("limit").Int(), 0), maxFound)),
 	}
 	var vector []float32
 	if g.Embed != nil {
@@ -142,7 +142,8 @@ func (t *Tree) nothingFound(q *Query) string {
 	}
 	slices.Sort(tags)
 	text := "No tool fits. Try it without tags and inputs."
-	if tags = slices.Compact(tags); len(q.Tags) > 0 && len(tags) > 0 {
+	tags = slices.Compact(tags)
+	if len(q.Tags) > 0 && len(tags) > 0 {
 		text += " The tags are: " + listOf(tags, maxListed) + "."
 	}
 	return text

@@ -138,7 +138,8 @@ func TestBadMetaCalls(t *testing.T) {
 		{"find_tools", `{"query":"","tags":["orders"],"inputs":["x"],"limit":-4}`, "track()"},
 	} {
 		got := ask(t, g, c[0], c[1])
-		if wantPart(t, got, c[2]); strings.Contains(got, "No tool is offered") {
+		wantPart(t, got, c[2])
+		if strings.Contains(got, "No tool is offered") {
 			t.Errorf("%s says that nothing is offered: %s", c[1], got)
 		}
 	}

@@ -22,10 +22,10 @@ func (n Next) String() string { return paragraphs(n.Prompts, n.Offer) }
 
 // In Proxy, a turn brings at most so many schemas, or bytes of them, and standing tools only if they are few.
 const (
-	mostSchemas     = 8
-	mostSchemaBytes = 16 << 10
-	fewStanding     = 8
-	mostNamed       = 128
+	maxSchemas     = 8
+	maxSchemaBytes = 16 << 10
+	fewStanding    = 8
+	maxNamed       = 128
 )
 
 // Next words what has changed for the model. Call it at the start, and then after each call, or each reply's calls,
@@ -90,7 +90,7 @@ func (g Guide) offer(refusal *CallError) string {
 // worthNaming returns the offered tools to name, and how many others there are. The walk is locked.
 func (g Guide) worthNaming(tree *Tree) (tools []Tool, unnamed int) {
 	w := g.Walk
-	most := mostNamed
+	most := maxNamed
 	if g.Mode == Proxy {
 		most = fewStanding
 	}
@@ -102,7 +102,7 @@ func (g Guide) worthNaming(tree *Tree) (tools []Tool, unnamed int) {
 		if !w.tree.Nodes[step].Standing {
 			moving++
 		}
-		if len(tools) < mostNamed {
+		if len(tools) < maxNamed {
 			tools = append(tools, w.toolOf(step))
 		} else {
 			unnamed++
@@ -147,7 +147,7 @@ func (g Guide) offerLine(tree *Tree, tools []Tool, unnamed int, stuck bool) stri
 func (g Guide) writeSchemas(b *strings.Builder, tree *Tree, tools []Tool) {
 	written := 0
 	for _, tool := range tools {
-		full := written == mostSchemas || b.Len() > mostSchemaBytes
+		full := written == maxSchemas || b.Len() > maxSchemaBytes
 		if full && !g.Told.shown(tree, tool) {
 			b.WriteString("\n" + tree.program.MetaName(DescribeTool) + " gives the arguments of the others.")
 			return

@@ -213,7 +213,8 @@ func (s *state) restoreEarlier(saved []savedEarlier, nodes []int32) error {
 		e := earlierValue{variable: variable{nodes[from.Frame], from.Name}}
 		if from.Value != "" {
 			var err error
-			if e.value, err = jsonv.Parse([]byte(from.Value)); err != nil {
+			e.value, err = jsonv.Parse([]byte(from.Value))
+			if err != nil {
 				return fmt.Errorf("%w: %s: %w", errDamaged, from.Name, err)
 			}
 		}
@@ -337,12 +338,14 @@ func (s *state) refit(node *table.Node, part table.Keep, t *table.Type) (err err
 		if s.vars[v] == "" {
 			continue
 		}
-		if s.vars[v], err = check.Result(t, []byte(s.vars[v])); err != nil {
+		s.vars[v], err = check.Result(t, []byte(s.vars[v]))
+		if err != nil {
 			return err
 		}
 		for i := range s.earlier {
 			if e := &s.earlier[i]; e.variable == v {
-				if e.value, err = check.Result(t, []byte(e.value)); err != nil {
+				e.value, err = check.Result(t, []byte(e.value))
+				if err != nil {
 					return err
 				}
 			}

@@ -84,7 +84,8 @@ func TestOldWalkCannotBreakNewAssertion(t *testing.T) {
 	stricter := compileProgram(t, tools+"tree t { -> a { fine: when out.ok -> b; else -> done }\nassert b after a.fine }")
 	for range 2 {
 		var err error
-		if w, err = stricter.Resume(save(t, w), echo); err != nil {
+		w, err = stricter.Resume(save(t, w), echo)
+		if err != nil {
 			t.Fatal(err)
 		}
 		_, err = w.Call(t.Context(), "b", nil)

@@ -51,7 +51,8 @@ func source(shape string, steps int) string {
 	names := make([]string, steps)
 	for i := range names {
 		arg := "0"
-		if names[i] = "n" + strconv.Itoa(i); shape == "chain" && i > 0 {
+		names[i] = "n" + strconv.Itoa(i)
+		if shape == "chain" && i > 0 {
 			arg = names[i-1]
 		}
 		fmt.Fprintf(&body, "%s = inc(n: %s)\n", names[i], arg)

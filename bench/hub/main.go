@@ -122,7 +122,8 @@ func (s *server) load(request func(string) *denden.DenDenRequest, callers int) (
 			}
 		})
 	}
-	if all.Wait(); wrong.Load() > 0 {
+	all.Wait()
+	if wrong.Load() > 0 {
 		measure.Check(fmt.Errorf("%s gave %d wrong answers", s.cmd, wrong.Load()))
 	}
 	return measure.PerSecond(float64(sent.Load()) / time.Since(began).Seconds()), measure.Seconds(s.cpuSeconds() - cpu).Per(int(sent.Load()))

@@ -77,7 +77,8 @@ func (changed settings) build(m mode) string {
 		measure.WriteFile(replace[path], definition.ReplaceAllStringFunc(string(measure.Must(os.ReadFile(path))), func(line string) string {
 			parts := definition.FindStringSubmatch(line)
 			factor, ok := changed[parts[1]]
-			if delete(unseen, parts[1]); !ok || factor == 1 {
+			delete(unseen, parts[1])
+			if !ok || factor == 1 {
 				return line
 			}
 			return fmt.Sprintf("\t%s = %g", parts[1], factor*measure.Must(strconv.ParseFloat(parts[2], 64)))

@@ -59,7 +59,8 @@ is set, is sent to it.`,
 				job.Previous = nil
 			}
 			// With nothing to embed, there need be no endpoint. A model on a laptop may first have to be loaded.
-			if job.Embed, err = endpoint.connect(job.Model, option.WithRequestTimeout(5*time.Minute), option.WithMaxRetries(4)); err != nil {
+			job.Embed, err = endpoint.connect(job.Model, option.WithRequestTimeout(5*time.Minute), option.WithMaxRetries(4))
+			if err != nil {
 				job.Embed = func(context.Context, []string) ([][]float32, error) { return nil, err }
 			}
 			job.Progress = printProgress(cmd.ErrOrStderr())

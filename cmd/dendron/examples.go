@@ -37,7 +37,8 @@ other file. A later run writes only for new tools, and drops the examples of tho
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			if job.Model, err = all.Open(ctx, name); err != nil {
+			job.Model, err = all.Open(ctx, name)
+			if err != nil {
 				return err
 			}
 			job.Dir, job.Progress = args[0], func(done, total int) {

@@ -97,7 +97,8 @@ With --from it checks a flow that was printed earlier, and needs no goal and no 
 				return cli.Unknown("tree", config.Tree, names)
 			}
 			if run || input != "" {
-				if config.Input, err = readInput(cmp.Or(input, "{}"), cmd.InOrStdin()); err != nil {
+				config.Input, err = readInput(cmp.Or(input, "{}"), cmd.InOrStdin())
+				if err != nil {
 					return err
 				}
 			}
@@ -115,7 +116,8 @@ With --from it checks a flow that was printed earlier, and needs no goal and no 
 				if console != nil {
 					options = append(options, runtime.WithApprover(console.Approve))
 				}
-				if walk, err = config.Program.Start(config.Tree, json.RawMessage(params), h.Runner(), options...); err != nil {
+				walk, err = config.Program.Start(config.Tree, json.RawMessage(params), h.Runner(), options...)
+				if err != nil {
 					return fmt.Errorf("--params: %w", err)
 				}
 			}
@@ -154,7 +156,8 @@ func writeFlow(ctx context.Context, config flowgen.Config, writer *author, file,
 		}
 		return flowgen.Check(config, source)
 	}
-	if config.Model, err = writer.open(ctx); err != nil {
+	config.Model, err = writer.open(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return flowgen.Generate(ctx, config, goal)
@@ -191,7 +194,8 @@ tests have passed. The code only ever runs in the sandbox, which needs Linux.`,
 	}
 	writer.addFlags(cmd)
 	return withLearner(cmd, func(config toolgen.Config, description string) (err error) {
-		if config.Model, err = writer.open(cmd.Context()); err != nil {
+		config.Model, err = writer.open(cmd.Context())
+		if err != nil {
 			return err
 		}
 		config.Rounds = writer.rounds

@@ -32,7 +32,8 @@ func TestHubSendAndStatus(t *testing.T) {
 		ended <- cli.Run(root, []string{"hub", dir, "--addr", ":0"})
 	}()
 	defer func() {
-		if stop(); <-ended != 0 {
+		stop()
+		if <-ended != 0 {
 			t.Error("the hub did not end with status 0")
 		}
 	}()

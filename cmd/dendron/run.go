@@ -41,16 +41,19 @@ The same --id resumes it or prints its result, and repeats no finished call. "de
   dendron run . assistant --store runs.db --id ticket-42 --approve --for 5f2c09d1e7b34a6c8d90ab12`,
 		Args: cli.Args("DIR", "NAME"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if job.Name = args[1]; approve || deny {
+			job.Name = args[1]
+			if approve || deny {
 				job.Approved = &approve
 			}
 			if cmd.Flags().Changed("answer") {
 				job.Answer = &answer
 			}
-			if job.Input, err = readInput(input, cmd.InOrStdin()); err != nil {
+			job.Input, err = readInput(input, cmd.InOrStdin())
+			if err != nil {
 				return err
 			}
-			if config.Events, err = host.Progress(progress, cmd.ErrOrStderr()); err != nil {
+			config.Events, err = host.Progress(progress, cmd.ErrOrStderr())
+			if err != nil {
 				return cli.Usagef("--progress: %v", err)
 			}
 			if job.ID != "" && config.Store == "" {

@@ -72,7 +72,8 @@ func (f *importFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.Folder, err = importer.ReadFolder(f.dir); err != nil {
+	f.Folder, err = importer.ReadFolder(f.dir)
+	if err != nil {
 		return err
 	}
 	result, err := importer.Import(data, f.Options)

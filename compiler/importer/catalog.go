@@ -103,7 +103,8 @@ func (c *catalog) add(subject string, read func() (*ir.Tool, error)) *ir.Tool {
 	c.skipped++
 	c.note("not imported: %v", err)
 	if errors.Is(err, typer.ErrLimit) {
-		if c.overLimit++; c.overLimit > maxOverLimit {
+		c.overLimit++
+		if c.overLimit > maxOverLimit {
 			c.err = fmt.Errorf("more than %d tools are too large; for one, %s: %w", maxOverLimit, printable(subject), err)
 		}
 	}

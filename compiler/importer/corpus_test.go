@@ -17,7 +17,7 @@ import (
 )
 
 func TestCorpusMeetsEveryProvidersRules(t *testing.T) {
-	const mostInOneRequest = 128
+	const maxInOneRequest = 128
 	for _, path := range everyDocument(t) {
 		t.Run(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path), func(t *testing.T) {
 			if testing.Short() && strings.Contains(path, "sealtools") {
@@ -31,7 +31,7 @@ func TestCorpusMeetsEveryProvidersRules(t *testing.T) {
 				t.Error("dendronc fmt would change the source")
 			}
 			for _, provider := range runtime.Providers() {
-				for request := range slices.Chunk(program.Runtime().Definitions(provider), mostInOneRequest) {
+				for request := range slices.Chunk(program.Runtime().Definitions(provider), maxInOneRequest) {
 					definitions := decode[[]json.RawMessage](t, string(must(json.Marshal(request))))
 					for _, err := range providerrules.Check(provider.String(), definitions) {
 						t.Errorf("%s: %v", provider, err)
@@ -58,7 +58,8 @@ func TestFewRealToolsNeedSchema(t *testing.T) {
 			for _, root := range []*ir.Type{tool.Params, tool.Result} {
 				naming.Walk(root, seen, func(t *ir.Type) { needs = needs || t.Limits.Schema != "" })
 			}
-			if tools++; needs {
+			tools++
+			if needs {
 				needing++
 			}
 		}

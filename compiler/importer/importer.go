@@ -116,7 +116,8 @@ func (f format) run(root *document.Node, options Options) (*Result, error) {
 		result.Text = c.print(c.Folder.neighbours(result.File))
 		c.noteLosses(result)
 		result.Notes = c.allNotes()
-		if result.Flow = c.flow; result.Flow != "" {
+		result.Flow = c.flow
+		if result.Flow != "" {
 			if err := c.verifyFlow(result); err != nil {
 				return nil, err
 			}

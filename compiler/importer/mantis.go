@@ -123,7 +123,8 @@ func (w *workflow) declarations(root *document.Node) []*grammar.Decl {
 func resultOfEnds(ends []*workflowNode) string {
 	results := make([]string, len(ends))
 	for i, n := range ends {
-		if results[i] = cmp.Or(n.read("result"), n.name); n.optional {
+		results[i] = cmp.Or(n.read("result"), n.name)
+		if n.optional {
 			results[i] += " ?? {}"
 		}
 		if len(ends) == 1 {

@@ -127,7 +127,8 @@ func inLevels(nodes []*workflowNode) (order []*workflowNode, err error) {
 		var next []*workflowNode
 		for _, n := range level {
 			for _, e := range n.out {
-				if arrived[e.to]++; !waiting(e.to) {
+				arrived[e.to]++
+				if !waiting(e.to) {
 					next = append(next, e.to)
 				}
 			}
@@ -150,7 +151,8 @@ func inLevels(nodes []*workflowNode) (order []*workflowNode, err error) {
 func (n *workflowNode) condition() string {
 	above := make([]*big.Int, len(n.in))
 	for i, e := range n.in {
-		if above[i] = &e.from.routers; e.from.chosen[e.fromPort] != "" {
+		above[i] = &e.from.routers
+		if e.from.chosen[e.fromPort] != "" {
 			above[i] = new(big.Int).SetBit(above[i], e.from.ordinal, 1)
 		}
 		n.routers.Or(&n.routers, above[i])
@@ -166,11 +168,13 @@ func (n *workflowNode) condition() string {
 				either = append(either, e.live())
 			}
 		}
-		if either = distinct(either); len(either) > 0 && !slices.Contains(either, "") {
+		either = distinct(either)
+		if len(either) > 0 && !slices.Contains(either, "") {
 			all = append(all, strings.Join(either, " || "))
 		}
 	}
-	if all = distinct(all); len(all) > 1 {
+	all = distinct(all)
+	if len(all) > 1 {
 		return "(" + strings.Join(all, ") && (") + ")"
 	}
 	return strings.Join(all, "")

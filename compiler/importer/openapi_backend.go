@@ -25,7 +25,8 @@ func (op *operation) backend() *table.Backend {
 	var unmet error
 	for _, requirement := range requirements {
 		backend := &table.Backend{API: true, URL: slices.Clone(address)}
-		if unmet = op.authorize(backend, requirement); unmet == nil {
+		unmet = op.authorize(backend, requirement)
+		if unmet == nil {
 			return backend
 		}
 	}

@@ -22,7 +22,8 @@ func isForm(media string) bool { return media == "application/x-www-form-urlenco
 func mediaType(content *document.Node, wanted func(media string) bool) (string, *document.Node) {
 	for media, entry := range content.Members() {
 		media, _, _ = strings.Cut(media, ";")
-		if media = strings.ToLower(strings.TrimSpace(media)); wanted(media) {
+		media = strings.ToLower(strings.TrimSpace(media))
+		if wanted(media) {
 			return media, entry
 		}
 	}

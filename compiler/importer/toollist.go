@@ -101,11 +101,13 @@ func (c *catalog) listedTool(entry *document.Node) (*ir.Tool, error) {
 	tool := &ir.Tool{Outside: entry.Get("name").Text()}
 	c.describeListed(tool, entry)
 	var err error
-	if tool.Params, err = c.typer.Document(schema).Params(schema); err != nil {
+	tool.Params, err = c.typer.Document(schema).Params(schema)
+	if err != nil {
 		return nil, err
 	}
 	if output := cmp.Or(entry.Get("outputSchema"), entry.Get("output_schema")); output.IsObject() {
-		if tool.Result, err = c.typer.Document(output).Type(output, "output"); err != nil {
+		tool.Result, err = c.typer.Document(output).Type(output, "output")
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -37,7 +37,8 @@ func (c *catalog) verify(result *Result) (sound bool, err error) {
 		if d.Warning || d.Code == diag.UnknownServer { // --via may name one in another file
 			continue
 		}
-		if first = cmp.Or(first, d); len(pkg.Files) == 0 || len(pkg.Files[0].Decls) == 0 {
+		first = cmp.Or(first, d)
+		if len(pkg.Files) == 0 || len(pkg.Files[0].Decls) == 0 {
 			break // it is too large to parse
 		}
 		switch decl := declAt(pkg.Files[0], d.Span.Start); {

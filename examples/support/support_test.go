@@ -50,7 +50,8 @@ func track(ctx context.Context, order string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if walk, err = support.Resume(saved, orders{}); err != nil {
+	walk, err = support.Resume(saved, orders{})
+	if err != nil {
 		return "", err
 	}
 	result, err := walk.Call(ctx, "track_shipment", []byte(`{}`))

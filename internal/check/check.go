@@ -56,7 +56,8 @@ func args(t *table.Type, raw []byte, pins []jsonv.Member, policy PinPolicy, remo
 	c := newChecker(mode{maxSize: MaxArgsSize, repair: true, tidy: true}, pins)
 	c.policy = policy
 	defer c.release()
-	if checked, err = c.check(t, raw); err != nil || !remote || len(c.edits) == 0 {
+	checked, err = c.check(t, raw)
+	if err != nil || !remote || len(c.edits) == 0 {
 		return checked, checked, err
 	}
 	c.forBackend = true

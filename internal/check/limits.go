@@ -54,7 +54,8 @@ func wholeNumber(v jsonv.Value) (digits jsonv.Value, problem string) {
 	}
 	sign := mantissa[:strings.Count(mantissa, "-")]
 	for whole := significant; len(whole) <= 19; whole += "0" {
-		if digits = jsonv.Value(sign + whole); jsonv.CompareNumbers(digits, v) != 0 {
+		digits = jsonv.Value(sign + whole)
+		if jsonv.CompareNumbers(digits, v) != 0 {
 			continue
 		}
 		// 4.611686018427388e18 is how a float64 prints an integer that it has already rounded.
@@ -120,7 +121,8 @@ func (c *checker) stringLimits(l *table.Limits, n int32) bool {
 func (c *checker) length(l *table.Limits, n int32, length int) bool {
 	rule := "min_len"
 	if length >= l.MinLen {
-		if rule = "max_len"; !l.HasMaxLen || length <= l.MaxLen {
+		rule = "max_len"
+		if !l.HasMaxLen || length <= l.MaxLen {
 			return true
 		}
 	}

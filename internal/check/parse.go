@@ -209,7 +209,8 @@ type keySet struct {
 // add reports whether key, which belongs to the last node, is new to its object.
 func (s *keySet) add(c *checker, object int32, key []byte) bool {
 	const few = 32
-	if s.count++; s.count < few && len(key) > 0 {
+	s.count++
+	if s.count < few && len(key) > 0 {
 		look := uint64(1) << ((uint(len(key)) + 3*uint(key[0]) + 7*uint(key[len(key)-1])) % 64)
 		if s.looks&look == 0 {
 			s.looks |= look

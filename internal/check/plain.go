@@ -8,13 +8,13 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// mostPlainFields keeps the search for each field's pin short.
-const mostPlainFields = 16
+// maxPlainFields keeps the search for each field's pin short.
+const maxPlainFields = 16
 
 // plainPins writes the arguments of a call that has only pins, as each call in a flow does, if a glance shows them
 // all to be right. Anything else is left to the checker.
 func plainPins(t *table.Type, pins []jsonv.Member) (jsonv.Value, bool) {
-	if t.Kind != table.Record || t.Limits != nil || len(t.Fields) > mostPlainFields {
+	if t.Kind != table.Record || t.Limits != nil || len(t.Fields) > maxPlainFields {
 		return "", false
 	}
 	text, used := append(make([]byte, 0, 128), '{'), 0

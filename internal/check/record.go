@@ -48,7 +48,8 @@ func (c *checker) record(t *table.Type, n int32) bool {
 		} else {
 			c.drop(m, kept)
 		}
-		if ok = ok && fine; !fine && c.done() {
+		ok = ok && fine
+		if !fine && c.done() {
 			return false
 		}
 	}

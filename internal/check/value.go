@@ -82,7 +82,8 @@ func (c *checker) elements(t *table.Type, n int32) bool {
 	for element := range c.children(n) {
 		count++
 		if !c.value(t.Elem, element) {
-			if ok = false; c.done() {
+			ok = false
+			if c.done() {
 				return false
 			}
 		}

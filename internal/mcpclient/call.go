@@ -23,8 +23,8 @@ var (
 	ErrRefused = errors.New("the server answered with an error")
 )
 
-// mostWaitingReports is how far a call's progress may be behind before reports are dropped.
-const mostWaitingReports = 256
+// maxWaitingReports is how far a call's progress may be behind before reports are dropped.
+const maxWaitingReports = 256
 
 // Progress is a server's report on a call.
 type Progress = mcp.ProgressNotificationParams
@@ -36,7 +36,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsonv.Value, r
 	params := &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(cmp.Or(arguments, "{}"))}
 	if report != nil {
 		token := "p" + strconv.FormatInt(c.tokens.Add(1), 10)
-		params.Meta, e.reports = mcp.Meta{"progressToken": token}, make(chan *Progress, mostWaitingReports)
+		params.Meta, e.reports = mcp.Meta{"progressToken": token}, make(chan *Progress, maxWaitingReports)
 		c.tap.watching.Store(token, e)
 		defer c.tap.watching.Delete(token)
 	}
@@ -117,7 +117,8 @@ func (c *Client) run(ctx context.Context, e *exchange, request func(context.Cont
 
 func (e *exchange) outcome(err error) (jsonv.Value, error) {
 	raw, refusal := e.result.Load(), e.refusal.Load()
-	switch err = cmp.Or(err, errors.New("the server sent no result")); {
+	err = cmp.Or(err, errors.New("the server sent no result"))
+	switch {
 	case raw != nil:
 	case refusal != nil:
 		err = fmt.Errorf("%s (error %d)", refusal.Message, refusal.Code)

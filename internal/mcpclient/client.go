@@ -68,7 +68,8 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 	var err error
 	switch {
 	case len(server.Command) > 0:
-		if c.process, err = startProcess(server); err != nil {
+		c.process, err = startProcess(server)
+		if err != nil {
 			cancel()
 			return nil, err
 		}
@@ -83,7 +84,8 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 		}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	if c.session, err = client.Connect(life, t, nil); err != nil {
+	c.session, err = client.Connect(life, t, nil)
+	if err != nil {
 		c.release()
 		return nil, cmp.Or(context.Cause(ctx), c.Explain(outbound.WithoutURL(err)))
 	}
@@ -112,7 +114,8 @@ func (c *Client) Tools(ctx context.Context) ([]jsonv.Value, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", listMethod, err)
 		}
-		if size += len(list); size > maxListBytes {
+		size += len(list)
+		if size > maxListBytes {
 			return nil, fmt.Errorf("the server's list is larger than the limit of %d MiB", maxListBytes>>20)
 		}
 		tools = slices.AppendSeq(tools, list.Items())
@@ -136,7 +139,8 @@ func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv
 		_, err := c.session.ListTools(ctx, params)
 		return err
 	})
-	if list = page.Field("tools"); list.Kind() != jsonv.ListKind && !list.IsNull() {
+	list = page.Field("tools")
+	if list.Kind() != jsonv.ListKind && !list.IsNull() {
 		return "", "", fmt.Errorf("the server's tools are %s, not a list", list.Brief())
 	}
 	return list, page.Field("nextCursor"), err

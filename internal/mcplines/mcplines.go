@@ -62,7 +62,8 @@ func (c *Conn) Read(context.Context) (jsonrpc.Message, error) {
 		case tooLong:
 			err = c.onBad(nil)
 		case len(line) > 0:
-			if err = nil; !c.decode(line) {
+			err = nil
+			if !c.decode(line) {
 				err = c.onBad(line)
 			}
 		}
@@ -83,7 +84,8 @@ func (c *Conn) line() (line []byte, tooLong bool, err error) {
 	}
 	for errors.Is(err, bufio.ErrBufferFull) {
 		var part []byte
-		if part, err = c.in.ReadSlice('\n'); len(line) <= c.limit {
+		part, err = c.in.ReadSlice('\n')
+		if len(line) <= c.limit {
 			line = append(line, part...)
 		}
 	}
@@ -93,18 +95,21 @@ func (c *Conn) line() (line []byte, tooLong bool, err error) {
 func (c *Conn) decode(line []byte) bool {
 	items := []json.RawMessage{line}
 	if line[0] == '[' {
-		if items = nil; json.Unmarshal(line, &items) != nil || len(items) == 0 {
+		items = nil
+		if json.Unmarshal(line, &items) != nil || len(items) == 0 {
 			return false
 		}
 	}
 	messages := make([]jsonrpc.Message, len(items))
 	for i, item := range items {
 		var err error
-		if messages[i], err = jsonrpc.DecodeMessage(item); err != nil {
+		messages[i], err = jsonrpc.DecodeMessage(item)
+		if err != nil {
 			return false
 		}
 	}
-	if c.queue = messages; line[0] == '[' {
+	c.queue = messages
+	if line[0] == '[' {
 		c.expect(messages)
 	}
 	return true
@@ -131,7 +136,8 @@ func (c *Conn) gather(id jsonrpc.ID, response []byte) []byte {
 		return response
 	}
 	delete(c.batches, id)
-	if b.responses, b.missing = append(b.responses, response), b.missing-1; b.missing > 0 {
+	b.responses, b.missing = append(b.responses, response), b.missing-1
+	if b.missing > 0 {
 		return nil
 	}
 	return slices.Concat([]byte("["), bytes.Join(b.responses, []byte(",")), []byte("]"))

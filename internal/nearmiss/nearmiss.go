@@ -6,13 +6,13 @@ import (
 	"unicode"
 )
 
-// longestName bounds the cost of one comparison. Nobody retypes a longer name.
-const longestName = 128
+// maxNameLength bounds the cost of one comparison. Nobody retypes a longer name.
+const maxNameLength = 128
 
 // Nearest returns the candidate that wrong is likeliest to be a slip for. Case, "_" and "-" count for nothing,
 // and one edit is allowed for every three characters, up to three. The order of the candidates does not matter.
 func Nearest(wrong string, candidates iter.Seq[string]) (nearest string, ok bool) {
-	if len(wrong) > longestName {
+	if len(wrong) > maxNameLength {
 		return "", false
 	}
 	target := fold(nil, wrong)
@@ -20,7 +20,7 @@ func Nearest(wrong string, candidates iter.Seq[string]) (nearest string, ok bool
 	var folded []rune
 	var rows editRows
 	for candidate := range candidates {
-		if candidate == wrong || len(candidate) > longestName {
+		if candidate == wrong || len(candidate) > maxNameLength {
 			continue
 		}
 		folded = fold(folded[:0], candidate)
@@ -42,7 +42,7 @@ func fold(into []rune, name string) []rune {
 }
 
 // editRows are the last three rows of the table of edit distances.
-type editRows [3][longestName + 1]int
+type editRows [3][maxNameLength + 1]int
 
 // distance counts the insertions, deletions, replacements and swaps that turn a into b. It gives up past most.
 func (rows *editRows) distance(a, b []rune, most int) int {

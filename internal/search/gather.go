@@ -102,11 +102,13 @@ func (s *searcher) choose(q *Query, touched []int32) {
 	sums, contenders := s.sums, s.contenders[:0]
 	for _, tool := range touched {
 		sum := sums[tool]
-		if sums[tool] = 0; sum < floor {
+		sums[tool] = 0
+		if sum < floor {
 			continue
 		}
 		c := contender{tool: tool, boost: q.boost(tool)}
-		if c.level = level(sum * c.boost); c.boost == 0 || c.level < cutOff {
+		c.level = level(sum * c.boost)
+		if c.boost == 0 || c.level < cutOff {
 			continue
 		}
 		contenders = append(contenders, c)

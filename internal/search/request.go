@@ -147,7 +147,8 @@ func (r *request) addWord(w Word) {
 }
 
 func (r *request) endClause() {
-	if r.last = 0; r.clauses > r.clause {
+	r.last = 0
+	if r.clauses > r.clause {
 		r.clause++
 	}
 }

@@ -195,7 +195,8 @@ func (s *Splitter) readRun(text string) (end int, digits bool) {
 		if k == gap || k == unspaced {
 			break
 		}
-		if end += size; k == accent {
+		end += size
+		if k == accent {
 			continue
 		}
 		switch {
@@ -240,7 +241,8 @@ func (s *Splitter) Key(name string) string {
 	s.run = s.run[:0]
 	for name != "" {
 		r, size, k := s.read(name)
-		if name = name[size:]; k != gap && k != accent {
+		name = name[size:]
+		if k != gap && k != accent {
 			s.run = appendFolded(s.run, r)
 		}
 	}

@@ -44,7 +44,8 @@ type Tail struct {
 func (t *Tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.text = append(t.text, data...); len(t.text) > 2*keptBytes {
+	t.text = append(t.text, data...)
+	if len(t.text) > 2*keptBytes {
 		t.text = append(t.text[:0], t.text[len(t.text)-keptBytes:]...)
 	}
 	return len(data), nil

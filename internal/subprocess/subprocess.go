@@ -41,10 +41,12 @@ func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
 	defer goruntime.UnlockOSThread()
 	var err error
 	p.group, err = startInGroup(cmd)
-	if started <- err; err != nil {
+	started <- err
+	if err != nil {
 		return
 	}
-	if p.err = cmd.Wait(); errors.Is(p.err, exec.ErrWaitDelay) {
+	p.err = cmd.Wait()
+	if errors.Is(p.err, exec.ErrWaitDelay) {
 		p.err = nil
 	}
 	p.group.release()

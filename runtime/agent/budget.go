@@ -38,7 +38,8 @@ type budgetKey struct{}
 // enter returns the context of an agent's run. One that is resumed has been let in before.
 func enter(ctx context.Context, tool runtime.Tool, spent spending, resumed bool) (context.Context, *budget, context.CancelFunc, error) {
 	b := &budget{agent: tool.Name(), limits: sibling.Agent(tool).Limits, spent: spent}
-	if b.above, _ = ctx.Value(budgetKey{}).(*budget); b.above != nil {
+	b.above, _ = ctx.Value(budgetKey{}).(*budget)
+	if b.above != nil {
 		b.mu = b.above.mu
 	} else {
 		b.mu = new(sync.Mutex)

@@ -36,7 +36,8 @@ func (l *loop) answerCalls(ctx context.Context) error {
 			return err
 		}
 		result := model.Result{ID: call.ID, Name: call.Name, Text: o.text, Failed: o.err != nil}
-		if l.lastErr = o.err; o.err != nil {
+		l.lastErr = o.err
+		if o.err != nil {
 			result.Text = o.err.Error()
 		}
 		l.Next.Results = append(l.Next.Results, result)
@@ -176,7 +177,8 @@ func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result ru
 func (l *loop) delegate(ctx context.Context, pending *runtime.Pending) (_ outcome, err error) {
 	resumed := l.Delegate != nil
 	if !resumed {
-		if l.Delegate, err = l.shared.begin(pending.Tool(), pending.Args(), pending.ID()); err != nil {
+		l.Delegate, err = l.shared.begin(pending.Tool(), pending.Args(), pending.ID())
+		if err != nil {
 			return outcome{err: pending.Fail(err)}, nil
 		}
 	}
@@ -186,7 +188,8 @@ func (l *loop) delegate(ctx context.Context, pending *runtime.Pending) (_ outcom
 	if err != nil && (ctx.Err() != nil || errors.Is(err, ErrPause) || errors.As(err, new(halt))) {
 		return outcome{}, err
 	}
-	if l.Delegate = nil; err != nil {
+	l.Delegate = nil
+	if err != nil {
 		return outcome{err: pending.Fail(delegate.doubt(err))}, nil
 	}
 	return outcomeOf(pending.Record(json.RawMessage(delegate.Result))), nil

@@ -52,7 +52,8 @@ func (c *Conversation[In, Out]) Start(ctx context.Context, in In) (Turn[Out], er
 		if saved.State != nil {
 			return ErrStarted
 		}
-		if saved.State, err = r.begin(tool, in, ""); err == nil {
+		saved.State, err = r.begin(tool, in, "")
+		if err == nil {
 			saved.State.Talks = true
 		}
 		return err

@@ -128,7 +128,8 @@ func TestDenial(t *testing.T) {
 	m := agenttest.Script(call("pay", `{"amount":99}`))
 	again := must(t)(newAgent(t, "boss", h, m).Conversation(db, "c").Approve(t.Context(), waiting.ID, false))
 	wantHeard(t, m, 0, "approval was denied")
-	if h.want(t, "note", "look"); again.Waiting.ID == waiting.ID {
+	h.want(t, "note", "look")
+	if again.Waiting.ID == waiting.ID {
 		t.Error("two calls share the id of a decision")
 	}
 }

@@ -81,7 +81,8 @@ func TestCommandAgents(t *testing.T) {
 		wantDenial(t, p, err, agent.DenyRole)
 		_, err = walk.Call(ctx, "note", args)
 		wantDenial(t, p, err, agent.DenyTools)
-		if _, err = walk.Call(ctx, "script", args); err != nil {
+		_, err = walk.Call(ctx, "script", args)
+		if err != nil {
 			wantDenial(t, p, err, agent.DenyDepth)
 		}
 		return `{"n": 7}`, nil
@@ -123,7 +124,8 @@ func TestRecorder(t *testing.T) {
 			agent.WithApprover(func(context.Context, runtime.Approval) (bool, error) { asked++; return true, nil }),
 			agent.WithAsker(func(context.Context, agent.Question) (string, error) { asked++; return "yes", nil }),
 			agent.WithRecorder(func(ctx context.Context, work agent.Work, do func(context.Context) ([]byte, error)) (data []byte, err error) {
-				if data = kept[work.Name]; data == nil && len(kept) == crashAt {
+				data = kept[work.Name]
+				if data == nil && len(kept) == crashAt {
 					return nil, errCrash
 				} else if data == nil {
 					data, err = do(ctx)

@@ -82,12 +82,14 @@ func (l *loop) tryModel(ctx context.Context, s *seat, request *model.Request) (r
 	} else {
 		relay := &relay{loop: l}
 		l.emit(update{kind: replyBegins})
-		if reply, err = s.model.Generate(ctx, request, relay.pass); err != nil {
+		reply, err = s.model.Generate(ctx, request, relay.pass)
+		if err != nil {
 			relay.pass(model.Delta{Kind: model.Restart})
 		}
 	}
 	end(func(a *Activity) {
-		if a.Reply, a.Err = reply, err; reply != nil {
+		a.Reply, a.Err = reply, err
+		if reply != nil {
 			a.Usage = reply.Usage
 		}
 	})

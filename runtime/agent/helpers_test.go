@@ -147,7 +147,8 @@ func wantWellFormed(t *testing.T, requests []model.Request, sameTools bool) {
 func toolNames(r model.Request) string {
 	var names []string
 	for _, tool := range r.Tools {
-		if names = append(names, tool.Name); tool.Deferred {
+		names = append(names, tool.Name)
+		if tool.Deferred {
 			names[len(names)-1] += "?"
 		}
 	}

@@ -33,11 +33,13 @@ type loop struct {
 func (r *run) newLoop(ctx context.Context, tool runtime.Tool, s *state) (l *loop, err error) {
 	l = &loop{state: s, shared: r, tool: tool, agent: sibling.Agent(tool)}
 	if s.walk == nil {
-		if s.walk, err = r.program.Resume([]byte(s.Walk), r.handlers, r.optionsOfWalk(s)...); err != nil {
+		s.walk, err = r.program.Resume([]byte(s.Walk), r.handlers, r.optionsOfWalk(s)...)
+		if err != nil {
 			return nil, halt{err}
 		}
 	}
-	if l.tree, err = r.program.Tree(s.walk.Tree()); err != nil {
+	l.tree, err = r.program.Tree(s.walk.Tree())
+	if err != nil {
 		return nil, err
 	}
 	if err := l.openModels(ctx); err != nil {
@@ -82,7 +84,8 @@ func (l *loop) ask(ctx context.Context) error {
 		return err
 	}
 	l.budget.spend(reply.Usage)
-	if l.Refused = reply.Stop == model.Refusal; l.Refused {
+	l.Refused = reply.Stop == model.Refusal
+	if l.Refused {
 		return fmt.Errorf("%w: %s", ErrRefused, cmp.Or(reply.Message.Text, "it gave no reason"))
 	}
 	reply.Message.Role = model.Assistant
@@ -174,9 +177,9 @@ func (l *loop) howToFinish() string {
 }
 
 func (l *loop) notFinished() string {
-	const mostNamed = 30
+	const maxNamed = 30
 	offered := l.walk.Offered()
-	names := make([]string, min(len(offered), mostNamed))
+	names := make([]string, min(len(offered), maxNamed))
 	for i := range names {
 		names[i] = offered[i].Alias()
 	}

@@ -22,10 +22,12 @@ const (
 
 // settleMode picks the mode of a new run. A resumed one keeps its own, as its history depends on it.
 func (l *loop) settleMode() (err error) {
-	if l.Mode = cmp.Or(l.Mode, l.shared.mode, l.agent.Limits.Mode); l.Mode == "" {
+	l.Mode = cmp.Or(l.Mode, l.shared.mode, l.agent.Limits.Mode)
+	if l.Mode == "" {
 		l.Mode = l.defaultMode().String()
 	}
-	if l.mode, err = runtime.ParseMode(l.Mode); err != nil {
+	l.mode, err = runtime.ParseMode(l.Mode)
+	if err != nil {
 		return err
 	}
 	if without := l.seatThat(func(info model.Info) bool { return !info.AddsTools }); l.mode == runtime.Native && without != nil {
@@ -106,7 +108,8 @@ func (l *loop) offeredNames(provider runtime.Provider) []string {
 	offered := l.walk.Offered()
 	names := make([]string, len(offered), len(offered)+3)
 	for i, tool := range offered {
-		if names[i] = tool.Name(); tool.Alias() != names[i] {
+		names[i] = tool.Name()
+		if tool.Alias() != names[i] {
 			names[i] = nameIn(tool.Definition(provider), provider)
 		}
 	}

@@ -53,7 +53,8 @@ func (a *Agent[In, Out]) Stream(ctx context.Context, in In) iter.Seq2[Event[Out]
 		defer cancel()
 		left := false
 		w := newWatcher(a.config, tool, func(event Event[Out]) {
-			if left = left || !yield(event, nil); left {
+			left = left || !yield(event, nil)
+			if left {
 				cancel()
 			}
 		})
@@ -108,7 +109,8 @@ func (r *relay) pass(delta model.Delta) {
 		}
 		u.kind, u.call.Name = Arguments, r.names[delta.Call]
 	case model.Restart:
-		if u.kind, r.names = Restart, nil; !r.begun {
+		u.kind, r.names = Restart, nil
+		if !r.begun {
 			return
 		}
 	}

@@ -84,7 +84,8 @@ type Log struct {
 
 // Write fills in a record's version, and its time if that is zero, and logs it.
 func (l *Log) Write(r Record) error {
-	if r.Version = Version; r.Time.IsZero() {
+	r.Version = Version
+	if r.Time.IsZero() {
 		r.Time = time.Now().UTC()
 	}
 	if !l.Texts {
@@ -112,7 +113,8 @@ func Read(log io.Reader) iter.Seq2[Record, error] {
 				yield(Record{}, readErr)
 				return
 			}
-			if line = bytes.TrimSpace(line); len(line) > 0 && (!last || line[0] != '{' || json.Valid(line)) {
+			line = bytes.TrimSpace(line)
+			if len(line) > 0 && (!last || line[0] != '{' || json.Valid(line)) {
 				record, err := parse(line)
 				if err != nil {
 					err = fmt.Errorf("line %d of the audit log: %w", number, err)
@@ -129,7 +131,8 @@ func Read(log io.Reader) iter.Seq2[Record, error] {
 }
 
 func parse(line []byte) (r Record, err error) {
-	switch err = json.Unmarshal(line, &r); {
+	err = json.Unmarshal(line, &r)
+	switch {
 	case r.Version > Version:
 		return Record{}, fmt.Errorf("it is in version %d, and this program reads up to %d", r.Version, Version)
 	case err != nil:

@@ -46,7 +46,8 @@ func Duration(text string) time.Duration {
 	d, err := time.ParseDuration(text)
 	if count, rest, hasDays := strings.Cut(text, "d"); hasDays && !strings.ContainsAny(rest, "+-") {
 		var days int64
-		if days, err = strconv.ParseInt(count, 10, 64); err == nil && rest != "" {
+		days, err = strconv.ParseInt(count, 10, 64)
+		if err == nil && rest != "" {
 			d, err = time.ParseDuration(rest)
 		}
 		if strings.HasPrefix(count, "-") {

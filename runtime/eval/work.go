@@ -19,13 +19,15 @@ const (
 type Work struct{ built, reread int64 }
 
 func (w *Work) build(size int64) {
-	if w.built += size; w.built > MaxBuilt {
+	w.built += size
+	if w.built > MaxBuilt {
 		fail("the expression builds more than %d MB of values", MaxBuilt>>20)
 	}
 }
 
 func (w *Work) read(size int64) {
-	if w.reread += size; w.reread > MaxReread {
+	w.reread += size
+	if w.reread > MaxReread {
 		fail("the expression does too much work in its loops")
 	}
 }

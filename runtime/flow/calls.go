@@ -11,8 +11,8 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// longestBackoff is where the wait between attempts stops doubling.
-const longestBackoff = time.Minute
+// maxBackoff is where the wait between attempts stops doubling.
+const maxBackoff = time.Minute
 
 func (t *task) tool() runtime.Tool {
 	tool, _ := t.frame.machine.program.ToolByID(int(t.node.Tool))
@@ -27,7 +27,8 @@ func (t *task) startCall() {
 		m.pins = pins
 		call, err = checkCall(t.tool(), nil, pins, t.frame)
 	}
-	if t.tellStart(call.Args); err != nil {
+	t.tellStart(call.Args)
+	if err != nil {
 		t.failWith(runtime.Refused, err)
 		return
 	}
@@ -137,8 +138,8 @@ func (t *task) fail(err *Error) {
 		t.frame.machine.end("", err)
 	case !recovering && t.mayRetry(err.Outcome):
 		delay := node.Backoff
-		for i := int32(1); i < t.attempt && delay < longestBackoff; i++ {
-			delay = min(2*delay, longestBackoff)
+		for i := int32(1); i < t.attempt && delay < maxBackoff; i++ {
+			delay = min(2*delay, maxBackoff)
 		}
 		t.step = t.frame.machine.issue(Step{Kind: RetryStep, Delay: delay, task: t})
 		t.tell(Event{Type: NodeRetry, Error: err.Cause.Error(), Attempt: int(t.attempt), Duration: delay})

@@ -145,8 +145,8 @@ func (t *task) tellRoute(chosen *table.FlowArm) {
 	}
 }
 
-// longestOutput is how many characters of each field of a result node_complete shows.
-const longestOutput = 500
+// maxOutputLength is how many characters of each field of a result node_complete shows.
+const maxOutputLength = 500
 
 // MarshalJSON writes the event with Mantis's keys.
 func (e Event) MarshalJSON() ([]byte, error) {
@@ -222,7 +222,7 @@ func outputOf(result jsonv.Value) jsonv.Value {
 	}
 	var fields []jsonv.Member
 	for key, value := range result.Members() {
-		fields = append(fields, jsonv.Member{Key: key, Value: jsonv.Text(fmt.Sprintf("%.*s", longestOutput, value.Plain()))})
+		fields = append(fields, jsonv.Member{Key: key, Value: jsonv.Text(fmt.Sprintf("%.*s", maxOutputLength, value.Plain()))})
 	}
 	return jsonv.Object(fields...)
 }

@@ -145,7 +145,8 @@ func (x *Executor) relay(node string, e *agent.Event[json.RawMessage], emit func
 			args = jsonv.Text(e.Call.Args)
 		}
 		emit(Event{Type: AgentToolCall, At: event.At, Node: node, Tool: e.Call.Name, Args: args})
-		if event.Type, event.Tool, event.Text = AgentToolResult, e.Call.Name, e.Call.Result; e.Call.Failed {
+		event.Type, event.Tool, event.Text = AgentToolResult, e.Call.Name, e.Call.Result
+		if e.Call.Failed {
 			event.Text, event.Error = "", e.Call.Result
 		}
 	default:

@@ -67,7 +67,8 @@ func (f *Feed) Events(ctx context.Context) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		for next := 0; ; {
 			event, after, ok := f.read(ctx, next)
-			if next = after; !ok || !yield(event) {
+			next = after
+			if !ok || !yield(event) {
 				return
 			}
 		}
@@ -123,7 +124,8 @@ func (f *Feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for out := http.NewResponseController(w); ; {
 		_ = out.Flush() // a writer that cannot still gets the events, and one that has failed fails the next write
 		event, after, ok := f.read(r.Context(), next)
-		if next = after; !ok {
+		next = after
+		if !ok {
 			return
 		}
 		data, _ := event.MarshalJSON() // it cannot fail, and is one line

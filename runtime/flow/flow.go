@@ -30,7 +30,8 @@ type Flow[In, Out any] struct {
 func New[In, Out any](program *runtime.Program, name string, handlers any, opts ...Option) *Flow[In, Out] {
 	f := &Flow[In, Out]{executor: NewExecutor(program, handlers, opts...)}
 	var ok bool
-	if f.tool, ok = program.Tool(name); !ok || sibling.Flow(f.tool) == nil {
+	f.tool, ok = program.Tool(name)
+	if !ok || sibling.Flow(f.tool) == nil {
 		f.err = fmt.Errorf("package %s has no flow %q", program.Name(), name)
 	}
 	return f

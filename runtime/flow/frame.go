@@ -82,7 +82,8 @@ func (f *frame) begin() {
 }
 
 func (t *task) release() {
-	if t.waits--; t.waits == 0 {
+	t.waits--
+	if t.waits == 0 {
 		heap.Push(&t.frame.machine.ready, t)
 	}
 }
@@ -92,7 +93,8 @@ func (f *frame) end() {
 	value := f.tasks[f.block.Result].value
 	if f.block.Type != nil {
 		var err error
-		if value, err = check.Result(f.block.Type, []byte(value)); err != nil {
+		value, err = check.Result(f.block.Type, []byte(value))
+		if err != nil {
 			f.owner.failWith(runtime.Failed, fmt.Errorf("its result has the wrong type: %w", err))
 			return
 		}

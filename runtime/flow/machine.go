@@ -83,7 +83,8 @@ func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
 	m.top.attempt = 1
 	call := checkedCall{Tool: tool, Args: args}
 	if m.program.Tools[tool.ID()].Confirm.Needed && !setup.approved {
-		if call, err = checkCall(tool, []byte(args), nil, m.top.frame); err != nil {
+		call, err = checkCall(tool, []byte(args), nil, m.top.frame)
+		if err != nil {
 			return nil, fmt.Errorf("flow %s: %w", tool, err)
 		}
 	}
@@ -150,7 +151,8 @@ func (m *Machine) Effects() bool { return m.top.effects > 0 }
 func (m *Machine) settle() {
 	for len(m.ready) > 0 && !m.done {
 		t := heap.Pop(&m.ready).(*task)
-		if m.started++; m.started > MaxNodes {
+		m.started++
+		if m.started > MaxNodes {
 			m.Abort(fmt.Errorf("it started more than %d nodes", MaxNodes))
 		} else if !t.frame.stopped {
 			m.stale = true // one node reads the clock once, so that the arms of a route cover every case
@@ -234,7 +236,8 @@ func (q *queue[T]) pop() (item T) {
 		return item
 	}
 	item, q.items[q.head] = q.items[q.head], item
-	if q.head++; q.head == len(q.items) {
+	q.head++
+	if q.head == len(q.items) {
 		q.items, q.head = q.items[:0], 0
 	}
 	return item

@@ -100,7 +100,8 @@ func TestAnyRunCanBeReplayed(t *testing.T) {
 				if seen[step.Key()] || step.Kind == flow.CallStep && written[step.Call().Node] {
 					t.Fatalf("%s came again in %s", step.Key(), source)
 				}
-				if seen[step.Key()], open = true, append(open, step); step.Kind == flow.CallStep {
+				seen[step.Key()], open = true, append(open, step)
+				if step.Kind == flow.CallStep {
 					written[step.Call().Node] = !step.Repeatable
 				}
 			}

@@ -32,7 +32,8 @@ func (x *Executor) drive(ctx context.Context, tool runtime.Tool, setup Setup) (*
 	if setup.ID == "" {
 		setup.ID = rand.Text()
 	}
-	if setup.Emit = x.withObservers(setup.Emit); setup.Emit != nil {
+	setup.Emit = x.withObservers(setup.Emit)
+	if setup.Emit != nil {
 		setup.At = x.now()
 	} else {
 		setup.clock = x.now
@@ -46,7 +47,8 @@ func (x *Executor) drive(ctx context.Context, tool runtime.Tool, setup Setup) (*
 	defer d.cancel()
 
 	d.mu.Lock()
-	if d.work(); !m.done {
+	d.work()
+	if !m.done {
 		d.mu.Unlock()
 		<-d.ctx.Done()
 		d.mu.Lock()

@@ -69,7 +69,8 @@ func (t *task) start() {
 	if node.When != nil {
 		scope := t.scope()
 		scope.Args = t.frame.inputs
-		if runs, err = node.When.Test(scope); !runs && err == nil {
+		runs, err = node.When.Test(scope)
+		if !runs && err == nil {
 			t.tell(Event{Type: NodeSkip, Reason: Excluded})
 		}
 	}
@@ -88,7 +89,8 @@ func (t *task) start() {
 		t.startCall()
 		return
 	}
-	if t.tellStart(""); err == nil {
+	t.tellStart("")
+	if err == nil {
 		err = t.startWork()
 	}
 	if err != nil {
@@ -108,7 +110,8 @@ func (t *task) startWork() error {
 	value := jsonv.Null
 	if t.node.Value != nil {
 		var err error
-		if value, err = t.node.Value.Evaluate(t.scope()); err != nil {
+		value, err = t.node.Value.Evaluate(t.scope())
+		if err != nil {
 			return err
 		}
 	}
@@ -159,7 +162,8 @@ func (t *task) startEach(list jsonv.Value) error {
 	}
 	x := t.more()
 	x.items = slices.Collect(list.Items())
-	if x.open = len(x.items); x.open == 0 {
+	x.open = len(x.items)
+	if x.open == 0 {
 		t.succeed("[]")
 		return nil
 	}
@@ -183,7 +187,8 @@ func (t *task) itemEnded(f *frame, value jsonv.Value) {
 	x := t.extra
 	x.items[f.item], x.frames[f.slot] = value, nil
 	x.open--
-	switch x.size += len(value); {
+	x.size += len(value)
+	switch {
 	case x.size > check.MaxResultSize:
 		t.failWith(runtime.Failed, fmt.Errorf("its results are larger than %d MiB", check.MaxResultSize>>20))
 	case x.open == 0:
@@ -219,7 +224,8 @@ func (t *task) end(value jsonv.Value) {
 		}
 		t.extra = nil
 	}
-	if f.open--; f.open == 0 {
+	f.open--
+	if f.open == 0 {
 		f.end()
 	}
 }

@@ -64,7 +64,8 @@ func Generate(ctx context.Context, config Config, goal string) (flow *Flow, err 
 		if len(blocks) != 1 {
 			return drafting.Mistakef("there must be one fenced block, not %d", len(blocks))
 		}
-		if flow, err = c.check(blocks[0]); err != nil {
+		flow, err = c.check(blocks[0])
+		if err != nil {
 			return drafting.Mistake{Cause: err}
 		}
 		return nil
@@ -97,10 +98,12 @@ func newChecker(config Config) (c *checker, err error) {
 		return nil, errors.New("a generated flow needs a program, and a tree or a list of the tools that it may call")
 	}
 	c = &checker{Config: config}
-	if c.start, err = foresee.Start(c.Program, c.Tree); err != nil {
+	c.start, err = foresee.Start(c.Program, c.Tree)
+	if err != nil {
 		return nil, err
 	}
-	if c.view, err = c.Program.Tree(c.Tree); err != nil {
+	c.view, err = c.Program.Tree(c.Tree)
+	if err != nil {
 		return nil, err
 	}
 	var tools []runtime.Tool

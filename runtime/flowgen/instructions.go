@@ -29,8 +29,8 @@ Nodes run one at a time, as written. A name is set once. A call has named argume
 of an expression. A route takes its first true arm, and a block's value is its yield. Expressions are expr-lang; use ?. and
 ?? on what may be absent. A tool or flow with no -> gives text. ` + drafting.Types
 
-// mostSteps keeps the outline of a large tree short.
-const mostSteps = 200
+// maxSteps keeps the outline of a large tree short.
+const maxSteps = 200
 
 const atStart = "At the start"
 
@@ -42,7 +42,8 @@ func (c *checker) instructions() string {
 		c.writeOffer(&b, atStart, c.view.AppendReachable(nil, 1))
 		count := 0
 		for step := range c.view.BreadthFirst() {
-			if count++; count <= mostSteps && c.names[step.Tool().ID()] != "" {
+			count++
+			if count <= maxSteps && c.names[step.Tool().ID()] != "" {
 				c.writeOffer(&b, "After "+c.names[step.Tool().ID()], step.AppendReachable(nil, 1))
 			}
 		}

@@ -45,8 +45,8 @@ func sequence(block *ir.FlowBlock) {
 	}
 }
 
-// mostEffort bounds the work of following one flow.
-const mostEffort = 200_000
+// maxEffort bounds the work of following one flow.
+const maxEffort = 200_000
 
 // path is one way through the flow so far, with each place where the tree may then stand.
 type path struct {
@@ -86,7 +86,8 @@ func (f *follower) block(block *ir.FlowBlock, paths []path) (passed, failed []pa
 }
 
 func (f *follower) node(node *ir.FlowNode, before []path) (passed, failed []path) {
-	if f.spend(); f.err != nil {
+	f.spend()
+	if f.err != nil {
 		return nil, nil
 	}
 	through := func(block *ir.FlowBlock, from []path) []path {
@@ -148,7 +149,8 @@ func (f *follower) call(node *ir.FlowNode, p path) (success, failure path) {
 }
 
 func (f *follower) spend() {
-	if f.effort++; f.effort > mostEffort && f.err == nil {
+	f.effort++
+	if f.effort > maxEffort && f.err == nil {
 		f.err = errors.New("the flow has too many ways through it to check; make it simpler")
 	}
 }

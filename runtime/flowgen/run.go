@@ -21,8 +21,8 @@ import (
 
 // What the expressions of one run may use in all. They run in the host.
 const (
-	mostBytes      = 64 << 20
-	mostTime       = 10 * time.Second
+	maxBytes       = 64 << 20
+	maxTime        = 10 * time.Second
 	evaluationCost = 256 // in bytes, for the node that holds it
 )
 
@@ -38,7 +38,7 @@ func (f *Flow) Run(ctx context.Context, walk *runtime.Walk, input any) (json.Raw
 	if walk.Tree() != f.tree || walk.Program().Name() != f.pkg {
 		return nil, fmt.Errorf("flow %s needs a walk of tree %q in package %s", f.Name(), f.tree, f.pkg)
 	}
-	r := &run{walk: walk, mostCalls: cmp.Or(f.maxCalls, 1000), denied: map[[2]string]error{}}
+	r := &run{walk: walk, maxCalls: cmp.Or(f.maxCalls, 1000), denied: map[[2]string]error{}}
 	ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
 
@@ -67,9 +67,9 @@ func (f *Flow) Run(ctx context.Context, walk *runtime.Walk, input any) (json.Raw
 
 // run is the runner of one run's tools.
 type run struct {
-	walk      *runtime.Walk
-	stop      context.CancelCauseFunc
-	mostCalls int
+	walk     *runtime.Walk
+	stop     context.CancelCauseFunc
+	maxCalls int
 
 	mu     sync.Mutex // a call that has timed out may still be running
 	calls  int
@@ -82,8 +82,9 @@ type run struct {
 func (r *run) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.calls++; r.calls > r.mostCalls {
-		r.stop(fmt.Errorf("%w: it may make %d calls", ErrLimit, r.mostCalls))
+	r.calls++
+	if r.calls > r.maxCalls {
+		r.stop(fmt.Errorf("%w: it may make %d calls", ErrLimit, r.maxCalls))
 		return nil, ErrLimit
 	}
 	key := [2]string{tool.Name(), string(args)}
@@ -147,7 +148,7 @@ func (r *run) begin(ctx context.Context) time.Time {
 
 func (r *run) charge(began time.Time) {
 	r.bytes, r.spent = r.bytes+evaluationCost, r.spent+time.Since(began)
-	if r.bytes > mostBytes || r.spent > mostTime {
-		r.stop(fmt.Errorf("%w: its expressions may give %d MiB and take %v in all", ErrLimit, mostBytes>>20, mostTime))
+	if r.bytes > maxBytes || r.spent > maxTime {
+		r.stop(fmt.Errorf("%w: its expressions may give %d MiB and take %v in all", ErrLimit, maxBytes>>20, maxTime))
 	}
 }

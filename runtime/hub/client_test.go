@@ -23,7 +23,8 @@ func TestCommandLine(t *testing.T) {
 	seen := make(chan *denden.DenDenRequest, 10)
 	f := start(t, "tool t()", hub.Config{Ask: repeatQuestion, Intercept: func(next hub.Handler) hub.Handler {
 		return func(ctx context.Context, from hub.Caller, request *denden.DenDenRequest) (*denden.DenDenResponse, error) {
-			if seen <- request; request.GetAskUser().GetQuestion() == "wait" {
+			seen <- request
+			if request.GetAskUser().GetQuestion() == "wait" {
 				<-t.Context().Done()
 			}
 			return next(ctx, from, request)

@@ -28,7 +28,8 @@ func (h *Hub) delegate(ctx context.Context, c *caller, requestID string, payload
 	request := runtime.Request{ID: c.calls + requestID, Name: name}
 	tool, known := walk.Program().Tool(name)
 	if known && c.mayEverCall(tool) { // for any other, the walk has the better answer
-		if request.Args, err = c.arguments(tool, payload.Task); err != nil {
+		request.Args, err = c.arguments(tool, payload.Task)
+		if err != nil {
 			return nil, err
 		}
 	}

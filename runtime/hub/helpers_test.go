@@ -44,7 +44,8 @@ func start(t *testing.T, source string, config hub.Config) *fixture {
 	served := make(chan error)
 	go func() { served <- f.Serve(listener) }()
 	t.Cleanup(func() {
-		if f.Close(); <-served != nil || f.ActiveAgents() != 0 {
+		f.Close()
+		if <-served != nil || f.ActiveAgents() != 0 {
 			t.Errorf("the hub did not close cleanly: %d agents are active", f.ActiveAgents())
 		}
 	})

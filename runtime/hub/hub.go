@@ -88,7 +88,8 @@ func New(program *runtime.Program, handlers any, config Config) *Hub {
 	if config.Runner == nil {
 		h.config.Runner = agent.NewRunner(program, handlers, h.AgentOptions()...)
 	}
-	if h.handle = h.dispatch; config.Intercept != nil {
+	h.handle = h.dispatch
+	if config.Intercept != nil {
 		h.handle = config.Intercept(h.dispatch)
 	}
 	h.walkOptions = []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), sibling.Runtime.WithoutAnswers()}

@@ -12,8 +12,8 @@ import (
 
 // The bounds of one caller's record. An id outlasts its response, so that a late repeat is refused and not run.
 const (
-	mostRecordedIDs   = 10_000
-	mostRecordedBytes = 16 << 20
+	maxRecordedIDs   = 10_000
+	maxRecordedBytes = 16 << 20
 )
 
 // record holds a caller's requests by id, so that none runs twice.
@@ -96,7 +96,8 @@ func (r *record) answer(call, life context.Context, id string, digest [sha256.Si
 func (r *record) leave(e *exchange, cause error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if e.waiters--; e.waiters == 0 && e.cancel != nil {
+	e.waiters--
+	if e.waiters == 0 && e.cancel != nil {
 		e.cancel(cause)
 	}
 }
@@ -114,12 +115,12 @@ func (r *record) finish(e *exchange, response *denden.DenDenResponse, keep bool)
 		return
 	}
 	r.answered, r.bytes = append(r.answered, e), r.bytes+len(encoded)
-	for r.emptied < len(r.answered)-1 && (r.bytes > mostRecordedBytes || len(r.answered)-r.emptied > mostRecordedIDs) {
+	for r.emptied < len(r.answered)-1 && (r.bytes > maxRecordedBytes || len(r.answered)-r.emptied > maxRecordedIDs) {
 		oldest := r.answered[r.emptied]
 		oldest.response, r.bytes = nil, r.bytes-len(oldest.response)
 		r.emptied++
 	}
-	if len(r.answered) > mostRecordedIDs {
+	if len(r.answered) > maxRecordedIDs {
 		delete(r.byID, r.answered[0].id)
 		r.answered[0] = nil
 		r.answered, r.emptied = r.answered[1:], r.emptied-1

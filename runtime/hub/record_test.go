@@ -17,21 +17,21 @@ func TestTheRecordIsBoundedAndRunsNothingTwice(t *testing.T) {
 	answer := func(id int) error {
 		_, err := r.answer(t.Context(), t.Context(), strconv.Itoa(id), [32]byte{}, func(context.Context) (*denden.DenDenResponse, bool) {
 			ran++
-			if id > mostRecordedIDs*3/2 && random.IntN(100) == 0 {
+			if id > maxRecordedIDs*3/2 && random.IntN(100) == 0 {
 				return &denden.DenDenResponse{RequestId: large}, true
 			}
 			return &denden.DenDenResponse{RequestId: "small"}, true
 		})
 		return err
 	}
-	for id := range 3 * mostRecordedIDs {
+	for id := range 3 * maxRecordedIDs {
 		if err := answer(id); err != nil {
 			t.Fatal(err)
 		}
-		if answer(id-random.IntN(min(id+1, mostRecordedIDs))) != nil {
+		if answer(id-random.IntN(min(id+1, maxRecordedIDs))) != nil {
 			refused++
 		}
-		if ran != id+1 || r.bytes > mostRecordedBytes || len(r.byID) > mostRecordedIDs {
+		if ran != id+1 || r.bytes > maxRecordedBytes || len(r.byID) > maxRecordedIDs {
 			t.Fatalf("after %d requests, %d have run, and the record has %d ids and %d bytes", id+1, ran, len(r.byID), r.bytes)
 		}
 	}

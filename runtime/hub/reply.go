@@ -27,12 +27,12 @@ func deny(code agent.DenialCode, format string, args ...any) error {
 	return &agent.Denial{Code: code, Reason: fmt.Sprintf(format, args...)}
 }
 
-const longestMessage = 8 << 10
+const maxMessageLength = 8 << 10
 
 func failure(request *denden.DenDenRequest, err error) *denden.DenDenResponse {
 	message := err.Error()
-	if len(message) > longestMessage {
-		message = message[:longestMessage] + "…"
+	if len(message) > maxMessageLength {
+		message = message[:maxMessageLength] + "…"
 	}
 	status, detail := denden.ResponseStatus_ERROR, &denden.ErrorDetail{Code: denden.SubagentFailure, Message: validText(message)}
 	if denial, ok := errors.AsType[*agent.Denial](err); ok {

@@ -24,7 +24,8 @@ var ErrNeedsTLS = errors.New("an address other than loopback needs TLS")
 
 // Listen listens on a TCP address. With no host, as in ":9700" or "9700", that is loopback.
 func (h *Hub) Listen(address string) (net.Listener, error) {
-	if address = loopback.ByDefault(address); h.config.TLS == nil && !loopback.Is(address) {
+	address = loopback.ByDefault(address)
+	if h.config.TLS == nil && !loopback.Is(address) {
 		return nil, ErrNeedsTLS
 	}
 	return net.Listen("tcp", address)
@@ -64,7 +65,8 @@ func (h *Hub) serve(listener net.Listener, options ...grpc.ServerOption) error {
 	)...)
 	denden.RegisterDendenServer(server, service{hub: h})
 	h.mu.Lock()
-	if h.servers = append(h.servers, server); h.life.Err() != nil {
+	h.servers = append(h.servers, server)
+	if h.life.Err() != nil {
 		server.Stop()
 	}
 	h.mu.Unlock()
@@ -92,16 +94,16 @@ func (s service) Send(ctx context.Context, request *denden.DenDenRequest) (*dend
 }
 
 const (
-	longestRequestID = 256
-	mostWaitingBytes = 256 << 20
+	maxRequestIDLength = 256
+	maxWaitingBytes    = 256 << 20
 )
 
 func (h *Hub) send(call context.Context, request *denden.DenDenRequest) (*denden.DenDenResponse, error) {
 	switch id := request.RequestId; {
 	case id == "":
 		return nil, invalid("the request has no request_id")
-	case len(id) > longestRequestID:
-		return nil, invalid("a request_id may have at most %d bytes", longestRequestID)
+	case len(id) > maxRequestIDLength:
+		return nil, invalid("a request_id may have at most %d bytes", maxRequestIDLength)
 	case request.Payload == nil:
 		return nil, invalid("the request has no ask_user, delegate or remember")
 	}
@@ -118,7 +120,7 @@ func (h *Hub) send(call context.Context, request *denden.DenDenRequest) (*denden
 	defer h.waiting.Add(-1)
 	defer h.waitingBytes.Add(-size)
 	waiting, bytes := h.waiting.Add(1), h.waitingBytes.Add(size)
-	if waiting > int64(h.config.MaxWaiting) || bytes > max(mostWaitingBytes, int64(h.config.MaxMessage)) {
+	if waiting > int64(h.config.MaxWaiting) || bytes > max(maxWaitingBytes, int64(h.config.MaxMessage)) {
 		return nil, &codedError{denden.HubBusy, "the hub has too many requests under way"}
 	}
 	return c.record.answer(call, c.ctx, request.RequestId, sha256.Sum256(payload), func(ctx context.Context) (*denden.DenDenResponse, bool) {

@@ -79,7 +79,8 @@ func (l *Learner) build(d *draft) *version {
 		}
 		maps.Copy(b.problems, weakening)
 	}
-	if b.program = l.plain; b.compiled != l.base {
+	b.program = l.plain
+	if b.compiled != l.base {
 		b.program = l.link(b.compiled, l.withCode(d.funcs, b.active))
 	}
 	b.index()
@@ -179,8 +180,10 @@ func (l *Learner) link(compiled *compiler.Program, funcs map[string]Func) *runti
 	}
 	for i, tool := range compiled.Tools {
 		row := &program.Tools[i]
-		if row.Handler = methods[row.Name]; row.Handler == nil {
-			if row.Func = funcs[tool.Name]; row.Func == nil {
+		row.Handler = methods[row.Name]
+		if row.Handler == nil {
+			row.Func = funcs[tool.Name]
+			if row.Func == nil {
 				row.Func = funcs[tool.Outside]
 			}
 			linked = linked || row.Func != nil

@@ -84,7 +84,8 @@ func newGuards(b *built, tree *tables.Tree) *guards {
 		if g.proposer(node.Span) != nil {
 			continue
 		}
-		if g.names[node.Name] = true; node.Tool != nil {
+		g.names[node.Name] = true
+		if node.Tool != nil {
 			g.steps[node.Tool] = append(g.steps[node.Tool], int32(n))
 		}
 		for _, pin := range node.Pins {

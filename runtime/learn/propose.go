@@ -58,10 +58,10 @@ func (l *Learner) Guidelines(tree string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	const mostSteps = 50
+	const maxSteps = 50
 	var lines []string
 	for step := range t.DepthFirst() {
-		if len(lines) == mostSteps {
+		if len(lines) == maxSteps {
 			lines = append(lines, "...")
 			break
 		}

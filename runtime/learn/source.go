@@ -71,7 +71,8 @@ func newRecord(source string, kind Kind, byModel bool) (*record, error) {
 		return nil, Refusal{err}
 	}
 	r := &record{Kind: kind, Source: format(first.decl), ByModel: byModel}
-	if r.parse(); r.broken != nil {
+	r.parse()
+	if r.broken != nil {
 		return nil, Refusal{r.broken}
 	}
 	sum := sha256.Sum256([]byte(r.Source))

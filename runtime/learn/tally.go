@@ -103,7 +103,8 @@ func (c counts) addTo(s *state) {
 		if s.Rejections == nil {
 			s.Rejections = map[string]int{}
 		}
-		if s.Rejections[step] = change.after(s.Rejections[step]); s.Rejections[step] == 0 {
+		s.Rejections[step] = change.after(s.Rejections[step])
+		if s.Rejections[step] == 0 {
 			delete(s.Rejections, step)
 		}
 	}

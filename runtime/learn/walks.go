@@ -86,7 +86,8 @@ func (l *Learner) versionOf(fingerprint string) (*version, error) {
 			return nil, err
 		}
 		v = l.current.Load()
-		if revision, known = v.state.Programs[fingerprint]; !known {
+		revision, known = v.state.Programs[fingerprint]
+		if !known {
 			return v, nil
 		}
 	}

@@ -76,7 +76,8 @@ func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, ses
 		c.logEnd()
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "unknown tool " + jsonv.Text(name).Brief()}
 	}
-	if c.err = s.enter(); c.err == nil {
+	c.err = s.enter()
+	if c.err == nil {
 		defer func() { <-s.calls }()
 		var done func()
 		ctx, done = c.context(ctx)
@@ -129,13 +130,16 @@ func (c *call) run(ctx context.Context) {
 		return
 	}
 	defer c.explain(ctx)
-	if c.err = c.readApproval(ctx); c.err != nil {
+	c.err = c.readApproval(ctx)
+	if c.err != nil {
 		return
 	}
-	if c.err = c.findWalk(ctx); c.err != nil {
+	c.err = c.findWalk(ctx)
+	if c.err != nil {
 		return
 	}
-	if c.err = cmp.Or(unwrapErr, c.logRequest()); s.config.Tree == "" {
+	c.err = cmp.Or(unwrapErr, c.logRequest())
+	if s.config.Tree == "" {
 		c.runAlone(ctx)
 	} else {
 		c.runInWalk(ctx)
@@ -147,12 +151,14 @@ func (c *call) read() (err error) {
 	s, params := c.server, c.message.Params
 	c.request = runtime.Request{Name: params.Name, Args: params.Arguments}
 	c.takeHandle()
-	if c.request, err = s.program.Unwrap(c.request); c.request.Name != params.Name {
+	c.request, err = s.program.Unwrap(c.request)
+	if c.request.Name != params.Name {
 		c.takeHandle() // models also put it among the inner arguments
 	}
 	_, c.searching = s.program.Meta(c.request.Name)
 	if id, given := params.Meta[MetaCallID]; given {
-		if c.request.ID, _ = id.(string); c.request.ID == "" || len(c.request.ID) > maxCallID {
+		c.request.ID, _ = id.(string)
+		if c.request.ID == "" || len(c.request.ID) > maxCallID {
 			return &refusal{"bad call id", fmt.Sprintf("%s must be a string of 1 to %d bytes. Nothing ran.", MetaCallID, maxCallID)}
 		}
 	}
@@ -175,12 +181,14 @@ func (c *call) takeHandle() {
 	name := walkArgument
 	if isTool {
 		definition, _ := s.tree.View(tool, runtime.Schema)
-		if name = handleArgument(jsonv.Value(definition)); name != walkArgument {
+		name = handleArgument(jsonv.Value(definition))
+		if name != walkArgument {
 			c.ownWalk = args.Field(walkArgument).Plain()
 		}
 	}
 	if handle := args.Field(name); handle != "" {
-		if c.request.Args = []byte(withMember(args, name, "")); s.handles && c.handle == "" && !handle.IsNull() {
+		c.request.Args = []byte(withMember(args, name, ""))
+		if s.handles && c.handle == "" && !handle.IsNull() {
 			c.handle = handle.Plain()
 		}
 	}
@@ -227,7 +235,8 @@ func (c *call) runInWalk(ctx context.Context) {
 	case c.searching:
 		tries := 0
 		err := s.walks.Update(ctx, c.id, func(walk *runtime.Walk) {
-			if tries++; tries > 1 {
+			tries++
+			if tries > 1 {
 				told.Forget() // the model never heard the earlier try
 			}
 			c.result, c.err = s.guide(walk, told).Do(ctx, c.request)

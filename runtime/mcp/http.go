@@ -22,8 +22,8 @@ const (
 	versionHeader = "Mcp-Protocol-Version"
 	sessionHeader = "Mcp-Session-Id"
 
-	mostSwapSessions = 1000
-	swapSessionTime  = time.Hour
+	maxSwapSessions = 1000
+	swapSessionTime = time.Hour
 )
 
 // ErrNeedsToken is the error for an address beyond loopback with no token.
@@ -81,10 +81,10 @@ func (s *Server) Handler(token string) http.Handler {
 		MaxRequestBodyBytes:        maxRequestBytes,
 	}
 	var inner http.Handler
-	mostRequests := 4 * s.config.MaxCalls // answers and cancellations must get in while every call is running
+	maxRequests := 4 * s.config.MaxCalls // answers and cancellations must get in while every call is running
 	if s.mode == runtime.Swap {
-		options.SessionTimeout, mostRequests = swapSessionTime, mostRequests+mostSwapSessions
-		sessions := make(chan struct{}, mostSwapSessions)
+		options.SessionTimeout, maxRequests = swapSessionTime, maxRequests+maxSwapSessions
+		sessions := make(chan struct{}, maxSwapSessions)
 		inner = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server {
 			server := s.serverForSession()
 			server.AddReceivingMiddleware(limitSessions(sessions))
@@ -94,7 +94,7 @@ func (s *Server) Handler(token string) http.Handler {
 		options.Stateless, options.PropagateRequestCancellation = true, true
 		inner = &olderClients{server: s, stateless: sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s.shared }, options)}
 	}
-	requests := make(chan struct{}, mostRequests)
+	requests := make(chan struct{}, maxRequests)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !admit(w, r, token) {
 			return

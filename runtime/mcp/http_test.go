@@ -36,7 +36,8 @@ func TestWhoMayComeIn(t *testing.T) {
 			r.Header.Set(c.header, c.value)
 		}
 		w := httptest.NewRecorder()
-		if server.Handler(c.token).ServeHTTP(w, r); w.Code != c.want {
+		server.Handler(c.token).ServeHTTP(w, r)
+		if w.Code != c.want {
 			t.Errorf("%s: %d %s", c.name, w.Code, w.Body)
 		}
 	}
@@ -55,7 +56,8 @@ func TestBodiesAreBounded(t *testing.T) {
 	for _, version := range []string{newest, older} {
 		r, w := post("127.0.0.1", "localhost", body), httptest.NewRecorder()
 		r.Header.Set("Mcp-Protocol-Version", version)
-		if handler.ServeHTTP(w, r); w.Code != http.StatusRequestEntityTooLarge {
+		handler.ServeHTTP(w, r)
+		if w.Code != http.StatusRequestEntityTooLarge {
 			t.Errorf("%s: %d", version, w.Code)
 		}
 	}

@@ -38,7 +38,8 @@ func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest, s
 	}
 	first := 0
 	if request.Params != nil && request.Params.Cursor != "" {
-		if first, err = strconv.Atoi(request.Params.Cursor); err != nil || first < 0 || first > len(tools) {
+		first, err = strconv.Atoi(request.Params.Cursor)
+		if err != nil || first < 0 || first > len(tools) {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "this server gave no such cursor"}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-const mostLoggedTools = 30
+const maxLoggedTools = 30
 
 // position is where a walk stands, as the audit log has it.
 type position struct {
@@ -22,7 +22,7 @@ type position struct {
 func positionOf(walk *runtime.Walk) position {
 	p := position{at: walk.Step(), mayFinish: walk.MayFinish()}
 	offered := walk.Offered()
-	for _, tool := range offered[:min(len(offered), mostLoggedTools)] {
+	for _, tool := range offered[:min(len(offered), maxLoggedTools)] {
 		p.offered = append(p.offered, tool.Name())
 	}
 	return p

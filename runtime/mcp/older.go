@@ -144,10 +144,10 @@ func (o *olderClients) cancel(session string, notification json.RawMessage) {
 	key := runningCall{session, id}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	const longestKept = 4096
+	const maxKeptLength = 4096
 	if cancel := o.running[key]; cancel != nil {
 		cancel()
-	} else if len(session)+len(notification) <= longestKept {
+	} else if len(session)+len(notification) <= maxKeptLength {
 		o.early[o.nextEarly], o.nextEarly = key, (o.nextEarly+1)%len(o.early)
 	}
 }

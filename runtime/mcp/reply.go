@@ -127,7 +127,8 @@ func (c *call) structured() jsonv.Value {
 	}
 	if output, ok := c.result.Value.(runtime.Output); ok && value.Kind() != jsonv.ObjectKind {
 		var raw json.RawMessage
-		if _, raw = output.ToolOutput(); len(raw) == 0 {
+		_, raw = output.ToolOutput()
+		if len(raw) == 0 {
 			return ""
 		}
 		value, _ = jsonv.Parse(raw) // what is not JSON is left out

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	leastResult   = 200
-	resultTime    = time.Hour
-	mostKeptBytes = 256 << 20
-	keptOverhead  = 512 // what an entry costs beyond its text
+	leastResult  = 200
+	resultTime   = time.Hour
+	maxKeptBytes = 256 << 20
+	keptOverhead = 512 // what an entry costs beyond its text
 
 	readResultDefinition = `"description":"Reads the rest of a result that was shortened.","inputSchema":{"type":"object","properties":{` +
 		`"result":{"type":"string","description":"The result_... name."},` +
@@ -104,7 +104,7 @@ func (k *keptResults) add(result keptResult) (surplus []keptResult) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.queue, k.bytes = append(k.queue, result), k.bytes+result.size
-	for k.bytes > mostKeptBytes && len(k.queue) > 1 {
+	for k.bytes > maxKeptBytes && len(k.queue) > 1 {
 		surplus, k.bytes, k.queue = append(surplus, k.queue[0]), k.bytes-k.queue[0].size, k.queue[1:]
 	}
 	return surplus
@@ -124,7 +124,8 @@ func (s *Server) readResult(ctx context.Context, raw []byte) (page, note string,
 	text := string(entry.Value)
 	if path := args.Field("path").Text(); path != "" {
 		value, _ := jsonv.Parse(entry.Value) // text that is not JSON has no parts
-		if value = partAt(value, path); value == "" {
+		value = partAt(value, path)
+		if value == "" {
 			return "", "", &refusal{"bad arguments", "The result has nothing at " + args.Field("path").Brief() + "."}
 		}
 		text = value.Plain()

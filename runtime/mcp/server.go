@@ -36,7 +36,7 @@ const (
 	// sessionless is the first version of the protocol that has no sessions. Versions sort as text.
 	sessionless = "2026-07-28"
 
-	mostFixedTools  = 40
+	maxFixedTools   = 40
 	maxRequestBytes = 16 << 20
 	gracePeriod     = 5 * time.Second
 )
@@ -104,10 +104,12 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 		return nil, err
 	}
 	s := &Server{config: config, program: program, handlers: handlers, calls: make(chan struct{}, config.MaxCalls)}
-	if s.tree, err = program.Tree(config.Tree); err != nil {
+	s.tree, err = program.Tree(config.Tree)
+	if err != nil {
 		return nil, err
 	}
-	if s.mode, err = modeFor(s.tree, config.Expose); err != nil {
+	s.mode, err = modeFor(s.tree, config.Expose)
+	if err != nil {
 		return nil, err
 	}
 	s.handles = config.Tree != "" && s.mode != runtime.Swap
@@ -115,7 +117,8 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	if s.mode == runtime.Swap {
 		s.first = s.guide(start, nil).Definitions(runtime.MCP)
 	}
-	if s.instructions, err = s.instruct(start); err != nil {
+	s.instructions, err = s.instruct(start)
+	if err != nil {
 		return nil, err
 	}
 	s.walks = store.NewWalks(config.Store, program, handlers, store.WalksConfig{TTL: config.TTL, Lease: config.Lease, Options: config.Options})
@@ -143,7 +146,7 @@ func (c *Config) fillIn() error {
 
 func modeFor(tree *runtime.Tree, name string) (runtime.Mode, error) {
 	if name == "" {
-		if tree.Name() == "" || len(slices.Collect(tree.Tools())) > mostFixedTools {
+		if tree.Name() == "" || len(slices.Collect(tree.Tools())) > maxFixedTools {
 			return runtime.Proxy, nil
 		}
 		return runtime.Fixed, nil

@@ -74,7 +74,7 @@ func (s *Server) makeRoom(ctx context.Context) error {
 }
 
 // surplus takes out the walk that must go before another can start, if there is one.
-func (o *openWalks) surplus(mostUnused, mostUsed int) (*openWalk, error) {
+func (o *openWalks) surplus(maxUnused, maxUsed int) (*openWalk, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	now := time.Now()
@@ -83,12 +83,12 @@ func (o *openWalks) surplus(mostUnused, mostUsed int) (*openWalk, error) {
 			o.remove(rank.Front())
 		}
 	}
-	switch full := o.ranks[usedOnce].Len()+o.ranks[inUse].Len() >= mostUsed; {
+	switch full := o.ranks[usedOnce].Len()+o.ranks[inUse].Len() >= maxUsed; {
 	case full && o.ranks[usedOnce].Len() == 0:
 		return nil, errFull
 	case full:
 		return o.remove(o.ranks[usedOnce].Front()), nil
-	case o.ranks[unused].Len() >= mostUnused:
+	case o.ranks[unused].Len() >= maxUnused:
 		return o.remove(o.ranks[unused].Front()), nil
 	}
 	return nil, nil

@@ -30,7 +30,8 @@ type Rule struct {
 func (r *Rule) Check(v jsonv.Value) error {
 	r.once.Do(func() {
 		var err error
-		if r.match, err = Compile(r.Source); err != nil {
+		r.match, err = Compile(r.Source)
+		if err != nil {
 			r.mismatch = fmt.Errorf("cannot be checked against the pattern %s: %w", r.Source, err)
 			return
 		}

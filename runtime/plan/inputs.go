@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	deepestField = 3
-	mostTried    = 5 // of the tools that could give one input
+	maxFieldDepth = 3
+	maxTried      = 5 // of the tools that could give one input
 )
 
 // place is a part of a tool's result.
@@ -116,7 +116,7 @@ func (p *planner) suppliers(taker *table.Tool, field *table.Field, barred []int3
 		}
 	}
 	slices.SortStableFunc(tools, func(a, b int32) int { return cmp.Compare(costs[a], costs[b]) })
-	return tools[:min(len(tools), mostTried)]
+	return tools[:min(len(tools), maxTried)]
 }
 
 // giving returns the places in results that have an input's name and type. A name of one word, such as id, could
@@ -154,7 +154,7 @@ func (p *planner) index(at place, name []string, depth int) {
 		}
 	}
 	switch t := resolve(at.typ); {
-	case depth > deepestField:
+	case depth > maxFieldDepth:
 	case t.Kind == table.List:
 		p.index(place{at.tool, at.path + "[]", t.Elem, at.owner}, name, depth+1)
 	case t.Kind == table.Record:
@@ -186,10 +186,11 @@ func resolve(t *table.Type) *table.Type {
 
 // fits reports whether values of one type can serve for another, constraints aside.
 func fits(from, to *table.Type, depth int) bool {
-	switch from, to = resolve(from), resolve(to); {
+	from, to = resolve(from), resolve(to)
+	switch {
 	case from == to || to.Kind == table.JSON || from.Kind == table.Int && to.Kind == table.Float:
 		return true
-	case depth > deepestField:
+	case depth > maxFieldDepth:
 		return false
 	case to.Kind == table.Union:
 		return slices.ContainsFunc(to.Variants, func(v *table.Type) bool { return fits(from, v, depth+1) })

@@ -79,10 +79,12 @@ func Make(program *runtime.Program, goal string, options Options) (*Plan, error)
 	options.Depth, options.MaxSteps = cmp.Or(options.Depth, 3), cmp.Or(options.MaxSteps, 12)
 	p := &planner{Options: options, program: program, depths: map[int32]int{}, sought: map[*table.Field]bool{}}
 	var err error
-	if p.start, err = foresee.Start(program, options.Tree); err != nil {
+	p.start, err = foresee.Start(program, options.Tree)
+	if err != nil {
 		return nil, err
 	}
-	if p.tree, err = program.Tree(options.Tree); err != nil {
+	p.tree, err = program.Tree(options.Tree)
+	if err != nil {
 		return nil, err
 	}
 	matches := program.AppendSearch(nil, runtime.Query{Text: goal, Limit: 3, Filter: func(tool runtime.Tool) bool {
@@ -132,7 +134,8 @@ func (p *planner) explain(way []hop) *Plan {
 		step.When = strings.Join(conditions, "; ")
 		for field := range p.wanted(h) {
 			input := p.source(way, i, field)
-			switch step.Inputs = append(step.Inputs, input); input.Source {
+			step.Inputs = append(step.Inputs, input)
+			switch input.Source {
 			case FromStep:
 				because(input.Step-1, "it gives %s its %s", step.Tool, input.Name)
 			case Missing:

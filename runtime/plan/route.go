@@ -7,8 +7,8 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// mostEffort bounds the calls that all the searches of one plan try.
-const mostEffort = 200_000
+// maxEffort bounds the calls that all the searches of one plan try.
+const maxEffort = 200_000
 
 // hop is one call on a way through the tree.
 type hop struct {
@@ -35,7 +35,7 @@ func (p *planner) search(tools []int32, withFailures bool) []hop {
 		passed int
 	}
 	queue, seen := []visit{{state: p.start}}, map[key]bool{}
-	for ; len(queue) > 0 && p.effort < mostEffort; queue = queue[1:] {
+	for ; len(queue) > 0 && p.effort < maxEffort; queue = queue[1:] {
 		at := queue[0]
 		if len(at.way)+len(tools)-at.passed > p.MaxSteps {
 			continue

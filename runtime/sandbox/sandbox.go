@@ -148,13 +148,15 @@ var errClosed = fmt.Errorf("%w: it is closed", ErrUnavailable)
 func (s *slot) ask(ctx context.Context, r *request, limits Limits) (answer *response, err error) {
 	if s.worker == nil || s.worker.ended() {
 		s.release()
-		if s.worker, err = startWorker(ctx, limits); err != nil {
+		s.worker, err = startWorker(ctx, limits)
+		if err != nil {
 			return nil, err
 		}
 		s.idle = time.AfterFunc(idleTime, s.empty)
 	}
 	s.idle.Stop()
-	if answer, err = s.worker.ask(ctx, r); err != nil || answer.Grown {
+	answer, err = s.worker.ask(ctx, r)
+	if err != nil || answer.Grown {
 		s.release()
 	} else {
 		s.idle.Reset(idleTime)

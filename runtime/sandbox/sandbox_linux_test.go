@@ -74,7 +74,8 @@ func TestCaps(t *testing.T) {
 				t.Error("the process is still there")
 			}
 			pid = warm(t, s)
-			if _ = s.Close(); alive(pid) {
+			_ = s.Close()
+			if alive(pid) {
 				t.Error("a process outlived Close")
 			}
 		})

@@ -13,25 +13,25 @@ import (
 )
 
 const (
-	mostCompiled = 64
-	longestError = 2 << 10
+	maxCompiled    = 64
+	maxErrorLength = 2 << 10
 )
 
 // interpreter runs in the child, one request at a time.
 type interpreter struct {
-	mostOutput int
-	modules    starlark.StringDict
-	compiled   map[string]starlark.Value // the frozen run function of each code
+	maxOutput int
+	modules   starlark.StringDict
+	compiled  map[string]starlark.Value // the frozen run function of each code
 
 	thread *starlark.Thread
 	output int
 }
 
-func newInterpreter(mostOutput int) *interpreter {
+func newInterpreter(maxOutput int) *interpreter {
 	return &interpreter{
-		mostOutput: mostOutput,
-		modules:    starlark.StringDict{"json": json.Module, "math": math.Module},
-		compiled:   map[string]starlark.Value{},
+		maxOutput: maxOutput,
+		modules:   starlark.StringDict{"json": json.Module, "math": math.Module},
+		compiled:  map[string]starlark.Value{},
 	}
 }
 
@@ -53,7 +53,7 @@ func (in *interpreter) answer(r *request) *response {
 		answer.Result, err = in.call(run, r.Args)
 	}
 	switch {
-	case in.output > in.mostOutput:
+	case in.output > in.maxOutput:
 		return &response{Flooded: true}
 	case err != nil:
 		return &response{Error: describe(err)}
@@ -62,7 +62,8 @@ func (in *interpreter) answer(r *request) *response {
 }
 
 func (in *interpreter) spend(bytes int) {
-	if in.output += bytes; in.output > in.mostOutput {
+	in.output += bytes
+	if in.output > in.maxOutput {
 		in.thread.Cancel("too much output")
 	}
 }
@@ -84,7 +85,7 @@ func (in *interpreter) compile(code string) (starlark.Value, error) {
 	if !ok {
 		return nil, errors.New("the code must define run(args)")
 	}
-	if len(in.compiled) == mostCompiled {
+	if len(in.compiled) == maxCompiled {
 		clear(in.compiled)
 	}
 	in.compiled[code] = run
@@ -212,8 +213,8 @@ func (t *tester) assertFails(args starlark.Tuple) (starlark.Value, error) {
 // describe gives an error with the innermost line of source that led to it.
 func describe(err error) string {
 	text := err.Error()
-	if len(text) > longestError {
-		text = strings.ToValidUTF8(text[:longestError], "") + "…"
+	if len(text) > maxErrorLength {
+		text = strings.ToValidUTF8(text[:maxErrorLength], "") + "…"
 	}
 	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
 		for i := range failure.CallStack {

@@ -69,7 +69,8 @@ func (e *effort) watchReferences(compiler *jsonschema.Compiler) {
 }
 
 func (e *effort) visit(any) error {
-	if e.visits++; e.visits > e.allowed || e.visits > freeVisits && e.late() {
+	e.visits++
+	if e.visits > e.allowed || e.visits > freeVisits && e.late() {
 		panic(tooSlow("takes too long to check: it passes the limit on following its schema's references"))
 	}
 	return nil

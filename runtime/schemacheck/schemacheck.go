@@ -64,10 +64,12 @@ func (r *Rule) compile() {
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads files
 	compiler.UseRegexpEngine(r.compilePattern)
 	r.effort.watchReferences(compiler)
-	if r.err = compiler.AddResource(location, document); r.err != nil {
+	r.err = compiler.AddResource(location, document)
+	if r.err != nil {
 		return
 	}
-	if r.schema, err = compiler.Compile(location); err != nil {
+	r.schema, err = compiler.Compile(location)
+	if err != nil {
 		r.err = explainSchema(err)
 	}
 }
@@ -112,7 +114,8 @@ func (r *Rule) compilePattern(source string) (jsonschema.Regexp, error) {
 	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
 	if err != nil {
 		// Many real patterns have escapes such as \- that only the older mode allows.
-		if re, err = regexp2.Compile(source, regexp2.ECMAScript); err != nil {
+		re, err = regexp2.Compile(source, regexp2.ECMAScript)
+		if err != nil {
 			return nil, err
 		}
 	}

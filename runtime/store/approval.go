@@ -27,7 +27,8 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 	return func(ctx context.Context, call runtime.Approval) (bool, error) {
 		id := call.ID
 		if id == "" {
-			if id = a.attempt; id == "" {
+			id = a.attempt
+			if id == "" {
 				return approve(ctx, call)
 			}
 		}

@@ -16,7 +16,8 @@ type Held struct{ claim *claim }
 func Hold(ctx context.Context, s Store, key string, lease time.Duration, work func(context.Context, Held) error) (err error) {
 	c := newClaim(s, key, max(cmp.Or(lease, defaultLease), 10*time.Millisecond), 0)
 	for err = ErrConflict; errors.Is(err, ErrConflict); {
-		if err = c.await(ctx); err == nil {
+		err = c.await(ctx)
+		if err == nil {
 			err = c.take(ctx, c.record.Body)
 		}
 	}

@@ -128,7 +128,8 @@ func (c *claim) write(ctx context.Context, body []byte, lease, patience time.Dur
 		if errors.Is(err, ErrConflict) {
 			// The other writer may be this one, whose earlier write arrived though it was reported as failed.
 			current := claim{store: c.store, key: c.key}
-			if err = current.read(ctx); err == nil {
+			err = current.read(ctx)
+			if err == nil {
 				if current.record.Writer != c.writer {
 					return ErrConflict
 				}

@@ -99,7 +99,8 @@ func (m *memory) Put(ctx context.Context, key string, value []byte, old Version,
 
 // sweep drops expired entries, rarely enough that the cost for each write is constant.
 func (m *memory) sweep(now time.Duration) {
-	if m.untilSweep--; m.untilSweep > 0 {
+	m.untilSweep--
+	if m.untilSweep > 0 {
 		return
 	}
 	for key, e := range m.entries {

@@ -79,7 +79,8 @@ func (ws *Walks) Create(ctx context.Context, id, tree string, params any) error 
 	if err != nil {
 		return err
 	}
-	if err = v.save(ctx, walk); errors.Is(err, ErrConflict) {
+	err = v.save(ctx, walk)
+	if errors.Is(err, ErrConflict) {
 		return fmt.Errorf("a walk with this id exists: %w", err)
 	}
 	return err

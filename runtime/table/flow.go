@@ -77,12 +77,12 @@ type FlowArm struct {
 	Body  *FlowBlock
 }
 
-// mostScanned is the size of block up to which a scan is quicker than a map.
-const mostScanned = 12
+// maxScanned is the size of block up to which a scan is quicker than a map.
+const maxScanned = 12
 
 // Find returns the index of the node that expressions read by a name.
 func (b *FlowBlock) Find(name string) (int32, bool) {
-	if len(b.Nodes) <= mostScanned {
+	if len(b.Nodes) <= maxScanned {
 		for i := range b.Nodes {
 			if node := &b.Nodes[i]; node.Name == name && !node.Unnamed {
 				return int32(i), true

@@ -13,7 +13,7 @@ import (
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
 
-const mostRedirects = 10
+const maxRedirects = 10
 
 // api is an HTTP API.
 type api struct {
@@ -73,8 +73,8 @@ func (a *api) send(request *http.Request, typed bool) (jsonv.Value, error) {
 func (a *api) checkRedirect(next *http.Request, earlier []*http.Request) error {
 	first := earlier[0]
 	switch {
-	case len(earlier) >= mostRedirects:
-		return fmt.Errorf("it redirected %d times", mostRedirects)
+	case len(earlier) >= maxRedirects:
+		return fmt.Errorf("it redirected %d times", maxRedirects)
 	case next.Method != earlier[len(earlier)-1].Method && next.Response.StatusCode != http.StatusSeeOther:
 		// A GET in its place would pass for the call's success.
 		return fmt.Errorf("it answered %s, which cannot be followed with a %s", next.Response.Status, first.Method)

@@ -99,7 +99,8 @@ func TestArgumentsReachTheirPlaces(t *testing.T) {
 		r := server.take()[0]
 		got := fmt.Sprintln(r.Method, strings.Replace(r.RequestURI, "key="+url.QueryEscape(key), "K", 1), r.Header.Get("H"),
 			strings.TrimPrefix(r.Header.Get("Cookie"), "session=fixed"), r.Header.Get("Content-Type"), r.body)
-		if got = strings.Join(strings.Fields(got), " "); got != c[2] || r.Header.Get("Authorization") != "Bearer "+token {
+		got = strings.Join(strings.Fields(got), " ")
+		if got != c[2] || r.Header.Get("Authorization") != "Bearer "+token {
 			t.Errorf("%s(%s)\n got %s\nwant %s\nwith %v", c[0], c[1], got, c[2], r.Header)
 		}
 	}

@@ -21,18 +21,18 @@ import (
 )
 
 const (
-	mostResponseBytes = 32 << 20
-	mostErrorBytes    = 4 << 10 // that an error quotes
+	maxResponseBytes = 32 << 20
+	maxErrorBytes    = 4 << 10 // that an error quotes
 )
 
 // readResponse returns a successful response as an MCP result. Typed means that the tool has a result type.
 func readResponse(response *http.Response, typed bool) (jsonv.Value, error) {
-	body, err := io.ReadAll(io.LimitReader(response.Body, mostResponseBytes+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
 	if err != nil {
 		return "", fmt.Errorf("reading the response: %w", err)
 	}
-	if len(body) > mostResponseBytes {
-		return "", fmt.Errorf("the response is larger than the limit of %d MiB", mostResponseBytes>>20)
+	if len(body) > maxResponseBytes {
+		return "", fmt.Errorf("the response is larger than the limit of %d MiB", maxResponseBytes>>20)
 	}
 	var block jsonv.Value
 	switch text, media, ok := asText(response.Header, body); {
@@ -50,14 +50,15 @@ func readResponse(response *http.Response, typed bool) (jsonv.Value, error) {
 
 func (a *api) statusError(response *http.Response) error {
 	// More is read than is quoted, so that the cut cannot leave half of a secret.
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 16*mostErrorBytes)) // the status says enough without it
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 16*maxErrorBytes)) // the status says enough without it
 	message := response.Status
 	if wait := response.Header.Get("Retry-After"); wait != "" {
 		message += " (Retry-After: " + wait + ")"
 	}
 	if text, _, ok := asText(response.Header, body); ok {
-		if text = a.Secrets.Hide(strings.TrimSpace(text)); len(text) > mostErrorBytes {
-			text = strings.ToValidUTF8(text[:mostErrorBytes], "") + "…"
+		text = a.Secrets.Hide(strings.TrimSpace(text))
+		if len(text) > maxErrorBytes {
+			text = strings.ToValidUTF8(text[:maxErrorBytes], "") + "…"
 		}
 		message = joinFilled(": ", message, text)
 	}

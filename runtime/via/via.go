@@ -63,7 +63,8 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 		return nil, fmt.Errorf("%s: %w", title(declared), err)
 	}
 	call := backend.Call{Tool: row, Progress: progressOf(ctx, link.secrets)}
-	if call.Args, err = jsonv.Parse(args); err != nil || call.Args.Kind() != jsonv.ObjectKind {
+	call.Args, err = jsonv.Parse(args)
+	if err != nil || call.Args.Kind() != jsonv.ObjectKind {
 		return nil, errors.New("the arguments are not a JSON object")
 	}
 	if err := r.RefuseMasks(tool, call.Args); err != nil {

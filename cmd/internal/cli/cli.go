@@ -86,7 +86,8 @@ func onStart(cmd *cobra.Command, start func()) {
 
 // PrintDiagnostics writes diagnostics in the order of their places, in color if w is a terminal.
 func PrintDiagnostics(w io.Writer, list diag.List) {
-	if list = list.Sorted(); wantsColor(w) {
+	list = list.Sorted()
+	if wantsColor(w) {
 		fmt.Fprint(w, list.ColorText())
 	} else {
 		fmt.Fprint(w, list.Text())

@@ -54,7 +54,8 @@ func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]strin
 // argumentName returns the name in a usage line of the argument at an index, or "" if there is none.
 func argumentName(use string, index int) string {
 	for i, name := range strings.Fields(use)[1:] {
-		if name = strings.Trim(name, "[]"); strings.HasPrefix(name, "-") {
+		name = strings.Trim(name, "[]")
+		if strings.HasPrefix(name, "-") {
 			break
 		} else if i == index || strings.HasSuffix(name, "...") {
 			return name

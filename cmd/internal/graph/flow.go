@@ -34,7 +34,8 @@ func (d flowDrawer) block(block *ir.FlowBlock, entry Edge) {
 		for _, need := range node.Needs {
 			latest = max(latest, d.indexes[need])
 		}
-		if entry.To = n; latest < first {
+		entry.To = n
+		if latest < first {
 			d.Edges, latest = append(d.Edges, entry), -1
 		}
 		for _, need := range node.Needs {

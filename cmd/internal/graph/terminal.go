@@ -7,8 +7,8 @@ import (
 	"github.com/dendronc/dendron/cmd/internal/plaintext"
 )
 
-// mostLevels bounds the indentation, which would make the text of a deep tree grow with the square of its depth.
-const mostLevels = 16
+// maxLevels bounds the indentation, which would make the text of a deep tree grow with the square of its depth.
+const maxLevels = 16
 
 func brief(text string) string { return plaintext.Brief(text, 120) }
 
@@ -57,7 +57,7 @@ func (t *terminal) children(n int, indent string, level int) {
 		switch node := t.Nodes[e.To]; {
 		case e.Jump:
 			fmt.Fprintf(t.out, "↪ %s\n", brief(node.Label))
-		case level == mostLevels && len(t.leaving[e.To]) > 0:
+		case level == maxLevels && len(t.leaving[e.To]) > 0:
 			t.parts = append(t.parts, e.To)
 			fmt.Fprintf(t.out, "%s … see part %d\n", describe(node), len(t.parts))
 		default:

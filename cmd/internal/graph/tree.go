@@ -66,7 +66,8 @@ func treeNode(n *ir.Node, row *table.Node) Node {
 	case table.Subtree:
 		node.Kind, node.Label, node.Doc = Subtree, "tree "+n.Callee.Name, n.Callee.Doc
 	case table.Done:
-		if node.Kind = End; len(row.Branches) > 0 {
+		node.Kind = End
+		if len(row.Branches) > 0 {
 			node.Label = "return"
 		}
 	case table.Step:

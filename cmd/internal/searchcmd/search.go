@@ -110,7 +110,8 @@ func (s *searcher) warnf(format string, args ...any) {
 }
 
 func (s *searcher) search(text string) []runtime.Match {
-	if s.query.Text = text; s.embed == nil {
+	s.query.Text = text
+	if s.embed == nil {
 		return s.program.AppendSearch(nil, s.query)
 	}
 	matches, err := s.program.HybridSearch(s.cmd.Context(), s.embed, s.query)

@@ -76,7 +76,8 @@ func TestSources(t *testing.T) {
 	save("app/dendron.gen.go", "package app")
 	time.Sleep(300 * time.Millisecond)
 	cancel()
-	if must(<-ended); len(seen) > 0 {
+	must(<-ended)
+	if len(seen) > 0 {
 		t.Error("a generated file counted as a change")
 	}
 }

@@ -138,7 +138,8 @@ func TestLoweredGoEqualsTheVM(t *testing.T) {
 				t.Fatalf("%s\non %v\nVM:      %s\nlowered: %s", e.Source, values, want, got)
 			}
 			if strings.HasPrefix(want, "fails") {
-				if failures++; !e.CanFail {
+				failures++
+				if !e.CanFail {
 					t.Fatalf("%s is not marked CanFail, but %s", e.Source, want)
 				}
 			}

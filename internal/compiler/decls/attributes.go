@@ -89,7 +89,8 @@ func (s *Scope) attributeValue(attr *grammar.Attr, form attributeForm) (jsonv.Va
 	var value jsonv.Value
 	if attr.Value != nil && attr.Value.Word == "" {
 		var ok bool
-		if value, ok = s.Literal(attr.Value, nil); !ok {
+		value, ok = s.Literal(attr.Value, nil)
+		if !ok {
 			return "", false
 		}
 	}

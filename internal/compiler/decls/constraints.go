@@ -189,7 +189,8 @@ func withSchema(t *ir.Type, schema jsonv.Value) *ir.Type {
 		return t
 	}
 	both := *t
-	if both.Limits.Schema = schema; t.Limits.Schema != "" {
+	both.Limits.Schema = schema
+	if t.Limits.Schema != "" {
 		both.Limits.Schema = jsonv.Object(jsonv.Member{Key: "allOf", Value: jsonv.List(embeddable(t.Limits.Schema), embeddable(schema))})
 	}
 	return &both

@@ -26,7 +26,8 @@ func (s *Scope) countVariants(t *namedType) int {
 		return 1
 	}
 	t.expanding = true
-	if t.variants = s.variantsIn(t.syntax.Type.Type); t.variants > maxVariants {
+	t.variants = s.variantsIn(t.syntax.Type.Type)
+	if t.variants > maxVariants {
 		s.diags.Errorf(diag.UnionTooLarge, t.Span, "type %s has more than %d variants, counting those of the unions in it", t.Name, maxVariants)
 		t.Type, t.variants = invalid, 1
 	}
@@ -53,7 +54,8 @@ func (s *Scope) findType(ref *grammar.Ref) *namedType {
 	}
 	owner := s
 	if len(ref.Parts) > 1 {
-		if owner, _ = s.Import(ref.Parts[0].Text); owner == nil {
+		owner, _ = s.Import(ref.Parts[0].Text)
+		if owner == nil {
 			return nil
 		}
 	}
@@ -88,7 +90,8 @@ func (s *Scope) checkFinite() {
 	}
 	for i := 0; i < len(met); i++ {
 		for _, whole := range met[i].wholes {
-			if whole.missing--; whole.missing == 0 {
+			whole.missing--
+			if whole.missing == 0 {
 				met = append(met, whole)
 			}
 		}
@@ -156,11 +159,11 @@ func (s *Scope) reportCycleFrom(n *need) {
 	if start < 0 {
 		return
 	}
-	const mostNotes = 5
+	const maxNotes = 5
 	d := s.diags.Errorf(diag.EndlessType, n.decl.Span, "every %s would have to contain another, without end", n.decl.Name).
 		Helpf(`make a field on the way optional with "?", or allow null or an empty list there`)
 	for _, step := range path[start:] {
-		if step.span.Source != nil && len(d.Notes) < mostNotes {
+		if step.span.Source != nil && len(d.Notes) < maxNotes {
 			d.Notef(step.span, "through this field")
 		}
 	}

@@ -144,7 +144,8 @@ func (s *Scope) declare(decl *grammar.Decl) {
 func (s *Scope) declareTool(kind string, decl *grammar.Decl) *tool {
 	name := decl.Tool.Name
 	t := &tool{syntax: decl, Tool: ir.Tool{Package: s.Package, Name: name.Text, Outside: name.Text, Doc: decl.Doc, Span: name.Span}}
-	if t.listed = s.tools.add(s, kind, name, t); t.listed {
+	t.listed = s.tools.add(s, kind, name, t)
+	if t.listed {
 		s.Package.Tools = append(s.Package.Tools, &t.Tool)
 	}
 	return t

@@ -91,7 +91,8 @@ type Window { size: Size = extra_large }
 			want = test[0]
 		}
 		got := mustCheck(t, "tool t(x: "+test[0]+")"+named).Tools[0].Params.String()
-		if want = "{ x: " + want + " }"; got != want {
+		want = "{ x: " + want + " }"
+		if got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", test[0], got, want)
 		}
 	}
@@ -169,7 +170,8 @@ func TestMistakesAcrossPackages(t *testing.T) {
 		"import \"../gone\"\ntool t(a: gone.A) { via gone.b }": "D0106",
 	} {
 		var diags diag.List
-		if checkAll(parse(t, source, &diags), &diags); len(diags) != 1 || !strings.Contains(diags.Text(), want) {
+		checkAll(parse(t, source, &diags), &diags)
+		if len(diags) != 1 || !strings.Contains(diags.Text(), want) {
 			t.Errorf("%s\nwant only %s, got:\n%v", source, want, diags)
 		}
 	}
@@ -181,7 +183,8 @@ func TestUnionsThatDoubleAreRefused(t *testing.T) {
 		source += fmt.Sprintf("type A%d = A%d | B%[2]d\ntype B%[1]d = A%[2]d | B%[2]d\n", i+1, i)
 	}
 	var diags diag.List
-	if checkAll(parse(t, source, &diags), &diags); len(diags) == 0 || diags[0].Code != diag.UnionTooLarge {
+	checkAll(parse(t, source, &diags), &diags)
+	if len(diags) == 0 || diags[0].Code != diag.UnionTooLarge {
 		t.Errorf("got:\n%v", diags)
 	}
 }

@@ -114,7 +114,8 @@ func resolve[T any](s *Scope, ref grammar.Ref, kind string, code diag.Code, name
 	}
 	d := s.diags.Errorf(code, name.Span, "unknown %s %q", kind, ref.String()).Suggest(name.Text, maps.Keys(known))
 	if other := owner.kindOf(name.Text); other != "" {
-		if d.Notef(grammar.Span{}, "%s is %s", ref, other); kind == "tool" && other == "a tree" {
+		d.Notef(grammar.Span{}, "%s is %s", ref, other)
+		if kind == "tool" && other == "a tree" {
 			d.Helpf("to walk it from another tree, write `-> tree %s`", ref)
 		}
 	}

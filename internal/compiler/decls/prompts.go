@@ -14,7 +14,8 @@ type prompt struct {
 }
 
 func (s *Scope) checkPromptParams(p *prompt) {
-	if p.Params = invalid; !p.syntax.Broken {
+	p.Params = invalid
+	if !p.syntax.Broken {
 		p.Params = s.record(p.syntax.Prompt.Params, "parameter", nil)
 	}
 }

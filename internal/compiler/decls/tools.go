@@ -85,7 +85,8 @@ func salvageTags(clauses []*grammar.Clause) (tags []string) {
 
 func (s *Scope) constrainParams(t *tool, attr attribute) {
 	params, unused := s.constrain(t.Params, []constraint{constraint(attr)})
-	if t.Params = params; len(unused) > 0 {
+	t.Params = params
+	if len(unused) > 0 {
 		s.misplaced(attr, "a tool")
 	}
 }

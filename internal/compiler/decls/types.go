@@ -144,7 +144,8 @@ func (s *Scope) typeNamed(ref grammar.Ref) *ir.Type {
 
 // ourSpelling translates the types of JSON Schema, Go, Python and TypeScript.
 func ourSpelling(name string) string {
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case "str", "text", "char":
 		return "string"
 	case "integer", "long", "bigint", "int8", "int16", "int32", "int64", "uint", "uint32", "uint64", "i32", "i64", "u32", "u64":

@@ -95,7 +95,8 @@ func variantsOf(t *ir.Type) (variants []*ir.Type) {
 	if t == nil {
 		return nil
 	}
-	if t = t.Underlying(); t.Kind != ir.Union {
+	t = t.Underlying()
+	if t.Kind != ir.Union {
 		return []*ir.Type{t}
 	}
 	for _, variant := range t.Variants {
@@ -175,7 +176,8 @@ const (
 func (s *Scope) checkDefaults() {
 	pending := slices.DeleteFunc(s.defaults, func(d *fieldDefault) bool {
 		var ok bool
-		if d.written, ok = s.Literal(d.syntax, d.field.Type); ok {
+		d.written, ok = s.Literal(d.syntax, d.field.Type)
+		if ok {
 			d.field.Default = d.written
 		} else {
 			d.drop()

@@ -18,7 +18,8 @@ func (d *Diagnostic) Suggest(wrong string, candidates iter.Seq[string]) *Diagnos
 	if d.earlier >= manyMistakes {
 		few := make([]string, 0, fewCandidates+1)
 		for candidate := range candidates {
-			if few = append(few, candidate); len(few) > fewCandidates {
+			few = append(few, candidate)
+			if len(few) > fewCandidates {
 				return d
 			}
 		}

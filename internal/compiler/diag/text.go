@@ -14,7 +14,7 @@ import (
 )
 
 // A source line is clipped to this many characters on each side of the place that it marks.
-const mostBefore, mostAfter = 80, 100
+const maxBefore, maxAfter = 80, 100
 
 // Text renders the diagnostics in their order, each with its source line, its notes and its help.
 func (l List) Text() string { return l.render(palette{}) }
@@ -70,8 +70,8 @@ func (p *printer) excerpt(span grammar.Span, color string) {
 	start := min(span.Start, len(text))
 	number := span.Position().Line
 	line := span.Source.Line(number)
-	before := printable(lastChars(text[line.Start:start], mostBefore))
-	rest := firstChars(text[start:line.End], mostAfter)
+	before := printable(lastChars(text[line.Start:start], maxBefore))
+	rest := firstChars(text[start:line.End], maxAfter)
 	marked := rest[:min(max(span.End-start, 0), len(rest))]
 
 	gutter := max(4, len(strconv.Itoa(number))+1)
@@ -82,7 +82,8 @@ func (p *printer) excerpt(span grammar.Span, color string) {
 
 func firstChars(s string, most int) string {
 	for i := range s {
-		if most--; most < 0 {
+		most--
+		if most < 0 {
 			return s[:i] + "…"
 		}
 	}

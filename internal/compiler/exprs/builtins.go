@@ -267,7 +267,8 @@ func (c *checker) method(receiver ast.Node, in invocation) *ir.Term {
 			return failing(apply("eval.Elapsed", durationType, timeClass))
 		}
 	case durationClass:
-		if known = strings.Fields("Hours Minutes Seconds"); slices.Contains(known, name) {
+		known = strings.Fields("Hours Minutes Seconds")
+		if slices.Contains(known, name) {
 			return apply("Duration."+name, floatType)
 		}
 	}

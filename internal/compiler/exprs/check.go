@@ -89,7 +89,8 @@ func (c *checker) enter(src ast.Node) bool {
 	if src == nil || c.nodes > maxNodes {
 		return false
 	}
-	if c.nodes++; c.nodes > maxNodes || c.depth >= maxDepth {
+	c.nodes++
+	if c.nodes > maxNodes || c.depth >= maxDepth {
 		c.tooLarge()
 		c.nodes = maxNodes + 1
 		return false
@@ -132,7 +133,8 @@ const maxParts = 100_000
 
 // partsLeft takes the parts of a type from a budget, and stops once that is overdrawn. A name is one part.
 func partsLeft(t *ir.Type, budget int) int {
-	if budget--; t.Elem != nil && budget >= 0 {
+	budget--
+	if t.Elem != nil && budget >= 0 {
 		budget = partsLeft(t.Elem, budget)
 	}
 	for i := 0; i < len(t.Fields) && budget >= 0; i++ {
@@ -285,7 +287,8 @@ func (c *checker) unknownName(src *ast.IdentifierNode) {
 	case "None", "undefined":
 		d.Replace(src.Value, "nil")
 	default:
-		if d.Suggest(src.Value, c.names); d.Help == "" {
+		d.Suggest(src.Value, c.names)
+		if d.Help == "" {
 			c.suggestField(d, src.Value)
 		}
 	}
@@ -368,7 +371,8 @@ func (c *checker) convert(src ast.Node, n *ir.Term, want class) *ir.Term {
 	case have == jsonClass && want == mapClass:
 		return failing(callJSON("eval.Object", &ir.Type{Kind: ir.Map, Elem: jsonType}, c.required(src, n)))
 	case have == jsonClass && want != timeClass && want != durationClass || have == numberClass && want == intClass:
-		if n = as(c.required(src, n), rep); isBad(n) {
+		n = as(c.required(src, n), rep)
+		if isBad(n) {
 			return n
 		}
 		return retyped(n, t)

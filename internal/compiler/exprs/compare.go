@@ -42,7 +42,8 @@ func (c *checker) equal(src *ast.BinaryNode) *ir.Term {
 		return isNilTest(a.Term)
 	}
 	a.Term, b.Term = c.plain(a.src, a.Term), c.plain(b.src, b.Term)
-	if b.Term = c.comparable(c.declared(a.Term), c.quoter(a.src), b); isBad(a.Term, b.Term) {
+	b.Term = c.comparable(c.declared(a.Term), c.quoter(a.src), b)
+	if isBad(a.Term, b.Term) {
 		return c.bad()
 	}
 	n := equality(a.Term, b.Term)
@@ -178,7 +179,8 @@ func (c *checker) order(a side, op string, b side) *ir.Term {
 		return c.bad()
 	case either(timeClass):
 		name := map[string]string{"<": "Time.Before", ">=": "Time.Before", ">": "Time.After", "<=": "Time.After"}[op]
-		if n = call(name, boolType, c.sideAs(a, timeClass), c.sideAs(b, timeClass)); len(op) == 2 {
+		n = call(name, boolType, c.sideAs(a, timeClass), c.sideAs(b, timeClass))
+		if len(op) == 2 {
 			return not(n)
 		}
 		return n
@@ -249,7 +251,8 @@ func (c *checker) inRange(src ast.Node, bounds *ast.BinaryNode) *ir.Term {
 		return operation(ir.OpAnd, "", boolType, ir.AsBool, c.order(x, ">=", from), c.order(x, "<=", to))
 	}
 	size := 0
-	if x.Walk(func(*ir.Term) { size++ }); size <= 16 { // small enough to compute twice, which keeps it open to analysis
+	x.Walk(func(*ir.Term) { size++ })
+	if size <= 16 { // small enough to compute twice, which keeps it open to analysis
 		return within(x)
 	}
 	variable := &ir.Term{Op: ir.OpLocal, Name: fmt.Sprintf("n#range%d", c.depth), Type: x.Type, Rep: x.Rep}

@@ -35,7 +35,8 @@ func (c *checker) expect(src ast.Node, want *ir.Type) *ir.Term {
 		n = c.object(node, want)
 	case *ast.BinaryNode:
 		if node.Operator == "??" {
-			if n = c.coalesce(node, inner); n.Op == ir.OpCoalesce {
+			n = c.coalesce(node, inner)
+			if n.Op == ir.OpCoalesce {
 				n.Args[0] = c.only(src, n.Args[0], want)
 			}
 		}
@@ -44,7 +45,8 @@ func (c *checker) expect(src ast.Node, want *ir.Type) *ir.Term {
 		n = c.check(src)
 	}
 	if text, ok := constantText(n); ok {
-		if n = c.enumMember(src, want, text); !admits(want, n.JSON()) && len(members(want)) > 0 {
+		n = c.enumMember(src, want, text)
+		if !admits(want, n.JSON()) && len(members(want)) > 0 {
 			return c.noMember(src, text, want)
 		}
 	}

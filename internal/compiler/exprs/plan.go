@@ -12,7 +12,8 @@ import (
 // has to read again is counted against eval.Work. Both back ends run the plan, so they hit the limits alike.
 func plan(tree *ir.Term) *ir.Term {
 	loops := false
-	if tree.Walk(func(n *ir.Term) { loops = loops || n.Loops() }); !loops {
+	tree.Walk(func(n *ir.Term) { loops = loops || n.Loops() })
+	if !loops {
 		return tree
 	}
 	return new(planner).within(&frame{}, tree)

@@ -29,7 +29,8 @@ type sampler struct {
 // sample returns "" where a value would have to hold itself.
 func (s *sampler) sample(t *ir.Type) jsonv.Value {
 	t = t.Underlying()
-	if s.budget--; s.open[t] || s.budget < 0 {
+	s.budget--
+	if s.open[t] || s.budget < 0 {
 		return ""
 	}
 	s.open[t] = true
@@ -62,7 +63,8 @@ func (s *sampler) container(t *ir.Type) jsonv.Value {
 	for _, f := range t.Fields {
 		value := f.Default
 		if value == "" && !f.Optional {
-			if value = s.sample(f.Type); value == "" {
+			value = s.sample(f.Type)
+			if value == "" {
 				return ""
 			}
 		}

@@ -79,7 +79,8 @@ func (c *checker) syntaxError(err *file.Error) {
 	d := c.errorAt(diag.ExprSyntax, span, "%s", message)
 	switch message {
 	case `unexpected "="`:
-		if d.Helpf("to compare, write =="); strings.HasPrefix(string([]rune(c.text)[err.From:]), "=>") {
+		d.Helpf("to compare, write ==")
+		if strings.HasPrefix(string([]rune(c.text)[err.From:]), "=>") {
 			d.Helpf("a branch's arrow is ->")
 		}
 	case `unrecognized character: U+201C '“'`:
@@ -134,7 +135,8 @@ type extent struct {
 }
 
 func (e *extent) Visit(node *ast.Node) {
-	if e.visits++; e.visits > 10*maxNodes {
+	e.visits++
+	if e.visits > 10*maxNodes {
 		panic(e) // a chain such as a < b < c shares nodes, so a walk can be far longer than the text
 	}
 	if _, misplaced := (*node).(*ast.ConditionalNode); !misplaced {
@@ -163,10 +165,12 @@ func (c *checker) span(n ast.Node) grammar.Span {
 		if token.From < e.from || token.Kind == lexer.EOF || token.From >= e.to && open == 0 && !emptyCall {
 			continue
 		}
-		if last = i; first < 0 {
+		last = i
+		if first < 0 {
 			first = i
 		}
-		if open += bracket(token); open < 0 {
+		open += bracket(token)
+		if open < 0 {
 			open, unopened = 0, unopened+1
 		}
 	}

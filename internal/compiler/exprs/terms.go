@@ -20,7 +20,8 @@ func constant(value any) *ir.Term {
 	case int64:
 		n.Rep, n.Type = ir.AsInt, intType
 	case float64:
-		if n.Rep, n.Type = ir.AsFloat, floatType; v == 0 {
+		n.Rep, n.Type = ir.AsFloat, floatType
+		if v == 0 {
 			n.Value = 0.0 // Go source cannot spell minus zero
 		}
 	case bool:

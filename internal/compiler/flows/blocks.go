@@ -197,7 +197,8 @@ func (b *block) nameUnnamed() {
 		default:
 			n.Name = "value"
 		}
-		if uses[n.Name]++; uses[n.Name] > 1 || b.named[n.Name] != nil {
+		uses[n.Name]++
+		if uses[n.Name] > 1 || b.named[n.Name] != nil {
 			n.Name += "~" + strconv.Itoa(uses[n.Name])
 		}
 	}

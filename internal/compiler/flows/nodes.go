@@ -13,11 +13,11 @@ import (
 // What an each runs at a time unless it says otherwise, and the most that it may.
 const (
 	defaultLimit = 8
-	mostAtOnce   = 100_000
+	maxAtOnce    = 100_000
 )
 
-// mostForward keeps the checker's own stack within what Go allows.
-const mostForward = 50_000
+// maxForward keeps the checker's own stack within what Go allows.
+const maxForward = 50_000
 
 // node is a node as it is checked.
 type node struct {
@@ -64,12 +64,13 @@ func (n *node) lookup(name string) (exprs.Name, bool) {
 
 // waitFor orders n after another node, and returns that node's type.
 func (n *node) waitFor(other *node) *ir.Type {
-	if !other.begun && len(n.stack) >= mostForward {
-		n.diags.Errorf(diag.FlowTooLong, n.Span, "more than %d nodes in a row each wait for one that is written later", mostForward).
+	if !other.begun && len(n.stack) >= maxForward {
+		n.diags.Errorf(diag.FlowTooLong, n.Span, "more than %d nodes in a row each wait for one that is written later", maxForward).
 			Helpf("write nodes after those that they read, or split the flow")
 		return invalidType()
 	}
-	if other.check(); !other.done {
+	other.check()
+	if !other.done {
 		n.reportCycle(other)
 		return invalidType()
 	}
@@ -167,12 +168,13 @@ func (n *node) expect(span grammar.Span, what string) {
 func (n *node) checkEach(each *grammar.Each) {
 	n.Kind, n.Limit, n.Value = table.FlowEach, defaultLimit, n.value(each.In, nil)
 	if each.Limit != nil {
-		n.Limit = n.count(*each.Limit, "a limit", mostAtOnce)
+		n.Limit = n.count(*each.Limit, "a limit", maxAtOnce)
 	}
 	item, ok := exprs.Items(n.Value.Type)
 	if !ok {
 		d := n.diags.Errorf(diag.NodeType, each.In.Span, "each needs a list, but this is %s", n.Value.Type)
-		if item = invalidType(); exprs.Nullable(n.Value.Type) {
+		item = invalidType()
+		if exprs.Nullable(n.Value.Type) {
 			d.Helpf("say what to do when it is absent: %s ?? []", each.In.Text)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	mostRetries    = 100
+	maxRetries     = 100
 	defaultBackoff = 200 * time.Millisecond
 )
 
@@ -108,7 +108,8 @@ func (n *node) checkAfter(o options) {
 		n.checkRetries(o.retries.Recovery)
 	}
 	if o.timeout != nil {
-		if n.Timeout = n.scope.Duration(*o.timeout.Recovery.Timeout); n.Kind == table.FlowValue {
+		n.Timeout = n.scope.Duration(*o.timeout.Recovery.Timeout)
+		if n.Kind == table.FlowValue {
 			n.diags.Errorf(diag.BadNodeOption, o.timeout.Span, "a value takes no time, so it cannot have a timeout")
 		}
 	}
@@ -129,7 +130,7 @@ func (n *node) checkAfter(o options) {
 }
 
 func (n *node) checkRetries(r *grammar.Recovery) {
-	n.Retries, n.Backoff = n.count(*r.Retries, "retries", mostRetries), defaultBackoff
+	n.Retries, n.Backoff = n.count(*r.Retries, "retries", maxRetries), defaultBackoff
 	if r.Backoff != nil {
 		n.Backoff = n.scope.Duration(*r.Backoff)
 	}

@@ -14,8 +14,8 @@ import (
 // Bounds on the work that one route takes: the earlier arms that narrow an arm's types, and the arms that are
 // tested for being dead.
 const (
-	mostAssumed = 16
-	mostTested  = 64
+	maxAssumed = 16
+	maxTested  = 64
 )
 
 func (n *node) checkRoute(route *grammar.Route) {
@@ -26,7 +26,8 @@ func (n *node) checkRoute(route *grammar.Route) {
 		arm, body := ir.FlowArm{}, n.newBlock(n, n.want)
 		if syntax.When != nil {
 			arm.When = exprs.Condition(*syntax.When, n.env(), n.diags)
-			if body.assume = assuming(n.assume, arm.When); i < mostAssumed {
+			body.assume = assuming(n.assume, arm.When)
+			if i < maxAssumed {
 				n.assume = assuming(n.assume, exprs.Not(arm.When))
 			}
 		}
@@ -71,7 +72,8 @@ func (n *node) checkCases(route *grammar.Route) {
 	}
 	solver, want := cases.New(conds), make([]cases.Truth, len(conds))
 	for i, cond := range conds {
-		if want[i] = cases.True; i < mostTested {
+		want[i] = cases.True
+		if i < maxTested {
 			if _, possible := solver.Solve(want); !possible {
 				n.diags.Errorf(diag.DeadArm, cond.Span, "this arm can never be taken: its condition is false, or an earlier arm's is true")
 			}

@@ -91,7 +91,8 @@ func (c *catalog) readType(t *ir.Type, depth int) {
 	if t == nil || !more() {
 		return
 	}
-	switch t = t.Underlying(); t.Kind {
+	t = t.Underlying()
+	switch t.Kind {
 	case ir.Record:
 		for _, field := range t.Fields {
 			if depth < maxParamDepth && more() {
@@ -146,7 +147,8 @@ func (c *catalog) addWord(text string, class search.Class) *word {
 	if class < search.Filler {
 		stem = c.splitter.Stem(text)
 	}
-	if w.term = c.term(stem); w.term != nil {
+	w.term = c.term(stem)
+	if w.term != nil {
 		w.term.shown, w.term.filler = cmp.Or(w.term.shown, text), class >= search.Filler
 	}
 	c.words, c.byText[text] = append(c.words, w), w
@@ -170,7 +172,8 @@ func (c *catalog) splitCompounds(tool int) {
 		if u.field() != search.InName {
 			break
 		}
-		if names++; !c.words[u>>3].prose {
+		names++
+		if !c.words[u>>3].prose {
 			for _, part := range c.compoundParts(c.words[u>>3].text) {
 				added = append(added, use(part.id<<3|int32(search.InName)))
 			}

@@ -24,7 +24,7 @@ func Build(tools []*ir.Tool, vectors *Vectors) string {
 	postings := weigh(catalog)
 
 	parts := make([]string, search.PartCount)
-	parts[search.PartHeader] = string(table.PackUint32s([]int32{search.Version, longestName(tools)}))
+	parts[search.PartHeader] = string(table.PackUint32s([]int32{search.Version, maxNameLength(tools)}))
 	parts[search.PartFolds] = string(catalog.splitter.Folds)
 	parts[search.PartNames] = packNames(tools, &catalog.splitter)
 	parts[search.PartTools] = string(table.PackStrings(postings.tools))
@@ -34,7 +34,7 @@ func Build(tools []*ir.Tool, vectors *Vectors) string {
 	return string(table.PackStrings(parts))
 }
 
-func longestName(tools []*ir.Tool) int32 {
+func maxNameLength(tools []*ir.Tool) int32 {
 	longest := 0
 	for _, tool := range tools {
 		longest = max(longest, len(tool.Name), len(tool.Outside), len(tool.Alias))

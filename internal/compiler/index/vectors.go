@@ -70,7 +70,8 @@ func Decode(text string) (*Vectors, int, error) {
 	number := 0
 	for line := range strings.Lines(text) {
 		var err error
-		switch number++; {
+		number++
+		switch {
 		case strings.TrimSpace(line) == "":
 		case gitmarks.HasConflict(line):
 			err = errors.New("the file has a merge conflict")

@@ -111,7 +111,8 @@ func (l *loader) readHeaders(pkg *Package) (imports []*grammar.Import) {
 			}
 		}
 	}
-	if pkg.Name = first.Text; pkg.Name == "" {
+	pkg.Name = first.Text
+	if pkg.Name == "" {
 		pkg.Name = nameAfter(l.files.identity(pkg.Dir))
 		if !unsure {
 			top := grammar.Span{Source: pkg.Files[0].Source}

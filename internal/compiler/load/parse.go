@@ -30,7 +30,8 @@ func (c *Cache) parse(path, text string) parsed {
 	var p parsed
 	if c != nil {
 		if last, ok := c.byPath.Load(path); ok {
-			if p = last.(parsed); p.file.Source.Text == text {
+			p = last.(parsed)
+			if p.file.Source.Text == text {
 				return p
 			}
 		}
@@ -54,7 +55,8 @@ func (l *loader) parse(pkg *Package, paths []string) {
 	work := func() {
 		for i := int(taken.Add(1)) - 1; i < len(paths); i = int(taken.Add(1)) - 1 {
 			var text string
-			if text, failures[i] = l.files.read(paths[i], grammar.MaxFileSize); failures[i] == nil {
+			text, failures[i] = l.files.read(paths[i], grammar.MaxFileSize)
+			if failures[i] == nil {
 				results[i] = l.cache.parse(paths[i], text)
 			}
 		}

@@ -41,7 +41,8 @@ func (r *rivals) add(f *fork, o offering) []offering {
 		r.unconditional = append(r.unconditional, o)
 		return earlier
 	}
-	if r.conditions.Solver = f.cases(); r.conditions.Add(cond) {
+	r.conditions.Solver = f.cases()
+	if r.conditions.Add(cond) {
 		return r.unconditional
 	}
 	return earlier
@@ -131,7 +132,8 @@ func (c *clashes) checkFork(f *fork) {
 					byTool[tool] = &rivals{}
 				}
 				for _, other := range byTool[tool].add(f, o) {
-					if c.checkPair(f, other, o); c.reported.Has(n) {
+					c.checkPair(f, other, o)
+					if c.reported.Has(n) {
 						break
 					}
 				}

@@ -100,7 +100,8 @@ func (f *fork) grant(want wishes, spent spentness) (conds []cases.Truth, witness
 	for c, i := range f.whens {
 		if want[i] == cases.Either && spent(&f.branches[i]) != cases.True {
 			conds[c] = cases.True
-			if witness, ok = f.cases().Solve(conds); ok {
+			witness, ok = f.cases().Solve(conds)
+			if ok {
 				return conds, witness, true
 			}
 			conds[c] = cases.Either

@@ -43,8 +43,8 @@ type Given struct {
 	Values map[ir.Place]jsonv.Value
 }
 
-// longestShown keeps the report of a very long path readable. Its middle is left out.
-const longestShown = 60
+// maxShownLength keeps the report of a very long path readable. Its middle is left out.
+const maxShownLength = 60
 
 // Lines words a path, a line for each call and then one for the breach.
 func (p *Prover) Lines(path *Path) (lines []string) {
@@ -97,9 +97,9 @@ func (p *Prover) report(a *ir.Assertion, path *Path, diags *diag.List) {
 	lines := p.Lines(path)
 	for i, line := range lines {
 		switch fromEnd := len(lines) - i; {
-		case i < longestShown/2 || fromEnd <= longestShown/2:
+		case i < maxShownLength/2 || fromEnd <= maxShownLength/2:
 			fmt.Fprintf(&b, "\n  %d. %s", i+1, line)
-		case i == longestShown/2:
+		case i == maxShownLength/2:
 			b.WriteString("\n  ...")
 		}
 	}

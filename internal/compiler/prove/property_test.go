@@ -42,7 +42,8 @@ type walker struct {
 func start(t *testing.T, p *compiler.Program, admin bool) *walker {
 	w := &walker{t: t}
 	var err error
-	if w.walk, err = p.Runtime().Start("main", map[string]any{"admin": admin}, nil, w.options()...); err != nil {
+	w.walk, err = p.Runtime().Start("main", map[string]any{"admin": admin}, nil, w.options()...)
+	if err != nil {
 		t.Fatal(err)
 	}
 	w.walk.Reveal(slices.Collect(p.Runtime().AllTools())...)
@@ -155,7 +156,8 @@ func TestProofsAgreeWithWalks(t *testing.T) {
 		paths := make([]*prove.Path, len(rules))
 		for i, r := range rules {
 			var err error
-			if paths[i], err = prover.Breach(i, nil); err != nil {
+			paths[i], err = prover.Breach(i, nil)
+			if err != nil {
 				t.Fatalf("seed %d: %v\n%s", seed, err, source)
 			}
 			if paths[i] == nil {

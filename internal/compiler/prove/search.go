@@ -84,7 +84,8 @@ func (s *search) run(from *gate.State) (*breach, error) {
 		return nil, err
 	}
 	for i := 0; i < len(s.visits); i++ { //nolint:intrange // the list grows
-		if *s.budget--; *s.budget < 0 {
+		*s.budget--
+		if *s.budget < 0 {
 			return nil, fmt.Errorf("%w: it has to try more than the limit of %d states", ErrTooLarge, MaxStates)
 		}
 		at := s.visits[i].state

@@ -34,7 +34,8 @@ func isSimplePattern(pattern string) bool {
 func hasEscape(pattern, letters string) bool {
 	for i := 0; i+1 < len(pattern); i++ {
 		if pattern[i] == '\\' {
-			if i++; strings.IndexByte(letters, pattern[i]) >= 0 {
+			i++
+			if strings.IndexByte(letters, pattern[i]) >= 0 {
 				return true
 			}
 		}
@@ -46,7 +47,8 @@ func hasEscape(pattern, letters string) bool {
 func hasGroup(pattern, marks string) bool {
 	for {
 		var found bool
-		if _, pattern, found = strings.Cut(pattern, "(?"); !found || pattern == "" {
+		_, pattern, found = strings.Cut(pattern, "(?")
+		if !found || pattern == "" {
 			return false
 		}
 		if strings.IndexByte(marks, pattern[0]) >= 0 {

@@ -131,7 +131,8 @@ func split(doc string, limit int) (head, rest string) {
 	}
 	units := 0
 	for i, r := range doc {
-		if units += utf16.RuneLen(r); units <= limit {
+		units += utf16.RuneLen(r)
+		if units <= limit {
 			continue
 		}
 		for _, boundary := range []string{"\n", ". ", " "} {

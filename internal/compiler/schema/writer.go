@@ -78,7 +78,8 @@ func (w *writer) keyword(s *site, taken bool, name string, value jsonv.Value) {
 
 func (w *writer) schema(t *ir.Type, s site) {
 	w.ObjStart()
-	if t = w.unwrap(t, &s); w.impossible {
+	t = w.unwrap(t, &s)
+	if w.impossible {
 		w.ObjEnd()
 		return
 	}
@@ -120,7 +121,8 @@ func (w *writer) unwrap(t *ir.Type, s *site) *ir.Type {
 			t = t.Decl.Type
 		case t.Kind == ir.Union && slices.ContainsFunc(t.Variants, isNull):
 			variants := slices.DeleteFunc(slices.Clone(t.Variants), isNull)
-			if s.orNull, s.root = true, false; len(variants) != 1 {
+			s.orNull, s.root = true, false
+			if len(variants) != 1 {
 				return &ir.Type{Kind: ir.Union, Variants: variants}
 			}
 			t = variants[0]

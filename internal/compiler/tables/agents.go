@@ -66,7 +66,8 @@ func (t *Tables) addBuiltins(row *table.Agent, tool *ir.Tool, tree int) {
 		return b.row
 	}
 	if params := tool.Result; params != nil && row.Command == nil {
-		if row.Wrapped = params.Underlying().Kind != ir.Record; row.Wrapped {
+		row.Wrapped = params.Underlying().Kind != ir.Record
+		if row.Wrapped {
 			params = &ir.Type{Kind: ir.Record, Fields: []*ir.Field{{Name: "result", Outside: "result", Type: params}}}
 		}
 		row.Finish = add("finish", "Gives your final result, and ends the task. Call it by itself, once the work is done.", params)

@@ -26,7 +26,8 @@ func (c *checker) checkAgent(tool *ir.Tool, syntax *grammar.Agent) {
 
 	agent := tool.Agent
 	agent.Prompts, tree.Nodes[0].Prompts = tree.Nodes[0].Prompts, nil
-	if agent.Uses = target.Tree != nil; !agent.Uses {
+	agent.Uses = target.Tree != nil
+	if !agent.Uses {
 		agent.Tree = tree
 	} else if i := slices.IndexFunc(tree.Nodes, func(n *ir.Node) bool { return n.Kind == table.Subtree }); i >= 0 {
 		agent.Tree, agent.TreeArgs = tree.Nodes[i].Callee, tree.Nodes[i].Pins

@@ -22,8 +22,8 @@ type spot struct {
 	call func(name string) (exprs.Name, bool)
 }
 
-// mostAssumed bounds the conditions on the way to a step that narrow its types.
-const mostAssumed = 8
+// maxAssumed bounds the conditions on the way to a step that narrow its types.
+const maxAssumed = 8
 
 var callNames = [...]string{"out", "text", "args", "err"}
 
@@ -183,7 +183,7 @@ func (b *builder) assumptions(s *site) []*ir.Expr {
 			if !held {
 				e = exprs.Not(e)
 			}
-			s.assumed = append(slices.Clip(s.assumed[max(0, len(s.assumed)-mostAssumed):]), e)
+			s.assumed = append(slices.Clip(s.assumed[max(0, len(s.assumed)-maxAssumed):]), e)
 		}
 	}
 	return s.assumed
@@ -198,7 +198,7 @@ func (s *site) conditions() (conds []grammar.Expr, held bool) {
 		return []grammar.Expr{*when}, true
 	}
 	for _, a := range s.parent.arms {
-		if when := a.syntax.When; s.opener.syntax.Else && when != nil && !a.onError() && len(conds) < mostAssumed {
+		if when := a.syntax.When; s.opener.syntax.Else && when != nil && !a.onError() && len(conds) < maxAssumed {
 			conds = append(conds, *when)
 		}
 	}

@@ -18,7 +18,8 @@ func (c *checker) scenario(test *grammar.Test) *ir.Scenario {
 		a := &ir.Action{Syntax: item}
 		switch {
 		case item.Start != nil:
-			if tree = c.callee(&item.Start.Name); tree != nil {
+			tree = c.callee(&item.Start.Name)
+			if tree != nil {
 				a.Tree, a.Args = tree, c.literalArgs(item.Start, tree.Params)
 				if tree.Package != c.scope.Package {
 					c.diags.Errorf(diag.BadTest, item.Start.Name.Span, "a test can start only a tree of its own package")
@@ -38,7 +39,8 @@ func (c *checker) scenario(test *grammar.Test) *ir.Scenario {
 			c.diags.Errorf(diag.BadTest, item.Span, "learn needs a tree").Helpf("begin the test with `start NAME`")
 		case item.At != nil:
 			var err error
-			if a.Time, err = time.Parse(time.RFC3339, item.At.Text); err != nil {
+			a.Time, err = time.Parse(time.RFC3339, item.At.Text)
+			if err != nil {
 				c.diags.Errorf(diag.BadTest, item.At.Span, "%q is not a time", item.At.Text).Helpf(`write it like "2030-01-31T09:00:00Z"`)
 			}
 		}

@@ -143,7 +143,8 @@ func (c *checker) callee(ref *grammar.Ref) *ir.Tree {
 			return nil
 		}
 		c.scope.Package.Uses.Add(name.Span, d.tree.Span, nil)
-		if c.build(d); c.used.exceeded {
+		c.build(d)
+		if c.used.exceeded {
 			return nil
 		}
 		return d.tree
@@ -152,7 +153,8 @@ func (c *checker) callee(ref *grammar.Ref) *ir.Tree {
 	if owner != c.scope {
 		names = nil
 		for _, tree := range owner.Package.Trees {
-			if names = append(names, tree.Name); tree.Name == name.Text {
+			names = append(names, tree.Name)
+			if tree.Name == name.Text {
 				c.scope.Package.Uses.Add(name.Span, tree.Span, nil)
 				return tree
 			}
@@ -171,7 +173,8 @@ func (c *checker) build(d *declared) {
 	if d.started {
 		return
 	}
-	if d.started = true; c.used.exceeded {
+	d.started = true
+	if c.used.exceeded {
 		leaveEmpty(d.tree)
 		return
 	}

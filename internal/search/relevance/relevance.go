@@ -22,7 +22,8 @@ func Parse(name, text string) ([]Query, error) {
 	var queries []Query
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; strings.TrimSpace(line) == "" {
+		number++
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
 		var fields struct {

@@ -39,7 +39,8 @@ func Careless() Grammar {
 	g := Everything()
 	for _, symbol := range slices.Sorted(maps.Keys(g)) {
 		first, rest, _ := strings.Cut(g[symbol], " ;; ")
-		if branches = append(branches, rest); symbol != "$V" {
+		branches = append(branches, rest)
+		if symbol != "$V" {
 			leaves = append(leaves, first)
 		}
 	}

@@ -44,7 +44,7 @@ func Check(provider string, definitions []json.RawMessage) []error {
 	return r.errors
 }
 
-func (r *request) rulesOf(provider string) (check func(object), mostTools int) {
+func (r *request) rulesOf(provider string) (check func(object), maxTools int) {
 	switch provider {
 	case "openai":
 		return r.responses, 0

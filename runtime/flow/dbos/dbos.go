@@ -80,10 +80,12 @@ func (e *engine) connect(ctx context.Context, location string, settings *transac
 		return err
 	}
 	// This checks the URL first, with errors that are safe to show.
-	if e.store, err = auto.Open(ctx, location); err != nil {
+	e.store, err = auto.Open(ctx, location)
+	if err != nil {
 		return err
 	}
-	if e.pool, err = pgxpool.New(context.WithoutCancel(ctx), location); err != nil {
+	e.pool, err = pgxpool.New(context.WithoutCancel(ctx), location)
+	if err != nil {
 		return errors.New("the pool settings in the PostgreSQL URL are wrong")
 	}
 	settings.SystemDBPool, settings.DatabaseSchema = e.pool, "dendron_dbos"
@@ -102,7 +104,8 @@ func (e *engine) launch(ctx context.Context, settings transact.Config) (err erro
 	}
 	if err == nil && e.worker.Program != nil {
 		transact.RegisterWorkflow(e.dbos, e.workflow, transact.WithWorkflowName(workflowName))
-		if err = transact.Launch(e.dbos); err == nil {
+		err = transact.Launch(e.dbos)
+		if err == nil {
 			err = e.keepLease(ctx)
 		}
 	}

@@ -43,7 +43,8 @@ func giveBack(ctx context.Context, path string, program *runtime.Program, handle
 		// This may be days later, in another process.
 		wait := paused.Waiting[0]
 		fmt.Println(wait)
-		if err = engine.Decide(ctx, "ticket-42", wait.ID, durable.Decision{Action: durable.Approve}); err == nil {
+		err = engine.Decide(ctx, "ticket-42", wait.ID, durable.Decision{Action: durable.Approve})
+		if err == nil {
 			result, err = engine.Resume(ctx, "ticket-42")
 		}
 	}

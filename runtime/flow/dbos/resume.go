@@ -17,8 +17,8 @@ import (
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
 )
 
-// mostAdopted is how many runs Work has at a time.
-const mostAdopted = 100
+// maxAdopted is how many runs Work has at a time.
+const maxAdopted = 100
 
 func (e *engine) Run(ctx context.Context, id, name string, input any) (json.RawMessage, error) {
 	header, err := e.worker.Begin(id, name, input)
@@ -89,7 +89,7 @@ func (e *engine) Work(ctx context.Context) error {
 	if e.worker.Program == nil {
 		return journal.ErrNoProgram
 	}
-	a := &adopter{engine: e, slots: make(chan struct{}, mostAdopted), passed: map[string]bool{}}
+	a := &adopter{engine: e, slots: make(chan struct{}, maxAdopted), passed: map[string]bool{}}
 	defer a.group.Wait()
 	for {
 		if err := a.search(ctx); err != nil && ctx.Err() == nil {
@@ -157,7 +157,8 @@ func (a *adopter) pass(lead string, passed bool) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	changed := a.passed[lead] != passed
-	if a.passed[lead] = true; !passed {
+	a.passed[lead] = true
+	if !passed {
 		delete(a.passed, lead)
 	}
 	return changed

@@ -113,7 +113,8 @@ func (e *engine) decide(ctx context.Context, id, wait string, decision durable.D
 		return fmt.Errorf("storing the decision: %w", err)
 	}
 	// Another may have come, been entered and been removed since the record was read.
-	if run, err = e.read(ctx, id); err == nil && !run.Stands(decided, run.pending) {
+	run, err = e.read(ctx, id)
+	if err == nil && !run.Stands(decided, run.pending) {
 		_ = e.store.Delete(ctx, key, version) // left behind, it is ignored
 		return durable.ErrNotWaiting
 	}
@@ -132,7 +133,8 @@ func (e *engine) Delete(ctx context.Context, id string) error {
 	}
 	err = transact.DeleteWorkflows(transact.From(e.dbos, ctx), ids)
 	for kept, listErr := range e.store.List(ctx, decisionsOf(id)) {
-		if err = cmp.Or(err, listErr); err == nil {
+		err = cmp.Or(err, listErr)
+		if err == nil {
 			err = e.store.Delete(ctx, kept.Key, store.Any)
 		}
 	}

@@ -75,7 +75,8 @@ func (e *engine) hold(ctx context.Context, record *journal.Record, number int, p
 		return nil, err
 	}
 	s.act()
-	if s.end(); record.Over() {
+	s.end()
+	if record.Over() {
 		e.worker.Complete(ctx, record)
 	} else if pending, _ := e.decisions(ctx, record.ID); !record.Settled(pending) {
 		return nil, errAgain // one came after the last poll
@@ -115,7 +116,8 @@ func (e *engine) workflow(workflow transact.Context, _ string) (string, error) {
 	if !ok {
 		return "", errors.Join(errors.New("only Dendron can resume a session"), err)
 	}
-	if err = s.checkNotDeleted(id); err == nil {
+	err = s.checkNotDeleted(id)
+	if err == nil {
 		err = s.drive(workflow)
 	}
 	if err != nil {
@@ -148,7 +150,8 @@ func (s *session) drive(workflow transact.Context) error {
 	defer poll.Stop()
 	stopping, deadline := s.ctx.Done(), (<-chan time.Time)(nil)
 	for {
-		if s.act(); !s.Busy() {
+		s.act()
+		if !s.Busy() {
 			return context.Cause(s.ctx)
 		}
 		select {
@@ -169,7 +172,8 @@ func (s *session) drive(workflow transact.Context) error {
 			s.Drain()
 			stopping, deadline = nil, time.After(journal.Grace)
 		}
-		if s.turn = s.Turn(s.worker.Now()); s.Settled(nil) {
+		s.turn = s.Turn(s.worker.Now())
+		if s.Settled(nil) {
 			return nil
 		}
 		if err := s.checkpoint(workflow); err != nil {

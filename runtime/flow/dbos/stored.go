@@ -91,7 +91,8 @@ type snapshot struct {
 
 func (e *engine) read(ctx context.Context, id string) (run snapshot, err error) {
 	// These first: one that is entered and removed meanwhile is then in the record.
-	if run.pending, err = e.decisions(ctx, id); err != nil {
+	run.pending, err = e.decisions(ctx, id)
+	if err != nil {
 		return run, err
 	}
 	sessions, err := e.sessionsOf(ctx, id)

@@ -54,7 +54,8 @@ func TestHistoryLimit(t *testing.T) {
 	go func() { worked <- engine.Work(ctx) }()
 	_, err = engine.Run(ctx, rand.Text(), "f", map[string]any{"items": make([]int, 40)})
 	cancel()
-	if err = errors.Join(err, <-worked); !errors.As(err, new(*flow.Error)) || !strings.Contains(err.Error(), "outgrown Temporal's history") {
+	err = errors.Join(err, <-worked)
+	if !errors.As(err, new(*flow.Error)) || !strings.Contains(err.Error(), "outgrown Temporal's history") {
 		t.Errorf("got the error %v", err)
 	}
 }

@@ -164,7 +164,8 @@ func (e *engine) Delete(ctx context.Context, id string) error {
 	}
 	for err == nil {
 		time.Sleep(100 * time.Millisecond)
-		if _, err = e.describe(ctx, id); errors.Is(err, durable.ErrNotFound) {
+		_, err = e.describe(ctx, id)
+		if errors.Is(err, durable.ErrNotFound) {
 			return nil
 		}
 	}

@@ -89,7 +89,8 @@ func parse(location string) (options client.Options, err error) {
 	options.Namespace = cmp.Or(strings.Trim(u.Path, "/"), client.DefaultNamespace)
 	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	key, _ := u.User.Password()
-	switch key = cmp.Or(key, u.User.Username()); {
+	key = cmp.Or(key, u.User.Username())
+	switch {
 	case u.Scheme == "temporals":
 		options.ConnectionOptions.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
 	case key != "":

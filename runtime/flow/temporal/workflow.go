@@ -14,12 +14,12 @@ import (
 // These keep a run inside Temporal's limits, past which it would be terminated or stuck with no word of why.
 // A replay depends on them, so they change only with journal.Format.
 const (
-	mostEvents       = 45_000   // of 51,200 in a history
-	mostHistoryBytes = 40 << 20 // of 50 MB
-	mostSignals      = 9_000    // of 10,000
-	mostActivities   = 200      // of 2,000 at a time
-	mostMarkerBytes  = 1 << 20  // with one more entry alone, of 2 MB in a payload
-	mostTaskBytes    = 2 << 20  // in the commands of one workflow task, of 4 MB in a message
+	maxEvents       = 45_000   // of 51,200 in a history
+	maxHistoryBytes = 40 << 20 // of 50 MB
+	maxSignals      = 9_000    // of 10,000
+	maxActivities   = 200      // of 2,000 at a time
+	maxMarkerBytes  = 1 << 20  // with one more entry alone, of 2 MB in a payload
+	maxTaskBytes    = 2 << 20  // in the commands of one workflow task, of 4 MB in a message
 )
 
 // forever stands in for no time-out, which Temporal does not allow. Heartbeats find a dead worker.
@@ -102,9 +102,9 @@ func decodeSignal(data []byte) (journal.Report, bool) {
 
 func (r *run) checkLimits() error {
 	info := workflow.GetInfo(r.ctx)
-	if info.GetCurrentHistoryLength() > mostEvents || info.GetCurrentHistorySize() > mostHistoryBytes || r.signals > mostSignals {
+	if info.GetCurrentHistoryLength() > maxEvents || info.GetCurrentHistorySize() > maxHistoryBytes || r.signals > maxSignals {
 		return fmt.Errorf("the run has outgrown Temporal's history (%d events, %d MiB or %d steps of agents); split it into several runs",
-			mostEvents, mostHistoryBytes>>20, mostSignals)
+			maxEvents, maxHistoryBytes>>20, maxSignals)
 	}
 	return nil
 }
@@ -134,7 +134,7 @@ func (r *run) turn() {
 			r.queued = append(r.queued, task)
 		}
 	}
-	for ; len(r.queued) > 0 && r.activities < mostActivities; r.queued = r.queued[1:] {
+	for ; len(r.queued) > 0 && r.activities < maxActivities; r.queued = r.queued[1:] {
 		if r.Wants(r.queued[0].Serial) {
 			r.startActivity(r.queued[0])
 		}
@@ -145,7 +145,8 @@ func (r *run) store(entries []journal.Entry) {
 	for len(entries) > 0 {
 		count, size := 1, len(journal.Encode(entries[0]))
 		for ; count < len(entries); count++ {
-			if size += len(journal.Encode(entries[count])); size > mostMarkerBytes {
+			size += len(journal.Encode(entries[count]))
+			if size > maxMarkerBytes {
 				break
 			}
 		}
@@ -160,7 +161,7 @@ func (r *run) store(entries []journal.Entry) {
 // spend moves on to a new workflow task if this one has no room for a command of some size.
 func (r *run) spend(size int) {
 	info := workflow.GetInfo(r.ctx)
-	if r.spentAt == info.GetCurrentHistoryLength() && r.spent+size > mostTaskBytes {
+	if r.spentAt == info.GetCurrentHistoryLength() && r.spent+size > maxTaskBytes {
 		_ = workflow.Sleep(r.ctx, time.Millisecond) // nothing cancels r.ctx
 	}
 	if length := workflow.GetInfo(r.ctx).GetCurrentHistoryLength(); r.spentAt != length {

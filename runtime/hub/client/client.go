@@ -26,7 +26,7 @@ import (
 const CAVariable = "DENDRON_HUB_CA"
 
 const (
-	largestResponse = 64 << 20
+	maxResponseSize = 64 << 20
 	window          = 1 << 20 // fixed, as the hub's is, to save a ping with each response
 )
 
@@ -84,7 +84,7 @@ func New(config Config) (*Client, error) {
 	// The passthrough scheme spares each short-lived client a DNS query for a service configuration.
 	conn, err := grpc.NewClient("passthrough:///"+config.Address,
 		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
-		grpc.WithTransportCredentials(trust), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestResponse)))
+		grpc.WithTransportCredentials(trust), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseSize)))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,8 @@ func (c *Client) Send(ctx context.Context, request *denden.DenDenRequest) (*dend
 		DendenVersion: cmp.Or(request.DendenVersion, denden.Version), RequestId: request.RequestId, Payload: request.Payload,
 		Trace: &denden.Trace{RunId: c.config.RunID, AgentInstanceId: c.config.AgentID, ParentAgentInstanceId: c.config.ParentID},
 	}
-	if proto.Merge(filled.Trace, request.Trace); filled.Trace.CreatedAt == nil {
+	proto.Merge(filled.Trace, request.Trace)
+	if filled.Trace.CreatedAt == nil {
 		filled.Trace.CreatedAt = timestamppb.Now()
 	}
 	if filled.RequestId == "" {

@@ -35,7 +35,8 @@ func (d *decoder) value(t *table.Type, v reflect.Value) {
 		d.union(t, v)
 		return
 	}
-	switch v = allocate(v); v.Kind() {
+	v = allocate(v)
+	switch v.Kind() {
 	case reflect.String:
 		v.SetString(d.text())
 	case reflect.Int64:
@@ -141,7 +142,8 @@ func fieldOf(union *table.Type, variant int) (field int, isStruct bool) {
 	count := 0
 	for i, v := range union.Variants {
 		if v.Kind != table.Null {
-			if count++; i < variant {
+			count++
+			if i < variant {
 				field++
 			}
 		}

@@ -52,7 +52,8 @@ type encoder struct {
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func (e *encoder) release() {
-	if e.Buf, e.unproved = e.Buf[:0], false; cap(e.Buf) <= 4<<20 { // a busy pool would hold larger buffers for ever
+	e.Buf, e.unproved = e.Buf[:0], false
+	if cap(e.Buf) <= 4<<20 { // a busy pool would hold larger buffers for ever
 		encoders.Put(e)
 	}
 }

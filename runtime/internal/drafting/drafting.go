@@ -104,7 +104,7 @@ func Parse(name, text string) (*grammar.File, error) {
 		switch attr, ok := node.(*grammar.Attr); {
 		case !ok || err != nil:
 		case attr.Name.Text == "min_len" && attr.Value != nil && !isSmall(attr.Value.Number): // the compiler builds samples
-			err = Mistakef("%s: @min_len may be at most %d here", attr.Span, mostMinLen)
+			err = Mistakef("%s: @min_len may be at most %d here", attr.Span, maxMinLen)
 		case !slices.Contains(allowed, attr.Name.Text):
 			err = Mistakef("%s: @%s is not allowed here, only @%s", attr.Span, attr.Name.Text, strings.Join(allowed, ", @"))
 		}
@@ -113,11 +113,11 @@ func Parse(name, text string) (*grammar.File, error) {
 	return file, err
 }
 
-const mostMinLen = 100
+const maxMinLen = 100
 
 func isSmall(number string) bool {
 	n, err := strconv.Atoi(number)
-	return err == nil && n <= mostMinLen
+	return err == nil && n <= maxMinLen
 }
 
 // Types tells a model how types are written.

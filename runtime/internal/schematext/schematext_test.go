@@ -16,7 +16,8 @@ func TestWrite(t *testing.T) {
 		`{"type":"array","items":false,"prefixItems":[{}],"description":"ends */ here\nand there"}`: `Array<any> (items: false, prefixItems: [{}]) /* ends * / here and there */`,
 	} {
 		var b strings.Builder
-		if schematext.Write(&b, jsonv.Value(schema)); b.String() != want {
+		schematext.Write(&b, jsonv.Value(schema))
+		if b.String() != want {
 			t.Errorf("%s gives %s", schema, &b)
 		}
 	}

@@ -33,7 +33,8 @@ func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings
 	flag := ""
 	for _, word := range declared.Command {
 		s.Command = append(s.Command, r.join(word, flag, false))
-		if flag = word[0].Text; len(word) > 1 || !strings.HasPrefix(flag, "-") {
+		flag = word[0].Text
+		if len(word) > 1 || !strings.HasPrefix(flag, "-") {
 			flag = ""
 		}
 	}

@@ -64,7 +64,8 @@ func TestAgentInEachMode(t *testing.T) {
 				if err != nil || turn.Waiting == nil {
 					c.Fatalf("got %+v, %v", turn, err)
 				}
-				if turn, err = conversation().Approve(c.Context(), turn.Waiting.ID, true); err != nil || turn.Result == nil {
+				turn, err = conversation().Approve(c.Context(), turn.Waiting.ID, true)
+				if err != nil || turn.Result == nil {
 					c.Fatalf("got %+v, %v", turn, err)
 				}
 				same(c.T, string(*turn.Result), `{"text":"ok"}`)

@@ -26,7 +26,8 @@ func TestRetries(t *testing.T) {
 		down := modelserver.Reply{Status: 529, Text: "Overloaded."}
 		c.script(busy, down, say("Hi."), down, down, down, modelserver.Reply{Status: http.StatusNotFound, Text: "No such model."})
 		start := time.Now()
-		if c.send("Hello."); time.Since(start) < 15*time.Millisecond {
+		c.send("Hello.")
+		if time.Since(start) < 15*time.Millisecond {
 			c.Error("it did not wait")
 		}
 		requests := c.server.Requests()
@@ -136,7 +137,8 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func canned(t *testing.T, status int, body string) string {
 	return serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		if w.Header().Set("Content-Type", "application/json"); strings.HasPrefix(body, "data:") {
+		w.Header().Set("Content-Type", "application/json")
+		if strings.HasPrefix(body, "data:") {
 			w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 		}
 		w.WriteHeader(status)

@@ -117,7 +117,8 @@ func (c *talk) try(message model.Message) (*model.Reply, error) {
 		}
 	}
 	var stream func(model.Delta)
-	if c.deltas = nil; c.streamed {
+	c.deltas = nil
+	if c.streamed {
 		stream = func(delta model.Delta) { c.deltas = append(c.deltas, delta) }
 	}
 	c.Messages = append(c.Messages, message)
@@ -183,7 +184,8 @@ func (c *talk) checkDeltas(message model.Message) {
 // restart does what storing and loading a conversation does.
 func (c *talk) restart() {
 	saved, err := json.Marshal(c.Messages)
-	if c.Messages, c.Memo = nil, nil; err != nil || json.Unmarshal(saved, &c.Messages) != nil {
+	c.Messages, c.Memo = nil, nil
+	if err != nil || json.Unmarshal(saved, &c.Messages) != nil {
 		c.Fatalf("cannot store %s: %v", saved, err)
 	}
 }

@@ -131,7 +131,8 @@ func TestToolChoiceIsSentOnlyWhereItIsTaken(t *testing.T) {
 		info := c.model.Info()
 		for _, allowed := range [][]string{{"look", "note"}, {}} {
 			c.Allowed = allowed
-			if c.send("Hello."); !info.AllowList {
+			c.send("Hello.")
+			if !info.AllowList {
 				allowed = nil
 			}
 			same(c.T, c.last().Allowed, allowed)

@@ -87,7 +87,7 @@ type claude struct {
 func (c claude) Info() model.Info { return c.config.Info }
 
 func (c claude) Generate(ctx context.Context, request *model.Request, stream func(model.Delta)) (*model.Reply, error) {
-	if stream == nil && request.MaxTokens > longestUnstreamed {
+	if stream == nil && request.MaxTokens > maxUnstreamedLength {
 		stream = func(model.Delta) {}
 	}
 	a := api{c.config, c.client, c.config.AddsTools && changesTools(request)}

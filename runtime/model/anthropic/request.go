@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	defaultMaxTokens  = 16_000 // the API demands a limit
-	longestUnstreamed = 21_000 // the SDK expects a longer reply to outlast a connection
-	lookBack          = 20     // blocks before a cache mark in which an earlier entry is found
+	defaultMaxTokens    = 16_000 // the API demands a limit
+	maxUnstreamedLength = 21_000 // the SDK expects a longer reply to outlast a connection
+	lookBack            = 20     // blocks before a cache mark in which an earlier entry is found
 )
 
 // Encode leaves out the temperature, which this version of the API does not have.

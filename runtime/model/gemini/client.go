@@ -66,7 +66,8 @@ func (r relay) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	whole.Header = request.Header
-	if e.response, err = r.client.Do(whole); err != nil {
+	e.response, err = r.client.Do(whole)
+	if err != nil {
 		return nil, err
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil

@@ -15,7 +15,8 @@ func (a api) Encode(request *model.Request, _ bool) []byte {
 	if request.System != "" {
 		head.Set("systemInstruction", `{"parts":[`+textPart(request.System)+`]}`)
 	}
-	if generation.SetSampling(request, "temperature", "maxOutputTokens"); generation != nil {
+	generation.SetSampling(request, "temperature", "maxOutputTokens")
+	if generation != nil {
 		head.Set("generationConfig", generation.String())
 	}
 	var tools wire.List

@@ -63,7 +63,8 @@ func (j job) serve() error {
 	runs := 0
 	run := runtime.RunnerFunc(func(ctx context.Context, _ runtime.Tool, _ json.RawMessage) (any, error) {
 		fmt.Println("ran", runtime.Calling(ctx).ID(), os.Getpid())
-		if runs++; j.Doomed && runs == 2 {
+		runs++
+		if j.Doomed && runs == 2 {
 			killSelf(j.Delay)
 		}
 		return strconv.Itoa(os.Getpid()), nil

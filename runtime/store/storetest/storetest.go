@@ -203,7 +203,8 @@ func list(s suite) {
 		if string(entry.Value) != strconv.Itoa(seen) {
 			s.Fatalf("entry %d is %+v", seen, entry)
 		}
-		if seen++; seen%7 == 0 {
+		seen++
+		if seen%7 == 0 {
 			s.want("Delete while listing", s.store.Delete(s.Context(), entry.Key, entry.Version), nil)
 		}
 	}

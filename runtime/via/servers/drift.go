@@ -15,15 +15,15 @@ import (
 // drift says, by the server's name for a tool, why calls that the source allows would not suit the server.
 type drift map[string]string
 
-const mostDriftListed = 20
+const maxDriftListed = 20
 
 func (d drift) String() string {
 	if len(d) == 0 {
 		return ""
 	}
 	lines := slices.Sorted(maps.Values(d))
-	if len(lines) > mostDriftListed {
-		lines = append(lines[:mostDriftListed], fmt.Sprintf("and %d more", len(lines)-mostDriftListed))
+	if len(lines) > maxDriftListed {
+		lines = append(lines[:maxDriftListed], fmt.Sprintf("and %d more", len(lines)-maxDriftListed))
 	}
 	return "its tools differ from the source, which should be edited or imported again: " + strings.Join(lines, "; ")
 }
@@ -78,7 +78,8 @@ func listsEveryName(schema jsonv.Value) bool {
 // fits reports whether a schema's type, which is a name or a list of them, admits a type of the source.
 func fits(t *table.Type, wanted jsonv.Value) bool {
 	admits := func(name string) bool { return strings.Contains(string(wanted), `"`+name+`"`) }
-	switch t = backend.Resolve(t); t.Kind {
+	t = backend.Resolve(t)
+	switch t.Kind {
 	case table.String:
 		return admits("string")
 	case table.Int:

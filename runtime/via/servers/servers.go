@@ -24,11 +24,11 @@ const (
 	listTimeout  = 10 * time.Second
 
 	// The pause before a start doubles with each failure, until a run has lasted for steadyAfter.
-	shortestPause = 100 * time.Millisecond
-	longestPause  = 30 * time.Second
-	steadyAfter   = 10 * time.Second
+	minPause    = 100 * time.Millisecond
+	maxPause    = 30 * time.Second
+	steadyAfter = 10 * time.Second
 	// A call sits out a pause up to this long, and fails at once in a longer one.
-	longestWait = 2 * time.Second
+	maxWait = 2 * time.Second
 )
 
 var errClosed = errors.New("it was closed")
@@ -143,9 +143,10 @@ func (s *server) latest() (*run, error) {
 	if last != nil {
 		last.stop()
 		if last.err != nil || last.until.Sub(last.since) < steadyAfter {
-			next.pause = min(max(2*last.pause, shortestPause), longestPause)
+			next.pause = min(max(2*last.pause, minPause), maxPause)
 		}
-		if wait = next.pause - time.Since(last.until); wait > longestWait {
+		wait = next.pause - time.Since(last.until)
+		if wait > maxWait {
 			cause := last.err
 			if cause == nil {
 				cause = s.withStderr(last, errors.New("it stopped"))
@@ -185,7 +186,8 @@ func (s *server) keep(r, last *run, wait time.Duration) {
 		r.err = errClosed
 	}
 	s.mu.Lock()
-	if r.since = time.Now(); r.err != nil {
+	r.since = time.Now()
+	if r.err != nil {
 		r.stop()
 	}
 	s.mu.Unlock()

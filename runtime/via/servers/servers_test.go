@@ -251,7 +251,8 @@ func TestRemoteFailures(t *testing.T) {
 		serve(mcp.NewStreamableHTTPHandler(shop, nil))
 		rig.Want("echo", `{"v":1}`, runtime.Succeeded, "hello")
 		serve(c.handler)
-		if rig.Want("echo", `{"v":1}`, c.outcome, "server shop"); posts.Load() != 1 {
+		rig.Want("echo", `{"v":1}`, c.outcome, "server shop")
+		if posts.Load() != 1 {
 			t.Errorf("%s: %d requests were sent", name, posts.Load())
 		}
 	}

@@ -140,7 +140,8 @@ func (job Job) ask(ctx context.Context, writer *runtime.Program, tool runtime.To
 	var result struct{ Requests []string }
 	err = json.Unmarshal(answer, &result)
 	for _, request := range result.Requests {
-		if request = strings.Join(strings.Fields(request), " "); request != "" && len(examples) < job.Count && !slices.Contains(examples, request) {
+		request = strings.Join(strings.Fields(request), " ")
+		if request != "" && len(examples) < job.Count && !slices.Contains(examples, request) {
 			examples = append(examples, request)
 		}
 	}
@@ -157,7 +158,8 @@ func read(path string) (map[string][]string, error) {
 	}
 	parsed, mistakes := grammar.Parse(&grammar.Source{Name: path, Text: text})
 	var diags diag.List
-	if diags.AddSyntax(mistakes); diags.HasErrors() {
+	diags.AddSyntax(mistakes)
+	if diags.HasErrors() {
 		return nil, diags
 	}
 	errForeign := fmt.Errorf("%s holds more than model-written examples; move the rest to another file", path)

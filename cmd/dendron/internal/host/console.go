@@ -95,7 +95,8 @@ func (c *Console) read() {
 	line, err := c.in.ReadString('\n')
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.busy = false; err == nil {
+	c.busy = false
+	if err == nil {
 		c.reader <- line
 	}
 	close(c.reader)

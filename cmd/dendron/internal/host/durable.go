@@ -27,7 +27,8 @@ func OpenEngine(ctx context.Context, location string, config durable.Config) (du
 
 // KeepingRuns returns the config with a place for its jobs' runs, which unlike a store may be Temporal.
 func (c Config) KeepingRuns(location string) Config {
-	if c.Store, c.runs = location, location; temporal.IsURL(location) {
+	c.Store, c.runs = location, location
+	if temporal.IsURL(location) {
 		c.Store = ""
 	}
 	if location == ":memory:" {

@@ -55,7 +55,8 @@ func Open(ctx context.Context, program *compiler.Program, config Config) (h *Hos
 	h = &Host{Program: program, config: config, backends: &via.Runner{Servers: servers.Open, Warn: config.Warn}}
 	program.Tables.Backends = h.backends
 	if config.Store != "" {
-		if h.Store, err = auto.Open(ctx, config.Store); err != nil {
+		h.Store, err = auto.Open(ctx, config.Store)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -46,7 +46,8 @@ func TestInBrowser(t *testing.T) {
 	served := make(chan error)
 	go func() { served <- s.serve(ctx, listener) }()
 	defer func() {
-		if stop(); <-served != nil {
+		stop()
+		if <-served != nil {
 			t.Error("the server did not stop cleanly")
 		}
 	}()

@@ -67,7 +67,8 @@ func (s *server) runForReal(v *version, request *http.Request, in runRequest) (m
 
 func (s *server) closeRunner() error {
 	stop := s.stopRunner
-	if s.ranOn, s.stopRunner = nil, nil; stop == nil {
+	s.ranOn, s.stopRunner = nil, nil
+	if stop == nil {
 		return nil
 	}
 	return stop()

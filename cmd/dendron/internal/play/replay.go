@@ -74,7 +74,8 @@ func (v *version) replay(ctx context.Context, s script, then func(*replayer) err
 	v.replaying.Lock()
 	defer v.replaying.Unlock()
 	r := &replayer{version: v, history: []played{{Title: strings.TrimSpace("start " + s.Tree), Outcome: "succeeded"}}}
-	if r.tree, err = v.tree(s.Tree); err != nil {
+	r.tree, err = v.tree(s.Tree)
+	if err != nil {
 		return err
 	}
 	r.walk, err = v.program.Runtime().Start(s.Tree, json.RawMessage(s.Params), nil, sibling.Runtime.WithTrace(r.trace),
@@ -142,7 +143,8 @@ func (r *replayer) call(ctx context.Context, m move) {
 	case m.Ending == timesOut:
 		err, p.testLine = pending.Fail(context.DeadlineExceeded), "call "+called+" times out"
 	default:
-		if result, err = pending.Record(m.Value); !result.JSON {
+		result, err = pending.Record(m.Value)
+		if !result.JSON {
 			result.Text = string(jsonv.Text(result.Text))
 		}
 		p.testLine = "call " + called + " returns " + result.Text

@@ -30,7 +30,7 @@ func (r *replayer) test(name string) string {
 	for _, tool := range r.walk.Offered() {
 		offered = append(offered, r.source(tool).Name)
 	}
-	if len(offered) <= mostListed {
+	if len(offered) <= maxListed {
 		lines = append(lines, "expect offered "+strings.Join(offered, ", "))
 	}
 	if r.walk.MayFinish() {

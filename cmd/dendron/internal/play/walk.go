@@ -13,8 +13,8 @@ import (
 	"github.com/dendronc/dendron/runtime"
 )
 
-// mostListed keeps the page quick where thousands of tools are offered. The token count covers them all.
-const mostListed = 300
+// maxListed keeps the page quick where thousands of tools are offered. The token count covers them all.
+const maxListed = 300
 
 type walkView struct {
 	History   []played `json:"history"`
@@ -93,7 +93,8 @@ func (r *replayer) listTools(ctx context.Context, provider runtime.Provider, vie
 	}
 	for i, tool := range offered {
 		count := tokens.Count(string(definitions[i]))
-		if view.Tokens += count; i < mostListed {
+		view.Tokens += count
+		if i < maxListed {
 			o := r.offerOf(tool, steps[tool])
 			o.Definition, o.Tokens = string(definitions[i]), count
 			view.Tools = append(view.Tools, o)
@@ -101,7 +102,7 @@ func (r *replayer) listTools(ctx context.Context, provider runtime.Provider, vie
 	}
 	view.Unlisted = len(offered) - len(view.Tools)
 	for _, tool := range ahead {
-		if len(view.Tools) < mostListed && !slices.Contains(offered, tool) {
+		if len(view.Tools) < maxListed && !slices.Contains(offered, tool) {
 			// A refusal changes nothing, and says why.
 			_, err := r.walk.Admit(ctx, runtime.Request{Name: tool.Name()})
 			if refusal, ok := errors.AsType[*runtime.CallError](err); ok {
@@ -137,7 +138,7 @@ func samples(tool *ir.Tool, step *ir.Node) (results []sample) {
 			results = append(results, sample{label, out.Plain()})
 		}
 	}
-	for i, cond := range conds[:min(len(conds), mostListed)] {
+	for i, cond := range conds[:min(len(conds), maxListed)] {
 		want := slices.Repeat([]cases.Truth{cases.Either}, len(conds))
 		want[i] = cases.True
 		try(cond.Source, want)

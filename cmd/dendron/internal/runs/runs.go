@@ -67,7 +67,8 @@ func existingStore(cmd *cobra.Command) (string, error) {
 	case location == "" || location == ":memory:":
 		return "", errNoStore()
 	case auto.IsPath(location) && !temporal.IsURL(location):
-		if _, err = os.Stat(location); errors.Is(err, os.ErrNotExist) {
+		_, err = os.Stat(location)
+		if errors.Is(err, os.ErrNotExist) {
 			err = fmt.Errorf("there is no store at %s", location)
 		}
 	}

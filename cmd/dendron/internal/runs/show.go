@@ -16,8 +16,8 @@ import (
 	"github.com/dendronc/dendron/runtime/flow/durable"
 )
 
-// longestCell is how many characters of a step's result a table shows.
-const longestCell = 80
+// maxCellLength is how many characters of a step's result a table shows.
+const maxCellLength = 80
 
 func listCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the runs, oldest first", Args: cli.Args()}
@@ -71,8 +71,8 @@ func printRun(out io.Writer, run *durable.Run) error {
 	}
 	for _, step := range run.Steps {
 		text := cmp.Or(step.Error, string(step.Result), "-")
-		if utf8.RuneCountInString(text) > longestCell {
-			text = fmt.Sprintf("%.*s…", longestCell, text)
+		if utf8.RuneCountInString(text) > maxCellLength {
+			text = fmt.Sprintf("%.*s…", maxCellLength, text)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", host.Printable(step.Key), host.Printable(cmp.Or(step.Tool, "-")), step.State, host.Printable(text))
 	}

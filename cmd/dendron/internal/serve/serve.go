@@ -29,7 +29,7 @@ import (
 const (
 	tokenVariable = "DENDRON_TOKEN"
 	leastToken    = 16
-	mostNamed     = 10
+	maxNamed      = 10
 )
 
 type settings struct {
@@ -197,8 +197,8 @@ func withoutBackend(program *compiler.Program, treeName string) string {
 			names = append(names, tool.Name())
 		}
 	}
-	if len(names) > mostNamed {
-		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed], fmt.Sprintf("and %d more", len(names)-maxNamed))
 	}
 	return strings.Join(names, ", ")
 }

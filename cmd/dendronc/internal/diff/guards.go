@@ -92,7 +92,8 @@ func (g guards) compareRequires() {
 		if slices.Contains(after, was) || l.implies(l.and(after...), was) {
 			continue
 		}
-		if weaker = true; len(after) == 0 {
+		weaker = true
+		if len(after) == 0 {
 			g.note(Widening, "require %s was removed", oldSources[i])
 		} else {
 			g.note(Widening, "require %s cannot be shown to follow from %s", oldSources[i], strings.Join(newSources, " and "))

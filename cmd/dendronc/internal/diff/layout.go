@@ -69,9 +69,9 @@ func (s *side) prompts(n int32) []ir.PromptUse {
 
 // path names a node by the last few that enclose it.
 func (s *side) path(n int32) string {
-	const mostNames = 4
+	const maxNames = 4
 	var names []string
-	for ; n != 0 && len(names) < mostNames; n = s.Table.Nodes[n].Parent {
+	for ; n != 0 && len(names) < maxNames; n = s.Table.Nodes[n].Parent {
 		node := &s.Table.Nodes[n]
 		names = append(names, cmp.Or(node.Key, node.Name))
 		if node.Standing {

@@ -187,9 +187,9 @@ const whenMark = "\x00"
 
 // when words an event with the last few calls that lead to it.
 func (m *matcher) when(e event) string {
-	const mostCalls = 5
+	const maxCalls = 5
 	var calls []string
-	for ; e.visit != 0 && len(calls) < mostCalls; e = m.found[e.visit].from {
+	for ; e.visit != 0 && len(calls) < maxCalls; e = m.found[e.visit].from {
 		call := m.new.tool(m.found[e.visit].new)
 		if e.failed {
 			call += " fails"

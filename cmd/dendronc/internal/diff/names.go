@@ -201,7 +201,8 @@ func (s *side) argument(frame int32, param string, read *ir.Term, now moment) *i
 	}
 	value := s.term(pin, parent, now)
 	size := 0
-	if value.Walk(func(*ir.Term) { size++ }); size > 100 { // it could double with each sub-tree
+	value.Walk(func(*ir.Term) { size++ })
+	if size > 100 { // it could double with each sub-tree
 		return named(read, fmt.Sprint("argument ", s.m.unknown(value.Key())))
 	}
 	return value

@@ -76,7 +76,8 @@ func (r *rules) compareNeeds(g guards) {
 		if slices.ContainsFunc(after, func(b table.Need) bool { return r.follows(r.new, &b, r.old, &a) }) {
 			continue
 		}
-		if weaker = true; slices.ContainsFunc(after, func(b table.Need) bool { return b.Source == a.Source }) {
+		weaker = true
+		if slices.ContainsFunc(after, func(b table.Need) bool { return b.Source == a.Source }) {
 			g.note(Widening, "needs %s may be met in more cases than before", quote(a.Source))
 		} else {
 			g.note(Widening, "needs %s was removed or weakened", quote(a.Source))

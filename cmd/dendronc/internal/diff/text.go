@@ -23,7 +23,8 @@ func (c Changes) Text() string {
 	var b strings.Builder
 	var counts [Safe + 1]int
 	for _, change := range c {
-		if counts[change.Class]++; counts[change.Class] == 1 {
+		counts[change.Class]++
+		if counts[change.Class] == 1 {
 			fmt.Fprintf(&b, "%s:\n", change.Class)
 		}
 		line := change.Subject + ": " + change.Message

@@ -39,7 +39,8 @@ func Load(before, after string) (old, updated *compiler.Program, err error) {
 		old, oldErr = a.compile(b)
 	}()
 	updated, err = b.compile(a)
-	if <-done; err == nil {
+	<-done
+	if err == nil {
 		err = oldErr
 	}
 	return old, updated, err
@@ -79,7 +80,8 @@ func (v version) compile(other version) (*compiler.Program, error) {
 	case other.hasPath:
 		folder = other.path
 	case other.folder != "":
-		if repository = other.folder; !isFolder(repository) {
+		repository = other.folder
+		if !isFolder(repository) {
 			return other.compile(v) // for its error
 		}
 	}

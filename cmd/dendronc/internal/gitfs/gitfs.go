@@ -20,7 +20,7 @@ const (
 	linkMode      = "120000"
 	submoduleMode = "160000"
 
-	mostLinks = 40
+	maxLinks = 40
 )
 
 func git(dir string, args ...string) (string, error) {
@@ -95,7 +95,8 @@ func Open(dir, revision string) (*FS, error) {
 	}
 	f.cmd = exec.Command("git", "cat-file", "--batch")
 	f.cmd.Dir = dir
-	if f.requests, err = f.cmd.StdinPipe(); err != nil {
+	f.requests, err = f.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	answers, err := f.cmd.StdoutPipe()
@@ -144,7 +145,7 @@ func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // ReadFile returns a file as it was committed.
 func (f *FS) ReadFile(name string) ([]byte, error) {
-	for range mostLinks {
+	for range maxLinks {
 		e, err := f.find(name)
 		if err != nil {
 			return nil, err
@@ -155,7 +156,8 @@ func (f *FS) ReadFile(name string) ([]byte, error) {
 		if err != nil || e.mode != linkMode {
 			return data, err
 		}
-		if name = path.Join(path.Dir(name), string(data)); path.IsAbs(string(data)) {
+		name = path.Join(path.Dir(name), string(data))
+		if path.IsAbs(string(data)) {
 			name = string(data)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 )
 
-// mostShown is for one file. An editor slows down with more, and nobody reads them.
-const mostShown = 1000
+// maxShown is for one file. An editor slows down with more, and nobody reads them.
+const maxShown = 1000
 
 // report is the latest diagnostics of a folder.
 type report struct {
@@ -62,7 +62,7 @@ func (s *server) diagnose() (messages []*protocol.PublishDiagnosticsParams) {
 	}
 	clear(s.shown)
 	for _, d := range all.Sorted() {
-		if source := d.Span.Source; source != nil && len(byFile[source.Name]) < mostShown {
+		if source := d.Span.Source; source != nil && len(byFile[source.Name]) < maxShown {
 			byFile[source.Name], s.shown[source.Name] = append(byFile[source.Name], s.convert(d)), struct{}{}
 		}
 	}

@@ -73,7 +73,8 @@ func (found symbol) cardIn(pkg *ir.Package) (c card) {
 		search(t.Elem)
 	}
 	for _, decl := range pkg.Types {
-		if search(decl.Type); decl.Span == found.Decl {
+		search(decl.Type)
+		if decl.Span == found.Decl {
 			return card{code: "type " + decl.Name + " = " + decl.Type.String(), doc: decl.Doc}
 		}
 	}
@@ -85,13 +86,15 @@ func (found symbol) cardIn(pkg *ir.Package) (c card) {
 		search(tool.Result)
 	}
 	for _, prompt := range pkg.Prompts {
-		if search(prompt.Params); prompt.Span == found.Decl {
+		search(prompt.Params)
+		if prompt.Span == found.Decl {
 			return card{code: "prompt " + prompt.Name + parameters(prompt.Params), doc: prompt.Doc,
 				cost: fmt.Sprintf("%d tokens, before it is filled in", tokens.Count(prompt.Text.Source))}
 		}
 	}
 	for _, tree := range pkg.Trees {
-		if search(tree.Params); tree.Span == found.Decl {
+		search(tree.Params)
+		if tree.Span == found.Decl {
 			return card{code: "tree " + tree.Name + parameters(tree.Params), doc: tree.Doc}
 		}
 		for _, node := range tree.Nodes {

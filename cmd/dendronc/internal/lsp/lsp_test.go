@@ -39,7 +39,8 @@ func TestDiagnosticsFollowEdits(t *testing.T) {
 		at.Start.Character++
 		at.End = at.Start
 	}
-	if found, err = s.Diagnostics(uri, 7); err != nil || len(found) != 0 {
+	found, err = s.Diagnostics(uri, 7)
+	if err != nil || len(found) != 0 {
 		t.Errorf("after the edits: %+v, %v", found, err)
 	}
 }
@@ -207,7 +208,8 @@ func TestOutlineAndFormatting(t *testing.T) {
 		at["options"] = object{"tabSize": 2, "insertSpaces": true}
 		var edits []edit
 		s.must(s.Call("textDocument/formatting", at, &edits))
-		if s.apply(map[string][]edit{s.uri("b.dendron"): edits}); s.texts[s.uri("b.dendron")] != want {
+		s.apply(map[string][]edit{s.uri("b.dendron"): edits})
+		if s.texts[s.uri("b.dendron")] != want {
 			t.Errorf("formatted as %q, want %q", s.texts[s.uri("b.dendron")], want)
 		}
 	}

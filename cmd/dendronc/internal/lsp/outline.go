@@ -11,8 +11,8 @@ import (
 	"github.com/dendronc/dendron/grammar"
 )
 
-// deepestOutline keeps the reply for a very deep tree within what editors can parse.
-const deepestOutline = 50
+// maxOutlineDepth keeps the reply for a very deep tree within what editors can parse.
+const maxOutlineDepth = 50
 
 func (s *server) DocumentSymbol(_ context.Context, params *protocol.DocumentSymbolParams) (protocol.DocumentSymbolResult, error) {
 	symbols := protocol.DocumentSymbolSlice{}
@@ -32,7 +32,7 @@ func outline(root any, depth int) (symbols []protocol.DocumentSymbol) {
 	grammar.Inspect(root, func(node any) bool {
 		kind, name, whole := entryOf(node)
 		if node == root || kind == 0 || name.Source == nil || whole.Source == nil {
-			return depth < deepestOutline
+			return depth < maxOutlineDepth
 		}
 		whole.Start, whole.End = min(whole.Start, name.Start), max(whole.End, name.End)
 		symbols = append(symbols, protocol.DocumentSymbol{

@@ -127,7 +127,8 @@ func newMistake(before, after diag.List) *diag.Diagnostic {
 		counts[d.Code]++
 	}
 	for _, d := range after {
-		if counts[d.Code]--; counts[d.Code] < 0 && !d.Warning {
+		counts[d.Code]--
+		if counts[d.Code] < 0 && !d.Warning {
 			return d
 		}
 	}

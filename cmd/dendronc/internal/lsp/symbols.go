@@ -21,7 +21,8 @@ func (s *server) symbolAt(params protocol.TextDocumentPositionParams) (found sym
 	if !ok {
 		return found, false
 	}
-	if found.analysis = s.analyze(filepath.Dir(at.path), true, nil); found.program == nil {
+	found.analysis = s.analyze(filepath.Dir(at.path), true, nil)
+	if found.program == nil {
 		return found, false
 	}
 	for _, use := range found.program.Package.Uses.List {

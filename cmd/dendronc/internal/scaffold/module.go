@@ -90,7 +90,8 @@ func (m *goModule) require(from origin) error {
 
 	var lines []string
 	for line := range strings.Lines(m.sums + "\n" + dendron.sums + "\n" + from.sums) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line+"\n")
 		}
 	}

@@ -93,7 +93,8 @@ func classify(items int, appendKey func(key []byte, i int) []byte) (class []int,
 	for i := range class {
 		key = appendKey(key[:0], i)
 		var ok bool
-		if class[i], ok = first[string(key)]; !ok {
+		class[i], ok = first[string(key)]
+		if !ok {
 			class[i], first[string(key)] = i, i
 		}
 	}

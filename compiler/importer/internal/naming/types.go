@@ -39,7 +39,8 @@ func Types(tools []*ir.Tool, origins map[*ir.TypeDecl]Origin, taken Set) map[*ir
 				usages[t.Decl], all = u, append(all, u)
 				visit(t.Decl.Type, tool, u)
 			}
-			if u.uses++; u.owner == nil && owner != nil && owner.Given {
+			u.uses++
+			if u.owner == nil && owner != nil && owner.Given {
 				u.owner = owner // PetStatus, and not UpdatePetStatus
 			}
 		})

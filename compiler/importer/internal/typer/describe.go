@@ -43,7 +43,8 @@ func ownDoc(schema *document.Node) string { return strings.TrimSpace(schema.Get(
 func (d *Document) describe(doc, name string, schemas []part, t *ir.Type) string {
 	said := d.typeDocs(t, nil)
 	add := func(text string) {
-		if text = strings.TrimSpace(text); !slices.Contains(said, text) && !strings.Contains(doc, text) {
+		text = strings.TrimSpace(text)
+		if !slices.Contains(said, text) && !strings.Contains(doc, text) {
 			doc = sentence(doc, text)
 		}
 	}

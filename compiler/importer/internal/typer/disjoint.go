@@ -61,7 +61,8 @@ func (p *prover) disjoint(a, b *ir.Type, depth int) bool {
 	others := p.alternatives(b, nil)
 	for _, x := range p.alternatives(a, nil) {
 		for _, y := range others {
-			if p.budget--; p.budget < 0 || !p.apart(x, y, depth) && !p.apart(y, x, depth) {
+			p.budget--
+			if p.budget < 0 || !p.apart(x, y, depth) && !p.apart(y, x, depth) {
 				return false
 			}
 		}

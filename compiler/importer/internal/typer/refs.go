@@ -115,7 +115,8 @@ func (r *resolver) scan(node *document.Node, base *url.URL) {
 	refers := reference(node) != nil
 	if id := node.Get(r.idKeyword); id.Is(jsonv.StringKind) && (!refers || !r.refsAlone || node == r.root) {
 		var anchor string
-		if base, anchor = locate(base, id.Text()); anchor != "" {
+		base, anchor = locate(base, id.Text())
+		if anchor != "" {
 			r.resources[base.String()+"#"+anchor] = node
 		} else if r.resources[base.String()] == nil {
 			r.resources[base.String()] = node

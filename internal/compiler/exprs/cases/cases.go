@@ -104,7 +104,8 @@ func (s *Solver) find(goals []goal) (found domains, possible bool) {
 		return nil, true
 	}
 	search := search{Solver: s, steps: maxSteps}
-	if found = search.run(slices.Clone(s.full), slices.Clone(goals)); search.steps < 0 {
+	found = search.run(slices.Clone(s.full), slices.Clone(goals))
+	if search.steps < 0 {
 		return nil, true
 	}
 	return found, found != nil

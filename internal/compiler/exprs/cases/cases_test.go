@@ -111,11 +111,13 @@ func TestAgreesWithTheVM(t *testing.T) {
 			want := [3]cases.Truth{cases.Truth(1 + bits&1), cases.Truth(1 + bits>>1&1), cases.Truth(1 + bits>>2)}
 			witness, ok := s.Solve(want[:])
 			if !ok {
-				if impossible++; seen[want] != nil {
+				impossible++
+				if seen[want] != nil {
 					t.Fatalf("%q: %v is called impossible, but %v gives it", sources, want, seen[want])
 				}
 			} else if witness.Exact {
-				if exact++; outcome(witness.Values) != want {
+				exact++
+				if outcome(witness.Values) != want {
 					t.Fatalf("%q: %v does not give %v", sources, witness.Values, want)
 				}
 				if out, read := witness.Values[ir.Place{Kind: ir.InOut}]; read {

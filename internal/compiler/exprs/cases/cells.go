@@ -54,7 +54,8 @@ func (s *Solver) layOut() {
 		for i := 0; v.parent != nil && i < len(v.parent.cells) && total+len(v.cells) <= maxCells; i++ {
 			s.addCells(v, partTypes(v, v.parent.cells[i]), i)
 		}
-		if total += len(v.cells); total > maxCells {
+		total += len(v.cells)
+		if total > maxCells {
 			s.tooLarge = true
 			return
 		}

@@ -175,7 +175,8 @@ func (s *Solver) variable(key string, parent *variable) *variable {
 
 func (s *Solver) opaque(key string, t *ir.Type, text func() string) *variable {
 	v := s.variable(key, nil)
-	if v.opaque = true; v.text == nil {
+	v.opaque = true
+	if v.text == nil {
 		v.text = text
 	}
 	for _, variant := range t.Alternatives() { // one place may see it narrower than another

@@ -79,7 +79,8 @@ func (s *search) run(d domains, goals []goal) domains {
 
 // value is Either while the domains leave a goal open.
 func (s *search) value(d domains, g goal) Truth {
-	if s.steps--; s.steps < 0 {
+	s.steps--
+	if s.steps < 0 {
 		return Either
 	}
 	canHold, canFail := true, false
@@ -89,7 +90,8 @@ func (s *search) value(d domains, g goal) Truth {
 	}
 	for _, part := range g.parts {
 		value := s.value(d, part)
-		if canFail = canFail || value != True; value == False {
+		canFail = canFail || value != True
+		if value == False {
 			canHold = false
 			break
 		}
@@ -105,7 +107,8 @@ func (s *search) value(d domains, g goal) Truth {
 
 // force removes the cells that a goal plainly rules out, and reports whether it can still hold.
 func (s *search) force(d domains, g goal) bool {
-	if s.steps--; s.steps < 0 {
+	s.steps--
+	if s.steps < 0 {
 		return false
 	}
 	switch {
@@ -120,7 +123,8 @@ func (s *search) force(d domains, g goal) bool {
 		case False:
 			return true
 		case Either:
-			if open = append(open, part); len(open) > 1 {
+			open = append(open, part)
+			if len(open) > 1 {
 				return true
 			}
 		}
@@ -149,7 +153,8 @@ func (s *search) tieFields(d domains) bool {
 			for i := range d.of(v).all() {
 				parents.set(v.cells[i].parent)
 			}
-			if s.steps -= 1 + len(v.cells)/8; !s.keep(d.of(v.parent), parents, true) {
+			s.steps -= 1 + len(v.cells)/8
+			if !s.keep(d.of(v.parent), parents, true) {
 				return false
 			}
 		}

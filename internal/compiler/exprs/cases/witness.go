@@ -97,7 +97,8 @@ func (s *Solver) witness(d domains, goals []goal, want []Truth) Witness {
 
 // follow evaluates a goal as the program would, and notes the variables that it comes to.
 func (p *picker) follow(g goal) bool {
-	if p.steps--; p.steps < 0 {
+	p.steps--
+	if p.steps < 0 {
 		return false
 	}
 	v := g.variable
@@ -117,7 +118,8 @@ func (p *picker) fillValues() {
 		if root := p.roots[place]; root != nil {
 			value = p.value(root)
 		}
-		if p.Exact = p.Exact && p.fits(value, t); value.IsNull() && place.Kind == ir.InVar {
+		p.Exact = p.Exact && p.fits(value, t)
+		if value.IsNull() && place.Kind == ir.InVar {
 			value = ""
 		}
 		p.Values[place] = value

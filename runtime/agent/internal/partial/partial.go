@@ -35,7 +35,8 @@ type Parser struct {
 func New(t *table.Type, into any, wrapped bool) *Parser {
 	p, v := &Parser{}, reflect.ValueOf(into).Elem()
 	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
-		if p.wait = yield; !wrapped {
+		p.wait = yield
+		if !wrapped {
 			p.value(t, v, 0)
 		} else if p.peek() == '{' {
 			p.members(func(key string) {
@@ -71,7 +72,8 @@ func (p *Parser) more() bool {
 // peek returns the next byte that means anything here, or 0 at the end. Commas and colons say nothing new.
 func (p *Parser) peek() byte {
 	for !p.closed {
-		if p.text = strings.TrimLeft(p.text, " \t\r\n,:"); p.text != "" {
+		p.text = strings.TrimLeft(p.text, " \t\r\n,:")
+		if p.text != "" {
 			return p.text[0]
 		}
 		p.more()
@@ -168,7 +170,8 @@ func wholeCharacters(text string) (end int, closes bool) {
 		switch rest := text[end:]; {
 		case len(rest) > 3 && rest[0] == '\\' && rest[1] == 'u' && rest[2]|0x20 == 'd' && strings.IndexByte("89abAB", rest[3]) >= 0:
 			// The first half of a pair waits for the second, if there is one.
-			if size = 6; len(rest) < 8 && !strings.Contains(rest, `"`) || strings.HasPrefix(rest[min(6, len(rest)):], `\u`) {
+			size = 6
+			if len(rest) < 8 && !strings.Contains(rest, `"`) || strings.HasPrefix(rest[min(6, len(rest)):], `\u`) {
 				size = 12
 			}
 		case strings.HasPrefix(rest, `\u`):

@@ -67,7 +67,8 @@ func testDecidedWhileRunning(t *testing.T, backend Backend) {
 		for {
 			run, err := manager.Inspect(ctx, f.id)
 			if err == nil && len(run.Waiting) > 0 && run.Status == durable.Running {
-				if err = manager.Decide(ctx, f.id, run.Waiting[0].ID, approve); err == nil {
+				err = manager.Decide(ctx, f.id, run.Waiting[0].ID, approve)
+				if err == nil {
 					<-refunded
 				}
 				return 1, err
@@ -93,7 +94,8 @@ func testOneDecision(t *testing.T, backend Backend) {
 			})
 		}
 	}
-	if group.Wait(); len(accepted) != 1 {
+	group.Wait()
+	if len(accepted) != 1 {
 		t.Fatalf("%d decisions were accepted", len(accepted))
 	}
 	f.wantResult(`{}`, <-accepted)
@@ -225,7 +227,8 @@ func testListAndDelete(t *testing.T, backend Backend) {
 	engine, _ := f.open()
 	_, err := engine.Run(f.ctx, f.id+"/0", "g", nil)
 	f.check(err)
-	if _, err = engine.Run(f.ctx, f.id+" é%_'", "h", nil); !errors.As(err, new(*flow.Error)) {
+	_, err = engine.Run(f.ctx, f.id+" é%_'", "h", nil)
+	if !errors.As(err, new(*flow.Error)) {
 		t.Fatal(err)
 	}
 	manager := f.manager()

@@ -249,7 +249,8 @@ func (f *fixture) decide(wait durable.Wait, decision durable.Decision) {
 func (f *fixture) eventually(what string, holds func() bool) {
 	f.Helper()
 	for !holds() {
-		if time.Sleep(50 * time.Millisecond); f.ctx.Err() != nil {
+		time.Sleep(50 * time.Millisecond)
+		if f.ctx.Err() != nil {
 			f.Fatal("timed out waiting until " + what)
 		}
 	}

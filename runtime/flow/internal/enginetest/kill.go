@@ -122,7 +122,8 @@ func (l *lane) runProcess(ctx context.Context) (err error) {
 	for lines.Scan() && err == nil {
 		kind, text, _ := strings.Cut(lines.Text(), " ")
 		if kind == "call" {
-			if calls--; calls == 0 {
+			calls--
+			if calls == 0 {
 				kill(delay)
 			}
 		}

@@ -23,7 +23,8 @@ func (w *Worker) Decide(r *Record, pending map[string]Entry, wait string, d dura
 	var result jsonv.Value
 	if d.Action == durable.Succeed {
 		var err error
-		if result, err = jsonv.Parse([]byte(validText(string(d.Result)))); err != nil {
+		result, err = jsonv.Parse([]byte(validText(string(d.Result))))
+		if err != nil {
 			return Entry{}, fmt.Errorf("the result is not JSON: %w", err)
 		}
 	}

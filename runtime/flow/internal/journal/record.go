@@ -99,7 +99,8 @@ func (r *Record) addToStep(e Entry) {
 	}
 	s.last, s.Decision = e, nil
 	owner := cmp.Or(r.steps[e.Within], s)
-	if owner.work = nil; owner != s {
+	owner.work = nil
+	if owner != s {
 		owner.work, owner.Tries = s, 0
 	}
 	r.endWait(owner)
@@ -111,7 +112,8 @@ func (r *Record) addToStep(e Entry) {
 		r.asked++
 		owner.wait, r.waits[e.Wait.ID] = e.Wait, owner
 	case Ended:
-		if s.Ended = &s.last; e.Within == "" {
+		s.Ended = &s.last
+		if e.Within == "" {
 			r.ended = append(r.ended, s)
 		}
 	default:
@@ -182,7 +184,8 @@ func (r *Record) Inspect(pending map[string]Entry) *durable.Run {
 	run.Input, run.Waiting = r.Input, r.waiting(pending)
 	if r.closed != nil {
 		var err error
-		if run.Result, err = r.Result(); err != nil {
+		run.Result, err = r.Result()
+		if err != nil {
 			run.Error = err.Error()
 		}
 	}

@@ -85,14 +85,16 @@ func (r *recorder) keep(ctx context.Context, task *Task, do func(context.Context
 		r.cancel()
 		return nil, err
 	}
-	if r.clock.Store(&p.Ended.At); p.Ended.Outcome != runtime.Succeeded {
+	r.clock.Store(&p.Ended.At)
+	if p.Ended.Outcome != runtime.Succeeded {
 		return nil, errors.New(p.Ended.Error)
 	}
 	return p.Ended.Value, nil
 }
 
 func (r *recorder) carryOut(ctx context.Context, task *Task, p Progress, do func(context.Context) ([]byte, error)) (*Entry, error) {
-	if r.current, r.decided = task, nil; task.Call != "" && task.Kind == flow.CallStep {
+	r.current, r.decided = task, nil
+	if task.Call != "" && task.Kind == flow.CallStep {
 		switch next := task.next(p, r.Now()); {
 		case next.Kind == Asked:
 			return nil, r.suspend(next)

@@ -72,7 +72,8 @@ func (w *Worker) Schedule(record *Record) (*Scheduler, error) {
 	for i, step := range record.ended {
 		ended[i] = flow.Ended{Key: step.Ended.Key, Result: step.Ended.result()}
 	}
-	if s.machine, s.ready, err = flow.Replay(tool, record.Fingerprint, setup, ended); err != nil {
+	s.machine, s.ready, err = flow.Replay(tool, record.Fingerprint, setup, ended)
+	if err != nil {
 		return nil, err
 	}
 	for _, step := range s.ready {
@@ -169,7 +170,8 @@ func (s *Scheduler) advance(step *flow.Step, now time.Time) {
 		return
 	}
 	task.describe(step.Call())
-	if task.Began = now; known != nil {
+	task.Began = now
+	if known != nil {
 		task.Began, task.Resumed = known.first.At, true
 	}
 	next := task.next(s.Progress(task.Key), now)

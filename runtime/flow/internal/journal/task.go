@@ -14,8 +14,8 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// mostTries keeps a repeatable call that kills its process from killing every worker in turn for ever.
-const mostTries = 20
+// maxTries keeps a repeatable call that kills its process from killing every worker in turn for ever.
+const maxTries = 20
 
 // Task is one start of a step. An engine keeps the timers itself, and gives the rest to a Worker.
 type Task struct {
@@ -65,7 +65,7 @@ func (t *Task) next(p Progress, now time.Time) Entry {
 		return start
 	case !t.Repeatable:
 		return t.ask(durable.Interrupted, "", now)
-	case p.Tries >= mostTries:
+	case p.Tries >= maxTries:
 		return t.ask(durable.Interrupted, fmt.Sprintf("it was interrupted %d times in a row", p.Tries), now)
 	}
 	return start

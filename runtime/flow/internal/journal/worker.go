@@ -24,8 +24,8 @@ const (
 	// Grace is how long a process that is stopping waits for calls that must not be made twice.
 	Grace = 5 * time.Second
 
-	longestID     = 200
-	shortestLease = 100 * time.Millisecond
+	maxIDLength = 200
+	minLease    = 100 * time.Millisecond
 )
 
 // Why a worker cannot take a run.
@@ -45,7 +45,7 @@ type Worker struct {
 
 // NewWorker returns a worker for an engine that can store values of up to limit bytes.
 func NewWorker(config durable.Config, limit int) *Worker {
-	config.Lease = max(cmp.Or(config.Lease, durable.DefaultLease), shortestLease)
+	config.Lease = max(cmp.Or(config.Lease, durable.DefaultLease), minLease)
 	if config.Warn == nil {
 		config.Warn = func(string) {}
 	}
@@ -73,8 +73,8 @@ func (w *Worker) tooLarge(what string, size int) error {
 
 // CheckID returns an error unless id can name a run.
 func CheckID(id string) error {
-	if id == "" || len(id) > longestID || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
-		return fmt.Errorf("the id of a run must be 1 to %d bytes of text, with no control characters", longestID)
+	if id == "" || len(id) > maxIDLength || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
+		return fmt.Errorf("the id of a run must be 1 to %d bytes of text, with no control characters", maxIDLength)
 	}
 	return nil
 }
@@ -142,13 +142,15 @@ func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Ev
 	var result flow.Result
 	switch {
 	case task.Kind == flow.ApprovalStep:
-		if result = w.executor.Approve(ctx, call); undecided(result) && ctx.Err() == nil {
+		result = w.executor.Approve(ctx, call)
+		if undecided(result) && ctx.Err() == nil {
 			return Report{task.Serial, new(task.ask(durable.Approval, "", w.Now()))}
 		}
 	case isModelAgent(task.tool):
 		r := newRecorder(ctx, w, &task, link)
 		defer r.cancel()
-		if result = w.executor.Execute(r.ctx, call, emit, r.options()...); r.ctx.Err() != nil {
+		result = w.executor.Execute(r.ctx, call, emit, r.options()...)
+		if r.ctx.Err() != nil {
 			return Report{task.Serial, r.asked}
 		}
 	default:

@@ -134,7 +134,8 @@ func (c *Config) describe(err error, response *http.Response) *model.Error {
 	hide := c.keyHider(response)
 	e.Message, e.Code, e.RequestID = hide(e.Message), hide(e.Code), hide(e.RequestID)
 	const longest = 2000 // cut only now, or part of a key could be left
-	if e.Message = strings.Join(strings.Fields(e.Message), " "); len(e.Message) > longest {
+	e.Message = strings.Join(strings.Fields(e.Message), " ")
+	if len(e.Message) > longest {
 		e.Message = strings.ToValidUTF8(e.Message[:longest], "") + "…"
 	}
 	return e

@@ -59,11 +59,11 @@ func (c *Config) History(request *model.Request, first List, encode func(*List, 
 }
 
 func (m *memo) callIDs(message int, calls []model.Call) []string {
-	const perMessage, longestID = 1 << 16, 40
+	const perMessage, maxIDLength = 1 << 16, 40
 	ids := make([]string, len(calls))
 	for i, call := range calls {
 		place := message*perMessage + i
-		if first, used := m.ids[call.ID]; used && first != place || call.ID != portable(call.ID) || len(call.ID) > longestID {
+		if first, used := m.ids[call.ID]; used && first != place || call.ID != portable(call.ID) || len(call.ID) > maxIDLength {
 			ids[i] = fmt.Sprintf("dendron_%d_%d", message, i)
 		} else {
 			ids[i], m.ids[call.ID] = call.ID, place

@@ -115,7 +115,8 @@ func (m Model) attempt(ctx context.Context, body []byte, reply *Reply) *model.Er
 func (m Model) read(response *http.Response, guard *guardedBody, reply *Reply) error {
 	var err error
 	if strings.Contains(response.Header.Get("Content-Type"), "event") { // text/event-stream, or Bedrock's form of it
-		if err = m.API.ReadStream(response, reply); err == nil {
+		err = m.API.ReadStream(response, reply)
+		if err == nil {
 			guard.drain()
 		}
 	} else if body, readErr := io.ReadAll(response.Body); readErr == nil {
