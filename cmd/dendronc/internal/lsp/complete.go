@@ -1,14 +1,11 @@
 package lsp
 
 import (
-	"context"
 	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
-
-	"go.lsp.dev/protocol"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
@@ -22,11 +19,11 @@ const probe = "zq0zq0zq0zq0"
 // endings finish what is usually half written at the cursor. Each is tried in turn.
 var endings = [...]string{"", " -> done", `"`, `" -> done`, ": 0", ")", ": 0)", ") -> done", " }}", "()", " before done", " after *"}
 
-func (s *server) Completion(_ context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
-	items := protocol.CompletionItemSlice{}
-	at, ok := s.cursor(params.TextDocumentPositionParams)
+func (s *server) complete(params *parameters) []completionItem {
+	items := []completionItem{}
+	at, ok := s.cursor(params)
 	if !ok {
-		return items, nil
+		return items
 	}
 	source := s.documents[at.path].source
 	inName := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
@@ -36,19 +33,19 @@ func (s *server) Completion(_ context.Context, params *protocol.CompletionParams
 
 	a, found := s.ask(at, before, after)
 	if found == nil {
-		return items, nil
+		return items
 	}
 
 	seen := map[string]bool{probe: true}
-	add := func(names iter.Seq[string], kind protocol.CompletionItemKind) {
+	add := func(names iter.Seq[string], kind completionKind) {
 		for _, name := range slices.Sorted(names) {
 			if seen[name] {
 				continue
 			}
 			seen[name] = true
-			item := protocol.CompletionItem{Label: name, Kind: kind, TextEdit: &protocol.TextEdit{Range: typed, NewText: name}}
+			item := completionItem{Label: name, Kind: kind, TextEdit: textEdit{Range: typed, NewText: name}}
 			if tool := a.program.Scope.FindTool(name); tool != nil && found.Code == diag.UnknownTool {
-				item.Detail, item.Documentation = protocol.NewOptional(signature(tool)), protocol.String(tool.Doc)
+				item.Detail, item.Documentation = signature(tool), tool.Doc
 			}
 			items = append(items, item)
 		}
@@ -58,11 +55,11 @@ func (s *server) Completion(_ context.Context, params *protocol.CompletionParams
 	}
 	switch {
 	case found.Code == diag.ExprUnknownName:
-		add(exprs.Functions(), protocol.CompletionItemKindFunction)
+		add(exprs.Functions(), completionFunction)
 	case found.Code == diag.UnknownTool && strings.HasSuffix(strings.TrimRight(before, " \t"), "->"):
-		add(slices.Values([]string{"done", "goto", "tree", "as"}), protocol.CompletionItemKindKeyword)
+		add(slices.Values([]string{"done", "goto", "tree", "as"}), completionKeyword)
 	}
-	return items, nil
+	return items
 }
 
 // ask compiles with the probe at a place, and returns the diagnostic that knows what could stand there.
@@ -83,18 +80,18 @@ func (s *server) ask(at place, before, after string) (analysis, *diag.Diagnostic
 	return analysis{}, nil
 }
 
-func kindOf(code diag.Code) protocol.CompletionItemKind {
+func kindOf(code diag.Code) completionKind {
 	switch code {
 	case diag.Syntax:
-		return protocol.CompletionItemKindKeyword
+		return completionKeyword
 	case diag.UnknownTool, diag.UnknownTree, diag.UnknownPrompt:
-		return protocol.CompletionItemKindFunction
+		return completionFunction
 	case diag.UnknownType:
-		return protocol.CompletionItemKindStruct
+		return completionStruct
 	case diag.ExprNoField, diag.UnknownArgument:
-		return protocol.CompletionItemKindField
+		return completionField
 	case diag.ExprNoMember, diag.BadLiteral, diag.UnknownLabel, diag.UnknownTag:
-		return protocol.CompletionItemKindEnumMember
+		return completionEnumMember
 	}
-	return protocol.CompletionItemKindVariable
+	return completionVariable
 }

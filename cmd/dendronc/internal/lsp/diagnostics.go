@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
-
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
@@ -25,20 +22,20 @@ type report struct {
 }
 
 func (s *server) publish(ctx context.Context) {
-	var messages []*protocol.PublishDiagnosticsParams
+	var messages []*fileDiagnostics
 	if err := s.locked(func() { messages = s.diagnose() }); err != nil {
-		_ = s.client.LogMessage(ctx, &protocol.LogMessageParams{Type: protocol.MessageTypeError, Message: err.Error()})
+		s.notify(ctx, "window/logMessage", map[string]any{"type": severityError, "message": err.Error()})
 	}
 	for _, message := range messages {
-		_ = s.client.PublishDiagnostics(ctx, message) // a broken connection ends Serve
+		s.notify(ctx, "textDocument/publishDiagnostics", message)
 	}
 }
 
-func (s *server) diagnose() (messages []*protocol.PublishDiagnosticsParams) {
+func (s *server) diagnose() (messages []*fileDiagnostics) {
 	edited, reports := s.edited, map[string]*report{}
 	s.edited = map[string]bool{}
 	var all diag.List
-	byFile := map[string][]protocol.Diagnostic{}
+	byFile := map[string][]diagnostic{}
 	for path := range s.documents {
 		byFile[path] = nil
 		dir := filepath.Dir(path)
@@ -67,9 +64,9 @@ func (s *server) diagnose() (messages []*protocol.PublishDiagnosticsParams) {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(byFile)) {
-		message := &protocol.PublishDiagnosticsParams{URI: s.uriOf(path), Diagnostics: append([]protocol.Diagnostic{}, byFile[path]...)}
+		message := &fileDiagnostics{URI: s.uriOf(path), Diagnostics: append([]diagnostic{}, byFile[path]...)}
 		if d := s.documents[path]; d != nil {
-			message.Version = protocol.NewOptional(d.version)
+			message.Version = new(d.version)
 		}
 		messages = append(messages, message)
 	}
@@ -92,36 +89,36 @@ func (a analysis) packages() []*ir.Package {
 	return packages
 }
 
-func (s *server) convert(d *diag.Diagnostic) protocol.Diagnostic {
-	converted := protocol.Diagnostic{
-		Range: rangeOf(d.Span), Severity: protocol.DiagnosticSeverityError,
-		Code: protocol.String(d.Code.String()), Source: protocol.NewOptional("dendron"),
+func (s *server) convert(d *diag.Diagnostic) diagnostic {
+	converted := diagnostic{
+		Range: rangeOf(d.Span), Severity: severityError,
+		Code: d.Code.String(), Source: "dendron",
 	}
 	if d.Warning {
-		converted.Severity = protocol.DiagnosticSeverityWarning
+		converted.Severity = severityWarning
 	}
 	lines := []string{d.Message}
 	for _, note := range d.Notes {
 		if note.Span.Source == nil {
 			lines = append(lines, note.Message)
 		} else {
-			converted.RelatedInformation = append(converted.RelatedInformation,
-				protocol.DiagnosticRelatedInformation{Location: s.locationOf(note.Span), Message: note.Message})
+			converted.Related = append(converted.Related,
+				relatedNote{Location: s.locationOf(note.Span), Message: note.Message})
 		}
 	}
 	if d.Help != "" {
 		lines = append(lines, d.Help)
 	}
-	converted.Message = protocol.String(strings.Join(lines, "\n"))
+	converted.Message = strings.Join(lines, "\n")
 	return converted
 }
 
-func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
-	actions := []protocol.CommandOrCodeAction{}
-	path := pathOf(params.TextDocument.URI)
+func (s *server) quickFixes(params *parameters) []codeAction {
+	actions := []codeAction{}
+	path := params.path()
 	doc := s.documents[path]
 	if doc == nil {
-		return actions, nil
+		return actions
 	}
 	asked := place{path, offsetOf(doc.source, params.Range.Start), offsetOf(doc.source, params.Range.End)}
 	r := s.reports[filepath.Dir(path)]
@@ -136,19 +133,19 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 		if d.Fix.Span.Start == d.Fix.Span.End {
 			title = "Add " + strings.Trim(d.Fix.Text, "; \t\n")
 		}
-		actions = append(actions, &protocol.CodeAction{
-			Title: title, Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: new(true),
-			Diagnostics: []protocol.Diagnostic{s.convert(d)}, Edit: s.replace([]grammar.Span{d.Fix.Span}, d.Fix.Text),
+		actions = append(actions, codeAction{
+			Title: title, Kind: "quickfix", IsPreferred: true,
+			Diagnostics: []diagnostic{s.convert(d)}, Edit: s.replace([]grammar.Span{d.Fix.Span}, d.Fix.Text),
 		})
 	}
-	return actions, nil
+	return actions
 }
 
-func (s *server) replace(spans []grammar.Span, text string) *protocol.WorkspaceEdit {
-	edit := &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{}}
+func (s *server) replace(spans []grammar.Span, text string) *workspaceEdit {
+	edit := &workspaceEdit{Changes: map[string][]textEdit{}}
 	for _, span := range spans {
 		at := s.locationOf(span)
-		edit.Changes[at.URI] = append(edit.Changes[at.URI], protocol.TextEdit{Range: at.Range, NewText: text})
+		edit.Changes[at.URI] = append(edit.Changes[at.URI], textEdit{Range: at.Range, NewText: text})
 	}
 	return edit
 }

@@ -1,12 +1,9 @@
 package lsp
 
 import (
-	"context"
 	"maps"
 	"path/filepath"
-	"strings"
 
-	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/dendronc/dendron/compiler"
@@ -17,67 +14,44 @@ import (
 
 // document is a file that the editor has open. Its text stands in for the file on disk.
 type document struct {
-	uri     uri.URI
-	version int32
+	uri     string
+	version int
 	source  *grammar.Source
 }
 
-func pathOf(u uri.URI) string { return strings.Clone(filepath.Clean(u.FsPath())) }
+func pathOf(fileURI string) string { return filepath.Clean(uri.URI(fileURI).FsPath()) }
 
-func (s *server) uriOf(path string) uri.URI {
+func (s *server) uriOf(path string) string {
 	if d := s.documents[path]; d != nil {
 		return d.uri // as the editor spells it
 	}
-	return uri.File(path)
+	return string(uri.File(path))
 }
 
-func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
-	item := params.TextDocument
-	if item.URI.IsFile() {
-		path := pathOf(item.URI)
-		s.documents[path] = &document{uri.URI(strings.Clone(string(item.URI))), item.Version, sourceOf(path, item.Text)}
+func (s *server) open(params *parameters) {
+	item, path := params.TextDocument, params.path()
+	if uri.URI(item.URI).IsFile() {
+		s.documents[path] = &document{item.URI, item.Version, sourceOf(path, item.Text)}
 		s.touch(path)
 	}
-	return nil
 }
 
-func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
-	path := pathOf(params.TextDocument.URI)
+func (s *server) change(params *parameters) {
+	path := params.path()
 	d := s.documents[path]
 	if d == nil {
-		return nil
+		return
 	}
 	for _, change := range params.ContentChanges {
-		switch change := change.(type) {
-		case *protocol.TextDocumentContentChangeWholeDocument:
-			d.source = sourceOf(path, change.Text)
-		case *protocol.TextDocumentContentChangePartial:
-			start := offsetOf(d.source, change.Range.Start)
-			end := max(start, offsetOf(d.source, change.Range.End))
-			d.source = &grammar.Source{Name: path, Text: d.source.Text[:start] + sourceOf(path, change.Text).Text + d.source.Text[end:]}
+		start, end := 0, len(d.source.Text)
+		if change.Range != nil {
+			start = offsetOf(d.source, change.Range.Start)
+			end = max(start, offsetOf(d.source, change.Range.End))
 		}
+		d.source = &grammar.Source{Name: path, Text: d.source.Text[:start] + sourceOf(path, change.Text).Text + d.source.Text[end:]}
 	}
 	d.version = params.TextDocument.Version
 	s.touch(path)
-	return nil
-}
-
-func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
-	delete(s.documents, pathOf(params.TextDocument.URI))
-	s.touch(pathOf(params.TextDocument.URI))
-	return nil
-}
-
-func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocumentParams) error {
-	s.touch(pathOf(params.TextDocument.URI))
-	return nil
-}
-
-func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidChangeWatchedFilesParams) error {
-	for _, change := range params.Changes {
-		s.touch(pathOf(change.URI))
-	}
-	return nil
 }
 
 // sourceOf changes line ends as the compiler does. That moves no line or column.

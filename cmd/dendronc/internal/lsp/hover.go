@@ -1,11 +1,8 @@
 package lsp
 
 import (
-	"context"
 	"fmt"
 	"strings"
-
-	"go.lsp.dev/protocol"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/schema"
@@ -16,14 +13,14 @@ import (
 // card is what a hover shows.
 type card struct{ code, doc, cost string }
 
-func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+func (s *server) hover(params *parameters) *hover {
+	found, ok := s.symbolAt(params)
 	if !ok {
-		return nil, nil
+		return nil
 	}
 	c := found.card()
 	if c.code == "" {
-		return nil, nil
+		return nil
 	}
 	// A description is the user's text, and often a stranger's, so it must not turn into links or images.
 	text := fenced("dendron", c.code)
@@ -33,7 +30,7 @@ func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protoc
 	if c.cost != "" {
 		text += "\n\n" + c.cost
 	}
-	return &protocol.Hover{Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}, Range: new(rangeOf(found.Span))}, nil
+	return &hover{Contents: markup{Kind: "markdown", Value: text}, Range: rangeOf(found.Span)}
 }
 
 func (found symbol) card() card {
@@ -88,14 +85,14 @@ func (found symbol) cardIn(pkg *ir.Package) (c card) {
 	for _, prompt := range pkg.Prompts {
 		search(prompt.Params)
 		if prompt.Span == found.Decl {
-			return card{code: "prompt " + prompt.Name + parameters(prompt.Params), doc: prompt.Doc,
+			return card{code: "prompt " + prompt.Name + parameterList(prompt.Params), doc: prompt.Doc,
 				cost: fmt.Sprintf("%d tokens, before it is filled in", tokens.Count(prompt.Text.Source))}
 		}
 	}
 	for _, tree := range pkg.Trees {
 		search(tree.Params)
 		if tree.Span == found.Decl {
-			return card{code: "tree " + tree.Name + parameters(tree.Params), doc: tree.Doc}
+			return card{code: "tree " + tree.Name + parameterList(tree.Params), doc: tree.Doc}
 		}
 		for _, node := range tree.Nodes {
 			if node.Decl == found.Decl && node.Tool != nil {
@@ -114,12 +111,12 @@ func signature(tool *ir.Tool) string {
 		keyword = "flow "
 	}
 	if tool.Result == nil {
-		return keyword + tool.Name + parameters(tool.Params)
+		return keyword + tool.Name + parameterList(tool.Params)
 	}
-	return keyword + tool.Name + parameters(tool.Params) + " -> " + tool.Result.String()
+	return keyword + tool.Name + parameterList(tool.Params) + " -> " + tool.Result.String()
 }
 
-func parameters(params *ir.Type) string {
+func parameterList(params *ir.Type) string {
 	record := (&ir.Type{Kind: ir.Record, Fields: params.Fields}).String()
 	return "(" + strings.TrimSpace(record[1:len(record)-1]) + ")"
 }

@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net"
 	"regexp"
@@ -247,5 +248,26 @@ func TestExitStatus(t *testing.T) {
 			t.Errorf("orderly %t: %v", orderly, err)
 		}
 		ours.Close()
+	}
+}
+
+func TestOddMessages(t *testing.T) {
+	s := newSession(t, map[string]string{"a.dendron": tools})
+	if err := s.Call("textDocument/moniker", object{}, new(any)); err == nil || !strings.Contains(err.Error(), "not found") {
+		t.Errorf("an unknown method: %v", err)
+	}
+	if err := s.Call("textDocument/hover", object{"position": "here"}, new(any)); err == nil || !strings.Contains(err.Error(), "position") {
+		t.Errorf("a position that is text: %v", err)
+	}
+	// The editor spells the URI its own way, replaces the whole text, and leaves half of a surrogate pair in it.
+	uri := s.uri("") + "/%62+c.dendron"
+	s.must(s.Open(uri, ""))
+	s.must(s.Notify("textDocument/didChange", object{
+		"textDocument":   object{"uri": uri, "version": 2},
+		"contentChanges": []object{{"text": json.RawMessage(`"tree t { system \"\ud83d\"; -> lokup }"`)}},
+	}))
+	found, err := s.Diagnostics(uri, 2)
+	if err != nil || len(found) != 1 || found[0].Range.Start.Character != len(`tree t { system "?"; -> `) {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }

@@ -3,14 +3,12 @@ package lsp
 import (
 	"unicode/utf16"
 
-	"go.lsp.dev/protocol"
-
 	"github.com/dendronc/dendron/grammar"
 )
 
 // The protocol counts lines from 0, and columns in UTF-16 code units.
 
-func offsetOf(source *grammar.Source, at protocol.Position) int {
+func offsetOf(source *grammar.Source, at position) int {
 	line := source.Line(int(at.Line) + 1)
 	units := 0
 	for i, r := range line.Text() {
@@ -22,21 +20,21 @@ func offsetOf(source *grammar.Source, at protocol.Position) int {
 	return line.End
 }
 
-func positionOf(source *grammar.Source, offset int) protocol.Position {
+func positionOf(source *grammar.Source, offset int) position {
 	line := source.Position(offset).Line
 	units := 0
 	for _, r := range source.Text[source.Line(line).Start:offset] {
 		units += utf16.RuneLen(r)
 	}
-	return protocol.Position{Line: uint32(line - 1), Character: uint32(units)}
+	return position{Line: uint32(line - 1), Character: uint32(units)}
 }
 
-func rangeOf(span grammar.Span) protocol.Range {
-	return protocol.Range{Start: positionOf(span.Source, span.Start), End: positionOf(span.Source, span.End)}
+func rangeOf(span grammar.Span) textRange {
+	return textRange{Start: positionOf(span.Source, span.Start), End: positionOf(span.Source, span.End)}
 }
 
-func (s *server) locationOf(span grammar.Span) protocol.Location {
-	return protocol.Location{URI: s.uriOf(span.Source.Name), Range: rangeOf(span)}
+func (s *server) locationOf(span grammar.Span) location {
+	return location{URI: s.uriOf(span.Source.Name), Range: rangeOf(span)}
 }
 
 // place is a span in a form that can be compared between compiles.
@@ -58,8 +56,8 @@ func (p place) touches(other place) bool {
 }
 
 // cursor returns the place of a position, and false if its file is not open.
-func (s *server) cursor(params protocol.TextDocumentPositionParams) (place, bool) {
-	path := pathOf(params.TextDocument.URI)
+func (s *server) cursor(params *parameters) (place, bool) {
+	path := params.path()
 	d := s.documents[path]
 	if d == nil {
 		return place{}, false

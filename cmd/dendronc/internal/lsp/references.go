@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,27 +10,25 @@ import (
 	"slices"
 	"strings"
 
-	"go.lsp.dev/protocol"
-
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
 )
 
-func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
-	locations := protocol.LocationSlice{}
-	if found, ok := s.symbolAt(params.TextDocumentPositionParams); ok && found.Decl.Source != nil {
+func (s *server) definition(params *parameters) []location {
+	locations := []location{}
+	if found, ok := s.symbolAt(params); ok && found.Decl.Source != nil {
 		locations = append(locations, s.locationOf(found.Decl))
 	}
-	return locations, nil
+	return locations
 }
 
-func (s *server) References(_ context.Context, params *protocol.ReferenceParams) ([]protocol.Location, error) {
-	locations := []protocol.Location{}
-	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+func (s *server) references(params *parameters) []location {
+	locations := []location{}
+	found, ok := s.symbolAt(params)
 	if !ok || found.Decl.Source == nil {
-		return locations, nil
+		return locations
 	}
 	spans, _ := s.mentions(found.Decl)
 	for _, span := range spans {
@@ -39,7 +36,7 @@ func (s *server) References(_ context.Context, params *protocol.ReferenceParams)
 			locations = append(locations, s.locationOf(span))
 		}
 	}
-	return locations, nil
+	return locations
 }
 
 // mentions returns a declaration's name and its uses, in order, and the analysis of each folder that can see it.
@@ -84,8 +81,8 @@ func (s *server) folders(home string) []string {
 	return slices.Sorted(maps.Keys(folders))
 }
 
-func (s *server) PrepareRename(_ context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
-	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+func (s *server) prepareRename(params *parameters) (*textRange, error) {
+	found, ok := s.symbolAt(params)
 	if !ok || found.Decl.Source == nil {
 		return nil, errNoName
 	}
@@ -94,9 +91,9 @@ func (s *server) PrepareRename(_ context.Context, params *protocol.PrepareRename
 
 var errNoName = errors.New("there is no declared name here to rename")
 
-// Rename compiles its own edit first, and refuses one that would break something.
-func (s *server) Rename(_ context.Context, params *protocol.RenameParams) (*protocol.WorkspaceEdit, error) {
-	found, ok := s.symbolAt(params.TextDocumentPositionParams)
+// rename compiles its own edit first, and refuses one that would break something.
+func (s *server) rename(params *parameters) (*workspaceEdit, error) {
+	found, ok := s.symbolAt(params)
 	switch {
 	case !ok || found.Decl.Source == nil:
 		return nil, errNoName

@@ -1,22 +1,25 @@
 // Package lsp is the language server. It runs the same compiler as the commands, so an editor and CI agree.
+//
+// The server keeps the text of each open document, and answers a request by compiling the document's folder with
+// those texts in place of the files. A cache spares parsing what has not changed. Diagnostics are made apart from
+// the requests, so that a burst of edits is checked once.
 package lsp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"runtime/debug"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/protocol"
 
 	"github.com/dendronc/dendron/internal/compiler/load"
 )
 
 type server struct {
-	protocol.UnimplementedServer
-	client protocol.Client
+	conn jsonrpc2.Conn
 
 	mu        sync.Mutex
 	roots     []string
@@ -34,22 +37,12 @@ type server struct {
 func Serve(ctx context.Context, stream io.ReadWriteCloser) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(stream), jsonrpc2.WithCodec(codec{}))
+	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(stream))
 	s := &server{
-		client: protocol.ClientDispatcher(conn), cache: load.Cache{Editing: true}, wake: make(chan struct{}, 1), exit: cancel,
+		conn: conn, cache: load.Cache{Editing: true}, wake: make(chan struct{}, 1), exit: cancel,
 		documents: map[string]*document{}, edited: map[string]bool{}, reports: map[string]*report{}, shown: map[string]struct{}{},
 	}
-	// protocol.NewServer would handle messages concurrently, and so could apply edits out of order.
-	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
-	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
-		if failure := s.locked(func() { result, err = handle(ctx, request) }); failure != nil {
-			err = failure
-		}
-		if !request.IsCall() {
-			return nil, nil // there is nobody to tell, and an error would end the connection
-		}
-		return result, err
-	})
+	conn.Go(ctx, s.handle)
 	for {
 		select {
 		case <-s.wake:
@@ -82,44 +75,81 @@ func (s *server) locked(work func()) (err error) {
 	return nil
 }
 
-// codec knows the protocol's unions.
-type codec struct{}
-
-func (codec) Marshal(v any) ([]byte, error) { return protocol.Marshal(v) }
-
-func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
-
-func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	folders, _ := params.WorkspaceFolders.Get()
-	for _, folder := range folders {
-		s.roots = append(s.roots, pathOf(folder.URI))
+// handle answers one message. The connection waits for it before reading the next, so edits are applied in order.
+func (s *server) handle(_ context.Context, request *jsonrpc2.Request) (result any, err error) {
+	var params parameters
+	if raw := request.Params(); len(raw) > 0 {
+		// The connection's own decoder would refuse half of a surrogate pair, which an editor's text may hold.
+		err = json.Unmarshal(raw, &params)
 	}
-	return &protocol.InitializeResult{
-		ServerInfo: protocol.ServerInfo{Name: "dendronc"},
-		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync: &protocol.TextDocumentSyncOptions{
-				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
-			},
-			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{".", "#", "@", `"`, "("}},
-			HoverProvider:              protocol.Boolean(true),
-			DefinitionProvider:         protocol.Boolean(true),
-			ReferencesProvider:         protocol.Boolean(true),
-			DocumentSymbolProvider:     protocol.Boolean(true),
-			CodeActionProvider:         protocol.Boolean(true),
-			DocumentFormattingProvider: protocol.Boolean(true),
-			RenameProvider:             &protocol.RenameOptions{PrepareProvider: new(true)},
-		},
-	}, nil
+	if err != nil {
+		err = jsonrpc2.Errorf(jsonrpc2.InvalidParams, "the parameters of %s: %v", request.Method(), err)
+	} else if failure := s.locked(func() { result, err = s.dispatch(request.Method(), &params) }); failure != nil {
+		err = failure
+	}
+	if !request.IsCall() {
+		return nil, nil // there is nobody to tell, and an error would end the connection
+	}
+	if err != nil {
+		return nil, err
+	}
+	return encode(result)
 }
 
-func (s *server) Initialized(context.Context, *protocol.InitializedParams) error { return nil }
+// encode replaces bytes that are not UTF-8, as in a file's name, where the connection's own encoder would fail.
+func encode(message any) (json.RawMessage, error) { return json.Marshal(message) }
 
-func (s *server) Shutdown(context.Context) error {
-	s.shutDown = true
-	return nil
+// notify has no error to return, since a broken connection ends Serve.
+func (s *server) notify(ctx context.Context, method string, params any) {
+	if encoded, err := encode(params); err == nil {
+		_ = s.conn.Notify(ctx, method, encoded)
+	}
 }
 
-func (s *server) Exit(context.Context) error {
-	s.exit()
-	return nil
+func (s *server) dispatch(method string, params *parameters) (any, error) {
+	switch method {
+	case "initialize":
+		for _, folder := range params.WorkspaceFolders {
+			s.roots = append(s.roots, pathOf(folder.URI))
+		}
+		return initializeResult, nil
+	case "shutdown":
+		s.shutDown = true
+	case "exit":
+		s.exit()
+	case "workspace/didChangeWatchedFiles":
+		for _, file := range params.ChangedFiles {
+			s.touch(pathOf(file.URI))
+		}
+	case "textDocument/didOpen":
+		s.open(params)
+	case "textDocument/didChange":
+		s.change(params)
+	case "textDocument/didSave":
+		s.touch(params.path())
+	case "textDocument/didClose":
+		delete(s.documents, params.path())
+		s.touch(params.path())
+	case "textDocument/completion":
+		return s.complete(params), nil
+	case "textDocument/hover":
+		return s.hover(params), nil
+	case "textDocument/definition":
+		return s.definition(params), nil
+	case "textDocument/references":
+		return s.references(params), nil
+	case "textDocument/documentSymbol":
+		return s.documentSymbols(params), nil
+	case "textDocument/codeAction":
+		return s.quickFixes(params), nil
+	case "textDocument/formatting":
+		return s.format(params), nil
+	case "textDocument/prepareRename":
+		return s.prepareRename(params)
+	case "textDocument/rename":
+		return s.rename(params)
+	default:
+		return nil, jsonrpc2.ErrMethodNotFound
+	}
+	return nil, nil
 }

@@ -3,8 +3,6 @@ package lsp
 import (
 	"path/filepath"
 
-	"go.lsp.dev/protocol"
-
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 )
@@ -16,7 +14,7 @@ type symbol struct {
 }
 
 // symbolAt finds the use or the declaration of a name at a position.
-func (s *server) symbolAt(params protocol.TextDocumentPositionParams) (found symbol, ok bool) {
+func (s *server) symbolAt(params *parameters) (found symbol, ok bool) {
 	at, ok := s.cursor(params)
 	if !ok {
 		return found, false
