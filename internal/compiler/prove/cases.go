@@ -9,8 +9,8 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// checkCases looks at each list of branches alone, and returns the branches that can never hold.
-// Those of sub-trees are left to their own trees.
+// checkCases reports dead branches and missing cases, and returns the dead branches. It looks at each fork alone. The
+// nodes of a sub-tree are skipped, since that tree is checked in its own right.
 func (p *Prover) checkCases(diags *diag.List) (dead map[*table.Branch]bool) {
 	dead = map[*table.Branch]bool{}
 	for n := range p.tree.Nodes {
@@ -31,8 +31,9 @@ func (p *Prover) checkCases(diags *diag.List) (dead map[*table.Branch]bool) {
 	return dead
 }
 
+// findDead reports each branch of a fork that no values can make the gate take.
 func (p *Prover) findDead(f *fork, dead map[*table.Branch]bool, diags *diag.List) {
-	want := f.open()
+	want := f.noWishes()
 	for i := range f.branches {
 		branch := &f.branches[i]
 		if branch.When == nil && !branch.Else {
@@ -51,13 +52,14 @@ func (p *Prover) findDead(f *fork, dead map[*table.Branch]bool, diags *diag.List
 	}
 }
 
+// findMissing reports values for which a fork takes no branch with a target, and so leaves the walk nowhere to go.
 func (p *Prover) findMissing(f *fork, diags *diag.List) {
 	if len(f.whens) == 0 {
 		return
 	}
 	neverSpent := func(*table.Branch) cases.Truth { return cases.False }
-	_, witness, ok := f.grant(f.leadNowhere(), neverSpent)
-	if !ok || !f.cases().Finite() {
+	_, witness, ok := f.solve(f.wishNoTarget(), neverSpent)
+	if !ok || !f.solver().Finite() {
 		return
 	}
 	d := diags.Errorf(diag.MissingCase, p.source.Nodes[f.node].Span, "%s has nowhere to go when %s", p.nameOf(f.node), witness)

@@ -9,14 +9,16 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// clashes finds pairs of steps on one tool that can be offered together, where a call could mean either.
-type clashes struct {
+// clashFinder finds pairs of steps on one tool that can be offered together, where a call could mean either. At each
+// fork it collects the steps that each branch can bring on offer, and asks whether the branches of two steps on one
+// tool can both be taken.
+type clashFinder struct {
 	*Prover
-	diags    *diag.List
-	shared   gate.Bits // the steps whose tool has another
-	leads    gate.Bits // the nodes that can bring one of those on offer with no successful call
-	reported gate.Bits
-	checked  gate.Bits // the targets that were the only one of a fork
+	diags         *diag.List
+	shared        gate.Bits // the steps that share their tool with another step
+	leadsToShared gate.Bits // the nodes that can bring one of those on offer with no successful call
+	reported      gate.Bits
+	checked       gate.Bits // the targets that have been checked as the only one of a fork, which need no second check
 }
 
 // offering is a step that a branch can bring on offer.
@@ -26,7 +28,8 @@ type offering struct {
 	afterError bool
 }
 
-// rivals are the offerings of one tool at one fork.
+// rivals are the offerings of one tool at one fork. Their conditions are kept as a group, so that a long list of
+// exclusive branches is not compared pair by pair.
 type rivals struct {
 	all, unconditional []offering
 	conditions         cases.Group
@@ -41,7 +44,7 @@ func (r *rivals) add(f *fork, o offering) []offering {
 		r.unconditional = append(r.unconditional, o)
 		return earlier
 	}
-	r.conditions.Solver = f.cases()
+	r.conditions.Solver = f.solver()
 	if r.conditions.Add(cond) {
 		return r.unconditional
 	}
@@ -49,7 +52,7 @@ func (r *rivals) add(f *fork, o offering) []offering {
 }
 
 func (p *Prover) checkClashes(diags *diag.List) {
-	c := &clashes{Prover: p, diags: diags}
+	c := &clashFinder{Prover: p, diags: diags}
 	nodes := p.tree.Nodes
 	type use struct {
 		tool     int32
@@ -69,7 +72,7 @@ func (p *Prover) checkClashes(diags *diag.List) {
 	if len(c.shared) == 0 {
 		return
 	}
-	c.findLeads()
+	c.findLeadsToShared()
 	for n := range nodes {
 		for _, f := range []*fork{p.forkOf(nodes[n].Branches), p.forkOf(nodes[n].OnError)} {
 			if f != nil && !f.invalid {
@@ -79,8 +82,9 @@ func (p *Prover) checkClashes(diags *diag.List) {
 	}
 }
 
-// next yields what an open node brings with it: a block's targets and standing steps, or a step's on error targets.
-func (c *clashes) next(n int32, visit func(target int32, afterError bool)) {
+// eachOpenedBy visits what an open node can bring on offer with no successful call: a block's targets and standing
+// steps, or a step's on error targets.
+func (c *clashFinder) eachOpenedBy(n int32, visit func(target int32, afterError bool)) {
 	node := &c.tree.Nodes[n]
 	branches := node.OnError
 	if node.Kind != table.Step {
@@ -96,25 +100,26 @@ func (c *clashes) next(n int32, visit func(target int32, afterError bool)) {
 	}
 }
 
-func (c *clashes) findLeads() {
+// findLeadsToShared works backwards from the shared steps, so that checkFork can skip the rest of the tree.
+func (c *clashFinder) findLeadsToShared() {
 	sources := make([][]int32, len(c.tree.Nodes))
 	var queue []int32
 	for n := range int32(len(sources)) {
-		c.next(n, func(target int32, _ bool) { sources[target] = append(sources[target], n) })
-		if c.shared.Has(n) && c.leads.Add(n) {
+		c.eachOpenedBy(n, func(target int32, _ bool) { sources[target] = append(sources[target], n) })
+		if c.shared.Has(n) && c.leadsToShared.Add(n) {
 			queue = append(queue, n)
 		}
 	}
 	for i := 0; i < len(queue); i++ {
 		for _, n := range sources[queue[i]] {
-			if c.leads.Add(n) {
+			if c.leadsToShared.Add(n) {
 				queue = append(queue, n)
 			}
 		}
 	}
 }
 
-func (c *clashes) checkFork(f *fork) {
+func (c *clashFinder) checkFork(f *fork) {
 	if target, sole := soleTarget(f.branches); sole && !c.checked.Add(target) {
 		return
 	}
@@ -123,7 +128,7 @@ func (c *clashes) checkFork(f *fork) {
 		var seen gate.Bits
 		var visit func(n int32, afterError bool)
 		visit = func(n int32, afterError bool) {
-			if !c.leads.Has(n) || !seen.Add(n) {
+			if !c.leadsToShared.Has(n) || !seen.Add(n) {
 				return
 			}
 			if c.shared.Has(n) {
@@ -138,7 +143,7 @@ func (c *clashes) checkFork(f *fork) {
 					}
 				}
 			}
-			c.next(n, func(target int32, viaError bool) { visit(target, afterError || viaError) })
+			c.eachOpenedBy(n, func(target int32, viaError bool) { visit(target, afterError || viaError) })
 		}
 		for _, target := range branch.Targets {
 			visit(target, false)
@@ -146,17 +151,18 @@ func (c *clashes) checkFork(f *fork) {
 	}
 }
 
-func (c *clashes) checkPair(f *fork, a, b offering) {
+func (c *clashFinder) checkPair(f *fork, a, b offering) {
 	if c.reported.Has(b.step) || !c.ambiguous(a, b) {
 		return
 	}
 	if a.branch == b.branch {
-		// Two that part further on are checked at the fork where they part. What is left is a step and its own failure.
+		// Two steps behind one branch are checked at the later fork where their ways part. That leaves one case
+		// for here: a step, and another that its own failure opens.
 		if a.afterError || !b.afterError || !c.failureOpens(a.step, b.step) {
 			return
 		}
 	} else {
-		want := f.open()
+		want := f.noWishes()
 		want[a.branch], want[b.branch] = cases.True, cases.True
 		if !f.allows(want, c.maybeSpent) {
 			return
@@ -170,29 +176,31 @@ func (c *clashes) checkPair(f *fork, a, b offering) {
 }
 
 // ambiguous leaves out the pairs for which the rules already say which step a call means.
-func (c *clashes) ambiguous(a, b offering) bool {
+func (c *clashFinder) ambiguous(a, b offering) bool {
 	x, y := &c.tree.Nodes[a.step], &c.tree.Nodes[b.step]
 	switch {
 	case a.step == b.step, x.Standing != y.Standing, a.afterError && b.afterError:
 		return false
 	case x.Standing:
 		nested := c.within(x.Parent, y.Parent) || c.within(y.Parent, x.Parent)
-		return !nested && (!plain(x) || !plain(y) || x.Hidden != y.Hidden)
+		return !nested && (!isBare(x) || !isBare(y) || x.Hidden != y.Hidden)
 	}
 	return true
 }
 
-func plain(step *table.Node) bool {
+// isBare reports whether a step adds nothing to its tool. It does not matter which of two such steps a call means.
+func isBare(step *table.Node) bool {
 	return len(step.Pins)+len(step.Needs)+len(step.Requires)+len(step.Prompts)+len(step.Branches)+len(step.OnError) == 0 &&
 		step.Confirm == nil && step.Limit == 0
 }
 
-func (c *clashes) failureOpens(step, other int32) bool {
+// failureOpens reports whether a failure of step can bring other on offer.
+func (c *clashFinder) failureOpens(step, other int32) bool {
 	var seen gate.Bits
 	var visit func(n int32, _ bool)
 	visit = func(n int32, _ bool) {
 		if seen.Add(n) {
-			c.next(n, visit)
+			c.eachOpenedBy(n, visit)
 		}
 	}
 	visit(step, false)

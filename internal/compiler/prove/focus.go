@@ -7,36 +7,49 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// focus is what a search tracks exactly. It blurs the rest, always towards allowing more.
+// focus is the part of a tree that a search tracks exactly. The rest is blurred, which always allows a walk more than
+// it could really do. Each field says what is assumed of the things that it leaves out.
 type focus struct {
 	*Prover
-	facts    gate.Bits // others count as whatever lets a step run
-	limits   []int32   // steps; others never run out, but their branches may count as false
-	decided  map[*table.Branch]bool
-	deciders gate.Bits // the nodes of the decided branches; other branches are all taken
-	failures gate.Bits // steps; the on error branches of others are open with no failure
-	hiding   gate.Bits // tools; steps on others do not hide each other
-	changes  int
+	// facts are remembered in a history. A need that names any other fact counts as met.
+	facts gate.Bits
+	// limits are the steps whose attempts are counted. Any other step never runs out, and yet a branch that leads
+	// to it may count as false, as it would if the step had run out.
+	limits []int32
+	// branches are tried both as taken and as not taken, where their conditions allow. Any other is always taken.
+	branches map[*table.Branch]bool
+	// branchNodes are the nodes that those branches belong to.
+	branchNodes gate.Bits
+	// failures are the steps that must fail to open their on error targets. Those of any other step are open
+	// whenever the step is.
+	failures gate.Bits
+	// hidingTools are the tools of which only the first step at a position is offered, as in the gate. All the
+	// steps on any other tool are offered.
+	hidingTools gate.Bits
+	// changes counts the additions, so that a caller can tell whether a replay has added anything.
+	changes int
 }
 
-func newFocus(p *Prover) *focus { return &focus{Prover: p, decided: map[*table.Branch]bool{}} }
+func newFocus(p *Prover) *focus { return &focus{Prover: p, branches: map[*table.Branch]bool{}} }
 
-func (f *focus) note(changed bool) {
+func (f *focus) countIf(changed bool) {
 	if changed {
 		f.changes++
 	}
 }
 
-func (f *focus) decide(branch *table.Branch) {
-	f.note(!f.decided[branch])
-	f.decided[branch] = true
-	f.deciders.Add(f.arms[branch].fork.node)
+func (f *focus) trackBranch(branch *table.Branch) {
+	f.countIf(!f.branches[branch])
+	f.branches[branch] = true
+	f.branchNodes.Add(f.branchRefs[branch].fork.node)
 }
 
+// trackNeed tracks the facts that can meet a need. A fact with a label is set only when a branch with that label is
+// taken, so those branches are tracked too.
 func (f *focus) trackNeed(need *table.Need) {
 	labelled := false
 	for _, fact := range need.Facts {
-		f.note(f.facts.Add(fact))
+		f.countIf(f.facts.Add(fact))
 		labelled = labelled || f.tree.Facts[fact].Label != ""
 	}
 	for n := 0; labelled && n < len(f.tree.Nodes); n++ {
@@ -44,15 +57,16 @@ func (f *focus) trackNeed(need *table.Need) {
 		for _, fact := range node.Sets {
 			for i := range node.Branches {
 				if label := node.Branches[i].Label; label != "" && label == f.tree.Facts[fact].Label && f.facts.Has(fact) {
-					f.decide(&node.Branches[i])
+					f.trackBranch(&node.Branches[i])
 				}
 			}
 		}
 	}
 }
 
-// trackChain also tracks what lies behind a need, as far as each step has a single need of its own. Finding a long
-// chain one search at a time would take cubic time, and unlike a wide set of needs it adds few states.
+// trackChain tracks a need, then the need of the step that meets it, and so on for as long as each step has a single
+// need. Finding a long chain one search at a time would take cubic time, and unlike a wide set of needs a chain adds
+// few states.
 func (f *focus) trackChain(need *table.Need) {
 	before := f.changes
 	f.trackNeed(need)
@@ -72,14 +86,16 @@ func (f *focus) trackLimit(step int32) {
 	}
 }
 
-func (f *focus) trackFailure(step int32) { f.note(f.failures.Add(step)) }
+func (f *focus) trackFailure(step int32) { f.countIf(f.failures.Add(step)) }
 
-// trackHiding must also decide every branch that can bring in a step on the tool, or a step that is open only by
-// blurring would hide a real one.
+// trackHiding makes the first step on a tool hide the others. Hiding takes something away, so a step that is open only
+// by blurring must not hide a real one. Every branch, limit and failure that can bring a step on the tool into a
+// position is therefore tracked as well.
 func (f *focus) trackHiding(tool int32) {
-	f.note(f.hiding.Add(tool))
+	f.countIf(f.hidingTools.Add(tool))
 	nodes := f.tree.Nodes
-	var brings, scopes gate.Bits
+	var brings gate.Bits // the nodes whose opening can bring in a step on the tool
+	var scopes gate.Bits // the nodes that have a standing step on it
 	standing := 0
 	for n := range int32(len(nodes)) {
 		switch node := &nodes[n]; {
@@ -92,6 +108,7 @@ func (f *focus) trackHiding(tool int32) {
 			f.trackLimit(n)
 		}
 	}
+	// Of several standing steps, the one that is offered depends on the scopes of the open nodes.
 	for n := int32(1); standing > 1 && int(n) < len(nodes); n++ {
 		for scope := gate.ScopeOf(f.tree, n); scope > 0; scope = nodes[scope].Scope {
 			if scopes.Has(scope) {
@@ -101,15 +118,18 @@ func (f *focus) trackHiding(tool int32) {
 			}
 		}
 	}
+	// Work backwards through blocks, to the steps whose branches start each chain.
 	for grew := true; grew; {
 		grew = false
-		for branch, arm := range f.arms {
+		for branch, ref := range f.branchRefs {
 			if slices.ContainsFunc(branch.Targets, brings.Has) {
-				f.decide(branch)
-				if arm.fork == f.forkOf(nodes[arm.fork.node].OnError) {
-					f.trackFailure(arm.fork.node)
+				f.trackBranch(branch)
+				if ref.fork == f.forkOf(nodes[ref.fork.node].OnError) {
+					f.trackFailure(ref.fork.node)
 				}
-				grew = nodes[arm.fork.node].Kind != table.Step && brings.Add(arm.fork.node) || grew
+				if nodes[ref.fork.node].Kind != table.Step && brings.Add(ref.fork.node) {
+					grew = true
+				}
 			}
 		}
 	}

@@ -8,37 +8,40 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// fork is one list of branches, evaluated together.
+// fork is one list of branches that the gate evaluates together: those of a node, or its on error branches. Their
+// conditions read the same values, so not every combination of them can hold. A fork answers which can.
 type fork struct {
 	node     int32
 	branches []table.Branch
-	whens    []int // the branches that have a condition, in the solver's order
-	invalid  bool  // one of them has a mistake
+	whens    []int      // the indexes of the branches that have a condition, ascending
+	conds    []*ir.Expr // their conditions, parallel to whens
+	invalid  bool       // a condition has a mistake that is already reported
 
-	conds  []*ir.Expr
-	solver *cases.Solver
+	lazySolver *cases.Solver // see solver
 }
 
-// arm is one branch of a fork.
-type arm struct {
+// branchRef says which fork a branch belongs to, and where in it.
+type branchRef struct {
 	fork  *fork
 	index int
 }
 
-// wishes says of each branch of a fork that it is taken, that it is not, or that either will do.
+// wishes is a question to a fork: can its branches turn out like this? It has an entry for each branch, which is True
+// if the branch must be taken, False if it must not be, and Either if that does not matter.
 type wishes []cases.Truth
 
-// spentness says whether a branch counts as false because it leads only to spent steps.
-type spentness func(*table.Branch) cases.Truth
+// spentFunc says whether a branch leads only to steps that have reached their limits. The gate does not take such a
+// branch, whatever its condition. Either means that this is not known, so both are allowed for.
+type spentFunc func(*table.Branch) cases.Truth
 
 func (p *Prover) indexForks() {
-	p.arms = map[*table.Branch]arm{}
+	p.branchRefs = map[*table.Branch]branchRef{}
 	for n := range p.tree.Nodes {
 		node := &p.tree.Nodes[n]
 		for _, branches := range [][]table.Branch{node.Branches, node.OnError} {
 			f := &fork{node: int32(n), branches: branches}
 			for i := range branches {
-				p.arms[&branches[i]] = arm{f, i}
+				p.branchRefs[&branches[i]] = branchRef{f, i}
 				if when := branches[i].When; when != nil {
 					cond := p.tables.Origin(when)
 					f.whens, f.conds = append(f.whens, i), append(f.conds, cond)
@@ -49,19 +52,20 @@ func (p *Prover) indexForks() {
 	}
 }
 
-// forkOf returns nil for no branches.
+// forkOf returns the fork of a list of branches, or nil if the list is empty.
 func (p *Prover) forkOf(branches []table.Branch) *fork {
 	if len(branches) == 0 {
 		return nil
 	}
-	return p.arms[&branches[0]].fork
+	return p.branchRefs[&branches[0]].fork
 }
 
-func (f *fork) open() wishes { return slices.Repeat(wishes{cases.Either}, len(f.branches)) }
+// noWishes returns wishes that leave every branch free.
+func (f *fork) noWishes() wishes { return slices.Repeat(wishes{cases.Either}, len(f.branches)) }
 
-// leadNowhere wishes that no branch with a target is taken.
-func (f *fork) leadNowhere() wishes {
-	want := f.open()
+// wishNoTarget returns the wishes that no branch with a target is taken, so that the fork leads nowhere.
+func (f *fork) wishNoTarget() wishes {
+	want := f.noWishes()
 	for i, branch := range f.branches {
 		if len(branch.Targets) > 0 {
 			want[i] = cases.False
@@ -70,15 +74,17 @@ func (f *fork) leadNowhere() wishes {
 	return want
 }
 
-func (f *fork) cases() *cases.Solver {
-	if f.solver == nil {
-		f.solver = cases.New(f.conds)
+// solver returns the solver for the fork's conditions. It is built on first use.
+func (f *fork) solver() *cases.Solver {
+	if f.lazySolver == nil {
+		f.lazySolver = cases.New(f.conds)
 	}
-	return f.solver
+	return f.lazySolver
 }
 
-// grant looks for values of the conditions that give the wishes.
-func (f *fork) grant(want wishes, spent spentness) (conds []cases.Truth, witness cases.Witness, ok bool) {
+// solve looks for values under which the branches turn out as wished. It returns what each condition must then be,
+// parallel to whens, and a witness, which is an example of such values.
+func (f *fork) solve(want wishes, spent spentFunc) (conds []cases.Truth, witness cases.Witness, ok bool) {
 	want, someWhen, ok := f.resolveElse(want, spent)
 	if !ok {
 		return nil, witness, false
@@ -87,20 +93,20 @@ func (f *fork) grant(want wishes, spent spentness) (conds []cases.Truth, witness
 	for c, i := range f.whens {
 		conds[c] = want[i]
 		if want[i] == cases.False && spent(&f.branches[i]) != cases.False {
-			conds[c] = cases.Either
+			conds[c] = cases.Either // a spent branch is not taken even if its condition holds
 		}
 	}
 	if len(conds) == 0 {
 		return nil, cases.Witness{Exact: true}, !someWhen
 	}
 	if !someWhen {
-		witness, ok = f.cases().Solve(conds)
+		witness, ok = f.solver().Solve(conds)
 		return conds, witness, ok
 	}
 	for c, i := range f.whens {
 		if want[i] == cases.Either && spent(&f.branches[i]) != cases.True {
 			conds[c] = cases.True
-			witness, ok = f.cases().Solve(conds)
+			witness, ok = f.solver().Solve(conds)
 			if ok {
 				return conds, witness, true
 			}
@@ -110,8 +116,10 @@ func (f *fork) grant(want wishes, spent spentness) (conds []cases.Truth, witness
 	return nil, witness, false
 }
 
-// resolveElse restates the wishes for the when branches alone. SomeWhen means that one more of them must be taken.
-func (f *fork) resolveElse(want wishes, spent spentness) (resolved wishes, someWhen, ok bool) {
+// resolveElse restates the wishes in terms of the when branches alone, since the solver knows only conditions. An else
+// is taken exactly when no when branch is. So a wish against an else can mean that some when branch must be taken,
+// without saying which, and someWhen reports that. If ok is false, the wishes contradict each other.
+func (f *fork) resolveElse(want wishes, spent spentFunc) (resolved wishes, someWhen, ok bool) {
 	resolved = slices.Clone(want)
 	anyTaken := slices.ContainsFunc(f.whens, func(i int) bool { return want[i] == cases.True })
 	for i := range f.branches {
@@ -136,12 +144,14 @@ func (f *fork) resolveElse(want wishes, spent spentness) (resolved wishes, someW
 	return resolved, someWhen, true
 }
 
-func (f *fork) allows(want wishes, spent spentness) bool {
-	_, _, ok := f.grant(want, spent)
+// allows reports whether the branches can turn out as wished.
+func (f *fork) allows(want wishes, spent spentFunc) bool {
+	_, _, ok := f.solve(want, spent)
 	return ok
 }
 
-// complete settles the conditions that are still open, as false where it can.
+// complete makes each condition that solve left as Either false, or true where it cannot be false. A replay needs a
+// definite answer for every one.
 func (f *fork) complete(conds []cases.Truth) ([]cases.Truth, cases.Witness) {
 	settled := slices.Clone(conds)
 	for c := range settled {
@@ -149,7 +159,7 @@ func (f *fork) complete(conds []cases.Truth) ([]cases.Truth, cases.Witness) {
 			settled[c] = cases.False
 		}
 	}
-	witness, ok := f.cases().Solve(settled)
+	witness, ok := f.solver().Solve(settled)
 	if ok {
 		return settled, witness
 	}
@@ -157,16 +167,17 @@ func (f *fork) complete(conds []cases.Truth) ([]cases.Truth, cases.Witness) {
 	for c := range settled {
 		if settled[c] == cases.Either {
 			settled[c] = cases.False
-			if _, ok := f.cases().Solve(settled); !ok {
+			if _, ok := f.solver().Solve(settled); !ok {
 				settled[c] = cases.True
 			}
 		}
 	}
-	witness, _ = f.cases().Solve(settled)
+	witness, _ = f.solver().Solve(settled)
 	return settled, witness
 }
 
-// maybeSpent is the spentness of a walk of which nothing is known.
+// maybeSpent is the spentFunc for a walk of which nothing is known: a branch may be spent if all its targets have
+// limits.
 func (p *Prover) maybeSpent(branch *table.Branch) cases.Truth {
 	unlimited := func(target int32) bool { return p.tree.Nodes[target].Limit == 0 }
 	if len(branch.Targets) == 0 || slices.ContainsFunc(branch.Targets, unlimited) {

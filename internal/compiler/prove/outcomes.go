@@ -11,28 +11,32 @@ import (
 
 // outcome is one way that the branches of a call can turn out.
 type outcome struct {
-	wishes   map[*fork]wishes
-	breaks   bool // a condition fails
-	labels   []string
-	opened   []int32 // for on error branches
-	position int32   // for others: where the walk goes, or stays
+	wishes         map[*fork]wishes // what was chosen at each fork, which a replay must repeat
+	conditionFails bool             // evaluating a condition gives an error, so no branch is taken
+	labels         []string         // those of the branches that were taken
+	opened         []int32          // after a failure: the nodes that are added to the position
+	position       int32            // after a success: where the walk goes, or stays
 }
 
+// stays is the position of an outcome that does not move the walk.
 const stays = -1
 
-// chooser is the world of a search. Run after run, it gives every possible set of answers for the decided branches.
+// chooser is the gate.World of a search: where a real walk evaluates a condition, it chooses an answer. A blurred
+// branch is taken. A tracked branch that can go both ways is a choice, and the gate is run once for each combination of
+// choices, depth first.
 type chooser struct {
 	*focus
-	spent    func(step int32) cases.Truth
-	tape     []bool // the answers to give; past its end, true where that is possible
-	used     int
-	wishes   map[*fork]wishes
-	fallible bool
+	spent   func(step int32) cases.Truth
+	answers []bool           // to the choices of this run, in order; a choice beyond them is first answered true
+	used    int              // how many answers this run has given
+	wishes  map[*fork]wishes // what this run has settled so far
+	canFail bool             // some run has met a condition or a pin whose evaluation can give an error
 }
 
 func (c *chooser) Spent(step int32) bool { return c.spent(step) == cases.True }
 
-func (c *chooser) spentness(branch *table.Branch) cases.Truth {
+// branchSpent is the spentFunc for the history that the chooser works in.
+func (c *chooser) branchSpent(branch *table.Branch) cases.Truth {
 	switch {
 	case gate.AllSpent(c.tree, branch, c.Spent):
 		return cases.True
@@ -42,54 +46,57 @@ func (c *chooser) spentness(branch *table.Branch) cases.Truth {
 	return cases.False
 }
 
+// Enter notes whether the parameters of a sub-tree could fail to be evaluated, or to fit their types.
 func (c *chooser) Enter(subtree int32) error {
 	for _, pin := range c.source.Nodes[subtree].Pins {
 		t := c.tables.Type(pin.Field.Type)
-		c.fallible = c.fallible || pin.Value.CanFail || t.Limits != nil || t.Kind > table.Enum
+		c.canFail = c.canFail || pin.Value.CanFail || t.Limits != nil || t.Kind > table.Enum
 	}
 	return nil
 }
 
+// Holds answers for one branch, in keeping with the answers that this run has given for the others of its fork.
 func (c *chooser) Holds(_ int32, branch *table.Branch, _ bool) (bool, error) {
-	c.fallible = c.fallible || branch.When != nil && c.tables.Origin(branch.When).CanFail
-	if len(c.wishes) == 0 && !c.decided[branch] {
+	c.canFail = c.canFail || branch.When != nil && c.tables.Origin(branch.When).CanFail
+	if len(c.wishes) == 0 && !c.branches[branch] {
 		return true, nil
 	}
-	arm := c.arms[branch]
-	want := c.wishes[arm.fork]
-	if want != nil && want[arm.index] != cases.Either || !c.decided[branch] {
-		return want == nil || want[arm.index] != cases.False, nil
+	ref := c.branchRefs[branch]
+	want := c.wishes[ref.fork]
+	if want != nil && want[ref.index] != cases.Either || !c.branches[branch] {
+		return want == nil || want[ref.index] != cases.False, nil
 	}
 	if want == nil {
-		want = arm.fork.open()
-		c.wishes[arm.fork] = want
+		want = ref.fork.noWishes()
+		c.wishes[ref.fork] = want
 	}
 	possible := func(t cases.Truth) bool {
-		want[arm.index] = t
-		return arm.fork.allows(want, c.spentness)
+		want[ref.index] = t
+		return ref.fork.allows(want, c.branchSpent)
 	}
 	taken := possible(cases.True)
 	if taken && possible(cases.False) {
-		if c.used == len(c.tape) {
-			c.tape = append(c.tape, true)
+		if c.used == len(c.answers) {
+			c.answers = append(c.answers, true)
 		}
-		taken = c.tape[c.used]
+		taken = c.answers[c.used]
 		c.used++
 	}
-	want[arm.index] = truth(taken)
+	want[ref.index] = truth(taken)
 	return taken, nil
 }
 
-// advance winds the tape to the next set of answers, and reports false after the last.
+// advance moves on to the next combination of answers, by turning the last true into false and forgetting those after
+// it. It reports false when all have been tried.
 func (c *chooser) advance() bool {
-	for len(c.tape) > 0 && !c.tape[len(c.tape)-1] {
-		c.tape = c.tape[:len(c.tape)-1]
+	for len(c.answers) > 0 && !c.answers[len(c.answers)-1] {
+		c.answers = c.answers[:len(c.answers)-1]
 	}
 	c.used = 0
-	if len(c.tape) == 0 {
+	if len(c.answers) == 0 {
 		return false
 	}
-	c.tape[len(c.tape)-1] = false
+	c.answers[len(c.answers)-1] = false
 	return true
 }
 
@@ -99,19 +106,19 @@ func (c *chooser) outcomes(step int32, onError bool) ([]outcome, error) {
 	if onError {
 		branches = c.tree.Nodes[step].OnError
 	}
-	// Taking undecided branches allows more than not taking them, except that a walk that takes none stays in its
-	// scope. So that case is tried apart.
+	// Taking a blurred branch allows more than not taking it, with one exception: a walk that takes no branch at all
+	// stays in its scope, and keeps that scope's standing steps. So that case is tried separately.
 	presets := []wishes{nil}
 	f := c.forkOf(branches)
-	if f != nil && !onError && step != 0 && slices.Contains(f.leadNowhere(), cases.False) && f.allows(f.leadNowhere(), c.spentness) {
-		presets = append(presets, f.leadNowhere())
+	if f != nil && !onError && step != 0 && slices.Contains(f.wishNoTarget(), cases.False) && f.allows(f.wishNoTarget(), c.branchSpent) {
+		presets = append(presets, f.wishNoTarget())
 	}
 
 	var all []outcome
 	for _, preset := range presets {
 		for more := true; more; more = c.advance() {
-			if len(all) == MaxOutcomes {
-				return nil, fmt.Errorf("%w: the branches of %s have more than the limit of %d outcomes that bear on it", ErrTooLarge, c.nameOf(step), MaxOutcomes)
+			if len(all) == maxOutcomes {
+				return nil, fmt.Errorf("%w: the branches of %s have more than the limit of %d outcomes that bear on it", errTooLarge, c.nameOf(step), maxOutcomes)
 			}
 			c.wishes = map[*fork]wishes{}
 			if preset != nil {
@@ -127,9 +134,9 @@ func (c *chooser) outcomes(step int32, onError bool) ([]outcome, error) {
 			all = append(all, o)
 		}
 	}
-	if c.fallible && step != 0 {
+	if c.canFail && step != 0 {
 		o := c.outcome(step, onError, nil)
-		o.breaks = true
+		o.conditionFails = true
 		all = append(all, o)
 	}
 	return all, nil
@@ -146,7 +153,8 @@ func (c *chooser) outcome(step int32, onError bool, opened []int32) outcome {
 	return outcome{position: c.positions.of(moved)}
 }
 
-// blurredOutcomes opens a block once for all the steps that only lead to it, as each of a hub's thousands may.
+// blurredOutcomes lists how a success of step turns out with every branch blurred. Steps that only lead to one block
+// share that block's outcomes, since a hub may have thousands that all lead back to the same one.
 func (p *Prover) blurredOutcomes(step int32) []outcome {
 	node := &p.tree.Nodes[step]
 	block, shared := soleTarget(node.Branches)
@@ -155,12 +163,12 @@ func (p *Prover) blurredOutcomes(step int32) []outcome {
 		shared = step != 0 && branch.When == nil && !branch.Else && branch.Label == "" && len(node.Always) == 0 &&
 			p.tree.Nodes[block].Kind == table.Block
 	}
-	if shared && p.entries[block] != nil {
-		return p.entries[block]
+	if shared && p.blockOutcomes[block] != nil {
+		return p.blockOutcomes[block]
 	}
-	outcomes, _ := p.blurredChooser().outcomes(step, false) // with nothing decided there are three at most
+	outcomes, _ := p.blurredChooser().outcomes(step, false) // with no branch tracked there are three at most
 	if shared {
-		p.entries[block] = outcomes
+		p.blockOutcomes[block] = outcomes
 	}
 	return outcomes
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// Path is a sequence of calls after which Node is on offer, against an assertion.
+// Path shows how an assertion is broken: after its calls Node is on offer, although the assertion forbids that.
 type Path struct {
-	Start []Given
+	Start []Given // for the branches at the start of the tree
 	Calls []Call
 	Node  int32
-	Exact bool // the gate has replayed it
+	Exact bool // the gate has replayed the path; otherwise it may be impossible
 }
 
 // Ending is how a call on a path ends.
@@ -32,27 +32,27 @@ const (
 type Call struct {
 	Step   int32
 	Ending Ending
-	Breaks bool // one of its conditions fails
+	Breaks bool // evaluating one of its conditions gives an error, so no branch is taken
 	Given  []Given
 }
 
-// Given is what the conditions of one node's branches meet on a path.
+// Given holds values under which the branches of one node turn out as a path needs.
 type Given struct {
 	Node   int32
-	Text   string // only what the path depends on
+	Text   string // in words, and only what the path depends on
 	Values map[ir.Place]jsonv.Value
 }
 
-// maxShownLength keeps the report of a very long path readable. Its middle is left out.
-const maxShownLength = 60
+// maxShownLines keeps the report of a very long path readable. Its middle is left out.
+const maxShownLines = 60
 
-// Lines words a path, a line for each call and then one for the breach.
+// Lines describes a path, with a line for each call and then one for the breach.
 func (p *Prover) Lines(path *Path) (lines []string) {
-	if given := with(path.Start); given != "" {
+	if given := describeGiven(path.Start); given != "" {
 		lines = append(lines, "the walk starts"+given)
 	}
 	for _, call := range path.Calls {
-		line := p.nameOf(call.Step) + " " + [...]string{"succeeds", "fails", "is denied"}[call.Ending] + with(call.Given)
+		line := p.nameOf(call.Step) + " " + [...]string{"succeeds", "fails", "is denied"}[call.Ending] + describeGiven(call.Given)
 		if call.Breaks {
 			line += ", and one of its conditions fails"
 		}
@@ -71,7 +71,7 @@ func (p *Prover) Lines(path *Path) (lines []string) {
 	return append(lines, last)
 }
 
-func with(given []Given) string {
+func describeGiven(given []Given) string {
 	var texts []string
 	for _, g := range given {
 		if g.Text != "" {
@@ -97,9 +97,9 @@ func (p *Prover) report(a *ir.Assertion, path *Path, diags *diag.List) {
 	lines := p.Lines(path)
 	for i, line := range lines {
 		switch fromEnd := len(lines) - i; {
-		case i < maxShownLength/2 || fromEnd <= maxShownLength/2:
+		case i < maxShownLines/2 || fromEnd <= maxShownLines/2:
 			fmt.Fprintf(&b, "\n  %d. %s", i+1, line)
-		case i == maxShownLength/2:
+		case i == maxShownLines/2:
 			b.WriteString("\n  ...")
 		}
 	}
@@ -114,6 +114,7 @@ func (p *Prover) report(a *ir.Assertion, path *Path, diags *diag.List) {
 	}
 }
 
+// nameOf returns what a message calls a node.
 func (p *Prover) nameOf(n int32) string {
 	node := p.source.Nodes[n]
 	switch {

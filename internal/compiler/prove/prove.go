@@ -1,13 +1,37 @@
-// Package prove finds what is wrong with a tree's paths: missing cases, dead branches, steps that nothing reaches,
-// steps that clash, and broken assertions.
+// Package prove finds what is wrong with a tree's paths. It makes four checks:
 //
-// An assertion is proved by a breadth-first search over the gate's own transition function. Searching every state
-// would take exponential time, so the search starts blurred: it tracks only the assertion's facts, and takes every
-// branch, need and limit as favourably as it can. That allows more than any walk can do, so if it finds no breach,
-// there is none. If it finds one, the path is replayed exactly. A path that replays is a real one, and the
-// shortest; one that does not shows what must be tracked, and the search runs again with that in focus.
+//   - cases.go finds branches that can never hold, and results that no branch covers;
+//   - clash.go finds two steps on one tool that can be offered together;
+//   - reach.go finds steps that no walk can call;
+//   - the other files prove the tree's assertions, or find the shortest path that breaks one.
 //
-// Conditions of different steps are taken as independent, so a path may need results that real data never gives.
+// # How an assertion is proved
+//
+// A walk's state is its position in the tree and its history: the facts that its calls have established, and how often
+// it has tried each step that has a limit. An assertion holds if no state that a walk can reach offers a node that the
+// assertion forbids there. A way to such a state is a breach. The prover looks for one breadth first, and moves from
+// state to state with package gate, the same code that moves a real walk.
+//
+// A tree has exponentially many states, and few of their differences matter to one assertion. So a search tracks
+// exactly only what is in its focus, and blurs the rest: it assumes whatever lets the walk do more. A need outside the
+// focus counts as met, a limit as not reached, a branch as taken, and a step's on error targets as open. The first
+// focus holds only the facts that the assertion names. Then three steps repeat:
+//
+//   - Search (search.go). A blurred search allows all that a real walk can do, and more. If it finds no breach there is
+//     none, and the assertion is proved.
+//   - Replay (replay.go). A breach that it finds may be owed to blurring, so the path is put through the gate with
+//     nothing blurred. If the gate allows it, the path is real, and no shorter one exists.
+//   - Refine (focus.go). If the gate refuses the path, the need, limit or branch that stopped it joins the focus, and
+//     the next search cannot make the same mistake.
+//
+// The focus only grows, so this ends. If a replay fails and adds nothing to the focus, the path is reported as one that
+// may break the assertion. A proof that grows too large is reported too, so an assertion never passes unproved.
+//
+// # Conditions
+//
+// The prover has no results of tools to evaluate conditions on. It treats each list of branches as a fork (fork.go),
+// states which of the branches it wishes to be taken, and asks the solver of package cases whether some values would do
+// that. Conditions of different forks are taken as independent, so a path may need results that real data never gives.
 package prove
 
 import (
@@ -23,34 +47,34 @@ import (
 
 // Limits on the proof of one assertion.
 const (
-	MaxStates   = 3_000_000
-	MaxOutcomes = 4096 // of one step's branches
+	maxStates   = 3_000_000 // over all of its searches
+	maxOutcomes = 4096      // of one step's branches
 )
 
-// maxSweep bounds a tree's assertions times its nodes, since each proof passes over them all.
-const maxSweep = 25_000_000
+// maxAssertionsTimesNodes bounds the work for a whole tree, since each proof passes over all of its nodes.
+const maxAssertionsTimesNodes = 25_000_000
 
-// ErrTooLarge says that a proof was given up.
-var ErrTooLarge = errors.New("the proof is too large")
+// errTooLarge says that a proof was given up.
+var errTooLarge = errors.New("the proof is too large")
 
 // Prover checks one tree. It is not safe for several goroutines.
 type Prover struct {
-	tables *tables.Tables
-	source *tables.Tree
-	tree   *table.Tree
-	arms   map[*table.Branch]arm
+	tables     *tables.Tables
+	source     *tables.Tree // the way back from the nodes of tree to their source
+	tree       *table.Tree
+	branchRefs map[*table.Branch]branchRef
 
-	// What is the same for all assertions.
-	positions positions
-	blurred   [][]outcome         // by step
-	entries   map[int32][]outcome // by block
-	views     []*view             // by position
-	route     gate.Route
+	// These do not depend on the focus, so the searches of all assertions share them.
+	positions     positions
+	stepOutcomes  [][]outcome         // by step: how its success turns out with every branch blurred
+	blockOutcomes map[int32][]outcome // by block: the same, for all the steps that lead only to that block
+	views         []*view             // by position: what it offers with failures and hiding blurred
+	route         gate.Route          // memory that each evaluation of branches uses again
 }
 
 // New returns a prover for one of the trees of t.
 func New(t *tables.Tables, tree *tables.Tree) *Prover {
-	p := &Prover{tables: t, source: tree, tree: tree.Table, blurred: make([][]outcome, len(tree.Nodes)), entries: map[int32][]outcome{}}
+	p := &Prover{tables: t, source: tree, tree: tree.Table, stepOutcomes: make([][]outcome, len(tree.Nodes)), blockOutcomes: map[int32][]outcome{}}
 	p.indexForks()
 	return p
 }
@@ -63,12 +87,14 @@ func (p *Prover) Check(diags *diag.List) {
 		return
 	}
 	p.checkReach(dead, diags)
-	if most := maxSweep / len(p.tree.Nodes); len(p.source.Assertions) > most {
+	maxAssertions := maxAssertionsTimesNodes / len(p.tree.Nodes)
+	if len(p.source.Assertions) > maxAssertions {
 		diags.Errorf(diag.ProofTooLarge, p.source.Source.Span, "tree %s has %d assertions, and the limit for its %d nodes is %d",
-			p.tree.Name, len(p.source.Assertions), len(p.tree.Nodes), most).
+			p.tree.Name, len(p.source.Assertions), len(p.tree.Nodes), maxAssertions).
 			Helpf("state one rule for many tools, as in `assert #tag after a`")
 		return
 	}
+	// One assertion in the source can be several in the tables. It is reported once.
 	broken := map[*ir.Assertion]bool{}
 	for i, source := range p.source.Assertions {
 		if broken[source] {
@@ -93,7 +119,7 @@ func (p *Prover) Check(diags *diag.List) {
 	}
 }
 
-// HoldsFrom proves every assertion from where a walk stands.
+// HoldsFrom proves every assertion from the state of a walk that is under way. The error names the first that fails.
 func (p *Prover) HoldsFrom(state *gate.State) error {
 	for i, a := range p.tree.Assertions {
 		path, err := p.Breach(i, state)
@@ -116,7 +142,7 @@ func (p *Prover) Breach(i int, from *gate.State) (*Path, error) {
 	}
 	f := newFocus(p)
 	f.trackNeed(&assertion.Need)
-	budget := MaxStates
+	budget := maxStates
 	for {
 		s := newSearch(p, f, assertion, &budget)
 		found, err := s.run(from)
@@ -125,6 +151,7 @@ func (p *Prover) Breach(i int, from *gate.State) (*Path, error) {
 		}
 		before := f.changes
 		path := s.replay(found, from)
+		// With an unchanged focus, another search would only find the same path.
 		if path.Exact || f.changes == before {
 			return path, nil
 		}

@@ -8,9 +8,10 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// reach finds the steps that some walk may call. It only ever adds facts, and so may count in a step that a
-// since keeps out of reach; a step that it leaves out is surely unreachable.
-type reach struct {
+// reachability finds the steps that some walk may call. It opens nodes from the start of the tree, and holds a step
+// back until the steps found so far can meet its needs. It never takes a fact away, so it may count a step that a since
+// keeps out of reach. But a step that it leaves out is surely unreachable.
+type reachability struct {
 	tree    *table.Tree
 	dead    map[*table.Branch]bool
 	opened  gate.Bits
@@ -21,7 +22,7 @@ type reach struct {
 }
 
 func (p *Prover) checkReach(dead map[*table.Branch]bool, diags *diag.List) {
-	r := &reach{tree: p.tree, dead: dead, waiting: map[int32][]int32{}}
+	r := &reachability{tree: p.tree, dead: dead, waiting: map[int32][]int32{}}
 	r.open(0)
 	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
 		r.visit(r.queue[0])
@@ -43,13 +44,13 @@ func (p *Prover) checkReach(dead map[*table.Branch]bool, diags *diag.List) {
 	}
 }
 
-func (r *reach) open(n int32) {
+func (r *reachability) open(n int32) {
 	if r.opened.Add(n) {
 		r.queue = append(r.queue, n)
 	}
 }
 
-func (r *reach) visit(n int32) {
+func (r *reachability) visit(n int32) {
 	node := &r.tree.Nodes[n]
 	if need := r.facts.Unmet(node); need != nil {
 		for _, fact := range need.Facts {
@@ -73,7 +74,8 @@ func (r *reach) visit(n int32) {
 	r.follow(node.OnError)
 }
 
-func (r *reach) follow(branches []table.Branch) (leadsOn bool) {
+// follow opens the targets of the branches that are not dead, and reports whether any branch has a target.
+func (r *reachability) follow(branches []table.Branch) (leadsOn bool) {
 	for i := range branches {
 		for _, target := range branches[i].Targets {
 			leadsOn = true

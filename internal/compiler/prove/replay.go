@@ -10,91 +10,99 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// routing is one evaluation of branches on a path, with what the rest of the path needs of it.
-type routing struct {
+// leg is one part of a path that is being replayed: its start, or one call. It holds the branches that are evaluated
+// there, and how they must turn out for the rest of the path to be possible.
+type leg struct {
 	visit
 	branches []table.Branch
 	wishes   map[*fork]wishes
 }
 
-// replay puts a blurred path through the exact gate. Where that refuses it, replay sharpens the focus.
+// replay finds out whether a breach is real. The search took blurred branches without asking whether their conditions
+// can hold together, so replay first works out which branches the path relies on. It then runs the path through the
+// gate with nothing blurred. Whatever stops either part is added to the focus, and the path is returned with Exact
+// false.
 func (s *search) replay(b *breach, from *gate.State) *Path {
 	path := &Path{Node: b.node}
-	routings := make([]*routing, len(b.visits))
+	legs := make([]*leg, len(b.visits))
 	for i, v := range b.visits {
-		r := &routing{visit: v, branches: s.tree.Nodes[v.step].Branches, wishes: map[*fork]wishes{}}
+		l := &leg{visit: v, branches: s.tree.Nodes[v.step].Branches, wishes: map[*fork]wishes{}}
 		if v.ending != Succeeds {
-			r.branches = s.tree.Nodes[v.step].OnError
+			l.branches = s.tree.Nodes[v.step].OnError
 		}
 		if v.outcome != nil {
 			for f, want := range v.outcome.wishes {
-				r.wishes[f] = slices.Clone(want)
+				l.wishes[f] = slices.Clone(want)
 			}
 		}
-		routings[i] = r
+		legs[i] = l
 		if i > 0 {
-			path.Calls = append(path.Calls, Call{Step: v.step, Ending: v.ending, Breaks: v.outcome != nil && v.outcome.breaks})
+			path.Calls = append(path.Calls, Call{Step: v.step, Ending: v.ending, Breaks: v.outcome != nil && v.outcome.conditionFails})
 		}
 	}
 	before := s.changes
-	if s.plan(routings, b.node) {
-		path.Exact = s.walk(routings, from, path)
+	if s.planBranches(legs, b.node) {
+		path.Exact = s.runExactly(legs, from, path)
 	}
 	if !path.Exact && s.changes == before {
-		s.sharpenAll(routings)
+		s.trackWholePath(legs)
 	}
 	return path
 }
 
-// plan wishes for the branches that open each node that the path uses.
-func (s *search) plan(routings []*routing, last int32) bool {
+// planBranches adds to each leg's wishes the branches that open the nodes that the path goes on to use. It reports
+// whether all those wishes can be met. It carries on after one that cannot, so that one replay refines the focus for
+// them all.
+func (s *search) planBranches(legs []*leg, last int32) bool {
 	ok, moved := true, 0
-	for i, r := range routings {
-		if r.outcome != nil && r.outcome.position != stays {
+	for i, l := range legs {
+		if l.outcome != nil && l.outcome.position != stays {
 			moved = i
 		}
 		next := last
-		if i+1 < len(routings) {
-			next = routings[i+1].step
+		if i+1 < len(legs) {
+			next = legs[i+1].step
 		}
-		ok = s.provide(routings[moved:i+1], next) && ok
+		ok = s.planOpening(legs[moved:i+1], next) && ok
 	}
 	return ok
 }
 
-// provide makes one of the routings since the walk last moved open a node.
-func (s *search) provide(live []*routing, n int32) bool {
-	if cause, ok := s.viewOf(live[len(live)-1].position).unearned[n]; ok {
+// planOpening sees to it that node n is on offer after the recent legs, which are the one that last moved the walk and
+// those since. Unless n is on offer anyway, one of them must take the branches that lead to it.
+func (s *search) planOpening(recent []*leg, n int32) bool {
+	if cause, ok := s.viewOf(recent[len(recent)-1].position).assumedFailures[n]; ok {
 		s.trackFailure(cause)
 		return false
 	}
-	node, base := &s.tree.Nodes[n], s.positions.values[live[0].position]
-	gives := func(open int32) bool {
+	node, base := &s.tree.Nodes[n], s.positions.values[recent[0].position]
+	offers := func(open int32) bool {
 		return open == n || node.Standing && s.within(gate.ScopeOf(s.tree, open), node.Parent)
 	}
-	fixed := live[0].outcome == nil
-	if node.Standing && s.within(base.Rest, node.Parent) || fixed && slices.ContainsFunc(base.Open, gives) {
+	resumed := recent[0].outcome == nil // the path starts from a walk under way, whose open nodes are given
+	if node.Standing && s.within(base.Rest, node.Parent) || resumed && slices.ContainsFunc(base.Open, offers) {
 		return true
 	}
-	for _, r := range live {
-		if r.outcome == nil || r.outcome.breaks {
+	for _, l := range recent {
+		if l.outcome == nil || l.outcome.conditionFails {
 			continue
 		}
-		opened := r.outcome.opened
-		if r.outcome.position != stays {
-			opened = s.positions.values[r.outcome.position].Open
+		opened := l.outcome.opened
+		if l.outcome.position != stays {
+			opened = s.positions.values[l.outcome.position].Open
 		}
 		var unvisited gate.Bits
 		for _, n := range opened {
 			unvisited.Add(n)
 		}
-		if trail := s.trail(r, r.branches, gives, unvisited); trail != nil {
-			return s.wish(r, trail)
+		if chain := s.branchesTo(l, l.branches, offers, unvisited); chain != nil {
+			return s.wishTaken(l, chain)
 		}
 	}
 	return false
 }
 
+// within reports whether scope is outer, or lies inside it.
 func (p *Prover) within(scope, outer int32) bool {
 	for scope != outer && scope > 0 {
 		scope = p.tree.Nodes[scope].Scope
@@ -102,9 +110,11 @@ func (p *Prover) within(scope, outer int32) bool {
 	return scope == outer
 }
 
-// trail returns branches that lead, through nodes that the routing opened, to one that gives what is wanted.
-func (s *search) trail(r *routing, branches []table.Branch, gives func(int32) bool, unvisited gate.Bits) []*table.Branch {
-	want := r.wishes[s.forkOf(branches)]
+// branchesTo returns a chain of branches, innermost first, that leads to a node for which offers is true. It goes only
+// through the unvisited nodes, which start as those that the leg opened, and it avoids branches that the leg wishes not
+// to be taken. It returns nil if there is no such chain.
+func (s *search) branchesTo(l *leg, branches []table.Branch, offers func(int32) bool, unvisited gate.Bits) []*table.Branch {
+	want := l.wishes[s.forkOf(branches)]
 	for i := range branches {
 		if want != nil && want[i] == cases.False {
 			continue
@@ -114,11 +124,11 @@ func (s *search) trail(r *routing, branches []table.Branch, gives func(int32) bo
 				continue
 			}
 			unvisited.Remove(target)
-			if gives(target) {
+			if offers(target) {
 				return []*table.Branch{&branches[i]}
 			}
 			if node := &s.tree.Nodes[target]; node.Kind != table.Step {
-				if rest := s.trail(r, node.Branches, gives, unvisited); rest != nil {
+				if rest := s.branchesTo(l, node.Branches, offers, unvisited); rest != nil {
 					return append(rest, &branches[i])
 				}
 			}
@@ -127,39 +137,43 @@ func (s *search) trail(r *routing, branches []table.Branch, gives func(int32) bo
 	return nil
 }
 
-func (s *search) wish(r *routing, trail []*table.Branch) bool {
+// wishTaken adds the wish that each branch of a chain is taken. If a fork cannot meet its wishes, it tracks the
+// branches that conflict and reports false.
+func (s *search) wishTaken(l *leg, chain []*table.Branch) bool {
 	ok := true
-	for _, branch := range trail {
-		arm := s.arms[branch]
-		if r.wishes[arm.fork] == nil {
-			r.wishes[arm.fork] = arm.fork.open()
+	for _, branch := range chain {
+		ref := s.branchRefs[branch]
+		if l.wishes[ref.fork] == nil {
+			l.wishes[ref.fork] = ref.fork.noWishes()
 		}
-		want := r.wishes[arm.fork]
-		want[arm.index] = cases.True
-		if !arm.fork.allows(want, s.maybeSpent) {
+		want := l.wishes[ref.fork]
+		want[ref.index] = cases.True
+		if !ref.fork.allows(want, s.maybeSpent) {
 			ok = false
-			s.decideWished(arm.fork, want)
+			s.trackWished(ref.fork, want)
 		}
 	}
 	return ok
 }
 
-func (s *search) decideWished(f *fork, want wishes) {
+// trackWished tracks each branch of a fork about which there is a wish.
+func (s *search) trackWished(f *fork, want wishes) {
 	for i := range want {
 		if want[i] != cases.Either {
-			s.decide(&f.branches[i])
+			s.trackBranch(&f.branches[i])
 		}
 	}
 }
 
-// sharpenAll is for a path that fails for no one reason.
-func (s *search) sharpenAll(routings []*routing) {
-	for _, r := range routings {
-		for i := range r.branches {
-			s.decide(&r.branches[i])
+// trackWholePath is the last resort, for a replay that failed without finding a cause to track. It tracks every branch
+// on the path, and the limits of the targets of each fork that has wishes.
+func (s *search) trackWholePath(legs []*leg) {
+	for _, l := range legs {
+		for i := range l.branches {
+			s.trackBranch(&l.branches[i])
 		}
-		for f := range r.wishes {
-			s.decideWished(f, slices.Repeat(wishes{cases.True}, len(f.branches)))
+		for f := range l.wishes {
+			s.trackWished(f, slices.Repeat(wishes{cases.True}, len(f.branches)))
 			s.trackLimitsOf(f)
 		}
 	}
@@ -173,38 +187,39 @@ func (s *search) trackLimitsOf(f *fork) {
 	}
 }
 
-// walk reports whether the exact gate allows the path, and fills in the conditions that it takes.
-func (s *search) walk(routings []*routing, from *gate.State, path *Path) bool {
+// runExactly reports whether the gate allows the path with nothing blurred, and whether it then breaks the assertion.
+// On the way it records in path the values that the conditions need.
+func (s *search) runExactly(legs []*leg, from *gate.State, path *Path) bool {
 	w := &exactWorld{search: s, State: gate.State{Tree: s.tree, Attempts: map[int32]int32{}}}
 	if from != nil {
 		w.Open, w.Rest, w.Facts.Bits = slices.Clone(from.Open), from.Rest, slices.Clone(from.Facts.Bits)
 		maps.Copy(w.Attempts, from.Attempts)
 	} else {
-		w.begin(routings[0], &path.Start)
+		w.begin(legs[0], &path.Start)
 		if s.route.Start(s.tree, w) != nil {
 			return false
 		}
 		w.Move(s.tree, 0, s.route.Opened)
 	}
-	for i, r := range routings[1:] {
-		if !w.offered(r.step) {
+	for i, l := range legs[1:] {
+		if !w.offered(l.step) {
 			return false
 		}
-		if r.ending != IsDenied {
-			w.Attempts[r.step]++
-			w.Facts.Attempt(s.tree, r.step)
+		if l.ending != IsDenied {
+			w.Attempts[l.step]++
+			w.Facts.Attempt(s.tree, l.step)
 		}
-		branches := r.branches
+		branches := l.branches
 		if path.Calls[i].Breaks {
 			branches = nil
 		}
-		w.begin(r, &path.Calls[i].Given)
-		if s.route.Follow(s.tree, r.step, branches, w) != nil {
+		w.begin(l, &path.Calls[i].Given)
+		if s.route.Follow(s.tree, l.step, branches, w) != nil {
 			return false
 		}
-		if r.ending == Succeeds {
-			w.Facts.Succeed(s.tree, r.step, s.route.Labels)
-			w.Move(s.tree, r.step, s.route.Opened)
+		if l.ending == Succeeds {
+			w.Facts.Succeed(s.tree, l.step, s.route.Labels)
+			w.Move(s.tree, l.step, s.route.Opened)
 		} else {
 			w.Widen(s.route.Opened)
 		}
@@ -212,17 +227,18 @@ func (s *search) walk(routings []*routing, from *gate.State, path *Path) bool {
 	return w.offered(path.Node) && w.Facts.Forbids(s.assertion, path.Node)
 }
 
-// exactWorld answers every condition of a routing with values that can hold together.
+// exactWorld is the gate.World of a replay. It keeps a walk's whole state, and answers the conditions of each fork from
+// one set of values that meets the current leg's wishes.
 type exactWorld struct {
 	search *search
 	gate.State
-	routing *routing
-	conds   map[*fork][]cases.Truth
-	given   *[]Given
+	leg   *leg
+	conds map[*fork][]cases.Truth // the answers for each fork that this leg has met
+	given *[]Given                // where the values behind those answers are recorded
 }
 
-func (w *exactWorld) begin(r *routing, given *[]Given) {
-	w.routing, w.given, w.conds = r, given, map[*fork][]cases.Truth{}
+func (w *exactWorld) begin(l *leg, given *[]Given) {
+	w.leg, w.given, w.conds = l, given, map[*fork][]cases.Truth{}
 }
 
 func (w *exactWorld) Enter(int32) error { return nil }
@@ -236,16 +252,16 @@ func (w *exactWorld) Holds(_ int32, branch *table.Branch, unmatched bool) (bool,
 	if branch.When == nil {
 		return unmatched || !branch.Else, nil
 	}
-	arm := w.search.arms[branch]
-	f := arm.fork
+	ref := w.search.branchRefs[branch]
+	f := ref.fork
 	if w.conds[f] == nil {
-		want := w.routing.wishes[f]
+		want := w.leg.wishes[f]
 		if want == nil {
-			want = f.open()
+			want = f.noWishes()
 		}
-		conds, needed, ok := f.grant(want, func(b *table.Branch) cases.Truth { return truth(gate.AllSpent(w.Tree, b, w.Spent)) })
+		conds, needed, ok := f.solve(want, func(b *table.Branch) cases.Truth { return truth(gate.AllSpent(w.Tree, b, w.Spent)) })
 		if !ok {
-			w.search.decideWished(f, want)
+			w.search.trackWished(f, want)
 			w.search.trackLimitsOf(f)
 			return false, errors.New("the branches cannot turn out so")
 		}
@@ -253,11 +269,11 @@ func (w *exactWorld) Holds(_ int32, branch *table.Branch, unmatched bool) (bool,
 		w.conds[f], witness = f.complete(conds)
 		*w.given = append(*w.given, Given{Node: f.node, Text: needed.String(), Values: witness.Values})
 	}
-	c, _ := slices.BinarySearch(f.whens, arm.index)
+	c, _ := slices.BinarySearch(f.whens, ref.index)
 	return w.conds[f][c] == cases.True, nil
 }
 
-// offered reports whether the gate offers a node, and otherwise tracks the reason.
+// offered reports whether the gate offers a node. If a need, a limit or another step hides it, that joins the focus.
 func (w *exactWorld) offered(n int32) bool {
 	node := &w.Tree.Nodes[n]
 	if node.Kind != table.Step {

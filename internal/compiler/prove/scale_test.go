@@ -19,7 +19,7 @@ func times(n int, template string) string {
 	return b.String()
 }
 
-// Each of these has far more states than MaxStates, so it passes only while the search stays blurred.
+// Each of these has far more states than maxStates, so it passes only while the search stays blurred.
 func TestLargeShapes(t *testing.T) {
 	const n = 300
 	header := "package p\nenum K {" + times(n, "k$,") + "}\ntool login() -> { ok: bool, k: K }\ntool edit()\ntool ship()\n" +

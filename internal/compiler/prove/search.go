@@ -13,27 +13,31 @@ import (
 // wordsPerState is how many words of facts cost as much to copy as a state does to visit.
 const wordsPerState = 32
 
-// search is one breadth-first pass for one assertion, under one focus.
+// search is one breadth-first pass over the states of a tree, for one assertion and under one focus.
 type search struct {
 	*focus
 	assertion *table.Assertion
-	budget    *int
+	budget    *int // the states that the proof may still visit; its searches share it
 
-	subjects     gate.Bits
-	matters      gate.Bits // the steps that change what is tracked
-	guarded      gate.Bits // the steps that tracked needs can hide
-	pasts        pasts
-	focusedViews []*view
-	known        map[outcomeKey][]outcome
-	sharp        map[int32]bool // by position: it holds a node that the focus bears on
-	followed     []gate.Bits    // by past: the steps whose successes have been followed
-	seen         map[state]bool
-	visits       []visit
+	subjects       gate.Bits // the nodes that the assertion is about
+	changesHistory gate.Bits // the steps whose calls change a tracked fact or count
+	guarded        gate.Bits // the steps that a tracked need or limit can hide
+
+	histories histories
+	visits    []visit // the queue, which is kept whole so that a path can be traced back
+	seen      map[state]bool
+	followed  []gate.Bits // by history: the steps whose successes have been followed
+
+	// These are computed on first use, and hold only under this focus.
+	focusedViews []*view // by position
+	outcomes     map[outcomeKey][]outcome
+	dependence   map[int32]bool // by position: the answer of dependsOnFocus
 }
 
+// outcomeKey is all that the outcomes of a call depend on. The history matters only when limits are tracked.
 type outcomeKey struct {
-	step, past int32
-	onError    bool
+	step, history int32
+	onError       bool
 }
 
 // visit is a state, with the call that first led to it.
@@ -54,7 +58,7 @@ type breach struct {
 func newSearch(p *Prover, f *focus, assertion *table.Assertion, budget *int) *search {
 	s := &search{
 		focus: f, assertion: assertion, budget: budget,
-		known: map[outcomeKey][]outcome{}, sharp: map[int32]bool{}, seen: make(map[state]bool, len(p.tree.Nodes)),
+		outcomes: map[outcomeKey][]outcome{}, dependence: map[int32]bool{}, seen: make(map[state]bool, len(p.tree.Nodes)),
 	}
 	for _, n := range assertion.Nodes {
 		s.subjects.Add(n)
@@ -62,23 +66,25 @@ func newSearch(p *Prover, f *focus, assertion *table.Assertion, budget *int) *se
 	for n := range int32(len(p.tree.Nodes)) {
 		node := &p.tree.Nodes[n]
 		if slices.ContainsFunc(node.Sets, f.facts.Has) || slices.ContainsFunc(node.Clears, f.facts.Has) {
-			s.matters.Add(n)
+			s.changesHistory.Add(n)
 		}
-		if slices.ContainsFunc(node.Needs, s.tracks) {
+		if slices.ContainsFunc(node.Needs, s.tracksNeed) {
 			s.guarded.Add(n)
 		}
 	}
 	for _, step := range f.limits {
-		s.matters.Add(step)
+		s.changesHistory.Add(step)
 		s.guarded.Add(step)
 	}
 	return s
 }
 
-func (s *search) tracks(need table.Need) bool {
+// tracksNeed reports whether all the facts of a need are in focus. Otherwise the need counts as met.
+func (s *search) tracksNeed(need table.Need) bool {
 	return !slices.ContainsFunc(need.Facts, func(fact int32) bool { return !s.facts.Has(fact) })
 }
 
+// run returns a shortest breach under the search's focus, or nil if there is none.
 func (s *search) run(from *gate.State) (*breach, error) {
 	if err := s.begin(from); err != nil {
 		return nil, err
@@ -86,22 +92,23 @@ func (s *search) run(from *gate.State) (*breach, error) {
 	for i := 0; i < len(s.visits); i++ { //nolint:intrange // the list grows
 		*s.budget--
 		if *s.budget < 0 {
-			return nil, fmt.Errorf("%w: it has to try more than the limit of %d states", ErrTooLarge, MaxStates)
+			return nil, fmt.Errorf("%w: it has to try more than the limit of %d states", errTooLarge, maxStates)
 		}
 		at := s.visits[i].state
-		v, history := s.viewOf(at.position), &s.pasts.values[at.past]
-		forbids := history.facts.Meets(&s.assertion.Need) == s.assertion.Never
+		v, soFar := s.viewOf(at.position), &s.histories.values[at.history]
+		// An assertion with never forbids its subjects once its need is met, and the others until it is.
+		forbids := soFar.facts.Meets(&s.assertion.Need) == s.assertion.Never
 		for _, end := range v.ends {
 			if forbids && s.subjects.Has(end) {
-				return s.breach(i, end), nil
+				return s.breachAt(i, end), nil
 			}
 		}
 		for _, step := range v.steps {
-			if s.guarded.Has(step) && !s.offers(step, at.past) {
+			if s.guarded.Has(step) && !s.offers(step, at.history) {
 				continue
 			}
 			if forbids && s.subjects.Has(step) {
-				return s.breach(i, step), nil
+				return s.breachAt(i, step), nil
 			}
 			if err := s.call(int32(i), at, step); err != nil {
 				return nil, err
@@ -111,32 +118,34 @@ func (s *search) run(from *gate.State) (*breach, error) {
 	return nil, nil
 }
 
+// begin queues the first states: that of a walk under way, or else each way that the tree's start can turn out.
 func (s *search) begin(from *gate.State) error {
-	start := past{attempts: make([]int32, len(s.limits))}
+	start := history{attempts: make([]int32, len(s.limits))}
 	if from != nil {
 		start.facts = from.Facts
 		for i, step := range s.limits {
 			start.attempts[i] = from.Attempts[step]
 		}
-		s.reach(visit{state: state{s.positions.of(from.Position), s.pasts.of(start, s.facts)}, from: -1})
+		s.enqueue(visit{state: state{s.positions.of(from.Position), s.histories.of(start, s.facts)}, from: -1})
 		return nil
 	}
-	history := s.pasts.of(start, s.facts)
-	outcomes, err := s.outcomesOf(0, history, false)
+	historyID := s.histories.of(start, s.facts)
+	outcomes, err := s.outcomesOf(0, historyID, false)
 	for i := range outcomes {
-		s.reach(visit{state: state{outcomes[i].position, history}, from: -1, outcome: &outcomes[i]})
+		s.enqueue(visit{state: state{outcomes[i].position, historyID}, from: -1, outcome: &outcomes[i]})
 	}
 	return err
 }
 
-func (s *search) reach(v visit) {
+func (s *search) enqueue(v visit) {
 	if !s.seen[v.state] {
 		s.seen[v.state] = true
 		s.visits = append(s.visits, v)
 	}
 }
 
-func (s *search) breach(last int, node int32) *breach {
+// breachAt traces the way back from the visit at which a forbidden node is on offer.
+func (s *search) breachAt(last int, node int32) *breach {
 	b := &breach{node: node}
 	for i := int32(last); i >= 0; i = s.visits[i].from {
 		b.visits = append(b.visits, s.visits[i])
@@ -145,28 +154,30 @@ func (s *search) breach(last int, node int32) *breach {
 	return b
 }
 
-func (s *search) offers(step, history int32) bool {
-	facts := &s.pasts.values[history].facts
-	unmet := func(need table.Need) bool { return s.tracks(need) && !facts.Meets(&need) }
-	return s.spent(step, history) != cases.True && !slices.ContainsFunc(s.tree.Nodes[step].Needs, unmet)
+// offers reports whether the tracked needs and limits let a step run after a history.
+func (s *search) offers(step, historyID int32) bool {
+	facts := &s.histories.values[historyID].facts
+	unmet := func(need table.Need) bool { return s.tracksNeed(need) && !facts.Meets(&need) }
+	return s.spent(step, historyID) != cases.True && !slices.ContainsFunc(s.tree.Nodes[step].Needs, unmet)
 }
 
-func (s *search) spent(step, history int32) cases.Truth {
+// spent says whether a step has reached its limit. For a step whose attempts are not counted, it may be either.
+func (s *search) spent(step, historyID int32) cases.Truth {
 	i := slices.Index(s.limits, step)
 	if i < 0 {
 		return cases.Either
 	}
-	return truth(s.pasts.values[history].attempts[i] >= s.tree.Nodes[step].Limit)
+	return truth(s.histories.values[historyID].attempts[i] >= s.tree.Nodes[step].Limit)
 }
 
-// call follows every way that a call of step can end.
+// call queues the state after each way that a call of step can end: it succeeds, it fails, or its approval is denied.
 func (s *search) call(from int32, at state, step int32) error {
-	attempted := at.past
-	if s.matters.Has(step) {
-		attempted = s.change(at.past, func(p *past) {
-			p.facts.Attempt(s.tree, step)
+	attempted := at.history
+	if s.changesHistory.Has(step) {
+		attempted = s.editHistory(at.history, func(h *history) {
+			h.facts.Attempt(s.tree, step)
 			if i := slices.Index(s.limits, step); i >= 0 {
-				p.attempts[i]++
+				h.attempts[i]++
 			}
 		})
 	}
@@ -174,8 +185,9 @@ func (s *search) call(from int32, at state, step int32) error {
 		return err
 	}
 	if !s.failures.Has(step) {
-		if attempted != at.past {
-			s.reach(visit{state: state{at.position, attempted}, from: from, step: step, ending: Fails})
+		// The view already offers the on error targets, so a failure matters only if the attempt changed the history.
+		if attempted != at.history {
+			s.enqueue(visit{state: state{at.position, attempted}, from: from, step: step, ending: Fails})
 		}
 		return nil
 	}
@@ -184,90 +196,98 @@ func (s *search) call(from int32, at state, step int32) error {
 	}
 	node := &s.tree.Nodes[step]
 	if cmp.Or(node.Confirm, &s.tables.Program.Tools[node.Tool].Confirm).Needed {
-		return s.fail(from, at, step, IsDenied)
+		return s.fail(from, at, step, IsDenied) // a denied call is not an attempt
 	}
 	return nil
 }
 
+// succeed queues the state after each outcome of a successful call.
 func (s *search) succeed(from int32, at state, step int32) error {
-	for int(at.past) >= len(s.followed) {
+	for int(at.history) >= len(s.followed) {
 		s.followed = append(s.followed, nil)
 	}
-	// Where a success moves the walk does not depend on where it was, so it is followed once for each past.
-	matters := s.matters.Has(step)
-	if !s.followed[at.past].Add(step) && (!matters || !s.tree.Nodes[step].Standing) {
+	// Where a success moves the walk does not depend on where it was, so it is followed once for each history.
+	// The exception is a standing step that changes the history, since it can leave the walk where it was.
+	changesHistory := s.changesHistory.Has(step)
+	if !s.followed[at.history].Add(step) && (!changesHistory || !s.tree.Nodes[step].Standing) {
 		return nil
 	}
-	outcomes, err := s.outcomesOf(step, at.past, false)
+	outcomes, err := s.outcomesOf(step, at.history, false)
 	for i := range outcomes {
 		o, next := &outcomes[i], at
 		if o.position != stays {
 			next.position = o.position
 		}
-		if matters {
-			next.past = s.change(at.past, func(p *past) { p.facts.Succeed(s.tree, step, o.labels) })
+		if changesHistory {
+			next.history = s.editHistory(at.history, func(h *history) { h.facts.Succeed(s.tree, step, o.labels) })
 		}
-		s.reach(visit{state: next, from: from, step: step, ending: Succeeds, outcome: o})
+		s.enqueue(visit{state: next, from: from, step: step, ending: Succeeds, outcome: o})
 	}
 	return err
 }
 
+// fail queues the states after a failed or denied call. The walk stays where it is, and the on error targets open too.
 func (s *search) fail(from int32, at state, step int32, ending Ending) error {
-	outcomes, err := s.outcomesOf(step, at.past, true)
+	outcomes, err := s.outcomesOf(step, at.history, true)
 	for i := range outcomes {
 		widened := s.positions.values[at.position]
 		widened.Open = slices.Clone(widened.Open)
 		widened.Widen(outcomes[i].opened)
-		if len(s.hiding) == 0 {
+		if len(s.hidingTools) == 0 {
 			slices.Sort(widened.Open) // order only decides what hides what
 		}
-		s.reach(visit{state: state{s.positions.of(widened), at.past}, from: from, step: step, ending: ending, outcome: &outcomes[i]})
+		s.enqueue(visit{state: state{s.positions.of(widened), at.history}, from: from, step: step, ending: ending, outcome: &outcomes[i]})
 	}
 	return err
 }
 
-func (s *search) change(history int32, edit func(*past)) int32 {
+// editHistory returns the number of a changed copy of a history, and charges the copying to the budget.
+func (s *search) editHistory(historyID int32, edit func(*history)) int32 {
 	*s.budget -= 1 + len(s.facts)/wordsPerState
-	changed := s.pasts.values[history].clone()
+	changed := s.histories.values[historyID].clone()
 	edit(&changed)
-	return s.pasts.of(changed, s.facts)
+	return s.histories.of(changed, s.facts)
 }
 
-func (s *search) outcomesOf(step, history int32, onError bool) ([]outcome, error) {
-	if !onError && !s.deciders.Has(step) {
-		if s.blurred[step] == nil {
-			s.blurred[step] = s.blurredOutcomes(step)
+// outcomesOf lists the ways that a step's branches, or its on error branches, can turn out. Step 0 is the tree's start.
+// Where the focus has no bearing on them, it uses the blurred outcomes that all searches share.
+func (s *search) outcomesOf(step, historyID int32, onError bool) ([]outcome, error) {
+	if !onError && !s.branchNodes.Has(step) {
+		if s.stepOutcomes[step] == nil {
+			s.stepOutcomes[step] = s.blurredOutcomes(step)
 		}
-		if !s.isSharp(s.blurred[step][0].position) {
-			return s.blurred[step], nil
+		if !s.dependsOnFocus(s.stepOutcomes[step][0].position) {
+			return s.stepOutcomes[step], nil
 		}
 	}
 	key := outcomeKey{step: step, onError: onError}
 	if len(s.limits) > 0 {
-		key.past = history
+		key.history = historyID
 	}
-	if s.known[key] == nil {
-		c := &chooser{focus: s.focus, spent: func(step int32) cases.Truth { return s.spent(step, history) }}
+	if s.outcomes[key] == nil {
+		c := &chooser{focus: s.focus, spent: func(step int32) cases.Truth { return s.spent(step, historyID) }}
 		outcomes, err := c.outcomes(step, onError)
 		if err != nil {
 			return nil, err
 		}
-		s.known[key] = outcomes
+		s.outcomes[key] = outcomes
 		*s.budget -= len(outcomes)
 	}
-	return s.known[key], nil
+	return s.outcomes[key], nil
 }
 
-func (s *search) isSharp(position int32) bool {
-	if position == stays || len(s.deciders)+len(s.limits) == 0 {
+// dependsOnFocus reports whether a position that was reached with everything blurred could differ under the focus: it
+// holds a block with a tracked branch, or a step with a tracked limit.
+func (s *search) dependsOnFocus(position int32) bool {
+	if position == stays || len(s.branchNodes)+len(s.limits) == 0 {
 		return false
 	}
-	sharp, ok := s.sharp[position]
+	depends, ok := s.dependence[position]
 	if !ok {
-		sharp = slices.ContainsFunc(s.positions.values[position].Open, func(n int32) bool {
-			return s.deciders.Has(n) && s.tree.Nodes[n].Kind != table.Step || slices.Contains(s.limits, n)
+		depends = slices.ContainsFunc(s.positions.values[position].Open, func(n int32) bool {
+			return s.branchNodes.Has(n) && s.tree.Nodes[n].Kind != table.Step || slices.Contains(s.limits, n)
 		})
-		s.sharp[position] = sharp
+		s.dependence[position] = depends
 	}
-	return sharp
+	return depends
 }
