@@ -16,7 +16,8 @@ import (
 	"testing/fstest"
 
 	"github.com/dendronc/dendron/codegen"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/compiler/treetest"
@@ -81,7 +82,7 @@ func diagnose(t *testing.T, files fstest.MapFS, dir string) diag.List {
 		return diags
 	}
 	review := index.Review(program.Tools, program.Tables.Sections.Section(table.Search))
-	return slices.Concat(diags, codegen.Check(program), review, treetest.Run(program, nil).Failures())
+	return slices.Concat(diags, codegen.Check(bridge.Public(program)), review, treetest.Run(program, nil).Failures())
 }
 
 // beyondABlock says, for the codes that no block of source can give, what it takes instead.

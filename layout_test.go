@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/testkit/...", "cmd/internal/cli/clitest", "runtime/flow/internal/enginetest", "runtime/hub/internal/hubtest", "runtime/via/internal/viatest"},
 	{"examples/..."},
 	{"cmd/..."},
-	{"codegen/...", "runtime/internal/drafting", "internal/compiler/treetest", "runtime/learn", "runtime/flowgen", "runtime/toolgen", "runtime/hub/notes"},
+	{"codegen/...", "runtime/internal/drafting", "compiler/treetest", "internal/compiler/treetest", "internal/compiler/bridge", "runtime/learn", "runtime/flowgen", "runtime/toolgen", "runtime/hub/notes"},
 	{"compiler/..."},
 	{"internal/compiler/..."},
 	{"grammar"},
@@ -49,7 +49,7 @@ func TestImportsRunOneWay(t *testing.T) {
 
 // public is what the manual shows and what generated code names.
 var public = strings.Fields(`
-	grammar compiler compiler/importer codegen
+	grammar compiler compiler/importer compiler/treetest codegen
 	runtime runtime/table runtime/jsonv runtime/eval runtime/gojson runtime/pattern/simple runtime/schemacheck
 	runtime/via runtime/via/servers runtime/mcp runtime/audit runtime/embed
 	runtime/plan runtime/learn runtime/flowgen runtime/toolgen runtime/sandbox

@@ -1,6 +1,7 @@
-// Package codegen prints a checked program as a Go package.
+// Package codegen prints a checked program as a Go package, for build tools that do in Go what dendronc gen does.
 //
-// Generate makes the files in memory. Compare says how a folder differs from them, and Write makes it match.
+// Generate makes the files in memory. Compare says how a folder differs from them, and Write makes it match. Those
+// functions are what it promises. The names and number of the files, and their unexported contents, may change.
 //
 // Functions and expressions are built with jennifer and laid out by go/format. Types and tables are nearly all of
 // the output and have few shapes, so members.go and literal.go print them already laid out, which is many times
@@ -14,7 +15,8 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/compiler/diag"
+	full "github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/goname"
 	"github.com/dendronc/dendron/runtime/table"
@@ -37,13 +39,16 @@ const (
 )
 
 // Check returns the mistakes that matter only in Go: names that collide there.
-func Check(p *compiler.Program) diag.List { return nameAll(p).mistakes }
+func Check(program *compiler.Program) compiler.Diagnostics {
+	return nameAll(bridge.Full(program)).mistakes
+}
 
-// Generate returns the Go package for p. On mistakes in the source, the error is a diag.List.
+// Generate returns the Go package for a program. On mistakes in the source, the error is a [compiler.Diagnostics].
 //
 // It reads the Go files that are already in the package's folder, to take their package name and keep clear of their
 // names, and the go.mod above each imported package whose types it uses.
-func Generate(p *compiler.Program) (Files, error) {
+func Generate(program *compiler.Program) (Files, error) {
+	p := bridge.Full(program)
 	api := nameAll(p)
 	if err := api.mistakes.Err(); err != nil {
 		return nil, err
@@ -68,7 +73,7 @@ func Generate(p *compiler.Program) (Files, error) {
 
 // generator holds what the parts of one generated package share.
 type generator struct {
-	program     *compiler.Program
+	program     *full.Program
 	api         *api
 	imports     *imports
 	importPaths map[*ir.Package]string
@@ -88,7 +93,7 @@ type generator struct {
 	fields    map[reflect.Type][]field
 }
 
-func newGenerator(p *compiler.Program, api *api, home *folder) *generator {
+func newGenerator(p *full.Program, api *api, home *folder) *generator {
 	private := goname.Set{}
 	private.Reserve(slices.Concat(home.declared, home.imported)...)
 	return &generator{

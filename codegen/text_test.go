@@ -13,7 +13,8 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/codegen"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 )
 
 func randomText(random *rand.Rand) string {
@@ -53,7 +54,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 
-	files, err := codegen.Generate(program)
+	files, err := codegen.Generate(bridge.Public(program))
 	if err != nil {
 		t.Fatal(err)
 	}

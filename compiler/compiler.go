@@ -1,106 +1,76 @@
-// Package compiler is the front door to the phases that turn .dendron sources into a checked program:
+// Package compiler compiles .dendron sources while a Go program runs.
 //
-//   - load reads and parses a folder and those that it imports;
-//   - decls checks types, tools, servers and prompts, and trees and flows check those, all with exprs for expressions;
-//   - tables lays the result out as the runtime reads it;
-//   - prove checks the paths of each tree;
-//   - schema and index fill in the providers' schemas and the search index, when those are first read.
+// Most programs do not need it, because dendronc compiles their sources into a Go package beforehand. Use it when the
+// sources are known only at run time, or to check them in a test. [Load] and [Compile] make the same checks and proofs
+// as dendronc, and [Program.Runtime] gives what a generated package has in its Program variable.
 package compiler
 
 import (
-	"embed"
+	"io/fs"
 
-	"github.com/dendronc/dendron/internal/compiler/decls"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
-	"github.com/dendronc/dendron/internal/compiler/flows"
-	"github.com/dendronc/dendron/internal/compiler/index"
-	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/compiler/load"
-	"github.com/dendronc/dendron/internal/compiler/prove"
-	"github.com/dendronc/dendron/internal/compiler/schema"
-	"github.com/dendronc/dendron/internal/compiler/tables"
-	"github.com/dendronc/dendron/internal/compiler/trees"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
-// Options say where sources come from. The zero value reads the disk.
-type Options = load.Options
-
-// Program is a checked package.
-type Program struct {
-	Package  *ir.Package
-	Warnings diag.List
-	Tables   *table.Program
-	Tools    []*ir.Tool     // parallel to Tables.Tools
-	Vectors  *index.Vectors // nil if the package has no embeddings
-
-	// For tools that work on source.
-	Syntax *load.Package
-	Scope  *decls.Scope
-	Layout *tables.Tables // the way back from the tables to the source
-
-	dir     string
-	options Options
+// Options say where sources come from, and how far they are trusted. The zero value reads the disk.
+type Options struct {
+	// FS is read in place of the disk.
+	FS fs.FS
+	// Overlay adds or replaces files, by path. A folder may exist only here.
+	Overlay map[string]string
+	// Untrusted keeps the compiler from running the constant expressions of flows, each of which can take seconds.
+	Untrusted bool
 }
 
-// Load compiles the package in dir. If the sources have mistakes, the error is a diag.List of them all.
+// Program is a package that has passed every check. It comes from [Load] or [Compile].
+type Program compiler.Opaque
+
+// Load compiles the package in dir, with those that it imports.
+// If the sources have mistakes, the error is a [Diagnostics] that holds them all.
 func Load(dir string, options Options) (*Program, error) {
-	p, diags, err := Analyze(dir, options)
+	return wrap(compiler.Load(dir, compiler.Options{FS: options.FS, Overlay: options.Overlay, Untrusted: options.Untrusted}))
+}
+
+// Compile is [Load] for a package of one source, which diagnostics call source.dendron. It reads no file.
+func Compile(source string) (*Program, error) { return wrap(compiler.Compile(source)) }
+
+// Runtime returns the program ready to walk, search and run.
+func (p *Program) Runtime() *runtime.Program { return p.full().Runtime() }
+
+// Warnings returns what the compiler found doubtful but allowed.
+func (p *Program) Warnings() Diagnostics { return p.full().Warnings }
+
+func (p *Program) full() *compiler.Program { return (*compiler.Opaque)(p).Program() }
+
+func wrap(p *compiler.Program, err error) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := diags.Err(); err != nil {
-		return nil, err
-	}
-	return p, nil
+	return (*Program)(p.Opaque()), nil
 }
 
-// Compile compiles one source that is held in memory.
-func Compile(source string) (*Program, error) {
-	return Load(".", Options{FS: embed.FS{}, Overlay: map[string]string{"source.dendron": source}})
-}
+// Diagnostics is a slice of *[Diagnostic], in the order of files and positions. As an error it reads as dendronc prints
+// it, with each source line and its notes, and as JSON it is what dendronc check --json prints. Its Err method returns
+// nil if it holds no more than warnings.
+type Diagnostics = diag.List
 
-// Analyze is Load for an editor: it also returns a program that has mistakes, which may be read but not run.
-func Analyze(dir string, options Options) (*Program, diag.List, error) {
-	var diags diag.List
-	packages, err := load.Packages(dir, options, &diags)
-	if err != nil {
-		return nil, nil, err
-	}
-	p := &Program{dir: dir, options: options}
-	scopes := map[*load.Package]*decls.Scope{}
-	for _, pkg := range packages {
-		p.Syntax, p.Scope = pkg, decls.Check(pkg, scopes, &diags)
-		scopes[pkg] = p.Scope
-		trees.Check(pkg, p.Scope, &diags)
-		flows.Check(p.Scope, &diags)
-		p.Layout = tables.Build(p.Scope.Package, &diags)
-		for _, tree := range p.Layout.Trees {
-			prove.New(p.Layout, tree).Check(&diags)
-		}
-	}
-	p.Package, p.Tables, p.Tools = p.Scope.Package, p.Layout.Program, p.Layout.Tools
-	p.Vectors = index.ReadVectors(dir, options, p.Tools, &diags)
-	p.Layout.Attach(func() string { return index.Build(p.Tools, p.Vectors) })
-	if !diags.HasErrors() {
-		schema.Check(p.Layout.Shown(nil), &diags)
-	}
-	diags = diags.Sorted()
-	if !diags.HasErrors() {
-		p.Warnings = diags
-	}
-	return p, diags, nil
-}
+// Diagnostic is one error or warning. These are its fields:
+//
+//	Code    Code
+//	Warning bool         // it does not stop the build
+//	Span    grammar.Span // where it is; prints as file:line:column
+//	Message string
+//	Notes   []Note
+//	Help    string       // the remedy, or ""
+//	Fix     *Fix         // nil if no one edit would mend it
+type Diagnostic = diag.Diagnostic
 
-// Runtime returns the program ready to walk and search, with its expressions on expr's VM.
-func (p *Program) Runtime() *runtime.Program { return (*runtime.Program)(p.Tables) }
+// Code is the number of a kind of mistake. It prints as the manual lists it, such as D0201, and is never reused.
+type Code = diag.Code
 
-// Origin returns the checked expression behind one in the tables.
-func (p *Program) Origin(e *table.Expr) *ir.Expr { return p.Layout.Origin(e) }
+// Note is a fact that bears on a diagnostic. It has a Message, and a Span that is zero if it concerns no one place.
+type Note = diag.Note
 
-// Shape returns the table of a type, the same one that Tables holds.
-func (p *Program) Shape(t *ir.Type) *table.Type { return p.Layout.Type(t) }
-
-// PromptTable returns the table of a prompt, the same one that Tables holds.
-func (p *Program) PromptTable(prompt *ir.Prompt) *table.Prompt { return p.Layout.Prompt(prompt) }
+// Fix is an edit that would mend a mistake: its Text in the place of its Span.
+type Fix = diag.Fix

@@ -12,7 +12,6 @@ import (
 
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/textfile"
 )
 
@@ -49,15 +48,15 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func diagnosticsOf(t *testing.T, path, text string) diag.List {
+func diagnosticsOf(t *testing.T, path, text string) compiler.Diagnostics {
 	program, err := compiler.Load(filepath.Dir(path), compiler.Options{FS: fstest.MapFS{filepath.ToSlash(path): {Data: []byte(text)}}})
-	if mistakes, ok := errors.AsType[diag.List](err); ok {
+	if mistakes, ok := errors.AsType[compiler.Diagnostics](err); ok {
 		return mistakes
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.Concat(program.Warnings, codegen.Check(program))
+	return slices.Concat(program.Warnings(), codegen.Check(program))
 }
 
 type expectation struct {
@@ -79,7 +78,7 @@ func expectationsIn(t *testing.T, text string) (all []expectation) {
 	return all
 }
 
-func (e expectation) metBy(d *diag.Diagnostic) bool {
+func (e expectation) metBy(d *compiler.Diagnostic) bool {
 	said := d.Message + "\n" + d.Help
 	for _, note := range d.Notes {
 		said += "\n" + note.Message

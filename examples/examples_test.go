@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/internal/compiler/treetest"
+	"github.com/dendronc/dendron/compiler/treetest"
 )
 
 func TestTestBlocks(t *testing.T) {

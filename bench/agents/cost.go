@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/testkit/modelserver"

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/bench/internal/measure"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/search/relevance"
 	"github.com/dendronc/dendron/runtime"

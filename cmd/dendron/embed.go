@@ -19,8 +19,8 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/bake"
 	"github.com/dendronc/dendron/cmd/internal/cli"
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/internal/atomicfile"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/textfile"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/dendron/internal/play"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime"
 )
 

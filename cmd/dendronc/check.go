@@ -9,7 +9,8 @@ import (
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/codegen"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/runtime/table"
@@ -58,7 +59,7 @@ func diagnose(dir string, reviewSearch bool) (diag.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := slices.Concat(program.Warnings, codegen.Check(program))
+	found := slices.Concat(program.Warnings, codegen.Check(bridge.Public(program)))
 	if reviewSearch {
 		found = append(found, index.Review(program.Tools, program.Tables.Sections.Section(table.Search))...)
 	}

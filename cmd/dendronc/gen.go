@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/codegen"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 )
 
 func genCommand() *cobra.Command {
@@ -37,7 +38,7 @@ With --watch it does so again whenever a source changes, in DIR or in a package 
 			if err != nil {
 				return err
 			}
-			files, err := codegen.Generate(program)
+			files, err := codegen.Generate(bridge.Public(program))
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,8 @@ import (
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/cmd/internal/watch"
 	"github.com/dendronc/dendron/codegen"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 )
 
@@ -29,7 +30,7 @@ func genOnChanges(cmd *cobra.Command, dir string) error {
 			return err
 		}
 		cli.PrintDiagnostics(stderr, program.Warnings)
-		files, err := codegen.Generate(program)
+		files, err := codegen.Generate(bridge.Public(program))
 		if err != nil {
 			return err
 		}

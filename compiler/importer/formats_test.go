@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/treetest"
 	"github.com/dendronc/dendron/internal/testkit/golden"
 )

@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler/importer"
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -26,7 +27,7 @@ func checkRefusedOrCompiles(t *testing.T, text string) {
 		return
 	}
 	_, program := compile(t, text, importer.Options{})
-	if mistakes := codegen.Check(program); len(mistakes) > 0 {
+	if mistakes := codegen.Check(bridge.Public(program)); len(mistakes) > 0 {
 		t.Fatalf("%v\n%s", mistakes, text)
 	}
 }

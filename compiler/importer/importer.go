@@ -1,7 +1,11 @@
-// Package importer writes Dendron source for tools that are described in another format.
+// Package importer writes Dendron source for tools that are described in another format, as dendronc import does.
 //
-// A format's reader fills in a catalog with the compiler's own types, by way of package typer. The catalog is then
-// named and printed through package grammar. To add a format, write a reader and give it a line in formats.
+// [Import] turns a document into source, in memory. To add that source to a package, give it the [Folder] from
+// [ReadFolder], so that it keeps clear of the names there, and save the result with [Folder.Write]. For a list of tools
+// that came from an MCP server, [CommandServer] and [URLServer] describe that server with its secrets left out.
+//
+// The source compiles, and is the same for the same input. Its layout, the names that it makes up and the wording of
+// the notes may change between releases.
 package importer
 
 import (
@@ -16,6 +20,9 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/runtime/table"
 )
+
+// A format's reader fills in a catalog with the compiler's own types, by way of package typer. The catalog is then
+// named and printed through package grammar. To add a format, write a reader and give it a line in formats.
 
 // Options say where a document came from and where its source will go. The zero value is usable.
 type Options struct {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/testkit/golden"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"

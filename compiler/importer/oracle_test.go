@@ -13,9 +13,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )

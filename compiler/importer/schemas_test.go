@@ -6,6 +6,7 @@ import (
 
 	"github.com/dendronc/dendron/codegen"
 	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/compiler/bridge"
 )
 
 // example is a document, with excerpts of the source and of the notes that it must give.
@@ -17,7 +18,7 @@ type example struct {
 func (e example) check(t *testing.T, options importer.Options) {
 	t.Run(e.name, func(t *testing.T) {
 		result, program := compile(t, e.document, options)
-		if mistakes := codegen.Check(program); len(mistakes) > 0 {
+		if mistakes := codegen.Check(bridge.Public(program)); len(mistakes) > 0 {
 			t.Errorf("no Go can be generated: %v", mistakes)
 		}
 		for _, want := range e.source {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/compiler/treetest"
 	"github.com/dendronc/dendron/examples/support"
-	"github.com/dendronc/dendron/internal/compiler/treetest"
 	"github.com/dendronc/dendron/runtime"
 )
 

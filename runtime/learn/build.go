@@ -8,8 +8,8 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/table"

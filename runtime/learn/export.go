@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler"
 )
 
 // mark starts the comment by which an exported entry is known again, however it is edited in review.

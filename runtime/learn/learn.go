@@ -18,7 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
@@ -83,7 +83,7 @@ func New(ctx context.Context, program *runtime.Program, sources table.Sources, c
 	return open(ctx, base, program, config)
 }
 
-// Compile compiles one source, with no generation. Its mistakes come as a diag.List.
+// Compile compiles one source, with no generation. Its mistakes come as a compiler.Diagnostics.
 func Compile(ctx context.Context, source string, config Config) (*Learner, error) {
 	base, err := compiler.Compile(source)
 	if err != nil {
@@ -264,7 +264,7 @@ func (l *Learner) Sync(ctx context.Context) error {
 }
 
 // Refusal is the error for something that cannot be learned, as against a failure to store it.
-// It holds a diag.List if the cause is a mistake in the source.
+// It holds a compiler.Diagnostics if the cause is a mistake in the source.
 type Refusal struct{ Cause error }
 
 func (r Refusal) Error() string { return "it was not learned: " + r.Cause.Error() }

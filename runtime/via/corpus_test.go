@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime/jsonv"

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/dendronc/dendron/cmd/internal/plaintext"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/homepath"
 	"github.com/dendronc/dendron/runtime"
 )

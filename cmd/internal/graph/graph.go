@@ -2,8 +2,8 @@
 package graph
 
 import (
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler"
 )
 
 // Graph is a tree or a flow. Its texts are as the user wrote them, so whatever draws it must escape them.

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dendronc/dendron/cmd/internal/graph"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 )
 
 func graphs(t *testing.T, source string) []*graph.Graph {

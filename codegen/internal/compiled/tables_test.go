@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/examples/support"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/table"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 )

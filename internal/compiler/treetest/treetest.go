@@ -2,8 +2,8 @@
 package treetest
 
 import (
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 )

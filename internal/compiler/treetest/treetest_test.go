@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/treetest"
 )
 

@@ -3,7 +3,7 @@ package setting_test
 import (
 	"testing"
 
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime/internal/setting"
 )
 

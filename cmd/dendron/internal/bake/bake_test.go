@@ -12,7 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/bake"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/testkit/embedtest"
 	"github.com/dendronc/dendron/runtime"

@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/atomicfile"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/textfile"

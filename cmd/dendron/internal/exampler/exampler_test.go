@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/exampler"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 )
 
 func TestFlowProgress(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
 )

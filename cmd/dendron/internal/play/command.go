@@ -22,7 +22,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/cmd/internal/watch"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime"
 )
 

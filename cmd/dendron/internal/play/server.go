@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime"
 )
 

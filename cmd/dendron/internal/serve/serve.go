@@ -19,7 +19,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/jsonv"

@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
 )

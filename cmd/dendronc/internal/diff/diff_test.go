@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/diff"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 )
 
 func compile(t testing.TB, source string) *compiler.Program {

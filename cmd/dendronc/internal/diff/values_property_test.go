@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/diff"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/gitfs"
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/load"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/textfile"
 )

@@ -4,7 +4,7 @@ package stats
 import (
 	"slices"
 
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/tokens"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/table"

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/stats"
-	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/tokens"
 	"github.com/dendronc/dendron/runtime"
 )
