@@ -7,7 +7,6 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"sync"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -25,15 +24,13 @@ func New(name string, opts ...model.Option) (model.Model, error) {
 
 // Source opens the models named "anthropic/...". They share one client.
 func Source(opts ...model.Option) model.Source {
-	settings := model.NewSettings(opts...)
-	connect := sync.OnceValue(func() *anthropic.Client { return newClient(settings) })
-	return model.Source{Prefix: runtime.Anthropic.String(), Open: func(_ context.Context, name string) (model.Model, error) {
-		config, err := wire.NewConfig(abilities(name, settings), settings, "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
-		if err != nil {
-			return nil, err
-		}
-		return claude{config, connect()}, nil
-	}}
+	return wire.Provider[*anthropic.Client]{
+		ID:              runtime.Anthropic,
+		SecretVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"},
+		NewClient:       newClient,
+		Abilities:       abilities,
+		NewModel:        func(client *anthropic.Client, config *wire.Config) model.Model { return claude{config, client} },
+	}.Source(opts...)
 }
 
 // WithSDK passes options to the SDK's client.
@@ -47,7 +44,7 @@ func Tools(definitions func(runtime.Provider) []runtime.Definition) (tools []ant
 	return tools
 }
 
-func newClient(settings *model.Settings) *anthropic.Client {
+func newClient(settings *model.Settings) (*anthropic.Client, error) {
 	// The agent has a span for each request already.
 	opts := []option.RequestOption{option.WithHTTPClient(wire.HTTPClient(settings)), option.WithoutOpenTelemetry()}
 	if settings.BaseURL != "" {
@@ -58,12 +55,12 @@ func newClient(settings *model.Settings) *anthropic.Client {
 	}
 	opts = append(opts, wire.SDKValues[option.RequestOption](settings)...)
 	client := anthropic.NewClient(append(opts, option.WithMaxRetries(0))...)
-	return &client
+	return &client, nil
 }
 
-// abilities gives a model that it does not know nothing that could be refused.
+// abilities goes by the family and version in a name. An unknown model gets none, so that no request to it is refused.
 func abilities(name string, settings *model.Settings) model.Info {
-	info := model.Info{Name: name, Provider: runtime.Anthropic}
+	var info model.Info
 	for _, family := range []struct {
 		name                    string
 		changesTools, notForced int // the first version of which it is so
@@ -79,6 +76,7 @@ func abilities(name string, settings *model.Settings) model.Info {
 	return info
 }
 
+// claude makes a wire.Model for each request, since a request that changes tools needs the beta endpoint.
 type claude struct {
 	config *wire.Config
 	client *anthropic.Client
@@ -94,6 +92,7 @@ func (c claude) Generate(ctx context.Context, request *model.Request, stream fun
 	return wire.Model{API: a, Config: c.config}.Generate(ctx, request, stream)
 }
 
+// api implements wire.API for one request.
 type api struct {
 	*wire.Config
 	client       *anthropic.Client

@@ -36,6 +36,7 @@ type usage struct {
 	} `json:"output_tokens_details"`
 }
 
+// event is any event of a stream.
 type event struct {
 	Type    string
 	Index   int
@@ -70,9 +71,9 @@ func (api) Read(body []byte, reply *wire.Reply) error {
 	}
 	blocks := make([]*block, len(m.Content))
 	for i, content := range m.Content {
-		blocks[i] = begin(content, reply)
+		blocks[i] = beginBlock(content, reply)
 	}
-	end(&m, blocks, reply)
+	endMessage(&m, blocks, reply)
 	return nil
 }
 
@@ -95,7 +96,7 @@ func (api) ReadStream(stream *http.Response, reply *wire.Reply) error {
 		case "error":
 			return cmp.Or(e.Error, &wire.Failure{Message: string(data)}).Err()
 		case "content_block_start":
-			byIndex[e.Index] = begin(e.Block, reply)
+			byIndex[e.Index] = beginBlock(e.Block, reply)
 			blocks = append(blocks, byIndex[e.Index])
 		case "content_block_delta":
 			if b := byIndex[e.Index]; b != nil {
@@ -104,14 +105,14 @@ func (api) ReadStream(stream *http.Response, reply *wire.Reply) error {
 		case "message_delta":
 			m.stop = e.Delta.stop
 		case "message_stop":
-			end(&m, blocks, reply)
+			endMessage(&m, blocks, reply)
 			return nil
 		}
 	}
 	return cmp.Or(decoder.Err(), wire.ErrUnfinished)
 }
 
-func begin(content jsonv.Value, reply *wire.Reply) *block {
+func beginBlock(content jsonv.Value, reply *wire.Reply) *block {
 	b := &block{fields: wire.ObjectOf(content), call: -1}
 	switch b.fields.Text("type") {
 	case "text":
@@ -146,7 +147,7 @@ func (b *block) join(key string, more []byte) {
 	}
 }
 
-func end(m *message, blocks []*block, reply *wire.Reply) {
+func endMessage(m *message, blocks []*block, reply *wire.Reply) {
 	var native wire.List
 	for _, b := range blocks {
 		b.join("text", b.text)

@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
+	"math"
 	"net/http"
+	"net/url"
 	"strings"
+	"time"
 
 	"google.golang.org/genai"
 
@@ -15,20 +18,23 @@ import (
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
-func newClient(settings *model.Settings) (*genai.Client, error) {
+// client posts requests with the back end, address and credentials that the SDK has worked out.
+//
+// The SDK's own methods cannot make the requests. They decode every reply into a map, which rounds a call's large
+// integers and sorts its keys, and their errors lack the headers that say when to retry. Unlike the other providers'
+// SDKs, this one has no method that takes or gives bytes.
+type client struct{ config genai.ClientConfig }
+
+func newClient(settings *model.Settings) (*client, error) {
 	var config genai.ClientConfig
-	for _, own := range wire.SDKValues[genai.ClientConfig](settings) {
-		config = own
+	for _, given := range wire.SDKValues[genai.ClientConfig](settings) {
+		config = given
 	}
 	config.APIKey = cmp.Or(settings.APIKey, config.APIKey)
 	config.HTTPOptions.BaseURL = cmp.Or(settings.BaseURL, config.HTTPOptions.BaseURL)
-	config.HTTPOptions.RetryOptions, config.HTTPOptions.Timeout = nil, nil
-	// With no client given, the SDK makes one that signs requests for Vertex AI.
-	own := cmp.Or(settings.HTTPClient, config.HTTPClient)
-	if own != nil {
-		config.HTTPClient = &http.Client{}
-	}
-	client, err := genai.NewClient(context.Background(), &config)
+	config.HTTPClient = cmp.Or(settings.HTTPClient, config.HTTPClient)
+	sdkMakesClient := config.HTTPClient == nil
+	sdk, err := genai.NewClient(context.Background(), &config)
 	if err != nil {
 		// The SDK's errors go on to print the configuration, key and all.
 		cause, _, _ := strings.Cut(err.Error(), ". ClientConfig:")
@@ -37,51 +43,75 @@ func newClient(settings *model.Settings) (*genai.Client, error) {
 		}
 		return nil, errors.New(cause)
 	}
-	sdkClient := client.ClientConfig().HTTPClient
-	if own == nil {
-		own = new(*wire.HTTPClient(settings))
-		own.Transport = cmp.Or(sdkClient.Transport, own.Transport)
+	config = sdk.ClientConfig()
+	if sdkMakesClient {
+		// The SDK's client would follow redirects. Its transport, if it has one, signs requests for Vertex AI.
+		shared := *wire.HTTPClient(settings)
+		shared.Transport = cmp.Or(config.HTTPClient.Transport, shared.Transport)
+		config.HTTPClient = &shared
 	}
-	*sdkClient = http.Client{Transport: relay{own}}
-	return client, nil
+	return &client{config}, nil
 }
 
-// exchange is one request and its response, which travel beside the SDK in the context.
-type exchange struct {
-	body     []byte
-	response *http.Response
-}
-
-type exchangeKey struct{}
-
-// relay sends the SDK's request with the exchange's body, and keeps the response for the exchange. The SDK has no
-// other way to take or give bytes: it reads all JSON into maps, which rounds a call's large integers.
-type relay struct{ client *http.Client }
-
-func (r relay) RoundTrip(request *http.Request) (*http.Response, error) {
-	e := request.Context().Value(exchangeKey{}).(*exchange)
-	_ = request.Body.Close()
-	whole, err := http.NewRequestWithContext(request.Context(), request.Method, request.URL.String(), bytes.NewReader(e.body))
+func (c *client) post(ctx context.Context, name string, body []byte, streamed bool) (*http.Response, error) {
+	address, err := c.endpoint(name, streamed)
 	if err != nil {
 		return nil, err
 	}
-	whole.Header = request.Header
-	e.response, err = r.client.Do(whole)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil
+	for key, values := range c.config.HTTPOptions.Headers {
+		request.Header[http.CanonicalHeaderKey(key)] = values
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.config.APIKey != "" {
+		request.Header.Set("X-Goog-Api-Key", c.config.APIKey)
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		request.Header.Set("X-Server-Timeout", fmt.Sprint(int64(math.Ceil(time.Until(deadline).Seconds()))))
+	}
+	return c.config.HTTPClient.Do(request)
 }
 
-func (a api) Send(ctx context.Context, body []byte, streamed bool) (_ *http.Response, err error) {
-	e := &exchange{body: body}
-	ctx = context.WithValue(ctx, exchangeKey{}, e)
+// endpoint returns the address at which a model generates content. A test holds it equal to the SDK's.
+func (c *client) endpoint(name string, streamed bool) (string, error) {
+	if strings.ContainsAny(name, "?&") || strings.Contains(name, "..") {
+		return "", errors.New(`a model's name cannot hold "?", "&" or ".."`)
+	}
+	base, err := url.Parse(c.config.HTTPOptions.BaseURL)
+	if err != nil {
+		return "", err
+	}
+	method, query := ":generateContent", ""
 	if streamed {
-		for _, streamErr := range a.client.Models.GenerateContentStream(ctx, a.Name, genai.Text(""), nil) {
-			err = streamErr
-		}
-	} else {
-		_, err = a.client.Models.GenerateContent(ctx, a.Name, genai.Text(""), nil)
+		method, query = ":streamGenerateContent", "alt=sse"
 	}
-	return e.response, err
+	address := base.JoinPath(c.config.HTTPOptions.APIVersion, c.resource(name)+method)
+	address.RawQuery = query
+	return address.String(), nil
+}
+
+// resource expands a model's name, which may be a whole or partial resource name already.
+func (c *client) resource(name string) string {
+	collection, rest, hasSlash := strings.Cut(name, "/")
+	if c.config.Backend != genai.BackendVertexAI {
+		if collection == "models" || collection == "tunedModels" {
+			return name
+		}
+		return "models/" + name
+	}
+	switch {
+	case !hasSlash:
+		name = "publishers/google/models/" + name
+	case collection == "projects":
+		return name
+	case collection != "publishers" && collection != "models":
+		name = "publishers/" + collection + "/models/" + rest
+	}
+	if c.config.Project == "" || c.config.Location == "" || c.config.HTTPOptions.BaseURLResourceScope == genai.ResourceScopeCollection {
+		return name
+	}
+	return "projects/" + c.config.Project + "/locations/" + c.config.Location + "/" + name
 }

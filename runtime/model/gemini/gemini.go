@@ -1,4 +1,4 @@
-// Package gemini runs Gemini models through generateContent, on the official SDK.
+// Package gemini runs Gemini models through generateContent. The official SDK works out the address and the credentials.
 //
 // It reads GEMINI_API_KEY or GOOGLE_API_KEY, GOOGLE_GEMINI_BASE_URL, and the SDK's variables for Vertex AI.
 package gemini
@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync"
 
 	"google.golang.org/genai"
 
@@ -23,20 +22,15 @@ func New(name string, opts ...model.Option) (model.Model, error) {
 
 // Source opens the models named "gemini/...". They share one client.
 func Source(opts ...model.Option) model.Source {
-	settings := model.NewSettings(opts...)
-	connect := sync.OnceValues(func() (*genai.Client, error) { return newClient(settings) })
-	return model.Source{Prefix: runtime.Gemini.String(), Open: func(_ context.Context, name string) (model.Model, error) {
-		client, err := connect()
-		if err != nil {
-			return nil, err
-		}
-		config, err := wire.NewConfig(model.Info{Name: name, Provider: runtime.Gemini, AllowList: true, ForcedChoice: true},
-			settings, "GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL")
-		if err != nil {
-			return nil, err
-		}
-		return gemini{wire.Model{API: api{config, client}, Config: config}}, nil
-	}}
+	return wire.Provider[*client]{
+		ID:              runtime.Gemini,
+		SecretVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"},
+		NewClient:       newClient,
+		Abilities:       func(string, *model.Settings) model.Info { return model.Info{AllowList: true, ForcedChoice: true} },
+		NewModel: func(client *client, config *wire.Config) model.Model {
+			return gemini{wire.Model{API: api{config, client}, Config: config}}
+		},
+	}.Source(opts...)
 }
 
 // WithSDK gives the SDK's client its configuration, as for Vertex AI.
@@ -57,8 +51,8 @@ func Tools(definitions func(runtime.Provider) []runtime.Definition) *genai.HTTPO
 
 type gemini struct{ wire.Model }
 
-// Generate drops an allow-list or a forced call that is refused. Either compiles the schemas into a grammar, which
-// has a budget that is not published; the gate checks each call in any case.
+// Generate tries again without the allow-list or the forced call if the request is refused. For either, Gemini compiles
+// the schemas into a grammar, whose size has a limit that is not published. The gate checks each call in any case.
 func (g gemini) Generate(ctx context.Context, request *model.Request, stream func(model.Delta)) (*model.Reply, error) {
 	reply, err := g.Model.Generate(ctx, request, stream)
 	failure, ok := errors.AsType[*model.Error](err)
@@ -70,7 +64,12 @@ func (g gemini) Generate(ctx context.Context, request *model.Request, stream fun
 	return g.Model.Generate(ctx, &free, stream)
 }
 
+// api implements wire.API for one model.
 type api struct {
 	*wire.Config
-	client *genai.Client
+	client *client
+}
+
+func (a api) Send(ctx context.Context, body []byte, streamed bool) (*http.Response, error) {
+	return a.client.post(ctx, a.Name, body, streamed)
 }

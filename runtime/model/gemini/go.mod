@@ -3,13 +3,13 @@ module github.com/dendronc/dendron/runtime/model/gemini
 go 1.26.0
 
 require (
+	cloud.google.com/go/auth v0.18.2
 	github.com/dendronc/dendron v0.0.0
 	google.golang.org/genai v1.79.1
 )
 
 require (
 	cloud.google.com/go v0.116.0 // indirect
-	cloud.google.com/go/auth v0.18.2 // indirect
 	cloud.google.com/go/compute/metadata v0.9.0 // indirect
 	github.com/blevesearch/go-porterstemmer v1.0.3 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect

@@ -31,6 +31,7 @@ type response struct {
 	}
 }
 
+// reader builds a reply from one response, or from the chunks of a stream.
 type reader struct {
 	*wire.Reply
 	native   wire.List

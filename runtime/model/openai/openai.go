@@ -6,7 +6,9 @@ package openai
 
 import (
 	"context"
+	"net/http"
 
+	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/responses"
 
@@ -23,13 +25,16 @@ func New(name string, opts ...model.Option) (model.Model, error) {
 
 // Source opens the models named "openai/...". They share one client.
 func Source(opts ...model.Option) model.Source {
-	return openaisdk.Dialect{
-		Provider: runtime.OpenAI,
-		Path:     "responses",
-		Describe: func(name string) model.Info {
+	return wire.Provider[*openai.Client]{
+		ID:              runtime.OpenAI,
+		SecretVariables: openaisdk.SecretVariables,
+		NewClient:       openaisdk.NewClient,
+		Abilities: func(name string, _ *model.Settings) model.Info {
 			return model.Info{AddsTools: wire.Version(name, "gpt-") >= 504, AllowList: true, ForcedChoice: true}
 		},
-		NewAPI: func(client *openaisdk.Client, config *wire.Config) wire.API { return api{client, config} },
+		NewModel: func(client *openai.Client, config *wire.Config) model.Model {
+			return wire.Model{API: api{config, client}, Config: config}
+		},
 	}.Source(opts...)
 }
 
@@ -41,7 +46,13 @@ func Tools(definitions func(runtime.Provider) []runtime.Definition) []responses.
 	return openaisdk.Tools[responses.ToolUnionParam](definitions(runtime.OpenAI))
 }
 
+// api implements wire.API for one model.
 type api struct {
-	*openaisdk.Client
 	*wire.Config
+	client *openai.Client
+}
+
+func (a api) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
+	err = a.client.Post(ctx, "responses", body, &response)
+	return response, err
 }

@@ -53,7 +53,7 @@ type event struct {
 type reader struct {
 	*wire.Reply
 	calls     map[int]int
-	spoken    map[int]bool // its text came as deltas
+	streamed  map[int]bool // its text came as deltas
 	done      map[int]bool
 	native    wire.List
 	echoable  int // the length of native up to its last item that is not reasoning
@@ -61,7 +61,7 @@ type reader struct {
 }
 
 func newReader(reply *wire.Reply) *reader {
-	return &reader{Reply: reply, calls: map[int]int{}, spoken: map[int]bool{}, done: map[int]bool{}}
+	return &reader{Reply: reply, calls: map[int]int{}, streamed: map[int]bool{}, done: map[int]bool{}}
 }
 
 func (api) Read(body []byte, reply *wire.Reply) error {
@@ -74,7 +74,7 @@ func (api) Read(body []byte, reply *wire.Reply) error {
 
 func (api) ReadStream(stream *http.Response, reply *wire.Reply) error {
 	r := newReader(reply)
-	_, err := openaisdk.Events(stream, func(data []byte) (bool, error) {
+	err := openaisdk.Events(stream, func(data []byte) (bool, error) {
 		var e event
 		err := json.Unmarshal(data, &e)
 		if err == nil {
@@ -94,13 +94,13 @@ func (r *reader) event(e *event) error {
 	}
 	switch strings.TrimPrefix(e.Type, "response.") {
 	case "output_text.delta":
-		r.spoken[e.Index] = true
+		r.streamed[e.Index] = true
 		r.AddText(string(e.Delta))
 	case "refusal.delta":
-		r.spoken[e.Index] = true
+		r.streamed[e.Index] = true
 		r.AddRefusal(string(e.Delta))
 	case "reasoning_summary_text.delta", "reasoning_text.delta":
-		r.spoken[e.Index] = true
+		r.streamed[e.Index] = true
 		r.AddThinking(string(e.Delta))
 	case "function_call_arguments.delta":
 		if call, ok := r.calls[e.Index]; ok {
@@ -132,8 +132,8 @@ func (r *reader) item(index int, raw json.RawMessage) error {
 	if err := json.Unmarshal(raw, &it); err != nil {
 		return err
 	}
-	if !r.spoken[index] {
-		r.speak(&it)
+	if !r.streamed[index] {
+		r.addContent(&it)
 	}
 	switch it.Type {
 	case "function_call":
@@ -145,7 +145,7 @@ func (r *reader) item(index int, raw json.RawMessage) error {
 			r.AddArgs(call, rest)
 		}
 	case "reasoning":
-		// One with no content would be looked up by its id, and nothing is stored.
+		// The API would look up an item with no content by its id, and fail, since it was asked to store nothing.
 		if it.Encrypted != "" || len(it.Content) > 0 {
 			r.native.Add(string(raw))
 		}
@@ -156,7 +156,7 @@ func (r *reader) item(index int, raw json.RawMessage) error {
 	return nil
 }
 
-func (r *reader) speak(it *item) {
+func (r *reader) addContent(it *item) {
 	for _, part := range it.Summary {
 		r.AddThinking(part.Text)
 	}
@@ -174,7 +174,8 @@ func (r *reader) end(whole *response) error {
 	if whole.Error != nil {
 		return whole.Error.Err()
 	}
-	if finished := whole.Status == "completed" || whole.Status == "incomplete" || whole.Status == "" && whole.Output != nil; !finished {
+	finished := whole.Status == "completed" || whole.Status == "incomplete" || whole.Status == "" && whole.Output != nil
+	if !finished {
 		return wire.ErrUnfinished
 	}
 	for i, raw := range whole.Output {

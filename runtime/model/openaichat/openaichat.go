@@ -6,6 +6,7 @@ package openaichat
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -23,13 +24,16 @@ func New(name string, opts ...model.Option) (model.Model, error) {
 
 // Source opens the models named "openai-chat/...". They share one client.
 func Source(opts ...model.Option) model.Source {
-	return openaisdk.Dialect{
-		Provider: runtime.OpenAIChat,
-		Path:     "chat/completions",
-		Describe: func(name string) model.Info {
+	return wire.Provider[*openai.Client]{
+		ID:              runtime.OpenAIChat,
+		SecretVariables: openaisdk.SecretVariables,
+		NewClient:       openaisdk.NewClient,
+		Abilities: func(name string, _ *model.Settings) model.Info {
 			return model.Info{AllowList: openaisdk.IsOwn(name), ForcedChoice: true}
 		},
-		NewAPI: func(client *openaisdk.Client, config *wire.Config) wire.API { return api{client, config} },
+		NewModel: func(client *openai.Client, config *wire.Config) model.Model {
+			return wire.Model{API: api{config, client}, Config: config}
+		},
 	}.Source(opts...)
 }
 
@@ -41,7 +45,13 @@ func Tools(definitions func(runtime.Provider) []runtime.Definition) []openai.Cha
 	return openaisdk.Tools[openai.ChatCompletionToolUnionParam](definitions(runtime.OpenAIChat))
 }
 
+// api implements wire.API for one model.
 type api struct {
-	*openaisdk.Client
 	*wire.Config
+	client *openai.Client
+}
+
+func (a api) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
+	err = a.client.Post(ctx, "chat/completions", body, &response)
+	return response, err
 }

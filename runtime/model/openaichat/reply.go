@@ -50,6 +50,7 @@ type call struct {
 	Extra wire.Text `json:"extra_content"` // where Gemini puts its signature
 }
 
+// reader builds a reply from one completion, or from the chunks of a stream.
 type reader struct {
 	*wire.Reply
 	thinking    strings.Builder
@@ -59,15 +60,19 @@ type reader struct {
 	finished    bool
 }
 
+func newReader(reply *wire.Reply) *reader {
+	return &reader{Reply: reply, calls: map[int]int{}, extras: map[int]wire.Text{}}
+}
+
 func (api) Read(body []byte, reply *wire.Reply) error {
-	r := reader{Reply: reply}
+	r := newReader(reply)
 	return r.end(r.read(body))
 }
 
 func (api) ReadStream(stream *http.Response, reply *wire.Reply) error {
-	r := reader{Reply: reply, calls: map[int]int{}}
+	r := newReader(reply)
 	// The usage follows the reason for finishing, so the stream is read to its end.
-	_, err := openaisdk.Events(stream, func(data []byte) (bool, error) { return false, r.read(data) })
+	err := openaisdk.Events(stream, func(data []byte) (bool, error) { return false, r.read(data) })
 	return r.end(err)
 }
 
@@ -120,20 +125,19 @@ func (r *reader) message(m *message, isDelta bool) {
 		i, begun := r.calls[c.Index]
 		if isDelta && begun && !r.beginsAnother(i, &c) {
 			r.AddArgs(i, string(c.Function.Arguments))
-		} else if i = r.AddCall(c.ID, c.Function.Name, string(c.Function.Arguments)); r.calls != nil {
+		} else {
+			i = r.AddCall(c.ID, c.Function.Name, string(c.Function.Arguments))
 			r.calls[c.Index] = i
 		}
 		r.Message.Calls[i].Name = cmp.Or(r.Message.Calls[i].Name, c.Function.Name)
 		if strings.HasPrefix(string(c.Extra), "{") && json.Valid([]byte(c.Extra)) {
-			if r.extras == nil {
-				r.extras = map[int]wire.Text{}
-			}
 			r.extras[i] = c.Extra
 		}
 	}
 }
 
-// beginsAnother is for servers that give every call the index 0.
+// beginsAnother reports whether a delta starts a new call, though it has the index of call i.
+// Some servers give every call the index 0.
 func (r *reader) beginsAnother(i int, c *call) bool {
 	if c.Function.Name == "" || r.Message.Calls[i].Name == "" {
 		return false
@@ -148,7 +152,7 @@ func (r *reader) end(err error) error {
 	if !r.finished {
 		return wire.ErrUnfinished
 	}
-	if r.thinkingKey == "" && r.extras == nil {
+	if r.thinkingKey == "" && len(r.extras) == 0 {
 		return nil
 	}
 	var own wire.Object

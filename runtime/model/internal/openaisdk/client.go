@@ -1,14 +1,13 @@
-// Package openaisdk holds what OpenAI's two APIs share.
+// Package openaisdk holds what OpenAI's two APIs share: the SDK's client, and the reading of a stream.
+// It is a module of its own so that the root module does not require the SDK.
 package openaisdk
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"net/http"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -20,41 +19,11 @@ import (
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
-// Client posts to one path of the API.
-type Client struct {
-	sdk  openai.Client
-	path string
-}
+// SecretVariables name the environment variables that may hold a key.
+var SecretVariables = []string{"OPENAI_API_KEY", "OPENAI_BASE_URL"}
 
-// Dialect is what sets one of the two APIs apart.
-type Dialect struct {
-	Provider runtime.Provider
-	Path     string
-	Describe func(name string) model.Info
-	NewAPI   func(*Client, *wire.Config) wire.API
-}
-
-// Source opens the dialect's models. They share one client.
-func (d Dialect) Source(opts ...model.Option) model.Source {
-	settings := model.NewSettings(opts...)
-	connect := sync.OnceValues(func() (*Client, error) { return newClient(d.Path, settings) })
-	return model.Source{Prefix: d.Provider.String(), Open: func(_ context.Context, name string) (model.Model, error) {
-		client, err := connect()
-		if err != nil {
-			return nil, err
-		}
-		info := d.Describe(name)
-		info.Name, info.Provider = name, d.Provider
-		config, err := wire.NewConfig(info, settings, "OPENAI_API_KEY", "OPENAI_BASE_URL")
-		if err != nil {
-			return nil, err
-		}
-		return wire.Model{API: d.NewAPI(client, config), Config: config}, nil
-	}}
-}
-
-// newClient reads the environment, and then the settings.
-func newClient(path string, settings *model.Settings) (*Client, error) {
+// NewClient configures the SDK from the environment and from the settings, which take precedence.
+func NewClient(settings *model.Settings) (*openai.Client, error) {
 	own := wire.SDKValues[option.RequestOption](settings)
 	opts := []option.RequestOption{option.WithHTTPClient(wire.HTTPClient(settings))}
 	if os.Getenv("OPENAI_ADMIN_KEY") != "" {
@@ -74,32 +43,25 @@ func newClient(path string, settings *model.Settings) (*Client, error) {
 		opts = append(opts, option.WithAPIKey(settings.APIKey))
 	}
 	opts = append(append(opts, own...), option.WithMaxRetries(0))
-	return &Client{openai.NewClient(opts...), path}, nil
+	return new(openai.NewClient(opts...)), nil
 }
 
-// Send implements wire.API.
-func (c *Client) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
-	err = c.sdk.Post(ctx, c.path, body, &response)
-	return response, err
-}
-
-// Events passes on the data of each event until read says that it was the last. It reports whether the stream
-// came to a proper end.
-func Events(response *http.Response, read func(data []byte) (last bool, err error)) (ended bool, err error) {
+// Events gives read the data of each event, until the stream ends, or read fails or says that an event was the last.
+func Events(response *http.Response, read func(data []byte) (last bool, err error)) error {
 	decoder := ssestream.NewDecoder(response)
 	for decoder.Next() {
 		data := bytes.TrimSpace(decoder.Event().Data)
 		if string(data) == "[DONE]" {
-			return true, nil
+			return nil
 		}
 		if len(data) == 0 {
 			continue
 		}
 		if last, err := read(data); last || err != nil {
-			return last, err
+			return err
 		}
 	}
-	return false, decoder.Err()
+	return decoder.Err()
 }
 
 // IsOwn reports whether a name is of one of OpenAI's hosted models.

@@ -17,13 +17,12 @@ import (
 type Config struct {
 	model.Info
 	*model.Settings
-	fields []jsonv.Member
-	// secretVariables name the environment variables whose values must stay out of errors.
+	fields          []jsonv.Member // from model.WithField
 	secretVariables []string
 }
 
-// NewConfig checks the settings for a model.
-func NewConfig(info model.Info, settings *model.Settings, secretVariables ...string) (*Config, error) {
+// newConfig checks the settings for a model.
+func newConfig(info model.Info, settings *model.Settings, secretVariables []string) (*Config, error) {
 	if info.Name == "" {
 		return nil, errors.New("the model's name is empty")
 	}

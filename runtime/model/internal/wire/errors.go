@@ -38,7 +38,8 @@ func (f *Failure) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(f))
 }
 
-// Err returns the error of a request that had begun well. It is transient unless it blames the request.
+// Err returns the error for a failure that came inside a response with a good status.
+// It is transient unless it blames the request.
 func (f *Failure) Err() error {
 	e := f.asError()
 	if status, err := strconv.Atoi(string(f.Code)); err == nil {
@@ -91,13 +92,13 @@ func transientStatus(status int) bool {
 }
 
 func retryAfter(header http.Header) time.Duration {
-	const longest = 1000 * time.Hour // keeps the product from overflowing
+	const maxDelay = 1000 * time.Hour // keeps the product from overflowing
 	text, unit := header.Get("Retry-After-Ms"), time.Millisecond
 	if text == "" {
 		text, unit = header.Get("Retry-After"), time.Second
 	}
 	if n, err := strconv.ParseFloat(text, 64); err == nil && n > 0 {
-		return time.Duration(min(n*float64(unit), float64(longest)))
+		return time.Duration(min(n*float64(unit), float64(maxDelay)))
 	}
 	if at, err := http.ParseTime(text); err == nil {
 		return max(time.Until(at), 0)
@@ -133,10 +134,10 @@ func (c *Config) describe(err error, response *http.Response) *model.Error {
 	}
 	hide := c.keyHider(response)
 	e.Message, e.Code, e.RequestID = hide(e.Message), hide(e.Code), hide(e.RequestID)
-	const longest = 2000 // cut only now, or part of a key could be left
+	const maxMessageBytes = 2000 // the cut comes after the masking, or it could leave part of a key
 	e.Message = strings.Join(strings.Fields(e.Message), " ")
-	if len(e.Message) > longest {
-		e.Message = strings.ToValidUTF8(e.Message[:longest], "") + "…"
+	if len(e.Message) > maxMessageBytes {
+		e.Message = strings.ToValidUTF8(e.Message[:maxMessageBytes], "") + "…"
 	}
 	return e
 }

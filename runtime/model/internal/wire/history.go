@@ -33,7 +33,8 @@ type memo struct {
 // failure, and the one of that role before it may carry a cache mark.
 const unsettled = 3
 
-// History returns the first items and then the encoded messages. It is good until the request's next use.
+// History returns the items in first, followed by the request's messages as encode writes them. It keeps its work in
+// the request's Memo, so the list is valid only until the request is used again.
 func (c *Config) History(request *model.Request, first List, encode func(*List, Turn)) List {
 	m, _ := request.Memo.(*memo)
 	messages, name := request.Messages, c.Provider.String()+"/"+c.Name
@@ -58,6 +59,8 @@ func (c *Config) History(request *model.Request, first List, encode func(*List, 
 	return list
 }
 
+// callIDs returns an id for each call of a message: the provider's own if it is unique and every API takes it, and
+// otherwise one made from the call's place.
 func (m *memo) callIDs(message int, calls []model.Call) []string {
 	const perMessage, maxIDLength = 1 << 16, 40
 	ids := make([]string, len(calls))

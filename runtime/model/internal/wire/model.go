@@ -1,4 +1,6 @@
-// Package wire is what the providers share: attempts, errors, and the building of requests and replies.
+// Package wire is what the providers' packages share. Each of them fills in a Provider, and implements API to write
+// its requests and read its replies. Model does the rest: it retries, times out, and turns failures into errors that
+// hold no key.
 //
 // The SDKs supply endpoints, credentials and headers. Bodies pass through them as bytes, because their types sort
 // keys, escape text, round numbers and drop fields that must be echoed. Their own retries are off, because none
@@ -69,6 +71,7 @@ func (m Model) Generate(ctx context.Context, request *model.Request, stream func
 	}
 }
 
+// waitAfter returns how long to wait before the next attempt, and false if there should be none.
 func (m Model) waitAfter(ctx context.Context, failure *model.Error) (time.Duration, bool) {
 	wait := failure.RetryAfter
 	if wait == 0 {
@@ -82,13 +85,13 @@ func (m Model) waitAfter(ctx context.Context, failure *model.Error) (time.Durati
 }
 
 func (m Model) attempt(ctx context.Context, body []byte, reply *Reply) *model.Error {
-	streamed, usual := reply.stream != nil, 10*time.Minute
+	streamed, defaultStall := reply.stream != nil, 10*time.Minute
 	if streamed {
-		usual = 5 * time.Minute
+		defaultStall = 5 * time.Minute
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	guard := &guardedBody{limit: cmp.Or(m.Config.Stall, usual)}
+	guard := &guardedBody{limit: cmp.Or(m.Config.Stall, defaultStall)}
 	guard.timer = time.AfterFunc(guard.limit, cancel)
 	defer guard.timer.Stop()
 
@@ -128,13 +131,13 @@ func (m Model) read(response *http.Response, guard *guardedBody, reply *Reply) e
 	switch {
 	case err == nil || reported:
 		return err
-	case guard.size > maxReply:
+	case guard.size > maxReplyBytes:
 		return errTooLong
 	}
 	return &model.Error{Message: "the reply cannot be read: " + err.Error(), Transient: true}
 }
 
-const maxReply = 256 << 20
+const maxReplyBytes = 256 << 20
 
 var errTooLong = errors.New("the reply is longer than 256 MiB")
 
@@ -148,7 +151,7 @@ type guardedBody struct {
 }
 
 func (b *guardedBody) Read(p []byte) (int, error) {
-	if b.size > maxReply {
+	if b.size > maxReplyBytes {
 		return 0, errTooLong
 	}
 	b.timer.Reset(b.limit)
@@ -169,20 +172,17 @@ func HTTPClient(settings *model.Settings) *http.Client {
 	if settings.HTTPClient != nil {
 		return settings.HTTPClient
 	}
-	sharedOnce.Do(func() {
-		// Go would carry a key in a header of the provider's own to any host that a redirect names.
-		shared.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-		if usual, ok := http.DefaultTransport.(*http.Transport); ok {
-			transport := usual.Clone()
-			transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-			transport.WriteBufferSize = 64 << 10
-			shared.Transport = transport
-		}
-	})
-	return &shared
+	return defaultClient()
 }
 
-var (
-	shared     http.Client
-	sharedOnce sync.Once
-)
+var defaultClient = sync.OnceValue(func() *http.Client {
+	// Go would carry a key in a header of the provider's own to any host that a redirect names.
+	client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	if usual, ok := http.DefaultTransport.(*http.Transport); ok {
+		transport := usual.Clone()
+		transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+		transport.WriteBufferSize = 64 << 10
+		client.Transport = transport
+	}
+	return client
+})

@@ -1,0 +1,39 @@
+package wire
+
+import (
+	"context"
+	"sync"
+
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/model"
+)
+
+// Provider describes how to open one provider's models.
+type Provider[Client any] struct {
+	ID runtime.Provider
+	// SecretVariables name the environment variables whose values must stay out of errors.
+	SecretVariables []string
+	NewClient       func(*model.Settings) (Client, error)
+	// Abilities says what a model can do. Its name and provider are filled in afterwards.
+	Abilities func(name string, settings *model.Settings) model.Info
+	NewModel  func(Client, *Config) model.Model
+}
+
+// Source opens the provider's models. They share one client, which is made when the first is opened.
+func (p Provider[Client]) Source(opts ...model.Option) model.Source {
+	settings := model.NewSettings(opts...)
+	sharedClient := sync.OnceValues(func() (Client, error) { return p.NewClient(settings) })
+	return model.Source{Prefix: p.ID.String(), Open: func(_ context.Context, name string) (model.Model, error) {
+		client, err := sharedClient()
+		if err != nil {
+			return nil, err
+		}
+		info := p.Abilities(name, settings)
+		info.Name, info.Provider = name, p.ID
+		config, err := newConfig(info, settings, p.SecretVariables)
+		if err != nil {
+			return nil, err
+		}
+		return p.NewModel(client, config), nil
+	}}
+}
