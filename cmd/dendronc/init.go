@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 
@@ -12,36 +13,58 @@ import (
 )
 
 func initCommand() *cobra.Command {
-	var clone string
+	options := scaffold.Options{Release: cli.Release}
 	cmd := &cobra.Command{
 		Use:   "init DIR",
-		Short: "Start a small working project",
-		Long: `Init writes a project that "go generate" and "go run ." take from there: a .dendron file with a tree and a test,
-a main.go with its handlers, a go.mod that has this compiler as a tool, and a .gitattributes line that keeps git from
-converting the generated tables. It overwrites no file.
+		Short: "Start a project, or add Dendron to a Go module",
+		Long: `Init adds Dendron to the Go module that holds DIR, with this compiler as a tool, and starts a module if there is none.
+If DIR has no sources yet, it also writes a sample that "go generate" and "go run ." take from there.
 
-Inside a Go module it writes no new go.mod, but adds the tool to the one that is there.`,
-		Example: `  dendronc init shop && cd shop && go generate && go run .`,
-		Args:    cli.Args("DIR"),
+A released dendronc writes a plain requirement. One that was built from source copies that source to third_party/dendron,
+so that the project builds on any machine. Run init again with --clone to refresh the copy.`,
+		Example: `  dendronc init shop && cd shop && go generate && go run .
+  dendronc init .
+  dendronc init . --clone ../dendron`,
+		Args: cli.Args("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			report, err := scaffold.Create(args[0], clone)
-			out := cmd.OutOrStdout()
-			for _, path := range report.Changed {
-				fmt.Fprintln(out, "added Dendron to", path)
-			}
-			for _, path := range report.Created {
-				fmt.Fprintln(out, "created", path)
-			}
+			report, err := scaffold.Create(args[0], options)
+			printChanges(cmd.OutOrStdout(), report)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(out, "\nNext, in %s:\n", filepath.Clean(args[0])+string(filepath.Separator))
-			for _, command := range slices.Concat(report.First, []string{"go generate", "go run ."}) {
-				fmt.Fprintln(out, " ", command)
-			}
+			printNextSteps(cmd.OutOrStdout(), args[0], report)
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&clone, "clone", "", "build the project against the clone of Dendron in `DIR`, not this program's own source")
+	cmd.Flags().StringVar(&options.Clone, "clone", "", "copy Dendron from the clone or unpacked archive in `DIR`, in place of any that the module has")
 	return cmd
+}
+
+func printChanges(out io.Writer, report scaffold.Report) {
+	if report.Copied != "" {
+		fmt.Fprintf(out, "copied Dendron to %s; commit it with the project\n", report.Copied)
+	}
+	for _, path := range report.Changed {
+		fmt.Fprintln(out, "added Dendron to", path)
+	}
+	for _, requirement := range report.Raised {
+		fmt.Fprintln(out, "raised", requirement)
+	}
+	for _, path := range report.Created {
+		fmt.Fprintln(out, "created", path)
+	}
+}
+
+func printNextSteps(out io.Writer, dir string, report scaffold.Report) {
+	steps := []string{"go generate", "go run ."}
+	if !report.HasSample {
+		steps = []string{
+			"go tool dendronc gen FOLDER    # compiles a folder of .dendron files to Go",
+			"go tool dendronc init FOLDER   # writes a sample into a new folder",
+		}
+	}
+	fmt.Fprintf(out, "\nNext, in %s:\n", filepath.Clean(dir)+string(filepath.Separator))
+	for _, step := range slices.Concat(report.First, steps) {
+		fmt.Fprintln(out, " ", step)
+	}
 }

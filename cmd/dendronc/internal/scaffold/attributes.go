@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/atomicfile"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -18,8 +17,7 @@ const attributes = "# Dendron's generated tables break if their line ends are co
 func (r *Report) protectTables(dir string) error {
 	path := filepath.Join(dir, ".gitattributes")
 	data, err := os.ReadFile(path)
-	isNew := errors.Is(err, fs.ErrNotExist)
-	if err != nil && !isNew {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	old, added := string(data), attributes
@@ -32,13 +30,5 @@ func (r *Report) protectTables(dir string) error {
 	if strings.Contains(old, "\r\n") {
 		added = strings.ReplaceAll(added, "\n", "\r\n")
 	}
-	if err := atomicfile.Write(path, []byte(old+added), 0o666); err != nil {
-		return err
-	}
-	if isNew {
-		r.Created = append(r.Created, path)
-	} else {
-		r.Changed = append(r.Changed, path)
-	}
-	return nil
+	return r.write(path, []byte(old+added))
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -19,17 +20,18 @@ import (
 
 // goModule is a go.mod and its go.sum, in memory.
 type goModule struct {
+	dir  string
 	mod  *modfile.File
 	sums string
 }
 
 func readModule(dir string) (*goModule, error) {
-	path := filepath.Join(dir, "go.mod")
-	data, err := os.ReadFile(path)
+	name := filepath.Join(dir, "go.mod")
+	data, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
-	mod, err := modfile.Parse(path, data, nil)
+	mod, err := modfile.Parse(name, data, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -37,34 +39,50 @@ func readModule(dir string) (*goModule, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return &goModule{mod, string(sums)}, nil
+	return &goModule{dir, mod, string(sums)}, nil
 }
 
 // newModule names a module after its folder. The prefix keeps "log" or "context" apart from the standard library.
 func newModule(dir string) (*goModule, error) {
-	path := "example.com/" + filepath.Base(dir)
-	if module.CheckPath(path) != nil {
-		path = "example.com/agent"
+	name := "example.com/" + filepath.Base(dir)
+	if module.CheckPath(name) != nil {
+		name = "example.com/agent"
 	}
-	m := &goModule{mod: new(modfile.File)}
-	return m, m.mod.AddModuleStmt(path)
+	m := &goModule{dir: dir, mod: new(modfile.File)}
+	return m, m.mod.AddModuleStmt(name)
 }
 
-func (m *goModule) required(path string) (string, bool) {
+// versions returns what the module requires, by path. The Go version is under "go".
+func (m *goModule) versions() map[string]string {
+	versions := map[string]string{}
+	if m.mod.Go != nil {
+		versions["go"] = m.mod.Go.Version
+	}
 	for _, r := range m.mod.Require {
-		if r.Mod.Path == path {
-			return r.Mod.Version, true
+		versions[r.Mod.Path] = r.Mod.Version
+	}
+	return versions
+}
+
+func (m *goModule) raisedFrom(before map[string]string) []string {
+	var raised []string
+	for name, now := range m.versions() {
+		if old := before[name]; old != "" && old != now && !isDendron(name) {
+			raised = append(raised, fmt.Sprintf("%s from %s to %s", name, old, now))
 		}
 	}
-	return "", false
+	slices.Sort(raised)
+	return raised
 }
+
+func isDendron(name string) bool { return strings.HasPrefix(name+"/", modulePath+"/") }
 
 func (m *goModule) hasTool() bool {
 	return slices.ContainsFunc(m.mod.Tool, func(t *modfile.Tool) bool { return t.Path == toolPath })
 }
 
 // require adds Dendron and what dendronc is built from, with their checksums, so that the go command has
-// nothing to look up. It lowers no version.
+// nothing to look up. It raises a version only to what Dendron requires, as the go command would, and lowers none.
 func (m *goModule) require(from origin) error {
 	dendron, err := readModule(from.dir)
 	if err != nil {
@@ -73,16 +91,16 @@ func (m *goModule) require(from origin) error {
 	if m.mod.Go == nil || version.Compare("go"+m.mod.Go.Version, "go"+dendron.mod.Go.Version) < 0 {
 		err = m.mod.AddGoStmt(dendron.mod.Go.Version)
 	}
-	m.mod.AddNewRequire(modulePath, from.version, false)
-	if from.version == localVersion {
-		err = errors.Join(err, m.mod.AddReplace(modulePath, "", from.dir, ""))
+	have, needed := m.versions(), modulesOfCompiler()
+	if have[modulePath] == "" {
+		m.mod.AddNewRequire(modulePath, from.version, false)
 	}
-	needed := modulesOfCompiler()
 	for _, r := range dendron.mod.Require {
-		switch have, ok := m.required(r.Mod.Path); {
-		case ok && semver.Compare(have, r.Mod.Version) < 0:
+		old := have[r.Mod.Path]
+		switch {
+		case old != "" && semver.Compare(old, r.Mod.Version) < 0:
 			err = errors.Join(err, m.mod.AddRequire(r.Mod.Path, r.Mod.Version))
-		case !ok && slices.Contains(needed, r.Mod.Path):
+		case old == "" && slices.Contains(needed, r.Mod.Path):
 			m.mod.AddNewRequire(r.Mod.Path, r.Mod.Version, true)
 		}
 	}
@@ -100,7 +118,7 @@ func (m *goModule) require(from origin) error {
 	return err
 }
 
-// modulesOfCompiler leaves out the SDKs and drivers that only the optional parts of the runtime need.
+// modulesOfCompiler leaves out what only Dendron's tests and the optional parts of its runtime need.
 func modulesOfCompiler() []string {
 	paths := []string{"github.com/inconshreveable/mousetrap", "golang.org/x/sys"} // linked on some systems only
 	if info, ok := debug.ReadBuildInfo(); ok {
@@ -111,10 +129,30 @@ func modulesOfCompiler() []string {
 	return paths
 }
 
-func (m *goModule) files() ([]file, error) {
+// pointTo replaces each of Dendron's modules by its folder in the copy. A line for a module that is not required costs
+// nothing, and lets "go mod tidy" find that module once it is imported.
+func (m *goModule) pointTo(copyDir string, modules []string) error {
+	relative, err := filepath.Rel(m.dir, copyDir)
+	if err != nil {
+		return err
+	}
+	for _, r := range m.mod.Replace {
+		if isDendron(r.Old.Path) {
+			err = errors.Join(err, m.mod.DropReplace(r.Old.Path, r.Old.Version))
+		}
+	}
 	m.mod.Cleanup()
-	text, err := m.mod.Format()
-	return []file{{"go.mod", text}, {"go.sum", []byte(m.sums)}}, err
+	block := &modfile.LineBlock{Token: []string{"replace"}}
+	for _, dir := range modules {
+		target := path.Join(filepath.ToSlash(relative), dir)
+		if !modfile.IsDirectoryPath(target) {
+			target = "./" + target
+		}
+		// AddReplace would give each line a paragraph of its own.
+		block.Line = append(block.Line, &modfile.Line{Token: []string{path.Join(modulePath, dir), "=>", modfile.AutoQuote(target)}, InBlock: true})
+	}
+	m.mod.Syntax.Stmt = append(m.mod.Syntax.Stmt, block)
+	return err
 }
 
 // goCommand returns the go command's standard output, even if it fails.

@@ -8,19 +8,17 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-
-	"golang.org/x/mod/modfile"
 )
 
 const (
 	modulePath = "github.com/dendronc/dendron"
 	toolPath   = modulePath + "/cmd/dendronc"
 
-	// localVersion is what the go command itself requires of a module that a folder replaces.
-	localVersion = "v0.0.0-00010101000000-000000000000"
+	// localVersion is what Dendron's own modules require of each other between releases.
+	localVersion = "v0.0.0"
 )
 
-// origin is the copy of Dendron that a new project builds against.
+// origin is the Dendron that a project builds against.
 type origin struct {
 	dir     string
 	version string // localVersion for a clone
@@ -28,17 +26,20 @@ type origin struct {
 }
 
 // findOrigin returns the clone that the user names, or else the source of the running program.
-func findOrigin(clone string) (origin, error) {
-	if clone != "" {
-		dir, err := filepath.Abs(clone)
+func findOrigin(options Options) (origin, error) {
+	if options.Clone != "" {
+		dir, err := filepath.Abs(options.Clone)
 		if err != nil || !isClone(dir) {
-			return origin{}, fmt.Errorf("%s is not a clone of %s", clone, modulePath)
+			return origin{}, fmt.Errorf("%s is not a clone of %s", options.Clone, modulePath)
 		}
 		return origin{dir: dir, version: localVersion}, nil
 	}
+	if options.Release != "" {
+		return download(options.Release, "")
+	}
 	// Only a module that the go command fetched has a checksum. A build in a clone may have a version too.
 	if installed := runningModule(); installed.Sum != "" {
-		return installedOrigin(installed)
+		return download(installed.Version, installed.Sum)
 	}
 	// A build with -trimpath does not know its source, but often lies in its clone or is run from there.
 	_, source, _, _ := runtime.Caller(0)
@@ -63,39 +64,24 @@ func runningModule() debug.Module {
 	return debug.Module{}
 }
 
-// installedOrigin finds a version in the module cache, where installing it left it.
-func installedOrigin(installed debug.Module) (origin, error) {
-	// The checksum database does not know the module. The checksum in this program stands in for it.
-	out, err := goCommand(os.TempDir(), []string{"GONOSUMDB=" + modulePath}, "mod", "download", "-json", modulePath+"@"+installed.Version)
+// download fetches a version, or finds it in the module cache. A program that "go install" built knows the checksum,
+// which then stands in for the checksum database, since that does not know a module from a private address.
+func download(version, knownSum string) (origin, error) {
+	var env []string
+	if knownSum != "" {
+		env = []string{"GONOSUMDB=" + modulePath}
+	}
+	out, err := goCommand(os.TempDir(), env, "mod", "download", "-json", modulePath+"@"+version)
 	var found struct{ Dir, Sum, GoModSum, Error string }
 	if json.Unmarshal(out, &found) == nil && found.Error != "" {
 		err = errors.New(found.Error)
 	}
-	if err == nil && found.Sum != installed.Sum {
+	if err == nil && knownSum != "" && found.Sum != knownSum {
 		err = errors.New("its checksum is not the one that this program was built from")
 	}
 	if err != nil {
-		return origin{}, fmt.Errorf("cannot get %s@%s; install it again, or name a clone with --clone DIR: %w", modulePath, installed.Version, err)
+		return origin{}, fmt.Errorf("cannot get %s@%s; let the go command reach it, or name a clone with --clone DIR: %w", modulePath, version, err)
 	}
-	name := modulePath + " " + installed.Version
-	return origin{found.Dir, installed.Version, fmt.Sprintf("%s %s\n%s/go.mod %s\n", name, found.Sum, name, found.GoModSum)}, nil
-}
-
-func isClone(dir string) bool {
-	data, err := os.ReadFile(filepath.Join(dir, "go.mod"))
-	return err == nil && modfile.ModulePath(data) == modulePath
-}
-
-// findAbove returns the nearest folder, from dir upwards, that holds a file of that name.
-func findAbove(dir, name string) (string, bool) {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return dir, true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
-	}
+	name := modulePath + " " + version
+	return origin{found.Dir, version, fmt.Sprintf("%s %s\n%s/go.mod %s\n", name, found.Sum, name, found.GoModSum)}, nil
 }

@@ -1,4 +1,9 @@
-// Package scaffold writes the project that "dendronc init" starts people with.
+// Package scaffold is the body of "dendronc init". It adds Dendron to a Go module, which it starts if there is none,
+// and writes a sample program into a folder that has no sources yet.
+//
+// Nothing that it writes depends on the machine. A released Dendron becomes a plain requirement. One that was built
+// from source has no address that others could fetch it from, so it is copied into the module, and go.mod points to
+// the copy by relative paths.
 package scaffold
 
 import (
@@ -8,7 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/atomicfile"
@@ -17,139 +21,210 @@ import (
 //go:embed project
 var project embed.FS
 
+// Options choose the Dendron that a module gets. By default it is the one that the running program was built from.
+type Options struct {
+	Clone   string // a folder of Dendron's source, which also replaces the Dendron that a module already has
+	Release string // the version of the running program, if it is a released binary
+}
+
 // Report says what Create did, even if it then failed.
 type Report struct {
-	Created []string
-	Changed []string // the go.mod, go.sum and .gitattributes that were already there
-	First   []string // commands that the user's set-up needs before "go generate", to be run in the new project
+	Created   []string
+	Changed   []string // the go.mod, go.sum and .gitattributes that were already there
+	Copied    string   // the folder into which Dendron's source was copied
+	Raised    []string // the requirements that went up, as "PATH from OLD to NEW"
+	First     []string // commands that the user's set-up needs before anything is built
+	HasSample bool
 }
 
-type file struct {
-	name string
-	text []byte
-}
-
-// Create writes a project into dir. It joins a Go module that holds dir, and otherwise starts one. The project builds
-// against the given clone of Dendron or, if that is empty, against the source of the running program.
-func Create(dir, clone string) (report Report, err error) {
+// Create sets up dir. It joins a Go module that holds dir, and otherwise starts one.
+func Create(dir string, options Options) (Report, error) {
+	var report Report
 	abs, err := filepath.Abs(dir)
 	if err != nil {
 		return report, err
 	}
-	files, err := projectFiles()
+	occupied, err := hasSources(abs)
 	if err != nil {
 		return report, err
 	}
-	if err := checkVacant(dir); err != nil {
+	root, inModule := findAbove(abs, "go.mod")
+	switch {
+	case inModule && !isClone(root):
+		err = report.joinModule(root, options)
+	case inModule && (occupied || root == abs):
+		err = fmt.Errorf("%s is part of Dendron itself, so nothing was written; name a new folder", dir)
+	default:
+		// A project that is tried out inside a clone does not become part of Dendron.
+		err = report.startModule(dir, abs, options)
+	}
+	if err != nil {
 		return report, err
 	}
-	// A project that is tried out inside a clone should not become part of Dendron.
-	if root, ok := findAbove(abs, "go.mod"); ok && !isClone(root) {
-		if err := report.join(root, clone); err != nil {
+	if !occupied {
+		if err := report.writeSample(dir); err != nil {
 			return report, err
 		}
-		return report, report.create(dir, files)
+	}
+	return report, report.protectTables(dir)
+}
+
+// hasSources reports whether there is Go or Dendron source in dir or below it. Other modules do not count.
+func hasSources(dir string) (bool, error) {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	found := false
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case name == ".":
+			return err
+		case entry.IsDir() && (err != nil || isIgnored(entry.Name()) || exists(filepath.Join(dir, name, "go.mod"))):
+			return fs.SkipDir
+		case filepath.Ext(name) == ".go" || filepath.Ext(name) == ".dendron":
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	if err != nil {
+		return false, fmt.Errorf("reading %s: %w", dir, err)
+	}
+	return found, nil
+}
+
+func (r *Report) startModule(dir, abs string, options Options) error {
+	if sums := filepath.Join(dir, "go.sum"); exists(sums) {
+		return fmt.Errorf("%s is already there, but no go.mod, so nothing was written", sums)
 	}
 	m, err := newModule(abs)
 	if err != nil {
-		return report, err
+		return err
 	}
-	moduleFiles, err := m.withDendron(clone)
-	if err != nil {
-		return report, err
+	if err := r.addDendron(m, options); err != nil {
+		return err
 	}
-	if _, ok := findAbove(abs, "go.work"); ok && os.Getenv("GOWORK") != "off" {
-		report.First = append(report.First, "go work use .")
+	if err := r.writeModule(m, dir); err != nil {
+		return err
 	}
-	return report, report.create(dir, append(moduleFiles, files...))
+	workspace, ok := findWorkspace(abs)
+	switch {
+	case ok && isClone(workspace):
+		text := "// This keeps the project out of the workspace of the Dendron clone around it.\ngo " + m.mod.Go.Version + "\n\nuse .\n"
+		return r.write(filepath.Join(dir, "go.work"), []byte(text))
+	case ok:
+		r.First = append(r.First, "go work use .")
+	}
+	return nil
 }
 
-func projectFiles() (files []file, err error) {
+// joinModule adds the compiler to the module at root, as "go get -tool" would for a published one.
+func (r *Report) joinModule(root string, options Options) error {
+	m, err := readModule(root)
+	if err != nil || m.hasTool() && options.Clone == "" {
+		return err
+	}
+	before := m.versions()
+	if err := r.addDendron(m, options); err != nil {
+		return err
+	}
+	if err := r.writeModule(m, root); err != nil {
+		return err
+	}
+	// The module's other requirements may bear on the same versions. Only the go command can settle that.
+	// Code that already used Dendron may import parts that need more than the compiler does.
+	_, err = goCommand(root, nil, "list", "-mod=mod", "-deps", toolPath)
+	if err != nil || before[modulePath] != "" {
+		r.First = append(r.First, "go mod tidy")
+	}
+	if exists(filepath.Join(root, "vendor", "modules.txt")) {
+		r.First = append(r.First, "go mod vendor")
+	}
+	settled, err := readModule(root)
+	if err != nil {
+		return err
+	}
+	r.Raised = settled.raisedFrom(before)
+	if _, ok := findWorkspace(root); ok && settled.versions()["go"] != before["go"] {
+		r.First = append([]string{"go work use"}, r.First...) // This raises the workspace's own go line.
+	}
+	return nil
+}
+
+// addDendron gives the module the compiler as a tool. Unless a clone is named, it keeps a Dendron that is already there.
+func (r *Report) addDendron(m *goModule, options Options) error {
+	if err := m.mod.AddTool(toolPath); err != nil {
+		return err
+	}
+	if m.versions()[modulePath] != "" && options.Clone == "" {
+		return nil
+	}
+	copyDir := copyFolder(m.dir)
+	if options.Clone == "" && isClone(copyDir) {
+		options.Clone = copyDir
+	}
+	from, err := findOrigin(options)
+	if err != nil {
+		return err
+	}
+	if err := m.require(from); err != nil || from.version != localVersion {
+		return err
+	}
+	files, err := readSources(from.dir)
+	if err != nil {
+		return err
+	}
+	if !isSameFolder(from.dir, copyDir) {
+		if err := files.copyTo(copyDir); err != nil {
+			return err
+		}
+		r.Copied = copyDir
+	}
+	return m.pointTo(copyDir, files.modules())
+}
+
+func (r *Report) writeModule(m *goModule, dir string) error {
+	m.mod.Cleanup()
+	text, err := m.mod.Format()
+	if err != nil {
+		return err
+	}
+	if err := r.write(filepath.Join(dir, "go.mod"), text); err != nil {
+		return err
+	}
+	return r.write(filepath.Join(dir, "go.sum"), []byte(m.sums))
+}
+
+func (r *Report) writeSample(dir string) error {
 	entries, err := project.ReadDir("project")
+	if err != nil {
+		return err
+	}
 	for _, entry := range entries {
 		text, err := project.ReadFile("project/" + entry.Name())
 		if err != nil {
-			return nil, err
+			return err
 		}
-		files = append(files, file{strings.TrimSuffix(entry.Name(), ".txt"), text})
-	}
-	return files, err
-}
-
-// checkVacant refuses a folder whose sources would be overwritten, or would clash with the project's.
-func checkVacant(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for _, entry := range entries {
-		if slices.Contains([]string{".go", ".dendron"}, filepath.Ext(entry.Name())) {
-			return fmt.Errorf("%s is already there, so nothing was written; give the project a folder of its own, such as %s",
-				filepath.Join(dir, entry.Name()), filepath.Join(dir, "agent"))
+		if err := r.write(filepath.Join(dir, strings.TrimSuffix(entry.Name(), ".txt")), text); err != nil {
+			return err
 		}
 	}
+	r.HasSample = true
 	return nil
 }
 
-// withDendron returns the module's files, once it has the compiler as a tool. It keeps a version that it already has.
-func (m *goModule) withDendron(clone string) ([]file, error) {
-	if _, ok := m.required(modulePath); !ok {
-		from, err := findOrigin(clone)
-		if err != nil {
-			return nil, err
-		}
-		if err := m.require(from); err != nil {
-			return nil, err
-		}
+// write saves a file, and reports it as created or changed.
+func (r *Report) write(path string, text []byte) error {
+	list := &r.Created
+	if exists(path) {
+		list = &r.Changed
 	}
-	if err := m.mod.AddTool(toolPath); err != nil {
-		return nil, err
-	}
-	return m.files()
-}
-
-// join adds the compiler to the module at root, as "go get -tool" would for a published one.
-func (r *Report) join(root, clone string) error {
-	m, err := readModule(root)
-	if err != nil || m.hasTool() {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	files, err := m.withDendron(clone)
-	if err != nil {
+	if err := atomicfile.Write(path, text, 0o666); err != nil {
 		return err
 	}
-	for _, f := range files {
-		path := filepath.Join(root, f.name)
-		if err := atomicfile.Write(path, f.text, 0o666); err != nil {
-			return err
-		}
-		r.Changed = append(r.Changed, path)
-	}
-	// The module's other requirements may bear on the same versions. Only the go command can settle that.
-	if _, err := goCommand(root, nil, "list", "-mod=mod", "-deps", toolPath); err != nil {
-		r.First = append(r.First, "go mod tidy")
-	}
-	if _, err := os.Stat(filepath.Join(root, "vendor", "modules.txt")); err == nil {
-		r.First = append(r.First, "go mod vendor")
-	}
+	*list = append(*list, path)
 	return nil
-}
-
-func (r *Report) create(dir string, files []file) error {
-	for _, f := range files {
-		if _, err := os.Lstat(filepath.Join(dir, f.name)); err == nil {
-			return fmt.Errorf("%s is already there, so the project was not written", filepath.Join(dir, f.name))
-		}
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	for _, f := range files {
-		path := filepath.Join(dir, f.name)
-		if err := atomicfile.Write(path, f.text, 0o666); err != nil {
-			return err
-		}
-		r.Created = append(r.Created, path)
-	}
-	return r.protectTables(dir)
 }
