@@ -11,7 +11,7 @@ import (
 
 // describe says in a few words what a value of type t is, to follow "must be".
 func describe(t *table.Type) string {
-	t = resolve(t)
+	t = t.Resolved()
 	l := t.Limits
 	if l == nil {
 		l = &table.Limits{}
@@ -63,7 +63,7 @@ func describeFields(t *table.Type) string {
 		switch f := &t.Fields[i]; {
 		case f == tagOf(t):
 			required = append(required, f.Name+" "+describeEnum(f.Type))
-		case !omittable(f):
+		case f.Required():
 			required = append(required, f.Name)
 		}
 	}
@@ -85,7 +85,7 @@ func describeUnion(t *table.Type) string {
 }
 
 func plural(t *table.Type) string {
-	switch resolve(t).Kind {
+	switch t.Resolved().Kind {
 	case table.String:
 		return "strings"
 	case table.Int:

@@ -97,7 +97,7 @@ func (c *checker) mismatch(t *table.Type, n int32) bool {
 }
 
 func appendMembers(members []string, t *table.Type) []string {
-	t = resolve(t)
+	t = t.Resolved()
 	for _, v := range t.Values {
 		if v.Kind() == jsonv.StringKind {
 			members = append(members, v.Text())

@@ -27,7 +27,7 @@ func pinOf(f *table.Field, pins []jsonv.Member) (jsonv.Value, bool) {
 
 // pinned checks a pin, and returns its value: the zero span if it holds the field absent.
 func (c *checker) pinned(f *table.Field, pin jsonv.Value) (span, bool) {
-	if pin == "" && omittable(f) {
+	if pin == "" && !f.Required() {
 		return span{}, true
 	}
 	if t := f.Type; t.Kind == table.String && t.Limits == nil && pin.Kind() == jsonv.StringKind {

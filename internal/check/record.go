@@ -124,14 +124,12 @@ func (c *checker) field(f *table.Field, m int32, aliased bool, pins []jsonv.Memb
 
 // meansAbsent reports whether m is the null that strict modes make a model send for a field that it leaves out.
 func (c *checker) meansAbsent(f *table.Field, m int32) bool {
-	return c.nodes[m].kind == jsonv.NullKind && c.tidy && omittable(f) && !c.admitsNull(f.Type, m)
+	return c.nodes[m].kind == jsonv.NullKind && c.tidy && !f.Required() && !c.admitsNull(f.Type, m)
 }
 
 func (c *checker) admitsNull(t *table.Type, null int32) bool {
 	return Takes(t, jsonv.NullKind) && c.attempt(t, null).ok
 }
-
-func omittable(f *table.Field) bool { return f.Optional || f.Default != "" }
 
 func (c *checker) unknownField(t *table.Type, m int32) (stays, ok bool) {
 	if t.Open && c.repair {

@@ -104,7 +104,7 @@ func (c *checker) union(t *table.Type, n int32) bool {
 
 // tagOf returns the first field of a record that must be one given string, or nil.
 func tagOf(t *table.Type) *table.Field {
-	t = resolve(t)
+	t = t.Resolved()
 	for i := range t.Fields {
 		if f := &t.Fields[i]; f.Type.Kind == table.Enum && len(f.Type.Values) == 1 && f.Type.Values[0].Kind() == jsonv.StringKind {
 			return f
@@ -130,7 +130,7 @@ func (c *checker) hasOtherTag(variant *table.Type, n int32) bool {
 	}
 	m := c.memberFor(tag, n)
 	if m == none || c.nodes[m].kind == jsonv.NullKind {
-		return !omittable(tag)
+		return tag.Required()
 	}
 	return !jsonv.Equal(c.json(m), tag.Type.Values[0])
 }
@@ -215,11 +215,11 @@ func (c *checker) noVariant(t *table.Type, n int32, candidates []int) bool {
 
 // likeness counts the fields of t that n has, less the required ones that it lacks.
 func (c *checker) likeness(t *table.Type, n int32) (score int) {
-	t = resolve(t)
+	t = t.Resolved()
 	for i := range t.Fields {
 		if f := &t.Fields[i]; c.memberFor(f, n) != none {
 			score += 2
-		} else if !omittable(f) {
+		} else if f.Required() {
 			score--
 		}
 	}

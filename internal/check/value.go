@@ -55,7 +55,7 @@ func (c *checker) byKind(t *table.Type, n int32) bool {
 	case t.Kind == table.Record && kind == jsonv.ObjectKind:
 		return c.filledRecord(t, n)
 	case t.Kind == table.Ref:
-		return c.value(t.Ref.DendronType(), n)
+		return c.value(t.Ref.DendronType(), n) // one step only, so that no limits are passed over
 	case t.Kind == table.Union:
 		return c.union(t, n)
 	case t.Kind == table.Enum:
@@ -136,7 +136,7 @@ func Takes(t *table.Type, kind jsonv.Kind) bool {
 	case table.Union:
 		return slices.ContainsFunc(t.Variants, func(v *table.Type) bool { return Takes(v, kind) })
 	case table.Ref:
-		return Takes(t.Ref.DendronType(), kind)
+		return Takes(t.Resolved(), kind)
 	default:
 		return true
 	}
@@ -152,7 +152,7 @@ func takesString(t *table.Type, s jsonv.Value) bool {
 	case table.Union:
 		return slices.ContainsFunc(t.Variants, func(v *table.Type) bool { return takesString(v, s) })
 	case table.Ref:
-		return takesString(t.Ref.DendronType(), s)
+		return takesString(t.Resolved(), s)
 	default:
 		return false
 	}
@@ -222,11 +222,4 @@ func (c *checker) badString(t *table.Type, n int32) bool {
 		return c.reportFault(c.parseQuoted(n), bytesOf(content), c.path(n))
 	}
 	return c.mismatch(t, n)
-}
-
-func resolve(t *table.Type) *table.Type {
-	for t.Kind == table.Ref {
-		t = t.Ref.DendronType()
-	}
-	return t
 }

@@ -36,7 +36,7 @@ func AsWritten(params *table.Type, args jsonv.Value, pins []jsonv.Member) jsonv.
 
 // holdsOnlyFloats reports whether t is a float, or a union whose only numbers are floats.
 func holdsOnlyFloats(t *table.Type) bool {
-	t = resolve(t)
+	t = t.Resolved()
 	holdsOther := func(v *table.Type) bool {
 		return Takes(v, jsonv.NumberKind) && !holdsOnlyFloats(v) || Takes(v, jsonv.ListKind) || Takes(v, jsonv.ObjectKind)
 	}

@@ -107,9 +107,7 @@ func (f *facade) field(field table.Field, taken names) string {
 
 func (f *facade) typ(t *table.Type) string {
 	named := t.Name != "" || t.Kind == table.Ref
-	for t.Kind == table.Ref {
-		t = t.Ref.DendronType()
-	}
+	t = t.Resolved()
 	if named && f.names[t] == "" {
 		f.names[t], f.types = f.taken.claim(cmp.Or(t.Name, "Type")), append(f.types, t)
 	}

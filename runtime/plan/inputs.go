@@ -153,7 +153,7 @@ func (p *planner) index(at place, name []string, depth int) {
 			file(slices.Concat(at.owner, name)...)
 		}
 	}
-	switch t := resolve(at.typ); {
+	switch t := at.typ.WithoutNull(); {
 	case depth > maxFieldDepth:
 	case t.Kind == table.List:
 		p.index(place{at.tool, at.path + "[]", t.Elem, at.owner}, name, depth+1)
@@ -171,22 +171,9 @@ func (p *planner) index(at place, name []string, depth int) {
 	}
 }
 
-// resolve looks through references, and through a union of one type with null.
-func resolve(t *table.Type) *table.Type {
-	for t.Kind == table.Ref {
-		t = t.Ref.DendronType()
-	}
-	if t.Kind == table.Union && len(t.Variants) == 2 {
-		if i := slices.IndexFunc(t.Variants, func(v *table.Type) bool { return v.Kind == table.Null }); i >= 0 {
-			return resolve(t.Variants[1-i])
-		}
-	}
-	return t
-}
-
 // fits reports whether values of one type can serve for another, constraints aside.
 func fits(from, to *table.Type, depth int) bool {
-	from, to = resolve(from), resolve(to)
+	from, to = from.WithoutNull(), to.WithoutNull()
 	switch {
 	case from == to || to.Kind == table.JSON || from.Kind == table.Int && to.Kind == table.Float:
 		return true

@@ -34,13 +34,4 @@ func (p *Program) Inputs() *Inputs {
 }
 
 // Fields returns the tool's parameters.
-func (t *Tool) Fields() []Field {
-	params := t.Params
-	for params.Kind == Ref {
-		params = params.Ref.DendronType()
-	}
-	return params.Fields
-}
-
-// Required reports whether the field must be given.
-func (f *Field) Required() bool { return !f.Optional && f.Default == "" }
+func (t *Tool) Fields() []Field { return t.Params.Resolved().Fields }

@@ -34,6 +34,25 @@ type Type struct {
 	Limits   *Limits
 }
 
+// Resolved returns the type that a Ref stands for, and any other type as it is. The limits of the Ref itself are not part of it.
+func (t *Type) Resolved() *Type {
+	for t.Kind == Ref {
+		t = t.Ref.DendronType()
+	}
+	return t
+}
+
+// WithoutNull is Resolved, except that it gives T for `T | null`.
+func (t *Type) WithoutNull() *Type {
+	t = t.Resolved()
+	for i, variant := range t.Variants {
+		if len(t.Variants) == 2 && variant.Kind == Null {
+			return t.Variants[1-i].WithoutNull()
+		}
+	}
+	return t
+}
+
 // Referent names a recursive type. Go forbids a variable whose initial value mentions itself, but a method
 // reached through an interface may.
 type Referent interface{ DendronType() *Type }
@@ -46,6 +65,9 @@ type Field struct {
 	Optional bool
 	Default  jsonv.Value
 }
+
+// Required reports whether the field must be given.
+func (f *Field) Required() bool { return !f.Optional && f.Default == "" }
 
 // Limits are the constraints on a value beyond its type. An empty bound is absent.
 type Limits struct {

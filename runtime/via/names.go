@@ -53,7 +53,7 @@ func declaredNames(call backend.Call, form bool) *names {
 	for name, value := range call.Args.Members() {
 		given[name] = value
 	}
-	for i, parameter := range backend.Resolve(call.Tool.Params).Fields {
+	for i, parameter := range call.Tool.Fields() {
 		place := call.Tool.Via.Places[i]
 		if place != table.AsBody {
 			n.add(claim{parameter.Name, parameterName, place, parameter.Name, given[parameter.Name]})
@@ -66,7 +66,7 @@ func declaredNames(call backend.Call, form bool) *names {
 }
 
 func (n *names) declareKeys(argument string, place table.Place, t *table.Type) {
-	t = backend.Resolve(t)
+	t = t.Resolved()
 	for _, variant := range t.Variants {
 		n.declareKeys(argument, place, variant)
 	}

@@ -63,7 +63,7 @@ func (a *api) request(ctx context.Context, call backend.Call) (*http.Request, er
 
 // newDraft sorts the arguments by place. Those that an open tool does not declare go to the usual one.
 func (a *api) newDraft(call backend.Call) *draft {
-	route, fields := call.Tool.Via, backend.Resolve(call.Tool.Params).Fields
+	route, fields := call.Tool.Via, call.Tool.Fields()
 	form := route.Form || strings.HasPrefix(strings.ToLower(a.Headers.Get("Content-Type")), formMedia)
 	d := &draft{api: a, route: route, args: call.Args, form: form, names: declaredNames(call, form)}
 	usual := table.InBody

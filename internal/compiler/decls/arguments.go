@@ -41,7 +41,7 @@ func (s *Scope) RequireArguments(args []*grammar.Arg, params *ir.Type, owner str
 	var missing []string
 	for _, field := range params.Underlying().Fields {
 		given := slices.ContainsFunc(args, func(arg *grammar.Arg) bool { return arg.Name.Text == field.Name })
-		if !given && !field.Optional && field.Default == "" {
+		if !given && field.Required() {
 			missing = append(missing, field.Name)
 		}
 	}

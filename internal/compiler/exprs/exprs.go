@@ -100,7 +100,7 @@ func Param(f *ir.Field, place ir.Place) Name {
 
 // Argument returns the type that a value given for a field must have. It admits nil if the field may be left out.
 func Argument(f *ir.Field) *ir.Type {
-	if (f.Optional || f.Default != "") && !nullable(f.Type) {
+	if !f.Required() && !nullable(f.Type) {
 		return join(f.Type, nullType)
 	}
 	return f.Type

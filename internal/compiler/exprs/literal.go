@@ -137,7 +137,7 @@ func variantFor(src *ast.MapNode, want *ir.Type) *ir.Type {
 			continue
 		}
 		for _, f := range u.Fields {
-			if !f.Optional && f.Default == "" {
+			if f.Required() {
 				score--
 			}
 		}
@@ -172,7 +172,7 @@ func pairScore(pair *ast.PairNode, t *ir.Type) int {
 	switch {
 	case value != "" && !admits(f.Type, value):
 		return -maxNodes
-	case f.Optional || f.Default != "":
+	case !f.Required():
 		return 0
 	}
 	return 1
@@ -204,7 +204,7 @@ func (c *checker) object(src *ast.MapNode, want *ir.Type) *ir.Term {
 		}
 	}
 	for _, f := range target.Fields {
-		if ok && !f.Optional && f.Default == "" && outsideField(result, f.Outside) == nil {
+		if ok && f.Required() && outsideField(result, f.Outside) == nil {
 			c.errorf(diag.ExprType, src, "the field %q is missing", f.Name).Notef(f.Span, "%s is declared here", f.Name)
 			ok = false
 		}

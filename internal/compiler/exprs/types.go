@@ -307,7 +307,7 @@ func (a assumed) compare(from, to *ir.Type) bool {
 
 func (a assumed) record(from, to *ir.Type) bool {
 	for _, want := range to.Fields {
-		required, have := !want.Optional && want.Default == "", outsideField(from, want.Outside)
+		required, have := want.Required(), outsideField(from, want.Outside)
 		if have == nil && required || have != nil && (!a.assignable(have.Type, want.Type) || required && have.Optional && have.Default == "") {
 			return false
 		}

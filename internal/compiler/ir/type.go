@@ -76,6 +76,9 @@ type Field struct {
 	Default  jsonv.Value // checked; a field with a default may be left out, and is then filled in
 }
 
+// Required reports whether the field must be given.
+func (f *Field) Required() bool { return !f.Optional && f.Default == "" }
+
 // Member is a member of an enum.
 type Member struct {
 	Name    string

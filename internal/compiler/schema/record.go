@@ -24,7 +24,7 @@ func (w *writer) record(t *ir.Type, s *site) {
 		}
 		w.ObjEnd()
 	}
-	required := func(f *ir.Field) bool { return !omittable(f) || !w.has(optionals) }
+	required := func(f *ir.Field) bool { return f.Required() || !w.has(optionals) }
 	if !w.has(optionals) || slices.ContainsFunc(t.Fields, required) {
 		w.key("required")
 		w.ArrStart()
@@ -45,9 +45,9 @@ func (w *writer) record(t *ir.Type, s *site) {
 
 func (w *writer) property(f *ir.Field) {
 	s := site{doc: f.Doc, fallback: f.Default}
-	if omittable(f) && w.has(optionals) {
+	if !f.Required() && w.has(optionals) {
 		w.used.optionals++
-	} else if omittable(f) {
+	} else if !f.Required() {
 		// The model says "absent" with null. Where null is a value too, and no default says what absence
 		// means, it could not leave the field out, and might clear something that it meant to keep.
 		nullable := admitsNull(f.Type)
@@ -62,8 +62,6 @@ func (w *writer) property(f *ir.Field) {
 }
 
 func (w *writer) name(f *ir.Field) string { return shown(f.Outside, f.Alias, w.propertyName) }
-
-func omittable(f *ir.Field) bool { return f.Optional || f.Default != "" }
 
 func admitsNull(t *ir.Type) bool {
 	t = t.Underlying()

@@ -29,7 +29,7 @@ func summary(tool ir.Shown) string {
 		if f.Default != "" && !f.Default.IsNull() && len(f.Default) <= 16 {
 			text += " = " + string(f.Default)
 		}
-		return text, !omittable(f)
+		return text, f.Required()
 	})
 }
 
@@ -45,7 +45,7 @@ func (v view) of(tool ir.Shown, parameter func(*ir.Field) (text string, needed b
 	}
 	for _, optional := range [...]bool{false, true} {
 		for _, f := range tool.Params.Underlying().Fields {
-			if omittable(f) != optional {
+			if f.Required() == optional {
 				continue
 			}
 			if text, needed := parameter(f); needed || len(line) == start || omitted == 0 && len(line)-start+len(text) <= v.parameters {
@@ -67,7 +67,7 @@ func (v view) of(tool ir.Shown, parameter func(*ir.Field) (text string, needed b
 
 func fieldName(f *ir.Field) string {
 	name := shown(f.Outside, f.Alias, never)
-	if omittable(f) {
+	if !f.Required() {
 		return name + "?"
 	}
 	return name

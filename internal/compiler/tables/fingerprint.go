@@ -75,8 +75,8 @@ func (f *fingerprinter) node(p *table.Program, node *table.Node) {
 }
 
 func (f *fingerprinter) typ(t *table.Type) {
-	if t != nil && t.Kind == table.Ref {
-		t = t.Ref.DendronType()
+	if t != nil {
+		t = t.Resolved()
 	}
 	if seen := f.types[t]; t == nil || seen != 0 {
 		f.numbers(-int32(seen))

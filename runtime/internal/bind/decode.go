@@ -24,9 +24,7 @@ type decoder struct {
 }
 
 func (d *decoder) value(t *table.Type, v reflect.Value) {
-	for t.Kind == table.Ref {
-		t = t.Ref.DendronType()
-	}
+	t = t.Resolved()
 	if t.Kind == table.JSON || t.Kind == table.Null {
 		allocate(v).SetBytes([]byte(d.raw()))
 		return

@@ -64,9 +64,8 @@ var (
 )
 
 func (e *encoder) value(t *table.Type, v reflect.Value, depth int) error {
-	for ; t.Kind == table.Ref; t = t.Ref.DendronType() {
-		e.unproved = e.unproved || t.Limits != nil
-	}
+	e.unproved = e.unproved || t.Limits != nil // a Ref has limits of its own
+	t = t.Resolved()
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
@@ -193,7 +192,7 @@ func (e *encoder) record(t *table.Type, v reflect.Value, depth int) error {
 	e.ObjStart()
 	for i := range t.Fields {
 		f, field := &t.Fields[i], v.Field(i)
-		if (f.Optional || f.Default != "") && isNil(field) {
+		if !f.Required() && isNil(field) {
 			e.unproved = e.unproved || f.Default != ""
 			continue
 		}

@@ -38,7 +38,7 @@ func findDrift(tools []*table.Tool, listed []jsonv.Value) drift {
 		name := cmp.Or(tool.Via.Remote, tool.Name)
 		if schema, ok := schemas[name]; !ok {
 			found[name] = name + " is missing"
-		} else if misfits := misfits(backend.Resolve(tool.Params), schema); misfits != nil {
+		} else if misfits := misfits(tool.Params.Resolved(), schema); misfits != nil {
 			found[name] = name + " " + strings.Join(misfits, ", and ")
 		}
 	}
@@ -78,7 +78,7 @@ func listsEveryName(schema jsonv.Value) bool {
 // fits reports whether a schema's type, which is a name or a list of them, admits a type of the source.
 func fits(t *table.Type, wanted jsonv.Value) bool {
 	admits := func(name string) bool { return strings.Contains(string(wanted), `"`+name+`"`) }
-	t = backend.Resolve(t)
+	t = t.Resolved()
 	switch t.Kind {
 	case table.String:
 		return admits("string")

@@ -320,9 +320,9 @@ func (l *level) compareFields(a, b *ir.Type) {
 	}
 	added := func(f *ir.Field) {
 		switch {
-		case !omittable(f) && (l.role == output || a.Open):
+		case f.Required() && (l.role == output || a.Open):
 			note(f, narrows, "added, and required")
-		case !omittable(f):
+		case f.Required():
 			note(f, narrows|widens, "added, and required")
 		case l.role == output:
 			note(f, 0, "added")
@@ -337,11 +337,11 @@ func (l *level) compareFields(a, b *ir.Type) {
 	match(a.Fields, b.Fields, name, gone, func(x, y *ir.Field) {
 		l.parts = append(l.parts, part{x.Type, y.Type, "." + y.Outside, y.Span})
 		switch {
-		case omittable(x) && !omittable(y):
+		case !x.Required() && y.Required():
 			note(y, narrows, "now required")
-		case !omittable(x) && y.Default != "" && (!y.Optional || l.role == output):
+		case x.Required() && y.Default != "" && (!y.Optional || l.role == output):
 			note(y, 0, "now has the default %s", brief(string(y.Default)))
-		case !omittable(x) && y.Optional:
+		case x.Required() && y.Optional:
 			note(y, widens, "now optional")
 		case (x.Default == "") != (y.Default == "") || x.Default != "" && !jsonv.Equal(x.Default, y.Default):
 			note(y, redefines|widens, "the default changed from %s to %s", shown(x.Default), shown(y.Default))
@@ -370,7 +370,5 @@ func (l *level) compareFields(a, b *ir.Type) {
 		l.note(rewords, "the fields are in another order")
 	}
 }
-
-func omittable(f *ir.Field) bool { return f.Optional || f.Default != "" }
 
 func shown[T ~string](value T) string { return cmp.Or(brief(string(value)), "none") }

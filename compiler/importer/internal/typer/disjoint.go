@@ -89,7 +89,7 @@ func (p *prover) apart(a, b *ir.Type, depth int) bool {
 		return a.Limits.MinLen > 0 && p.disjoint(a.Elem, b.Elem, depth+1)
 	}
 	return slices.ContainsFunc(a.Fields, func(f *ir.Field) bool {
-		if f.Optional || f.Default != "" {
+		if !f.Required() {
 			return false
 		}
 		if b.Kind == ir.Map {

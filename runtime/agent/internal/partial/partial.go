@@ -82,7 +82,7 @@ func (p *Parser) peek() byte {
 }
 
 func (p *Parser) value(t *table.Type, v reflect.Value, depth int) {
-	bare := withoutNull(t)
+	bare := t.WithoutNull() // the Go type of `T | null` is that of T, or a pointer to it
 	switch next := p.peek(); {
 	case depth > maxDepth:
 		p.whole(t, v)
@@ -221,17 +221,6 @@ func (p *Parser) raw() (text []byte) {
 		}
 	}
 	return text
-}
-
-// withoutNull returns T for `T | null`, whose Go type is that of T or a pointer to it.
-func withoutNull(t *table.Type) *table.Type {
-	for t.Kind == table.Ref {
-		t = t.Ref.DendronType()
-	}
-	if i := slices.IndexFunc(t.Variants, func(v *table.Type) bool { return v.Kind == table.Null }); i >= 0 && len(t.Variants) == 2 {
-		return withoutNull(t.Variants[1-i])
-	}
-	return t
 }
 
 func allocate(v reflect.Value) reflect.Value {

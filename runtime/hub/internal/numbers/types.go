@@ -17,7 +17,7 @@ func variants(types []*table.Type) (flat []*table.Type) {
 		case t == nil:
 			add(anyValue)
 		case t.Kind == table.Ref:
-			add(t.Ref.DendronType())
+			add(t.Resolved())
 		case t.Kind == table.Union:
 			for _, variant := range t.Variants {
 				add(variant)

@@ -46,11 +46,3 @@ func Field(object jsonv.Value, name string) jsonv.Value {
 	}
 	return object.Field(name)
 }
-
-// Resolve returns the type that a Ref stands for, and any other as it is.
-func Resolve(t *table.Type) *table.Type {
-	for t.Kind == table.Ref {
-		t = t.Ref.DendronType()
-	}
-	return t
-}
