@@ -1,11 +1,12 @@
 package runtime
 
 import (
-	"bytes"
 	"errors"
+	"fmt"
 	"hash/crc32"
-	"hash/fnv"
 	"slices"
+
+	"github.com/dendronc/dendron/runtime/internal/once"
 )
 
 // A walk remembers every call id, so that none runs twice, but only the latest answers.
@@ -16,8 +17,6 @@ const (
 
 // answer is how a call with an id ended.
 type answer struct {
-	ID      string   `json:"id"`
-	Digest  uint32   `json:"digest"`
 	Outcome Outcome  `json:"outcome,omitempty"`
 	Text    string   `json:"text,omitempty"`
 	JSON    bool     `json:"json,omitempty"`
@@ -25,57 +24,62 @@ type answer struct {
 	Cause   string   `json:"cause,omitempty"`
 }
 
-func (a *answer) size() int { return len(a.Text) + len(a.Cause) }
-
-type answers struct {
-	latest    []answer
-	bytes     int
-	forgotten []byte // the mark of each older id, which keeps a long walk cheap to save
+type savedAnswer struct {
+	ID     string `json:"id"`
+	Digest uint32 `json:"digest"`
+	answer
 }
+
+type answers struct{ once.Log[uint32, answer] }
 
 // digest tells a repeat of a call from another call that reuses its id.
 func digest(tool Tool, args []byte) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE(args), crc32.IEEETable, []byte(tool.Name()))
 }
 
-// mark stands for an id in eight bytes. A chance match would refuse a call, and never repeat one.
-func mark(id string) []byte {
-	h := fnv.New64a()
-	h.Write([]byte(id))
-	return h.Sum(make([]byte, 0, 8))
-}
-
 func (as *answers) record(p *Pending, a answer) {
 	if p.id != "" && !p.walk.noAnswers {
-		a.ID, a.Digest = p.id, p.digest
-		as.add(a)
+		as.add(p.id, p.digest, a)
 	}
 }
 
-func (as *answers) add(a answer) {
-	as.latest = append(as.latest, a)
-	as.bytes += a.size()
-	for len(as.latest) > maxAnswers || len(as.latest) > 1 && as.bytes > maxAnswerBytes {
-		as.bytes -= as.latest[0].size()
-		as.forgotten = append(as.forgotten, mark(as.latest[0].ID)...)
-		as.latest[0] = answer{}
-		as.latest = as.latest[1:]
+func (as *answers) add(id string, digest uint32, a answer) {
+	entry := once.Entry[uint32, answer]{ID: id, Digest: digest, Answer: a, Size: len(a.Text) + len(a.Cause)}
+	as.Add(entry, once.Limits{MaxAnswers: maxAnswers, MaxBytes: maxAnswerBytes})
+}
+
+func (as *answers) save() []savedAnswer {
+	saved := make([]savedAnswer, len(as.Kept()))
+	for i, e := range as.Kept() {
+		saved[i] = savedAnswer{e.ID, e.Digest, e.Answer}
 	}
+	return saved
+}
+
+func (as *answers) restore(s *savedWalk) error {
+	if err := as.Forgotten.Decode(s.Forgotten); err != nil {
+		return fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	for _, a := range s.Answers {
+		if a.Outcome > Unknown {
+			return errDamaged
+		}
+		as.add(a.ID, a.Digest, a.answer)
+	}
+	return nil
 }
 
 // recall returns an error if the call's id has been used. The walk is locked.
 func (w *Walk) recall(p *Pending) error {
 	name := p.tool.Alias()
-	i := slices.IndexFunc(w.answers.latest, func(a answer) bool { return a.ID == p.id })
-	switch {
-	case i < 0 && bytes.Contains(w.answers.forgotten, mark(p.id)):
-		return w.callError(name, Refused, errors.New("a call with its id was made before, and the answer is no longer kept"))
-	case i < 0:
-		return nil
-	case w.answers.latest[i].Digest != p.digest:
-		return w.callError(name, Refused, errors.New("its call id was used for a different call"))
+	a, err := w.answers.Find(p.id, p.digest)
+	if err != nil {
+		return w.callError(name, Refused, err)
 	}
-	a, repeated := &w.answers.latest[i], &Repeated{}
+	if a == nil {
+		return nil
+	}
+	repeated := &Repeated{}
 	if a.Outcome == Succeeded {
 		repeated.Result = Result{Text: a.Text, JSON: a.JSON, Labels: slices.Clone(a.Labels), Repeated: true}
 	}

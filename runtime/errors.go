@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/internal/once"
 )
 
 // Outcome is how a call ended.
@@ -38,7 +39,7 @@ var (
 	ErrDenied     = errors.New("approval was denied")
 	ErrBusy       = errors.New("another call is still running")
 	// ErrUnknownOutcome is also for handlers: wrap it when a call may have taken effect though it failed.
-	ErrUnknownOutcome = errors.New("the outcome is unknown")
+	ErrUnknownOutcome = once.ErrUnknownOutcome
 )
 
 // CallError is why a call gave no result. Its text is written for the model, so send it back as the tool's answer.

@@ -110,12 +110,8 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 		}
 		w.unsettled.add(name)
 	}
-	w.answers.forgotten = s.Forgotten
-	for _, a := range s.Answers {
-		if a.Outcome > Unknown {
-			return nil, errDamaged
-		}
-		w.answers.add(a)
+	if err := w.answers.restore(s); err != nil {
+		return nil, err
 	}
 	if s.Running != nil {
 		err = w.restoreCall(s.Running, nodes)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime/internal/bind"
+	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -74,7 +75,7 @@ func (p *Pending) invokeInTime(ctx context.Context) (Result, jsonv.Value, error)
 	case err := <-done:
 		return result, out, err
 	case <-ctx.Done():
-		return Result{}, "", unknownOutcome{context.Cause(ctx)}
+		return Result{}, "", once.InDoubt(context.Cause(ctx))
 	}
 }
 
@@ -107,7 +108,7 @@ func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, e
 	}
 	if err != nil && ctx.Err() != nil {
 		// Whatever the handler made of it, it was cut short.
-		err = unknownOutcome{err}
+		err = once.InDoubt(err)
 	}
 	if err != nil {
 		return Result{}, "", err
@@ -121,11 +122,6 @@ type masking interface {
 	RefuseMasks(tool Tool, args jsonv.Value) error
 }
 
-// unknownOutcome marks an error as ErrUnknownOutcome without changing its text.
-type unknownOutcome struct{ error }
-
-func (u unknownOutcome) Unwrap() []error { return []error{u.error, ErrUnknownOutcome} }
-
 // readOutput checks a result against its type. It leaves out empty for text, which is quoted only if it is read.
 // Typed means that a generated method returned it.
 func readOutput(t *table.Type, output any, typed bool) (result Result, out jsonv.Value, err error) {
@@ -135,7 +131,7 @@ func readOutput(t *table.Type, output any, typed bool) (result Result, out jsonv
 		result.Text, result.JSON = out.Plain(), out.Kind() != jsonv.StringKind
 	}
 	if err != nil {
-		return Result{}, "", unknownOutcome{fmt.Errorf("its result has the wrong type: %w", err)}
+		return Result{}, "", once.InDoubt(fmt.Errorf("its result has the wrong type: %w", err))
 	}
 	result.Value = output
 	return result, out, nil

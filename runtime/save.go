@@ -29,7 +29,7 @@ type savedWalk struct {
 	Found     []string       `json:"found,omitempty"`
 	Unsettled []string       `json:"unsettled,omitempty"`
 	Withheld  []string       `json:"withheld,omitempty"`
-	Answers   []answer       `json:"answers,omitempty"`
+	Answers   []savedAnswer  `json:"answers,omitempty"`
 	Forgotten []byte         `json:"forgotten,omitempty"`
 	Running   *savedCall     `json:"running,omitempty"`
 }
@@ -73,7 +73,7 @@ func (w *Walk) MarshalJSON() ([]byte, error) {
 func (w *Walk) save() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
-		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.latest, Forgotten: w.answers.forgotten,
+		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.save(), Forgotten: w.answers.Forgotten.Encode(),
 		Found: w.toolNames(w.found), Unsettled: w.unsettled.list(), Withheld: w.toolNames(w.withheld),
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}

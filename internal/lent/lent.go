@@ -7,6 +7,10 @@ import "encoding/json"
 // Runtime is set by package runtime as a program starts.
 var Runtime any
 
+// WatchAgents is set by package agent, for package flow. It makes the agent.Option with which a Runner reports the
+// events of its agents.
+var WatchAgents any
+
 // Brief is what an agent starts from.
 type Brief struct {
 	Args       json.RawMessage // checked, with defaults filled in

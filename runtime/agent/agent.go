@@ -84,7 +84,11 @@ func NewRunner(program *runtime.Program, handlers any, opts ...Option) runtime.R
 			return c.runner.RunTool(ctx, tool, args)
 		}
 		// The tool may be of a later version of the program, which a walk has been upgraded to.
-		s, err := (&run{config: c.of(tool.Program())}).whole(ctx, tool, args)
+		r := &run{config: c.of(tool.Program())}
+		if c.onEvent != nil {
+			r.watch = newWatcher(r.config, tool, c.onEvent).pass
+		}
+		s, err := r.whole(ctx, tool, args)
 		if err != nil {
 			return nil, s.doubt(err)
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/once"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -102,9 +104,9 @@ func (l *loop) finish(args string) outcome {
 
 func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted *bool) (outcome, error) {
 	pending := l.walk.Running()
-	if pending != nil && (l.Delegate == nil || !isModelAgent(pending.Tool())) {
+	if pending != nil && (l.Delegate == nil || !toolcall.IsModelAgent(pending.Tool())) {
 		*attempted, l.Delegate = true, nil
-		return outcome{err: pending.Fail(fmt.Errorf("the process that ran it stopped, so %w", runtime.ErrUnknownOutcome))}, nil
+		return outcome{err: pending.Fail(once.ErrAbandoned)}, nil
 	}
 	if pending == nil {
 		var err error
@@ -126,7 +128,7 @@ func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted 
 	}
 	*attempted = true
 	tool := pending.Tool()
-	if isModelAgent(tool) {
+	if toolcall.IsModelAgent(tool) {
 		return l.delegate(ctx, pending)
 	}
 	l.Effects = l.Effects || !tool.Repeatable()
@@ -151,10 +153,6 @@ func (l *loop) withholdUnsettled(ctx context.Context) {
 			l.walk.Withhold(tool)
 		}
 	}
-}
-
-func isModelAgent(tool runtime.Tool) bool {
-	return sibling.Agent(tool) != nil && sibling.Agent(tool).Command == nil
 }
 
 func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result runtime.Result, err error) {

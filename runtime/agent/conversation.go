@@ -114,11 +114,11 @@ func (c *Conversation[In, Out]) Load(ctx context.Context) (Turn[Out], []model.Me
 	if err != nil {
 		return Turn[Out]{}, nil, err
 	}
-	body, err := store.Peek(ctx, c.store, c.shelf().head())
+	body, err := store.Peek(ctx, c.store, c.storage().head())
 	if err != nil {
 		return Turn[Out]{}, nil, err
 	}
-	saved, err := c.shelf().load(ctx, body, tool)
+	saved, err := c.storage().load(ctx, body, tool)
 	if err == nil && saved.State == nil {
 		err = ErrNoConversation
 	}
@@ -131,15 +131,15 @@ func (c *Conversation[In, Out]) Load(ctx context.Context) (Turn[Out], []model.Me
 
 // Delete removes the conversation, once no turn is running.
 func (c *Conversation[In, Out]) Delete(ctx context.Context) error {
-	return store.Hold(ctx, c.store, c.shelf().head(), c.agent.config.lease, func(ctx context.Context, held store.Held) error {
+	return store.Hold(ctx, c.store, c.storage().head(), c.agent.config.lease, func(ctx context.Context, held store.Held) error {
 		if err := held.Save(ctx, nil); err != nil {
 			return err
 		}
-		return c.shelf().deleteChunks(ctx)
+		return c.storage().deleteChunks(ctx)
 	})
 }
 
-func (c *Conversation[In, Out]) shelf() shelf { return shelf{c.store, c.id} }
+func (c *Conversation[In, Out]) storage() storage { return storage{c.store, c.id} }
 
 func (c *Conversation[In, Out]) tool() (runtime.Tool, error) {
 	tool, err := c.agent.tool()
@@ -178,8 +178,8 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 	if err != nil {
 		return turn, err
 	}
-	err = store.Hold(ctx, c.store, c.shelf().head(), c.agent.config.lease, func(ctx context.Context, held store.Held) error {
-		saved, err := c.shelf().load(ctx, held.Body(), tool)
+	err = store.Hold(ctx, c.store, c.storage().head(), c.agent.config.lease, func(ctx context.Context, held store.Held) error {
+		saved, err := c.storage().load(ctx, held.Body(), tool)
 		if err != nil {
 			return err
 		}
@@ -193,7 +193,7 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 			w.top, r.watch = saved.State, w.pass
 		}
 		if !saved.State.ended() {
-			save := func(ctx context.Context) error { return c.shelf().save(ctx, held, saved) }
+			save := func(ctx context.Context) error { return c.storage().save(ctx, held, saved) }
 			if err := r.takeTurn(ctx, tool, saved, save); err != nil {
 				return err
 			}

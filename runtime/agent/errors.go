@@ -69,8 +69,3 @@ func DenialOf(program *runtime.Program, err error) (DenialCode, bool) {
 type halt struct{ error }
 
 func (h halt) Unwrap() error { return h.error }
-
-// inDoubt marks a failure as one that may have had effects, without changing its text.
-type inDoubt struct{ error }
-
-func (d inDoubt) Unwrap() []error { return []error{d.error, runtime.ErrUnknownOutcome} }

@@ -2,8 +2,10 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
 )
@@ -23,6 +25,7 @@ type config struct {
 	approver    runtime.Approver
 	asker       Asker
 	onStep      func(context.Context, *Step) error
+	onEvent     func(Event[json.RawMessage]) // for the agents that NewRunner runs
 	tracer      Tracer
 	recorder    Recorder
 	embed       runtime.Embedder
@@ -41,6 +44,12 @@ func newConfig(program *runtime.Program, handlers any, opts []Option) *config {
 		c.runner, _ = program.Backends.(runtime.Runner)
 	}
 	return c
+}
+
+func init() {
+	lent.WatchAgents = func(onEvent func(Event[json.RawMessage])) Option {
+		return func(c *config) { c.onEvent = onEvent }
+	}
 }
 
 func (c config) of(program *runtime.Program) *config {

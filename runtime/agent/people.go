@@ -3,8 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/once"
 )
 
 // ErrPause is for an Approver or an Asker that has no answer yet. It pauses a Conversation.
@@ -45,10 +44,10 @@ type decision struct {
 	answer   string
 }
 
-// await returns the decision on something, if the caller came with it, and notes that it is needed if not.
+// await returns the decision that the caller brought for an approval or a question. If there is none, it notes that
+// the conversation would have to wait for one.
 func (r *run) await(w Waiting, callID string) *decision {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", callID, w.Tool, w.Args))
-	w.ID = hex.EncodeToString(sum[:12])
+	w.ID = once.Name([]byte(w.Args), callID, w.Tool)[:24]
 	if d := r.decision; d != nil && d.id == w.ID {
 		return d
 	}

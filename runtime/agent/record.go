@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 
-	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/internal/exactjson"
+	"github.com/dendronc/dendron/runtime/internal/once"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 )
 
 // Recorder lets a durable engine run an agent again after a crash without doing anything twice. It calls do and
@@ -28,6 +28,7 @@ type Work struct {
 	Call       *runtime.Pending // nil unless the work is a tool call; for reading only, as the run ends it
 }
 
+// record does work through a recorder, which may be nil, and keeps its value as JSON.
 func record[T any](ctx context.Context, recorder Recorder, work Work, do func(context.Context) (T, error)) (value T, err error) {
 	if recorder == nil {
 		return do(ctx)
@@ -37,7 +38,7 @@ func record[T any](ctx context.Context, recorder Recorder, work Work, do func(co
 		if err != nil {
 			return nil, err
 		}
-		return exactJSON(value)
+		return exactjson.Marshal(value)
 	})
 	if err != nil {
 		return value, err
@@ -48,51 +49,28 @@ func record[T any](ctx context.Context, recorder Recorder, work Work, do func(co
 	return value, nil
 }
 
-// toolRecord is enough to end a call as it ended before.
-type toolRecord struct {
-	Result  string `json:"result,omitempty"` // as JSON
-	Failure string `json:"failure,omitempty"`
-	Unknown bool   `json:"unknown,omitempty"`
-	// Unsettled holds the tools that were barred once it had ended, which a flow can add to even if it succeeds.
-	Unsettled []string `json:"unsettled,omitempty"`
-}
-
+// recordTool runs a call through the recorder, or ends it as the recorder says that it ended before.
 func (l *loop) recordTool(ctx context.Context, pending *runtime.Pending) (outcome, error) {
-	var live *runtime.Result
-	var liveErr error
+	var ran bool
+	var result runtime.Result
+	var callErr error
 	work := Work{Name: pending.ID() + " " + pending.Tool().Name(), Repeatable: pending.Tool().Repeatable(), Call: pending}
-	kept, err := record(ctx, l.shared.recorder, work, func(ctx context.Context) (toolRecord, error) {
-		if live == nil {
-			live, l.shared.live = new(runtime.Result), true
-			*live, liveErr = l.runTool(ctx, pending)
+	kept, err := record(ctx, l.shared.recorder, work, func(ctx context.Context) (toolcall.Record, error) {
+		if !ran {
+			ran, l.shared.live = true, true
+			result, callErr = l.runTool(ctx, pending)
 		}
-		kept := toolRecord{Unsettled: l.walk.Unsettled()}
-		switch call, failed := errors.AsType[*runtime.CallError](liveErr); {
-		case failed && call.Outcome != runtime.Succeeded:
-			kept.Failure, kept.Unknown = call.Cause.Error(), call.Outcome == runtime.Unknown
-		case live.JSON:
-			kept.Result = live.Text
-		default:
-			kept.Result = string(jsonv.Text(live.Text))
-		}
-		return kept, nil
+		return toolcall.RecordOf(l.walk, result, callErr), nil
 	})
-	if live == nil && err == nil {
-		sibling.Runtime.Unsettle(pending, kept.Unsettled...)
-	}
 	switch {
-	case live == nil && errors.Is(err, runtime.ErrUnknownOutcome):
+	case !ran && errors.Is(err, runtime.ErrUnknownOutcome):
 		return outcome{err: pending.Fail(err)}, nil
 	case err != nil:
 		return outcome{}, halt{err}
-	case live != nil:
-		return outcomeOf(*live, liveErr), nil
-	case kept.Result != "":
-		return outcomeOf(pending.Record(json.RawMessage(kept.Result))), nil
-	case kept.Unknown:
-		return outcome{err: pending.Fail(inDoubt{errors.New(kept.Failure)})}, nil
+	case ran:
+		return outcomeOf(result, callErr), nil
 	}
-	return outcome{err: pending.Fail(errors.New(kept.Failure))}, nil
+	return outcomeOf(kept.Replay(pending)), nil
 }
 
 // hookRecord is what the hooks said of a call.
@@ -126,8 +104,7 @@ func (r *run) recordingHooks(ctx context.Context) context.Context {
 
 func (r *run) recordBefore(ctx context.Context, hooks *runtime.Hooks, call runtime.Approval) (json.RawMessage, error) {
 	// The arguments are in the name, so that what was said of them cannot pass to others if the agent is changed.
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s", call.Tool.Name(), call.Args))
-	work := Work{Name: fmt.Sprintf("%s hooks %x", call.ID, sum[:6]), Repeatable: true}
+	work := Work{Name: call.ID + " hooks " + once.Name(call.Args, call.Tool.Name())[:12], Repeatable: true}
 	kept, err := record(ctx, r.recorder, work, func(ctx context.Context) (hookRecord, error) {
 		r.live = true
 		args, err := hooks.Before(ctx, call)

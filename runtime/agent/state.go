@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -68,7 +69,7 @@ func (s *state) tell(text string) { s.Next.Text = paragraphs(s.Next.Text, text) 
 // doubt keeps a failed agent from being called again if that could repeat an effect.
 func (s *state) doubt(err error) error {
 	if s != nil && s.Effects {
-		return inDoubt{err}
+		return once.InDoubt(err)
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -11,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/exactjson"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/store"
 )
@@ -24,39 +24,31 @@ const (
 
 var errDamaged = errors.New("the stored conversation is damaged")
 
-// stored is the head.
+// stored is the head: the state of the loop, with the messages that are in no chunk yet.
 type stored struct {
 	Version int      `json:"version"`
 	Waiting *Waiting `json:"waiting,omitempty"`
 	State   *state   `json:"state"`
 }
 
-// chunk names the one before it, so one that a crash left unnamed does no harm.
+// chunk holds older messages. The head names the latest chunk, and each names the one before it. So a chunk that was
+// written just before a crash, and that nothing names, does no harm.
 type chunk struct {
 	Before   string            `json:"before,omitempty"`
 	Messages []json.RawMessage `json:"messages"`
 }
 
-// shelf is one conversation's part of a store.
-type shelf struct {
+// storage reads and writes the entries of one conversation.
+type storage struct {
 	store store.Store
 	id    string
 }
 
-func (sh shelf) head() string { return "conversation/" + url.PathEscape(sh.id) }
+func (st storage) head() string { return "conversation/" + url.PathEscape(st.id) }
 
-func (sh shelf) chunkPrefix() string { return sh.head() + "/" }
+func (st storage) chunkPrefix() string { return st.head() + "/" }
 
-// exactJSON leaves a provider's own data as it came, where json.Marshal would escape parts of it.
-func exactJSON(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
-}
-
-func (sh shelf) save(ctx context.Context, held store.Held, saved *stored) error {
+func (st storage) save(ctx context.Context, held store.Held, saved *stored) error {
 	for s := saved.State; s != nil; s = s.Delegate {
 		if s.budget != nil {
 			s.Spent = s.budget.total()
@@ -68,21 +60,21 @@ func (sh shelf) save(ctx context.Context, held store.Held, saved *stored) error 
 			}
 			s.Walk = string(walk)
 		}
-		if err := sh.saveMessages(ctx, s); err != nil {
+		if err := st.saveMessages(ctx, s); err != nil {
 			return err
 		}
 	}
 	saved.Version = storedVersion
-	body, err := exactJSON(saved)
+	body, err := exactjson.Marshal(saved)
 	if err != nil {
 		return err
 	}
 	return held.Save(ctx, body)
 }
 
-func (sh shelf) saveMessages(ctx context.Context, s *state) error {
+func (st storage) saveMessages(ctx context.Context, s *state) error {
 	for ; s.encoded < len(s.Messages); s.encoded++ {
-		message, err := exactJSON(&s.Messages[s.encoded])
+		message, err := exactjson.Marshal(&s.Messages[s.encoded])
 		if err != nil {
 			return err
 		}
@@ -95,20 +87,20 @@ func (sh shelf) saveMessages(ctx context.Context, s *state) error {
 	if size < chunkBytes {
 		return nil
 	}
-	body, err := exactJSON(chunk{s.Chunk, s.Recent})
+	body, err := exactjson.Marshal(chunk{s.Chunk, s.Recent})
 	if err != nil {
 		return err
 	}
 	// If the chunk cannot be written, the head can hold its messages a while longer.
 	name := rand.Text()
-	if _, err := sh.store.Put(ctx, sh.chunkPrefix()+name, body, store.Absent, 0); err == nil {
+	if _, err := st.store.Put(ctx, st.chunkPrefix()+name, body, store.Absent, 0); err == nil {
 		s.Chunk, s.Recent = name, nil
 	}
 	return nil
 }
 
 // load reads a head and its chunks. The State is nil if the head is empty.
-func (sh shelf) load(ctx context.Context, head []byte, tool runtime.Tool) (*stored, error) {
+func (st storage) load(ctx context.Context, head []byte, tool runtime.Tool) (*stored, error) {
 	saved := &stored{}
 	if len(head) == 0 {
 		return saved, nil
@@ -122,7 +114,7 @@ func (sh shelf) load(ctx context.Context, head []byte, tool runtime.Tool) (*stor
 		return nil, fmt.Errorf("%w, with the agent %s", ErrStarted, saved.State.Agent)
 	}
 	for s := saved.State; s != nil; s = s.Delegate {
-		if err := sh.loadMessages(ctx, s); err != nil {
+		if err := st.loadMessages(ctx, s); err != nil {
 			return nil, err
 		}
 		needsReply := s.Answering || s.Replied || s.Misses > 0 || len(s.Next.Results) > 0
@@ -133,10 +125,10 @@ func (sh shelf) load(ctx context.Context, head []byte, tool runtime.Tool) (*stor
 	return saved, nil
 }
 
-func (sh shelf) loadMessages(ctx context.Context, s *state) error {
+func (st storage) loadMessages(ctx context.Context, s *state) error {
 	parts, seen := [][]json.RawMessage{s.Recent}, map[string]bool{}
 	for name := s.Chunk; name != ""; {
-		entry, err := sh.store.Get(ctx, sh.chunkPrefix()+name)
+		entry, err := st.store.Get(ctx, st.chunkPrefix()+name)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("reading from the store: %w", err)
 		}
@@ -157,10 +149,10 @@ func (sh shelf) loadMessages(ctx context.Context, s *state) error {
 	return nil
 }
 
-func (sh shelf) deleteChunks(ctx context.Context) error {
-	for entry, err := range sh.store.List(ctx, sh.chunkPrefix()) {
+func (st storage) deleteChunks(ctx context.Context) error {
+	for entry, err := range st.store.List(ctx, st.chunkPrefix()) {
 		if err == nil {
-			err = sh.store.Delete(ctx, entry.Key, store.Any)
+			err = st.store.Delete(ctx, entry.Key, store.Any)
 		}
 		if err != nil {
 			return err

@@ -124,7 +124,7 @@ type watcher[Out any] struct {
 	result *table.Type
 	emit   func(Event[Out])
 
-	top    *state // the first to be heard from
+	top    *state // of the outermost agent, which sends the first update
 	value  *Out
 	text   strings.Builder
 	parser *partial.Parser

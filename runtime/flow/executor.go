@@ -7,9 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -109,6 +111,8 @@ func (x *Executor) now() time.Time {
 	return time.Now()
 }
 
+var watchAgents = lent.WatchAgents.(func(func(agent.Event[json.RawMessage])) agent.Option)
+
 func (x *Executor) agentRunner(call Call, emit func(Event), opts []agent.Option) runtime.RunnerFunc {
 	// A flow that the agent calls is a run of its own, whose events would pass for this one's.
 	unobserved := *x
@@ -120,18 +124,18 @@ func (x *Executor) agentRunner(call Call, emit func(Event), opts []agent.Option)
 	if x.approver != nil {
 		own = append(own, agent.WithApprover(x.approver))
 	}
-	var watch func(agent.Event[json.RawMessage])
 	if emit != nil {
-		watch = func(e agent.Event[json.RawMessage]) { x.relay(call.Node, &e, emit) }
+		own = append(own, watchAgents(func(e agent.Event[json.RawMessage]) { x.relay(call.Node, &e, emit) }))
 	}
 	return func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
 		if len(x.hooks) > 0 {
 			ctx = runtime.WithHooks(ctx, x.agentHooks(call.Node))
 		}
-		return agent.RunWatched(ctx, tool, args, x.handlers, watch, slices.Concat(x.agents, own, opts)...)
+		return agent.NewRunner(tool.Program(), x.handlers, slices.Concat(x.agents, own, opts)...).RunTool(ctx, tool, args)
 	}
 }
 
+// relay emits an agent's event as one of its node's.
 func (x *Executor) relay(node string, e *agent.Event[json.RawMessage], emit func(Event)) {
 	event := Event{At: x.now(), Node: node}
 	switch e.Kind {
@@ -165,7 +169,7 @@ func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.Raw
 	case sibling.Flow(tool) != nil:
 		m, err := x.drive(ctx, tool, Setup{ID: id, Input: args, approved: true})
 		if err != nil && m != nil && m.Effects() {
-			return nil, inDoubt{err} // so that a walk does not let the model start it again
+			return nil, once.InDoubt(err) // so that a walk does not let the model start it again
 		}
 		if err != nil {
 			return nil, err
@@ -178,7 +182,3 @@ func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.Raw
 	}
 	return nil, fmt.Errorf("this program was given no handler or back end for %s", tool)
 }
-
-type inDoubt struct{ error }
-
-func (d inDoubt) Unwrap() []error { return []error{d.error, runtime.ErrUnknownOutcome} }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -98,13 +99,11 @@ func (x *Executor) agentHooks(node string) *runtime.Hooks {
 
 // resultOf restates how a walk's call ended.
 func resultOf(ended runtime.Result, err error, at time.Time) Result {
-	if failure, ok := errors.AsType[*runtime.CallError](err); ok && failure.Outcome != runtime.Succeeded {
+	value, failure := toolcall.Ended(ended, err)
+	if failure != nil {
 		return Failure(failure.Outcome, failure.Cause, at)
 	}
-	if ended.JSON {
-		return Result{Value: jsonv.Value(ended.Text), At: at}
-	}
-	return Result{Value: jsonv.Text(ended.Text), At: at}
+	return Result{Value: value, At: at}
 }
 
 // clockOnly is the memory of a `confirm when`, which reads nothing but its arguments and now().

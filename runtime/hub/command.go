@@ -16,6 +16,7 @@ import (
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/hub/denden"
+	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -65,18 +66,10 @@ func (h *Hub) runCommand(ctx context.Context, tool runtime.Tool, args json.RawMe
 		err = fmt.Errorf("%w, after a denial: %w", err, c.limit)
 	}
 	if err != nil && c.effects {
-		err = marked{err, runtime.ErrUnknownOutcome}
+		err = once.InDoubt(err)
 	}
 	return output, err
 }
-
-// marked is an error in which errors.Is also finds another.
-type marked struct {
-	error
-	also error
-}
-
-func (m marked) Unwrap() []error { return []error{m.error, m.also} }
 
 // execute runs the process until it ends, or its caller does, and returns what it printed.
 func (h *Hub) execute(c *caller, brief sibling.Brief, settings setting.Settings) (string, error) {
@@ -107,7 +100,7 @@ func (h *Hub) execute(c *caller, brief sibling.Brief, settings setting.Settings)
 		process.Stop()
 	}
 	if err := context.Cause(c.ctx); err != nil {
-		return "", marked{err, runtime.ErrUnknownOutcome}
+		return "", once.InDoubt(err)
 	}
 	if err := process.Err(); err != nil {
 		if said := stderr.Last(settings.Secrets.Hide); said != "" {
@@ -117,7 +110,7 @@ func (h *Hub) execute(c *caller, brief sibling.Brief, settings setting.Settings)
 	}
 	text, err := textfile.Decode(stdout.bytes)
 	if err != nil {
-		return "", marked{fmt.Errorf("its output is not text: %w", err), runtime.ErrUnknownOutcome}
+		return "", once.InDoubt(fmt.Errorf("its output is not text: %w", err))
 	}
 	return settings.Secrets.HideCredentials(strings.TrimRight(text, "\n")), nil
 }

@@ -8,5 +8,5 @@ func (h *Hub) Waiters(id string) int {
 	r := &h.operator.record
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.byID[id].waiters
+	return r.underWay[id].waiters
 }

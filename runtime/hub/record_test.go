@@ -31,9 +31,16 @@ func TestTheRecordIsBoundedAndRunsNothingTwice(t *testing.T) {
 		if answer(id-random.IntN(min(id+1, maxRecordedIDs))) != nil {
 			refused++
 		}
-		if ran != id+1 || r.bytes > maxRecordedBytes || len(r.byID) > maxRecordedIDs {
-			t.Fatalf("after %d requests, %d have run, and the record has %d ids and %d bytes", id+1, ran, len(r.byID), r.bytes)
+		kept, bytes := r.answered.Kept(), 0
+		for i := range kept {
+			bytes += len(kept[i].Answer)
 		}
+		if ran != id+1 || bytes > maxRecordedBytes || len(kept) > maxRecordedIDs || len(r.underWay) > 0 {
+			t.Fatalf("after %d requests, %d have run, and the record has %d responses and %d bytes", id+1, ran, len(kept), bytes)
+		}
+	}
+	if marks := len(r.answered.Forgotten.Encode()) / 8; marks > 2*maxRecordedIDs {
+		t.Errorf("the record has the marks of %d ids", marks)
 	}
 	if refused == 0 {
 		t.Error("no response was ever dropped")

@@ -2,13 +2,12 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/once"
 )
 
 // verdictTTL bounds the wait between an approver's answer and the call's start, after which the walk holds the outcome.
@@ -32,8 +31,7 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 				return approve(ctx, call)
 			}
 		}
-		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %s", a.origin, id, call.Tool.Name(), call.Args))
-		c := newClaim(a.walks.store, fmt.Sprintf("approval/%x", digest), a.walks.lease, verdictTTL)
+		c := newClaim(a.walks.store, "approval/"+once.Name(call.Args, a.origin, id, call.Tool.Name()), a.walks.lease, verdictTTL)
 		for {
 			if err := c.await(ctx); err != nil {
 				return false, err

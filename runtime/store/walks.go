@@ -13,6 +13,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/once"
 )
 
 const (
@@ -221,7 +222,7 @@ func (v visit) change(ctx context.Context, f func(*runtime.Walk)) (*runtime.Walk
 			return nil, err
 		}
 		if abandoned := walk.Running(); abandoned != nil {
-			_ = abandoned.Fail(fmt.Errorf("the process that ran it stopped, so %w", runtime.ErrUnknownOutcome)) // a repeat of its id gets this
+			_ = abandoned.Fail(once.ErrAbandoned) // a repeat of its id gets this
 		}
 		f(walk)
 		if err := v.save(ctx, walk); !errors.Is(err, ErrConflict) {

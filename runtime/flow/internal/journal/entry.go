@@ -8,7 +8,6 @@
 package journal
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/internal/exactjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -87,13 +87,11 @@ func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") 
 // Encode returns the JSON of this package's types, with each value in them byte for byte. Engines hand their SDKs
 // only this, since those would take numbers through float64.
 func Encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	data, err := exactjson.Marshal(value)
+	if err != nil {
 		panic(err) // values are checked before they come here
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	return data
 }
 
 // Decode undoes Encode.

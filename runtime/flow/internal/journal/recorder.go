@@ -2,10 +2,8 @@ package journal
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,6 +12,8 @@ import (
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/internal/once"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -122,13 +122,10 @@ func (r *recorder) carryOut(ctx context.Context, task *Task, p Progress, do func
 	return r.report(ended)
 }
 
-// asKept gives a person's word on a call the form in which an agent keeps a call.
+// asKept turns what a person has said of an interrupted call into the record that the agent would have kept of it.
 func asKept(e Entry) Entry {
-	if e.Outcome == runtime.Succeeded {
-		e.Value = agent.Succeeded(e.Value)
-	} else {
-		e.Outcome, e.Value, e.Error = runtime.Succeeded, agent.Failed(e.Error), ""
-	}
+	kept := toolcall.Record{Result: string(e.Value), Failure: e.Error}
+	e.Outcome, e.Value, e.Error = runtime.Succeeded, Encode(kept), ""
 	return e
 }
 
@@ -146,8 +143,7 @@ func (r *recorder) suspend(asked Entry) error {
 // approve puts the arguments in the key, so that an approval cannot pass to other ones if the agent is changed.
 func (r *recorder) approve(ctx context.Context, call runtime.Approval) (bool, error) {
 	task := &Task{Kind: flow.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", call.ID, task.Tool, call.Args))
-	task.Key = fmt.Sprintf("%s/approval %x", r.task.Key, sum[:12])
+	task.Key = r.task.Key + "/approval " + once.Name(call.Args, call.ID, task.Tool)[:24]
 	kept, err := r.keep(ctx, task, func(ctx context.Context) ([]byte, error) {
 		if r.decided != nil {
 			return json.Marshal(r.decided.Action == durable.Approve)

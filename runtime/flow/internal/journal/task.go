@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -48,11 +49,7 @@ func (t *Task) describe(call flow.Call) {
 	t.Call, t.Node, t.Attempt, t.Args = call.ID, call.Node, call.Attempt, json.RawMessage(call.Args.String())
 	t.tool, t.Tool = call.Tool, call.Tool.Name()
 	// An agent is replayed from the record of its work, and so does nothing twice.
-	t.Repeatable = t.Repeatable || isModelAgent(call.Tool)
-}
-
-func isModelAgent(tool runtime.Tool) bool {
-	return sibling.Agent(tool) != nil && sibling.Agent(tool).Command == nil
+	t.Repeatable = t.Repeatable || toolcall.IsModelAgent(call.Tool)
 }
 
 // next decides, for a call or an approval that has not ended, whether it now starts, ends, or needs a person.

@@ -17,6 +17,7 @@ import (
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -146,7 +147,7 @@ func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Ev
 		if undecided(result) && ctx.Err() == nil {
 			return Report{task.Serial, new(task.ask(durable.Approval, "", w.Now()))}
 		}
-	case isModelAgent(task.tool):
+	case toolcall.IsModelAgent(task.tool):
 		r := newRecorder(ctx, w, &task, link)
 		defer r.cancel()
 		result = w.executor.Execute(r.ctx, call, emit, r.options()...)
