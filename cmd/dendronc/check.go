@@ -1,8 +1,8 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -19,30 +19,37 @@ import (
 func checkCommand() *cobra.Command {
 	var asJSON, reviewSearch bool
 	cmd := &cobra.Command{
-		Use:   "check DIR",
+		Use:   "check DIR...",
 		Short: "Report every mistake in a package",
-		Long: `Check compiles the package in DIR and what it imports, and writes no file. It prints nothing if all is well.
-The exit status is 1 if there is an error; warnings alone leave it 0.`,
+		Long: `Check compiles the package in each DIR and what it imports, and writes no file. For one folder it prints nothing
+if all is well. The exit status is 1 if there is an error; warnings alone leave it 0.` + patternHelp,
 		Example: `  dendronc check .
+  dendronc check ./...
   dendronc check ./support --json`,
-		Args: cli.Args("DIR"),
+		Args: cli.Args("DIR..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := diagnose(args[0], reviewSearch)
-			if err != nil {
-				return err
-			}
+			b := newBatch(cmd)
+			show := b.printDiagnostics
+			var collected []diag.List // one for each folder that could be read
 			if asJSON {
-				encoder := json.NewEncoder(cmd.OutOrStdout())
-				encoder.SetEscapeHTML(false)
-				encoder.SetIndent("", "  ")
-				err = encoder.Encode(found.Sorted())
-			} else {
-				cli.PrintDiagnostics(cmd.ErrOrStderr(), found)
+				b.verdicts = io.Discard
+				show = func(found diag.List) { collected = append(collected, found) }
 			}
-			if err == nil && found.HasErrors() {
-				return cli.ErrReported
+			b.forEachPackage(args, func(dir string) error {
+				found, err := diagnose(dir, reviewSearch)
+				if err != nil {
+					return err
+				}
+				show(found)
+				if found.HasErrors() {
+					return cli.ErrReported
+				}
+				return nil
+			})
+			if len(collected) > 0 {
+				b.report(cli.PrintJSON(cmd, slices.Concat(collected...).Sorted()))
 			}
-			return err
+			return b.result()
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the diagnostics on standard output, as a JSON array")

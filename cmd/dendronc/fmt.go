@@ -1,13 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +10,6 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/atomicfile"
 	"github.com/dendronc/dendron/internal/compiler/diag"
-	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/internal/textfile"
 )
 
@@ -29,9 +23,9 @@ func fmtCommand() *cobra.Command {
 		Long: `Put .dendron files in the standard layout, in place.
 
 A folder is searched to any depth, except for names that begin with "." or "_". The default is the current folder.
-The path "-" reads standard input and prints the result. A file with a syntax error is reported and left alone.`,
+The path "-" reads standard input and prints the result. A file with a syntax error is reported and left alone.` + patternHelp,
 		Example: `  dendronc fmt
-  dendronc fmt --check tools
+  dendronc fmt --check ./...
   dendronc fmt - < tools.dendron`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
@@ -40,61 +34,39 @@ The path "-" reads standard input and prints the result. A file with a syntax er
 			if len(paths) > 1 && slices.Contains(paths, "-") {
 				return cli.Usagef(`"-" cannot be combined with other paths`)
 			}
-			f := formatter{cmd: cmd, check: check}
+			f := formatter{batch: newBatch(cmd), check: check}
 			for _, path := range paths {
 				f.path(path)
 			}
-			if f.failed {
-				return cli.ErrReported
-			}
-			return nil
+			return f.result()
 		},
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing; name the files that would change, and exit 1 if there are any")
 	return cmd
 }
 
-// formatter goes on past a bad file, so that one run names them all.
 type formatter struct {
-	cmd    *cobra.Command
-	check  bool
-	failed bool
+	*batch
+	check bool
 }
 
-func (f *formatter) report(err error) {
-	if err == nil {
-		return
+func (f *formatter) path(path string) {
+	var files []string
+	var err error
+	switch {
+	case path == "-":
+		err = f.stream()
+	case isPattern(path):
+		files, err = matchSources(path)
+	case isFolder(path):
+		files, err = sourcesBelow(path, isHidden)
+	default:
+		err = f.file(path)
 	}
-	f.failed = true
-	if mistakes, ok := errors.AsType[diag.List](err); ok {
-		cli.PrintDiagnostics(f.cmd.ErrOrStderr(), mistakes)
-		return
+	f.report(err)
+	for _, file := range files {
+		f.report(f.file(file))
 	}
-	fmt.Fprintf(f.cmd.ErrOrStderr(), "%s: %v\n", f.cmd.CommandPath(), err)
-}
-
-func (f *formatter) path(root string) {
-	if root == "-" {
-		f.report(f.stream())
-		return
-	}
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		f.report(f.file(root))
-		return
-	}
-	// The separator makes the walk enter a folder that is named through a symbolic link.
-	root += string(filepath.Separator)
-	f.report(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			f.report(err)
-		case entry.IsDir() && path != root && strings.ContainsAny(entry.Name()[:1], "._"):
-			return fs.SkipDir
-		case !entry.IsDir() && load.IsSource(entry.Name()):
-			f.report(f.file(path))
-		}
-		return nil
-	}))
 }
 
 func (f *formatter) file(path string) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/treetest"
 )
 
@@ -15,28 +16,38 @@ func testCommand() *cobra.Command {
 	var pattern string
 	var listUncovered bool
 	cmd := &cobra.Command{
-		Use:   "test DIR",
+		Use:   "test DIR...",
 		Short: "Run a package's test blocks",
-		Long: `Test runs the test blocks of the package in DIR on the real gate, with no model and no Go code.
-A failure shows the walk so far. The last lines count the tests, and the branches that they took.`,
+		Long: `Test runs the test blocks of the package in each DIR on the real gate, with no model and no Go code.
+A failure shows the walk so far. The last lines count the tests, and the branches that they took.` + patternHelp,
 		Example: `  dendronc test .
+  dendronc test ./...
   dendronc test . --run refund --cover`,
-		Args: cli.Args("DIR"),
+		Args: cli.Args("DIR..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			match, err := regexp.Compile(pattern)
 			if err != nil {
 				return cli.Usagef("--run: %v", err)
 			}
-			program, err := cli.Load(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			report := treetest.Run(program, match.MatchString)
-			if pattern != "" && len(report.Results) == 0 {
+			b := newBatch(cmd)
+			matched := false
+			b.forEachPackage(args, func(dir string) error {
+				program, err := b.load(dir, compiler.Options{})
+				if err != nil {
+					return err
+				}
+				report := treetest.Run(program, match.MatchString)
+				if pattern != "" && len(report.Results) == 0 {
+					return nil // the tests that are wanted may be in another package
+				}
+				matched = true
+				printTestReport(cmd.OutOrStdout(), report, listUncovered)
+				return report.Failures().Err()
+			})
+			if !matched && !b.failed {
 				return fmt.Errorf("no test's name matches %q", pattern)
 			}
-			printTestReport(cmd.OutOrStdout(), report, listUncovered)
-			return report.Failures().Err()
+			return b.result()
 		},
 	}
 	cmd.Flags().StringVar(&pattern, "run", "", "run only the tests whose names match this `regexp`")

@@ -5,10 +5,14 @@
 package cli
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -50,7 +54,6 @@ func Run(root *cobra.Command, args []string) int {
 	cmd, err := root.ExecuteC()
 
 	stderr := root.ErrOrStderr()
-	var mistakes diag.List
 	switch {
 	case err == nil:
 		return statusFine
@@ -61,12 +64,31 @@ func Run(root *cobra.Command, args []string) int {
 		}
 		fmt.Fprintf(stderr, "Run '%s --help' for more.\n", cmd.CommandPath())
 		return statusUsage
-	case errors.As(err, &mistakes):
-		PrintDiagnostics(stderr, mistakes)
-	case !errors.Is(err, ErrReported):
-		fmt.Fprintf(stderr, "%s: %v\n", cmd.CommandPath(), err)
 	}
+	PrintError(cmd, err)
 	return statusFailure
+}
+
+// PrintError reports a failure on standard error: as diagnostics if it is those, and otherwise after the command's name.
+func PrintError(cmd *cobra.Command, err error) {
+	if mistakes, ok := errors.AsType[diag.List](err); ok {
+		PrintDiagnostics(cmd.ErrOrStderr(), mistakes)
+	} else if !errors.Is(err, ErrReported) {
+		cmd.PrintErrf("%s: %v\n", cmd.CommandPath(), err)
+	}
+}
+
+// PrintJSON writes a value to standard output as one indented document.
+func PrintJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// Interruptible returns a context that Ctrl-C or SIGTERM ends, so that a command can clean up before it exits.
+func Interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 }
 
 func onStart(cmd *cobra.Command, start func()) {

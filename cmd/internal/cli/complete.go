@@ -58,7 +58,7 @@ func argumentName(use string, index int) string {
 		if strings.HasPrefix(name, "-") {
 			break
 		} else if i == index || strings.HasSuffix(name, "...") {
-			return name
+			return strings.TrimSuffix(name, "...")
 		}
 	}
 	return ""

@@ -11,7 +11,7 @@ import (
 )
 
 // pathNames are what usage texts call the arguments and the values of flags that can be paths.
-var pathNames = []string{"DIR", "FILE", "PATH...", "PATH_OR_URL", "SOURCE", "OLD", "NEW"}
+var pathNames = []string{"DIR", "FILE", "PATH", "PATH_OR_URL", "SOURCE", "OLD", "NEW"}
 
 // expandPaths expands "~" in a command's flags, and in its arguments in place. MCP clients start a program with no
 // shell to do that, and shells themselves leave --store=~/r.db alone.
