@@ -23,6 +23,11 @@ var (
 	ErrRefused = errors.New("the server answered with an error")
 )
 
+const (
+	listMethod = "tools/list"
+	callMethod = "tools/call"
+)
+
 // maxWaitingReports is how far a call's progress may be behind before reports are dropped.
 const maxWaitingReports = 256
 
@@ -32,34 +37,26 @@ type Progress = mcp.ProgressNotificationParams
 // Call calls a tool, and returns the whole result: its content, structuredContent and isError.
 // Report may be nil. It runs on the caller's goroutine.
 func (c *Client) Call(ctx context.Context, tool string, arguments jsonv.Value, report func(*Progress)) (jsonv.Value, error) {
-	e := &exchange{method: callMethod, report: report}
+	p := &pending{method: callMethod, report: report}
 	params := &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(cmp.Or(arguments, "{}"))}
 	if report != nil {
 		token := "p" + strconv.FormatInt(c.tokens.Add(1), 10)
-		params.Meta, e.reports = mcp.Meta{"progressToken": token}, make(chan *Progress, maxWaitingReports)
-		c.tap.watching.Store(token, e)
-		defer c.tap.watching.Delete(token)
+		params.Meta = mcp.Meta{"progressToken": token}
+		p.reports = make(chan *Progress, maxWaitingReports)
+		c.recorder.byToken.Store(token, p)
+		defer c.recorder.byToken.Delete(token)
 	}
-	if c.process != nil {
-		size := int64(len(tool) + len(arguments) + envelopeBytes)
-		e.cannotBlock = c.process.unread.Add(size) <= leastPipeBytes
-		defer func() {
-			if e.result.Load() != nil || e.refusal.Load() != nil {
-				c.process.unread.Add(-size)
-			}
-		}()
-	}
-	return c.run(ctx, e, func(ctx context.Context) error {
+	return c.run(ctx, p, func(ctx context.Context) error {
 		_, err := c.session.CallTool(ctx, params)
 		return err
 	})
 }
 
-// exchange asks the tap about a request. It travels in the request's context.
-type exchange struct {
+// pending is a request that is under way. It reaches the recorder in the request's context, and the recorder fills in
+// the second group of fields.
+type pending struct {
 	method      string
-	emptyCursor bool // the SDK would leave it out
-	cannotBlock bool // it fits in the pipe, even if the command is not reading
+	emptyCursor bool // it asks for the page whose cursor is ""
 	report      func(*Progress)
 	reports     chan *Progress
 
@@ -69,54 +66,59 @@ type exchange struct {
 	refusal atomic.Pointer[jsonrpc.Error]
 }
 
-type exchangeKey struct{}
+type pendingKey struct{}
+
+func pendingIn(ctx context.Context) *pending {
+	p, _ := ctx.Value(pendingKey{}).(*pending)
+	return p
+}
 
 // run makes a request through the SDK, and returns the result as it arrived, even one that the SDK cannot decode.
-func (c *Client) run(ctx context.Context, e *exchange, request func(context.Context) error) (jsonv.Value, error) {
+func (c *Client) run(ctx context.Context, p *pending, request func(context.Context) error) (jsonv.Value, error) {
 	if ctx.Err() != nil {
 		return "", marked{context.Cause(ctx), ErrNotSent}
 	}
-	// A write to a command that is not reading blocks whatever the context says, so the caller does not wait for it.
-	abandon := ctx.Done()
-	if c.tap.http != nil {
-		abandon = nil
+	if c.recorder.http != nil {
 		// The SDK leaves an HTTP request open when its session closes.
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
 		defer context.AfterFunc(c.life, func() { cancel(errors.New("the connection was closed")) })()
-		// A stream that has time to end leaves its connection for the next request.
+		// Cancelling at once would close the connection of a stream that is about to end, and it could not be reused.
 		defer time.AfterFunc(gracePeriod, func() { cancel(nil) })
 	}
 	send := func() error {
-		err := request(context.WithValue(ctx, exchangeKey{}, e))
-		if id := e.id.Load(); id != nil {
-			c.tap.waiting.Delete(*id)
+		err := request(context.WithValue(ctx, pendingKey{}, p))
+		if id := p.id.Load(); id != nil {
+			c.recorder.byID.Delete(*id)
 		}
-		return outbound.WithoutURL(err)
+		return cmp.Or(context.Cause(ctx), outbound.WithoutURL(err))
 	}
-	if e.cannotBlock && e.report == nil {
-		err := send()
-		return e.outcome(cmp.Or(context.Cause(ctx), err))
+	if p.report == nil {
+		return p.outcome(send())
 	}
+	return p.outcome(p.reportDuring(send))
+}
+
+// reportDuring passes progress to the caller, on the caller's goroutine, until send returns.
+func (p *pending) reportDuring(send func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- send() }()
 	for {
 		select {
-		case report := <-e.reports:
-			e.report(report)
-		case <-abandon:
-			return "", context.Cause(ctx)
+		case progress := <-p.reports:
+			p.report(progress)
 		case err := <-done:
-			for range len(e.reports) {
-				e.report(<-e.reports)
+			for range len(p.reports) {
+				p.report(<-p.reports)
 			}
-			return e.outcome(cmp.Or(context.Cause(ctx), err))
+			return err
 		}
 	}
 }
 
-func (e *exchange) outcome(err error) (jsonv.Value, error) {
-	raw, refusal := e.result.Load(), e.refusal.Load()
+// outcome returns the recorded result. If there is none, its error says whether the request may have taken effect.
+func (p *pending) outcome(err error) (jsonv.Value, error) {
+	raw, refusal := p.result.Load(), p.refusal.Load()
 	err = cmp.Or(err, errors.New("the server sent no result"))
 	switch {
 	case raw != nil:
@@ -130,7 +132,7 @@ func (e *exchange) outcome(err error) (jsonv.Value, error) {
 			return "", err
 		}
 		return "", marked{err, ErrRefused}
-	case !e.sent.Load():
+	case !p.sent.Load():
 		return "", marked{err, ErrNotSent}
 	default:
 		return "", err

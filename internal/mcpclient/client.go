@@ -1,5 +1,8 @@
 // Package mcpclient talks to an MCP server through the official SDK, and returns what the server sent as it was
 // written. The SDK decodes schemas and results into maps, which lose the order of keys and the digits of numbers.
+//
+// The SDK still makes every request, and sees to the handshake, cancellation and sessions. A recorder around its
+// transport keeps the JSON text of each response, and notes whether a request that failed may have reached the server.
 package mcpclient
 
 import (
@@ -37,12 +40,12 @@ type Server struct {
 
 // Client is a connection. It is safe for concurrent use.
 type Client struct {
-	session *mcp.ClientSession
-	tap     *tap
-	process *process // nil for a URL
-	life    context.Context
-	end     context.CancelFunc
-	tokens  atomic.Int64
+	session  *mcp.ClientSession
+	recorder *recorder
+	process  *process // nil for a URL
+	life     context.Context
+	end      context.CancelFunc
+	tokens   atomic.Int64
 }
 
 // Connect starts or reaches a server. The context bounds the handshake only. Errors never repeat the URL.
@@ -63,8 +66,8 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 	stop := context.AfterFunc(ctx, cancel)
 	defer stop()
 
-	t := new(tap)
-	c := &Client{tap: t, life: life, end: cancel}
+	r := new(recorder)
+	c := &Client{recorder: r, life: life, end: cancel}
 	var err error
 	switch {
 	case len(server.Command) > 0:
@@ -73,18 +76,19 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 			cancel()
 			return nil, err
 		}
-		t.transport = c.process
+		r.transport = c.process
 	case sse:
-		t.http = outbound.NewTransport(server.Headers)
-		t.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: &http.Client{Transport: t}}
+		r.http = outbound.NewTransport(server.Headers)
+		r.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: &http.Client{Transport: r}}
 	default:
-		t.http = outbound.NewTransport(server.Headers)
-		t.transport = &mcp.StreamableClientTransport{
-			Endpoint: server.URL, HTTPClient: &http.Client{Transport: t}, DisableStandaloneSSE: true, MaxEventSize: maxMessageBytes,
+		r.http = outbound.NewTransport(server.Headers)
+		r.transport = &mcp.StreamableClientTransport{
+			Endpoint: server.URL, HTTPClient: &http.Client{Transport: r}, DisableStandaloneSSE: true, MaxEventSize: maxMessageBytes,
 		}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	c.session, err = client.Connect(life, t, nil)
+	client.AddSendingMiddleware(r.middleware)
+	c.session, err = client.Connect(life, r, nil)
 	if err != nil {
 		c.release()
 		return nil, cmp.Or(context.Cause(ctx), c.Explain(outbound.WithoutURL(err)))
@@ -135,7 +139,7 @@ func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv
 	if cursor != "" {
 		params.Cursor = cursor.Plain()
 	}
-	page, err := c.run(ctx, &exchange{method: listMethod, emptyCursor: cursor == `""`}, func(ctx context.Context) error {
+	page, err := c.run(ctx, &pending{method: listMethod, emptyCursor: cursor == `""`}, func(ctx context.Context) error {
 		_, err := c.session.ListTools(ctx, params)
 		return err
 	})
@@ -147,7 +151,7 @@ func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv
 }
 
 // Broken reports whether the connection is known to be of no further use.
-func (c *Client) Broken() bool { return c.tap.broken.Load() }
+func (c *Client) Broken() bool { return c.recorder.broken.Load() }
 
 // Wait returns when the connection has ended, by Close or otherwise.
 func (c *Client) Wait() { _ = c.session.Wait() }
@@ -166,8 +170,8 @@ func (c *Client) Explain(err error) error {
 
 // Close ends the calls that are running, the session, and a command with whatever it started.
 func (c *Client) Close() {
-	// The session's own Close would wait for the calls. A server that refuses the farewell is left all the same.
-	_ = c.tap.Close()
+	// The session's own Close would wait for the calls. It does not matter if the server refuses to end the session.
+	_ = c.recorder.Close()
 	c.release()
 	_ = c.session.Close()
 }
@@ -177,6 +181,6 @@ func (c *Client) release() {
 	if c.process != nil {
 		c.process.Close()
 	} else {
-		c.tap.http.CloseIdleConnections()
+		c.recorder.http.CloseIdleConnections()
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +26,7 @@ const (
 	exactSchema = `{"type":"object","properties":{"z":{"type":"integer","maximum":9007199254740993},"a":{"type":"string"}}}`
 	exactValue  = `{"z":9007199254740993,"a":"b"}`
 	modeEnv     = "MCPCLIENT_TEST_SERVER"
+	resumeEnv   = "MCPCLIENT_TEST_RESUME" // a file whose creation makes a busy server read again
 )
 
 // TestMain makes the test binary a server when a test starts it as one.
@@ -52,17 +54,24 @@ func newServer() *mcp.Server {
 	return server
 }
 
-// serveByHand pages in ways that the SDK's server does not.
+// serveByHand behaves in ways that the SDK's server does not.
 func serveByHand(mode string) {
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		request := jsonv.Value(lines.Text())
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, 8<<20)
+	for lines.Scan() {
+		request, busy := jsonv.Value(lines.Text()), false
 		reply := `"error":{"code":-32601,"message":"no such method"}`
 		switch cursor := request.Field("params").Field("cursor"); {
 		case request.Field("id") == "":
 			continue
 		case request.Field("method") == `"initialize"`:
 			reply = `"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"x","version":"1"}}`
+		case request.Field("method") == `"tools/call"`:
+			reply = `"result":{"content":[]}`
 		case request.Field("method") != `"tools/list"`:
+		case mode == "busy":
+			reply = `"result":{"tools":[]}`
+			busy = true
 		case mode == "loop":
 			reply = `"result":{"tools":[],"nextCursor":"again"}`
 		case mode == "odd tool":
@@ -73,6 +82,15 @@ func serveByHand(mode string) {
 			reply = `"result":{"tools":[{"name":"a"}],"nextCursor":""}`
 		}
 		fmt.Printf(`{"jsonrpc":"2.0","id":%s,%s}`+"\n", request.Field("id"), reply)
+		if busy {
+			awaitFile(os.Getenv(resumeEnv))
+		}
+	}
+}
+
+func awaitFile(path string) {
+	for _, err := os.Stat(path); err != nil; _, err = os.Stat(path) {
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 
@@ -138,6 +156,27 @@ func TestOddPaging(t *testing.T) {
 		if got := fmt.Sprintln(connect(t, command(mode)).Tools(t.Context())); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", mode, got, want)
 		}
+	}
+}
+
+func TestAFullPipeHoldsUpNoCallerAndDamagesNoMessage(t *testing.T) {
+	resume := filepath.Join(t.TempDir(), "resume")
+	t.Setenv(resumeEnv, resume)
+	client := connect(t, command("busy"))
+	if _, err := client.Tools(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	_, err := client.Call(ctx, "a", `{"v":`+jsonv.Text(strings.Repeat("x", 256<<10))+`}`, nil)
+	if !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, mcpclient.ErrNotSent) {
+		t.Errorf("got %v, want a time-out of a call that may have been sent", err)
+	}
+	if err := os.WriteFile(resume, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if result, err := client.Call(t.Context(), "a", "", nil); err != nil || result != `{"content":[]}` {
+		t.Errorf("the next call gives %s, %v", result, err)
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/mcplines"
@@ -20,11 +20,6 @@ import (
 // gracePeriod is how long a command has to end after its input closes.
 const gracePeriod = subprocess.GracePeriod
 
-const (
-	leastPipeBytes = 4096 // on any system
-	envelopeBytes  = 320  // of a call, besides its tool's name and arguments
-)
-
 // process is a running command, with whatever it starts in turn. The SDK's own transport signals only a launcher
 // such as npx, and misses the death of a server whose child still holds its output open.
 type process struct {
@@ -32,7 +27,6 @@ type process struct {
 	*mcplines.Conn
 	input, output *os.File
 	stop          sync.Once
-	unread        atomic.Int64 // at most so many bytes of calls are still in the pipe
 }
 
 func startProcess(server Server) (*process, error) {
@@ -61,6 +55,19 @@ func startProcess(server Server) (*process, error) {
 }
 
 func (p *process) Connect(context.Context) (mcp.Connection, error) { return p, nil }
+
+// Write returns when ctx ends, even if the command is not reading and the pipe is full. A message that was begun is
+// finished in the background, so that the ones after it stay readable.
+func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
+	written := make(chan error, 1)
+	go func() { written <- p.Conn.Write(ctx, message) }()
+	select {
+	case err := <-written:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
 
 // skipChatter passes over the banner or logs that many servers print. A damaged message may be an answer that
 // a call is waiting for, so it ends the connection.

@@ -1,5 +1,7 @@
-// Package mcplines is an MCP transport of one JSON-RPC message on each line. Unlike the SDK's, it can go on after a
-// line that is no message, and it scans each message only once.
+// Package mcplines is an MCP transport of one JSON-RPC message on each line, for both ends of a pipe.
+//
+// The SDK's IOTransport will not do: it ends the connection at the first line that is no message, and many servers
+// print a banner or logs among theirs. It also scans each message several times.
 package mcplines
 
 import (
@@ -26,8 +28,8 @@ type Conn struct {
 	limit int
 	onBad func(line []byte) error
 
-	queue []jsonrpc.Message // the rest of a batch
-	turn  chan struct{}     // held while writing
+	queue   []jsonrpc.Message // the rest of a batch
+	writing chan struct{}     // a lock that a context can give up on
 
 	mu      sync.Mutex
 	batches map[jsonrpc.ID]*batch
@@ -42,7 +44,7 @@ type batch struct {
 // New returns a connection. OnBad gets each line that is no message, or nil for one of more than limit bytes.
 // Reading goes on unless it returns an error.
 func New(in io.Reader, out io.Writer, limit int, onBad func(line []byte) error) *Conn {
-	return &Conn{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: limit, onBad: onBad, turn: make(chan struct{}, 1), batches: map[jsonrpc.ID]*batch{}}
+	return &Conn{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: limit, onBad: onBad, writing: make(chan struct{}, 1), batches: map[jsonrpc.ID]*batch{}}
 }
 
 // Connect returns c.
@@ -57,7 +59,7 @@ func (c *Conn) Close() error { return nil }
 // Read returns the next message. Only the end of the input interrupts it.
 func (c *Conn) Read(context.Context) (jsonrpc.Message, error) {
 	for len(c.queue) == 0 {
-		line, tooLong, err := c.line()
+		line, tooLong, err := c.readLine()
 		switch {
 		case tooLong:
 			err = c.onBad(nil)
@@ -76,8 +78,8 @@ func (c *Conn) Read(context.Context) (jsonrpc.Message, error) {
 	return message, nil
 }
 
-// line returns bytes that are good until the next call.
-func (c *Conn) line() (line []byte, tooLong bool, err error) {
+// readLine returns the next line, which is valid until the next call.
+func (c *Conn) readLine() (line []byte, tooLong bool, err error) {
 	line, err = c.in.ReadSlice('\n')
 	if errors.Is(err, bufio.ErrBufferFull) {
 		line = slices.Clone(line)
@@ -92,6 +94,7 @@ func (c *Conn) line() (line []byte, tooLong bool, err error) {
 	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), len(line) > c.limit, err
 }
 
+// decode queues the messages of a line, and reports whether it was a message or a batch of them.
 func (c *Conn) decode(line []byte) bool {
 	items := []json.RawMessage{line}
 	if line[0] == '[' {
@@ -110,12 +113,13 @@ func (c *Conn) decode(line []byte) bool {
 	}
 	c.queue = messages
 	if line[0] == '[' {
-		c.expect(messages)
+		c.beginBatch(messages)
 	}
 	return true
 }
 
-func (c *Conn) expect(messages []jsonrpc.Message) {
+// beginBatch notes that the responses to these messages must go out together.
+func (c *Conn) beginBatch(messages []jsonrpc.Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	b := new(batch)
@@ -136,7 +140,8 @@ func (c *Conn) gather(id jsonrpc.ID, response []byte) []byte {
 		return response
 	}
 	delete(c.batches, id)
-	b.responses, b.missing = append(b.responses, response), b.missing-1
+	b.responses = append(b.responses, response)
+	b.missing--
 	if b.missing > 0 {
 		return nil
 	}
@@ -156,8 +161,8 @@ func (c *Conn) Write(ctx context.Context, message jsonrpc.Message) error {
 		return err
 	}
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
+	case c.writing <- struct{}{}:
+		defer func() { <-c.writing }()
 		_, err = c.out.Write(append(data, '\n'))
 		return err
 	case <-ctx.Done():

@@ -1,0 +1,154 @@
+package mcpclient
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/internal/outbound"
+)
+
+// recorder wraps the SDK's transport, where messages are still JSON text. For each pending request, it notes whether
+// the server may have got it, and keeps the response.
+type recorder struct {
+	transport mcp.Transport
+	mcp.Connection
+	http    *outbound.Transport    // nil for a command
+	byID    sync.Map               // from jsonrpc.ID to *pending
+	byToken sync.Map               // from a progress token to *pending
+	version atomic.Pointer[string] // of the protocol, as the handshake settled it
+	broken  atomic.Bool
+}
+
+func (r *recorder) Connect(ctx context.Context) (mcp.Connection, error) {
+	var err error
+	r.Connection, err = r.transport.Connect(ctx)
+	return r, err
+}
+
+func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
+	request, _ := message.(*jsonrpc.Request)
+	p := pendingIn(ctx)
+	if p == nil || request == nil || request.Method != p.method {
+		return r.Connection.Write(ctx, message)
+	}
+	// The SDK may send a request again under a new id, and then only the last response counts.
+	p.result.Store(nil)
+	p.refusal.Store(nil)
+	p.id.Store(&request.ID)
+	r.byID.Store(request.ID, p)
+	if r.http == nil {
+		err := r.Connection.Write(ctx, request)
+		if err == nil || ctx.Err() != nil { // a cancelled write may still finish
+			p.sent.Store(true)
+		} else {
+			r.broken.Store(true)
+		}
+		return err
+	}
+	ctx, delivery := outbound.Track(ctx, p.method != callMethod)
+	err := r.Connection.Write(ctx, request)
+	if err == nil || delivery.MayHaveActed() {
+		p.sent.Store(true)
+	}
+	if errors.Is(err, mcp.ErrSessionMissing) {
+		r.broken.Store(true)
+	}
+	return err
+}
+
+func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := r.Connection.Read(ctx)
+	if err != nil {
+		r.broken.Store(true)
+	}
+	switch message := message.(type) {
+	case *jsonrpc.Request:
+		if message.Method == "notifications/progress" {
+			r.queueProgress(message.Params)
+		}
+	case *jsonrpc.Response:
+		if p, ok := r.byID.LoadAndDelete(message.ID); ok {
+			p.(*pending).keep(message)
+		}
+	}
+	return message, err
+}
+
+// queueProgress stands in for the SDK's progress handler, which may run after the call has returned.
+func (r *recorder) queueProgress(params json.RawMessage) {
+	progress := new(Progress)
+	if json.Unmarshal(params, progress) != nil {
+		return
+	}
+	token, _ := progress.ProgressToken.(string)
+	if p, ok := r.byToken.Load(token); ok {
+		select {
+		case p.(*pending).reports <- progress:
+		default:
+		}
+	}
+}
+
+func (p *pending) keep(response *jsonrpc.Response) {
+	if response.Error != nil {
+		refusal, _ := response.Error.(*jsonrpc.Error) //nolint:errorlint // a wrapped one is the SDK's own, for a lost response
+		p.refusal.Store(refusal)
+		return
+	}
+	p.result.Store(new(response.Result))
+	// The SDK has no way to skip decoding a result, which for a large one takes thousands of allocations. It needs to
+	// see only a result that asks for another round trip.
+	if p.method == callMethod && !bytes.Contains(response.Result, []byte("input_required")) {
+		response.Result = json.RawMessage("{}")
+	}
+}
+
+// middleware does what the SDK has no options for: it sends an empty cursor, turns off the cache of lists, and notes
+// the version of the protocol.
+func (r *recorder) middleware(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if p := pendingIn(ctx); p != nil && p.emptyCursor && method == listMethod {
+			params := new(emptyCursorParams)
+			params.Meta = request.GetParams().GetMeta()
+			request = &mcp.ClientRequest[*emptyCursorParams]{Session: request.GetSession().(*mcp.ClientSession), Params: params}
+		}
+		result, err := next(ctx, method, request)
+		switch result := result.(type) {
+		case *mcp.ListToolsResult:
+			result.TTLMs = 0 // a list from the cache would have no JSON text
+		case *mcp.InitializeResult:
+			r.version.Store(&result.ProtocolVersion)
+		}
+		return result, err
+	}
+}
+
+// emptyCursorParams asks for the page whose cursor is "". The SDK's own type would leave that cursor out.
+type emptyCursorParams struct {
+	mcp.ParamsBase
+	Cursor string `json:"cursor"`
+}
+
+// RoundTrip adds the protocol's version, which the SDK tells only to a connection that is not wrapped. It also bounds
+// the responses that the SDK reads whole.
+func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
+	const header = "Mcp-Protocol-Version"
+	if version := r.version.Load(); version != nil && request.Header.Get(header) == "" {
+		request = request.Clone(request.Context())
+		request.Header.Set(header, *version)
+	}
+	response, err := r.http.RoundTrip(request)
+	if err == nil && (response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")) {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
+	}
+	return response, err
+}
