@@ -8,12 +8,10 @@
 package check
 
 import (
-	"bytes"
+	"strings"
 	"sync"
-	"unsafe"
 
-	"github.com/go-faster/jx"
-
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -30,7 +28,7 @@ const (
 // Each pin is keyed by a field's outside name. It is checked and filled in, and another value for it is refused.
 // A pin that is empty, or null where the field cannot be, holds an optional field absent.
 func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
-	checked, _, err := args(t, raw, pins, nil, false)
+	checked, _, err := args(t, rawjson.Borrow(raw), pins, nil, false)
 	return checked, err
 }
 
@@ -39,18 +37,18 @@ func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
 //
 // The policy is for a model's call. It is nil where a programmer wrote the arguments.
 func Call(tool *table.Tool, raw []byte, pins []jsonv.Member, policy PinPolicy) (checked, sent jsonv.Value, err error) {
-	return args(tool.Params, raw, pins, policy, tool.Via != nil)
+	return args(tool.Params, rawjson.Borrow(raw), pins, policy, tool.Via != nil)
 }
 
-func args(t *table.Type, raw []byte, pins []jsonv.Member, policy PinPolicy, remote bool) (checked, sent jsonv.Value, err error) {
-	if len(raw) == 0 && policy == nil {
+func args(t *table.Type, raw string, pins []jsonv.Member, policy PinPolicy, remote bool) (checked, sent jsonv.Value, err error) {
+	if raw == "" && policy == nil {
 		if plain, ok := plainPins(t, pins); ok {
 			return plain, plain, nil
 		}
 	}
-	if len(raw) == 0 || raw[0] != '{' {
-		if trimmed := bytes.Trim(raw, " \t\r\n"); len(trimmed) == 0 || string(trimmed) == "null" {
-			raw = bytesOf("{}")
+	if raw == "" || raw[0] != '{' {
+		if trimmed := strings.Trim(raw, " \t\r\n"); trimmed == "" || trimmed == "null" {
+			raw = "{}"
 		}
 	}
 	c := newChecker(mode{maxSize: MaxArgsSize, repair: true, tidy: true}, pins)
@@ -61,22 +59,21 @@ func args(t *table.Type, raw []byte, pins []jsonv.Member, policy PinPolicy, remo
 		return checked, checked, err
 	}
 	c.forBackend = true
-	c.scratch = c.render(c.scratch[:0], 0, c.nodes[0].end, c.edits, true)
-	return checked, jsonv.Value(c.scratch), nil
+	return checked, c.edited(0, c.nodes[0].end, c.edits, true), nil
 }
 
 // Result checks what a tool returned. Fields that t does not name are kept. The error is an *Error.
 func Result(t *table.Type, raw []byte) (jsonv.Value, error) {
 	c := newChecker(mode{maxSize: MaxResultSize, tidy: true, unknown: keepUnknown}, nil)
 	defer c.release()
-	return c.check(t, raw)
+	return c.check(t, rawjson.Borrow(raw))
 }
 
 // Value checks a value that a programmer wrote, with no repair. The error is an *Error.
 func Value(t *table.Type, v jsonv.Value) (jsonv.Value, error) {
 	c := newChecker(mode{maxSize: MaxResultSize}, nil)
 	defer c.release()
-	return c.check(t, bytesOf(v.String()))
+	return c.check(t, v.String())
 }
 
 // Variants says which variant each union in a checked value took: one index for each union whose value is not
@@ -94,7 +91,7 @@ func Variants(t *table.Type, checked jsonv.Value) ([]int, error) {
 func variantsIn(m mode, t *table.Type, checked jsonv.Value) ([]int, error) {
 	c := newChecker(m, nil)
 	defer c.release()
-	if err := c.run(t, bytesOf(string(checked))); err != nil {
+	if err := c.run(t, string(checked)); err != nil {
 		return nil, err
 	}
 	return c.appendVariants(nil, c.edits), nil
@@ -124,10 +121,9 @@ type checker struct {
 	pins   []jsonv.Member
 	policy PinPolicy
 
-	decoder jx.Decoder
-	text    []byte // only ever appended to, so that strings may point into it until release
+	text    rawjson.Writer // only ever appended to, so that strings may point into it until release
 	nodes   []node
-	scratch []byte
+	scratch rawjson.Writer
 
 	edits    []edit
 	saved    []edit // the edits that spans refer to
@@ -149,7 +145,6 @@ func newChecker(m mode, pins []jsonv.Member) *checker {
 }
 
 func (c *checker) release() {
-	c.decoder.ResetBytes(nil)
 	c.text, c.nodes, c.edits, c.saved, c.verdicts = c.text[:0], c.nodes[:0], c.edits[:0], c.saved[:0], c.verdicts[:0]
 	c.policy = nil
 	c.pins, c.problems, c.more, c.cost, c.trying, c.effort = nil, nil, false, cost{}, 0, 0
@@ -158,18 +153,14 @@ func (c *checker) release() {
 	}
 }
 
-func (c *checker) check(t *table.Type, raw []byte) (jsonv.Value, error) {
+func (c *checker) check(t *table.Type, raw string) (jsonv.Value, error) {
 	if err := c.run(t, raw); err != nil {
 		return "", err
 	}
-	if len(c.edits) == 0 {
-		return jsonv.Value(c.text[:c.nodes[0].end]), nil
-	}
-	c.scratch = c.render(c.scratch[:0], 0, c.nodes[0].end, c.edits, true)
-	return jsonv.Value(c.scratch), nil
+	return c.edited(0, c.nodes[0].end, c.edits, true), nil
 }
 
-func (c *checker) run(t *table.Type, raw []byte) error {
+func (c *checker) run(t *table.Type, raw string) error {
 	if !c.read(raw) || !c.value(t, 0) || c.exhausted() {
 		if c.exhausted() {
 			return &Error{Problems: []Problem{{Rule: "size", Message: "too large to check at this depth of nesting"}}}
@@ -178,6 +169,3 @@ func (c *checker) run(t *table.Type, raw []byte) error {
 	}
 	return nil
 }
-
-// bytesOf lends a string to the tokenizer, which only reads it.
-func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

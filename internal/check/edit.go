@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -48,25 +49,33 @@ func (c *checker) drop(member int32, afterKept bool) {
 	c.edits = append(c.edits, edit{from: from, to: to})
 }
 
-func (c *checker) render(out []byte, from, to int32, edits []edit, defaults bool) []byte {
+// edited returns a copy of text[from:to] with the edits made. Those that fill in defaults are made only if asked for.
+func (c *checker) edited(from, to int32, edits []edit, defaults bool) jsonv.Value {
+	if len(edits) == 0 {
+		return jsonv.Value(c.text[from:to])
+	}
+	c.scratch = c.scratch[:0]
+	c.writeEdited(&c.scratch, from, to, edits, defaults)
+	return jsonv.Value(c.scratch)
+}
+
+func (c *checker) writeEdited(out *rawjson.Writer, from, to int32, edits []edit, defaults bool) {
 	for i := range edits {
 		e := &edits[i]
 		if e.isDefault && (!defaults || c.forBackend && e.field.Optional) {
 			continue
 		}
-		out, from = append(out, c.text[from:e.from]...), e.to
+		*out = append(*out, c.text[from:e.from]...)
+		from = e.to
 		if e.field != nil {
-			if last := out[len(out)-1]; last != '{' && last != ',' {
-				out = append(out, ',')
-			}
-			out = appendKey(out, e.field.Name)
+			out.Key(e.field.Name)
 		}
-		out = append(out, e.text...)
+		*out = append(*out, e.text...)
 		if s := e.span; s.to > s.from {
-			out = c.render(out, s.from, s.to, c.saved[s.first:s.last], defaults)
+			c.writeEdited(out, s.from, s.to, c.saved[s.first:s.last], defaults)
 		}
 	}
-	return append(out, c.text[from:to]...)
+	*out = append(*out, c.text[from:to]...)
 }
 
 // rendered returns a span as a value of its own.
@@ -75,8 +84,7 @@ func (c *checker) rendered(s span, defaults bool) jsonv.Value {
 	if s.first == s.last {
 		return jsonv.Value(c.slice(s.from, s.to))
 	}
-	c.scratch = c.render(c.scratch[:0], s.from, s.to, c.saved[s.first:s.last], defaults)
-	return jsonv.Value(c.scratch)
+	return c.edited(s.from, s.to, c.saved[s.first:s.last], defaults)
 }
 
 // exhausted reports whether whole values have been gone over so often, once for each level that has a @schema,

@@ -1,10 +1,10 @@
 package check
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -60,34 +60,11 @@ func roundsOnto(v, bound jsonv.Value) bool {
 // a number that is spelled as an int is taken to be one.
 func withRoundedFloats(v jsonv.Value) jsonv.Value {
 	isFloat := v.Kind() == jsonv.NumberKind
-	var out strings.Builder
-	for rest := string(v); rest != ""; {
-		token := rest[:tokenLength(rest)]
-		rest = rest[len(token):]
-		_, notInt := strconv.ParseInt(token, 10, 64)
-		if f, err := strconv.ParseFloat(token, 64); err == nil && (isFloat || notInt != nil) {
-			token = string(jsonv.Float(f))
+	return jsonv.Value(rawjson.ReplaceLiterals(string(v), func(literal string) string {
+		_, notInt := strconv.ParseInt(literal, 10, 64)
+		if f, err := strconv.ParseFloat(literal, 64); err == nil && (isFloat || notInt != nil) {
+			return string(jsonv.Float(f))
 		}
-		out.WriteString(token)
-	}
-	return jsonv.Value(out.String())
-}
-
-// tokenLength measures the string, the number, the word or the run of punctuation that starts compact JSON.
-func tokenLength(text string) int {
-	const punctuation = "{}[],:"
-	if text[0] == '"' {
-		end := 1
-		for ; text[end] != '"'; end++ {
-			if text[end] == '\\' {
-				end++
-			}
-		}
-		return end + 1
-	}
-	end := strings.IndexAny(text, punctuation)
-	if end < 0 {
-		return len(text)
-	}
-	return cmp.Or(end, len(text)-len(strings.TrimLeft(text, punctuation)))
+		return literal
+	}))
 }

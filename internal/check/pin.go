@@ -38,7 +38,7 @@ func (c *checker) pinned(f *table.Field, pin jsonv.Value) (span, bool) {
 	// A pin often comes from a result, which may carry fields that arguments may not.
 	outer, reported := c.mode, len(c.problems)
 	c.repair, c.unknown = false, dropUnknown
-	value, ok := c.pinValue(f, bytesOf(pin.String()))
+	value, ok := c.pinValue(f, pin.String())
 	c.mode = outer
 	for i := reported; i < len(c.problems); i++ {
 		p := &c.problems[i]
@@ -51,9 +51,9 @@ func (c *checker) pinned(f *table.Field, pin jsonv.Value) (span, bool) {
 	return value, ok
 }
 
-func (c *checker) pinValue(f *table.Field, pin []byte) (span, bool) {
+func (c *checker) pinValue(f *table.Field, pin string) (span, bool) {
 	n, mark := int32(len(c.nodes)), len(c.edits)
-	if fault := c.parse(pin, c.member(c.outermost(), bytesOf(f.Name)), 1); fault != noFault {
+	if fault := c.parse(pin, c.member(c.outermost(), f.Name), 1); fault != noFault {
 		return span{}, c.reportFault(fault, pin, f.Name)
 	}
 	if c.meansAbsent(f, n) {

@@ -182,7 +182,7 @@ func (c *checker) parseQuoted(n int32) fault {
 	if quotings >= maxQuotings {
 		return badSyntax
 	}
-	return c.parse(bytesOf(content), node{parent: n}, depth)
+	return c.parse(content, node{parent: n}, depth)
 }
 
 // enclosing counts the lists and objects around n, and the strings.
@@ -219,7 +219,7 @@ func (c *checker) badString(t *table.Type, n int32) bool {
 				return "is past the limit of " + strconv.Itoa(maxQuotings) + " layers of JSON in strings, so send it without quotes"
 			})
 		}
-		return c.reportFault(c.parseQuoted(n), bytesOf(content), c.path(n))
+		return c.reportFault(c.parseQuoted(n), content, c.path(n))
 	}
 	return c.mismatch(t, n)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -43,33 +44,27 @@ func holdsOnlyFloats(t *table.Type) bool {
 	return t.Kind == table.Float || t.Kind == table.Union && !slices.ContainsFunc(t.Variants, holdsOther)
 }
 
-func isLongNumber(token string) bool {
-	return (token[0] == '-' || token[0]-'0' <= 9) && !isShortDecimal(jsonv.Value(token))
+func isLongNumber(literal string) bool {
+	return literal[0] != '"' && !isShortDecimal(jsonv.Value(literal))
 }
 
 func hasLongNumber(v jsonv.Value) bool {
-	for rest := string(v); rest != ""; {
-		length := tokenLength(rest)
-		if isLongNumber(rest[:length]) {
+	for _, literal := range rawjson.Literals(string(v)) {
+		if isLongNumber(literal) {
 			return true
 		}
-		rest = rest[length:]
 	}
 	return false
 }
 
 // towardDigits moves the floats in v. Unless v is known to be a float, a number that is spelled as an int is taken to be one.
 func towardDigits(v jsonv.Value, isFloat bool) jsonv.Value {
-	var out strings.Builder
-	for rest := string(v); rest != ""; {
-		token := rest[:tokenLength(rest)]
-		rest = rest[len(token):]
-		if isLongNumber(token) && (isFloat || strings.ContainsAny(token, ".eE")) {
-			token = nextFloatToward(token)
+	return jsonv.Value(rawjson.ReplaceLiterals(string(v), func(literal string) string {
+		if isLongNumber(literal) && (isFloat || strings.ContainsAny(literal, ".eE")) {
+			return nextFloatToward(literal)
 		}
-		out.WriteString(token)
-	}
-	return jsonv.Value(out.String())
+		return literal
+	}))
 }
 
 func nextFloatToward(digits string) string {

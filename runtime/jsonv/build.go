@@ -1,16 +1,13 @@
 package jsonv
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/go-faster/jx"
+	"github.com/dendronc/dendron/internal/rawjson"
 )
 
 // Member is one key of an object, with its value.
@@ -24,21 +21,18 @@ func Parse(text []byte) (Value, error) {
 	if !utf8.Valid(text) {
 		return "", errors.New("the JSON is not valid UTF-8")
 	}
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, text); err != nil {
-		return "", err
+	borrowed := rawjson.Borrow(text)
+	if !rawjson.Valid(borrowed) {
+		return "", rawjson.SyntaxError(borrowed)
 	}
-	return Value(compact.String()), nil
+	return Value(rawjson.Compact(borrowed)), nil
 }
 
 // Text returns a string as JSON. Bytes that are not UTF-8 become U+FFFD.
 func Text(s string) Value {
-	if !utf8.ValidString(s) {
-		s = strings.ToValidUTF8(s, "\uFFFD")
-	}
-	w := jx.Writer{Buf: make([]byte, 0, len(s)+2)}
-	w.Str(s)
-	return Value(w.Buf)
+	w := make(rawjson.Writer, 0, len(s)+len(`""`))
+	w.Text(s)
+	return Value(w.Take())
 }
 
 // Int returns an integer as JSON.
@@ -49,9 +43,9 @@ func Float(f float64) Value {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		panic(fmt.Errorf("%v is not a finite number", f))
 	}
-	var w jx.Writer
-	w.Float64(f)
-	return Value(w.Buf)
+	var w rawjson.Writer
+	w.Float(f)
+	return Value(w.Take())
 }
 
 // Bool returns true or false as JSON.
@@ -59,36 +53,26 @@ func Bool(b bool) Value { return Value(strconv.FormatBool(b)) }
 
 // List returns a list of items. An empty item is written as null.
 func List(items ...Value) Value {
-	var b strings.Builder
-	b.WriteByte('[')
-	for i, item := range items {
-		if i > 0 {
-			b.WriteByte(',')
-		}
-		b.WriteString(item.String())
+	var w rawjson.Writer
+	w.Open('[')
+	for _, item := range items {
+		w.Raw(item.String())
 	}
-	b.WriteByte(']')
-	return Value(b.String())
+	w.Close(']')
+	return Value(w.Take())
 }
 
 // Object returns an object of members. One with an empty value is left out.
 func Object(members ...Member) Value {
-	size := 2
+	size := len("{}")
 	for _, m := range members {
-		size += len(m.Key) + len(m.Value) + 4
+		size += len(m.Key) + len(m.Value) + len(`"":,`)
 	}
-	w := jx.Writer{Buf: make([]byte, 0, size)}
-	w.ObjStart()
+	w := make(rawjson.Writer, 0, size)
+	w.Open('{')
 	for _, m := range members {
-		if m.Value == "" {
-			continue
-		}
-		if len(w.Buf) > 1 {
-			w.Comma()
-		}
-		w.FieldStart(strings.ToValidUTF8(m.Key, "\uFFFD"))
-		w.RawStr(string(m.Value))
+		w.Member(m.Key, string(m.Value))
 	}
-	w.ObjEnd()
-	return Value(w.Buf)
+	w.Close('}')
+	return Value(w.Take())
 }

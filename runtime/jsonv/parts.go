@@ -2,7 +2,8 @@ package jsonv
 
 import (
 	"iter"
-	"strings"
+
+	"github.com/dendronc/dendron/internal/rawjson"
 )
 
 // Field returns an object's field. It is empty if the field is absent or v is null.
@@ -18,11 +19,9 @@ func (v Value) Field(name string) Value {
 // Members yields an object's keys and values in order, and nothing for null.
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for rest := v.inside(ObjectKind, "an object"); rest != ""; {
-			var key, value Value
-			key, rest = rest.cut()
-			value, rest = rest.cut()
-			if !yield(key.Text(), value) {
+		members := v.open(ObjectKind, "an object")
+		for members.More() {
+			if !yield(members.Key(), Value(members.Value())) {
 				return
 			}
 		}
@@ -32,10 +31,9 @@ func (v Value) Members() iter.Seq2[string, Value] {
 // Items yields a list's items in order, and nothing for null.
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		for rest := v.inside(ListKind, "a list"); rest != ""; {
-			var item Value
-			item, rest = rest.cut()
-			if !yield(item) {
+		items := v.open(ListKind, "a list")
+		for items.More() {
+			if !yield(Value(items.Value())) {
 				return
 			}
 		}
@@ -56,45 +54,11 @@ func (v Value) Len() (n int) {
 	return n
 }
 
-// inside returns what stands between the brackets.
-func (v Value) inside(kind Kind, what string) Value {
+// open returns a cursor at the start of a list or an object. Null reads as one with nothing in it.
+func (v Value) open(kind Kind, what string) rawjson.Cursor {
 	if v.IsNull() {
-		return ""
+		return rawjson.NewCursor("[]")
 	}
 	v.mustBe(kind, what)
-	return v[1 : len(v)-1]
-}
-
-// cut splits a run of values at its first comma or colon. The text is already valid, so brackets and quotes
-// are all that it has to mind; a tokenizer would check every byte again.
-func (v Value) cut() (first, rest Value) {
-	depth := 0
-	for i := 0; i < len(v); i++ {
-		switch v[i] {
-		case '"':
-			i = v.closingQuote(i)
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		case ',', ':':
-			if depth == 0 {
-				return v[:i], v[i+1:]
-			}
-		}
-	}
-	return v, ""
-}
-
-func (v Value) closingQuote(i int) int {
-	for {
-		i += 1 + strings.IndexByte(string(v[i+1:]), '"')
-		escapes := 0
-		for v[i-1-escapes] == '\\' {
-			escapes++
-		}
-		if escapes%2 == 0 {
-			return i
-		}
-	}
+	return rawjson.NewCursor(string(v))
 }

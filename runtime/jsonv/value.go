@@ -1,4 +1,7 @@
 // Package jsonv holds the JSON values that walks keep and expressions read.
+//
+// A Value is its own JSON text. Parse makes one from text that comes from outside, and Text, Int, List, Object and
+// the like make one from Go values. Its methods then trust the text, and scan it for the part that is asked for.
 package jsonv
 
 import (
@@ -6,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-faster/jx"
+	"github.com/dendronc/dendron/internal/rawjson"
 )
 
 // Value is valid, compact JSON text. The empty Value stands for an absent one and reads as null.
@@ -57,14 +60,7 @@ func (v Value) IsNull() bool { return v.Kind() == NullKind }
 // Text returns the content of a string.
 func (v Value) Text() string {
 	v.mustBe(StringKind, "a string")
-	if content := string(v[1 : len(v)-1]); strings.IndexByte(content, '\\') < 0 {
-		return content
-	}
-	content, err := jx.DecodeStr(string(v)).Str()
-	if err != nil {
-		panic(err)
-	}
-	return content
+	return rawjson.Unquote(string(v))
 }
 
 // Plain returns the content of a string, and the JSON text of anything else.
@@ -119,11 +115,11 @@ func (v Value) Bool() bool {
 
 // Brief returns the JSON text, cut to a length that suits a message.
 func (v Value) Brief() string {
-	const most = 80
-	if len(v) <= most {
+	const maxLength = 80
+	if len(v) <= maxLength {
 		return v.String()
 	}
-	return strings.ToValidUTF8(string(v[:most]), "") + "…"
+	return strings.ToValidUTF8(string(v[:maxLength]), "") + "…"
 }
 
 // MarshalJSON returns the JSON text.

@@ -1,12 +1,18 @@
-// Package bind moves values between checked JSON and the generated Go types. It reads the tables, so that
-// generated packages need no code for each type, and goes by the kinds of Go value that it meets.
+// Package bind moves values between checked JSON and the generated Go types.
+//
+// It walks a type's table and the Go value side by side, by reflection, so that generated packages need no code for
+// each type. That relies on how the types are generated. A record is a struct with its fields in the order of the
+// table, and an open record has a map of the other members after them. A union is a struct with a field for each
+// variant but null, of which one is set. `T | null` has no struct, and is T or a pointer to it.
 package bind
 
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -14,14 +20,19 @@ import (
 // Decode fills in the zero Go value that into points to. It panics if the value was not checked against t, or
 // if the Go type is not the one generated for t. Its strings share memory with checked.
 func Decode(t *table.Type, checked jsonv.Value, into any) {
-	d := decoder{cursor: cursor{checked}}
+	d := decoder{Cursor: rawjson.NewCursor(string(checked))}
 	d.value(t, reflect.ValueOf(into).Elem())
 }
 
 type decoder struct {
-	cursor
-	variants []int // inside a union that the kind of its value does not settle: what the unions still to come took
+	rawjson.Cursor
+
+	// Where the kind of a value does not show which variant it is, the checker is asked. It answers for that union and
+	// for all those inside it at once. These are the answers that are still to be used.
+	variants []int
 }
+
+func (d *decoder) raw() jsonv.Value { return jsonv.Value(d.Value()) }
 
 func (d *decoder) value(t *table.Type, v reflect.Value) {
 	t = t.Resolved()
@@ -36,7 +47,7 @@ func (d *decoder) value(t *table.Type, v reflect.Value) {
 	v = allocate(v)
 	switch v.Kind() {
 	case reflect.String:
-		v.SetString(d.text())
+		v.SetString(d.Text())
 	case reflect.Int64:
 		v.SetInt(d.raw().Int())
 	case reflect.Float64:
@@ -62,7 +73,7 @@ func allocate(v reflect.Value) reflect.Value {
 }
 
 func (d *decoder) list(elem *table.Type, v reflect.Value) {
-	for n := 0; d.more(); n++ {
+	for n := 0; d.More(); n++ {
 		if n == v.Cap() {
 			v.Grow(max(n, 4))
 		}
@@ -77,8 +88,8 @@ func (d *decoder) list(elem *table.Type, v reflect.Value) {
 func (d *decoder) entries(elem *table.Type, v reflect.Value) {
 	v.Set(reflect.MakeMap(v.Type()))
 	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-	for d.more() {
-		key.SetString(d.key())
+	for d.More() {
+		key.SetString(d.Key())
 		value.SetZero()
 		d.value(elem, value)
 		v.SetMapIndex(key, value)
@@ -86,8 +97,8 @@ func (d *decoder) entries(elem *table.Type, v reflect.Value) {
 }
 
 func (d *decoder) record(t *table.Type, v reflect.Value) {
-	for expected := 0; d.more(); {
-		key := d.key()
+	for expected := 0; d.More(); {
+		key := d.Key()
 		if i := check.FieldIndex(t, key, expected); i >= 0 {
 			d.value(t.Fields[i].Type, v.Field(i))
 			expected = i + 1
@@ -102,7 +113,7 @@ func (d *decoder) record(t *table.Type, v reflect.Value) {
 }
 
 func (d *decoder) union(t *table.Type, v reflect.Value) {
-	kind := d.rest.Kind()
+	kind := jsonv.Value([]byte{d.Peek()}).Kind()
 	if kind == jsonv.NullKind {
 		d.raw()
 		return
@@ -110,10 +121,8 @@ func (d *decoder) union(t *table.Type, v reflect.Value) {
 	var taken int
 	if len(d.variants) > 0 {
 		taken, d.variants = d.variants[0], d.variants[1:]
-	} else if taken = onlyVariant(t, kind); taken < 0 {
-		ahead := d.cursor
-		variants := must(check.Variants(t, ahead.raw()))
-		taken, d.variants = variants[0], variants[1:]
+	} else {
+		taken = d.findVariant(t, kind)
 	}
 	if field, isStruct := fieldOf(t, taken); isStruct && pointee(v.Type()).Kind() == reflect.Struct {
 		v = allocate(v).Field(field)
@@ -121,21 +130,22 @@ func (d *decoder) union(t *table.Type, v reflect.Value) {
 	d.value(t.Variants[taken], v)
 }
 
-// onlyVariant returns the one variant that takes a kind of value, or -1.
-func onlyVariant(t *table.Type, kind jsonv.Kind) int {
-	only := -1
-	for i, variant := range t.Variants {
-		if check.Takes(variant, kind) {
-			if only >= 0 {
-				return -1
-			}
-			only = i
-		}
+// findVariant returns the variant that the next value is of.
+func (d *decoder) findVariant(t *table.Type, kind jsonv.Kind) int {
+	takes := func(variant *table.Type) bool { return check.Takes(variant, kind) }
+	if first := slices.IndexFunc(t.Variants, takes); first >= 0 && !slices.ContainsFunc(t.Variants[first+1:], takes) {
+		return first
 	}
-	return only
+	ahead := d.Cursor
+	variants, err := check.Variants(t, jsonv.Value(ahead.Value()))
+	if err != nil {
+		panic(fmt.Errorf("the value does not fit its Go type: %w", err))
+	}
+	d.variants = variants[1:]
+	return variants[0]
 }
 
-// fieldOf returns the place of a variant in its union's struct. T | null has no struct, being T's own Go type.
+// fieldOf returns the place of a variant in its union's struct, and whether the union has a struct.
 func fieldOf(union *table.Type, variant int) (field int, isStruct bool) {
 	count := 0
 	for i, v := range union.Variants {
@@ -154,11 +164,4 @@ func pointee(t reflect.Type) reflect.Type {
 		t = t.Elem()
 	}
 	return t
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(fmt.Errorf("the value does not fit its Go type: %w", err))
-	}
-	return v
 }

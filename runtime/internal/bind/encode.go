@@ -2,7 +2,6 @@ package bind
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -13,9 +12,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/go-faster/jx"
-
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -28,7 +26,7 @@ func Encode(t *table.Type, from any) ([]byte, error) {
 	if err := e.value(t, reflect.ValueOf(from), 0); err != nil {
 		return nil, err
 	}
-	return bytes.Clone(e.Buf), nil
+	return bytes.Clone(e.Writer), nil
 }
 
 // Result is Encode and then check.Result. It skips the check where the Go type has already proved the value right.
@@ -38,22 +36,23 @@ func Result(t *table.Type, from any) (jsonv.Value, error) {
 	if err := e.value(t, reflect.ValueOf(from), 0); err != nil {
 		return "", err
 	}
-	if e.unproved || len(e.Buf) > check.MaxResultSize {
-		return check.Result(t, e.Buf)
+	if e.needsCheck || len(e.Writer) > check.MaxResultSize {
+		return check.Result(t, e.Writer)
 	}
-	return jsonv.Value(e.Buf), nil
+	return jsonv.Value(e.Writer), nil
 }
 
 type encoder struct {
-	jx.Writer
-	unproved bool // something was written that a check might refuse or change
+	rawjson.Writer
+	needsCheck bool // something was written that a check might refuse or change
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func (e *encoder) release() {
-	e.Buf, e.unproved = e.Buf[:0], false
-	if cap(e.Buf) <= 4<<20 { // a busy pool would hold larger buffers for ever
+	e.Writer, e.needsCheck = e.Writer[:0], false
+	const maxPooled = 4 << 20 // a busy pool would hold larger buffers for ever
+	if cap(e.Writer) <= maxPooled {
 		encoders.Put(e)
 	}
 }
@@ -64,38 +63,38 @@ var (
 )
 
 func (e *encoder) value(t *table.Type, v reflect.Value, depth int) error {
-	e.unproved = e.unproved || t.Limits != nil // a Ref has limits of its own
+	e.needsCheck = e.needsCheck || t.Limits != nil // a Ref has limits of its own
 	t = t.Resolved()
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
-	e.unproved = e.unproved || t.Limits != nil || !proves(t, v)
+	e.needsCheck = e.needsCheck || t.Limits != nil || !proves(t, v)
 	switch kind := v.Kind(); {
 	case kind == reflect.Invalid:
-		e.Null()
+		e.Raw("null")
 	case t.Kind == table.Union:
 		return e.union(t, v, depth)
 	case kind == reflect.String:
-		e.text(v.String())
+		e.Text(v.String())
 	case v.CanInt():
-		e.Int64(v.Int())
+		e.Int(v.Int())
 	case kind == reflect.Bool:
-		e.Bool(v.Bool())
+		e.Raw(strconv.FormatBool(v.Bool()))
 	case v.CanFloat():
 		if f := v.Float(); math.IsNaN(f) || math.IsInf(f, 0) {
 			return fmt.Errorf("%v is not a finite number", f)
 		}
-		e.Float64(v.Float())
+		e.Float(v.Float())
 	case kind == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
-		return e.raw(v.Bytes())
+		return e.rawMessage(rawjson.Borrow(v.Bytes()))
 	case depth >= check.MaxDepth:
 		return errCycle
-	case len(e.Buf) > check.MaxResultSize:
+	case len(e.Writer) > check.MaxResultSize:
 		return errTooLarge
 	case t.Kind == table.List && kind == reflect.Slice:
 		return e.list(t.Elem, v, depth+1)
 	case t.Kind == table.Map && kind == reflect.Map:
-		e.ObjStart()
+		e.Open('{')
 		return e.entries(t.Elem, v, depth+1)
 	case t.Kind == table.Record && kind == reflect.Struct && fitsRecord(t, v):
 		return e.record(t, v, depth+1)
@@ -105,7 +104,8 @@ func (e *encoder) value(t *table.Type, v reflect.Value, depth int) error {
 	return nil
 }
 
-// proves reports whether v has the type t, limits apart, provided that its parts have theirs.
+// proves reports whether the Go type of v is enough to show that it has the type t. Limits, and the parts of v, are
+// judged separately.
 func proves(t *table.Type, v reflect.Value) bool {
 	switch kind := v.Kind(); t.Kind {
 	case table.String:
@@ -137,18 +137,11 @@ func fitsRecord(t *table.Type, v reflect.Value) bool {
 	return v.NumField() > len(t.Fields) || v.NumField() == len(t.Fields) && !t.Open
 }
 
-func (e *encoder) text(s string) {
-	if !utf8.ValidString(s) {
-		s, e.unproved = strings.ToValidUTF8(s, "\uFFFD"), true // two keys may have become one
-	}
-	e.Str(s)
-}
-
-func (e *encoder) raw(text []byte) error {
+func (e *encoder) rawMessage(text string) error {
 	switch {
-	case len(text) == 0:
-		e.Null()
-	case json.Valid(text): // or else it could end its own value and add to the object around it
+	case text == "":
+		e.Raw("null")
+	case rawjson.Valid(text): // or else it could end its own value and add to the object around it
 		e.Raw(text)
 	default:
 		return errors.New("the json.RawMessage is not valid JSON")
@@ -157,16 +150,13 @@ func (e *encoder) raw(text []byte) error {
 }
 
 func (e *encoder) list(elem *table.Type, v reflect.Value, depth int) error {
-	e.ArrStart()
+	e.Open('[')
 	for i := range v.Len() {
-		if i > 0 {
-			e.Comma()
-		}
 		if err := e.value(elem, v.Index(i), depth); err != nil {
-			return at("["+strconv.Itoa(i)+"]", err)
+			return inside("["+strconv.Itoa(i)+"]", err)
 		}
 	}
-	e.ArrEnd()
+	e.Close(']')
 	return nil
 }
 
@@ -179,21 +169,22 @@ func (e *encoder) entries(elem *table.Type, v reflect.Value, depth int) error {
 	}
 	slices.Sort(names)
 	for _, name := range names {
+		e.needsCheck = e.needsCheck || !utf8.ValidString(name) // once mended, two keys may be the same
 		key.SetString(name)
 		if err := e.member(name, elem, v.MapIndex(key), depth); err != nil {
 			return err
 		}
 	}
-	e.ObjEnd()
+	e.Close('}')
 	return nil
 }
 
 func (e *encoder) record(t *table.Type, v reflect.Value, depth int) error {
-	e.ObjStart()
+	e.Open('{')
 	for i := range t.Fields {
 		f, field := &t.Fields[i], v.Field(i)
 		if !f.Required() && isNil(field) {
-			e.unproved = e.unproved || f.Default != ""
+			e.needsCheck = e.needsCheck || f.Default != ""
 			continue
 		}
 		if err := e.member(f.Name, f.Type, field, depth); err != nil {
@@ -203,18 +194,14 @@ func (e *encoder) record(t *table.Type, v reflect.Value, depth int) error {
 	if t.Open {
 		return e.entries(&table.JSONType, v.Field(len(t.Fields)), depth)
 	}
-	e.ObjEnd()
+	e.Close('}')
 	return nil
 }
 
 func (e *encoder) member(key string, t *table.Type, v reflect.Value, depth int) error {
-	if e.Buf[len(e.Buf)-1] != '{' {
-		e.Comma()
-	}
-	e.text(key)
-	e.Buf = append(e.Buf, ':')
+	e.Key(key)
 	if err := e.value(t, v, depth); err != nil {
-		return at("."+key, err)
+		return inside("."+key, err)
 	}
 	return nil
 }
@@ -246,7 +233,7 @@ func (e *encoder) union(t *table.Type, v reflect.Value, depth int) error {
 	case variant != nil:
 		return e.value(variant, value, depth)
 	case check.Takes(t, jsonv.NullKind):
-		e.Null()
+		e.Raw("null")
 		return nil
 	case !isStruct:
 		return e.value(t.Variants[0], v, depth)
@@ -268,8 +255,8 @@ type pathError struct {
 
 func (e *pathError) Error() string { return strings.TrimPrefix(e.path, ".") + ": " + e.err.Error() }
 
-// at puts one more step in front of an error's path.
-func at(step string, err error) error {
+// inside puts one more step in front of an error's path.
+func inside(step string, err error) error {
 	if inner, ok := errors.AsType[*pathError](err); ok {
 		inner.path = step + inner.path
 		return inner

@@ -2,11 +2,11 @@ package setting
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -70,27 +70,13 @@ func (m masker) hideText(text string, depth int) string {
 // isJSON leaves out bare numbers, which are as likely to be text.
 func isJSON(text string) bool {
 	start := strings.TrimLeft(text, " \t\r\n")
-	return start != "" && strings.ContainsAny(start[:1], `{["`) && json.Valid([]byte(text))
+	return start != "" && strings.ContainsAny(start[:1], `{["`) && rawjson.Valid(text)
 }
 
 // hideJSON rewrites only the strings and numbers that hold a secret. It reads each string as its receiver would, so
 // no escape can hide one.
 func (m masker) hideJSON(text string, depth int) string {
-	var out strings.Builder
-	copied := 0
-	for start := 0; start < len(text); {
-		end := start + tokenLength(text[start:])
-		if token, hidden := text[start:end], m.hideToken(text[start:end], depth); hidden != token {
-			out.WriteString(text[copied:start])
-			out.WriteString(hidden)
-			copied = end
-		}
-		start = end
-	}
-	if copied == 0 {
-		return text
-	}
-	return out.String() + text[copied:]
+	return rawjson.ReplaceLiterals(text, func(token string) string { return m.hideToken(token, depth) })
 }
 
 func (m masker) hideToken(token string, depth int) string {
@@ -106,18 +92,4 @@ func (m masker) hideToken(token string, depth int) string {
 		return string(jsonv.Text(m.secrets[i].mask))
 	}
 	return token
-}
-
-// tokenLength measures the string or number at the start of valid JSON. Anything else is taken a byte at a time.
-func tokenLength(text string) int {
-	if text[0] != '"' {
-		return max(1, len(text)-len(strings.TrimLeft(text, "0123456789+-.eE")))
-	}
-	end := 1
-	for ; text[end] != '"'; end++ {
-		if text[end] == '\\' {
-			end++
-		}
-	}
-	return end + 1
 }

@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-faster/jx"
-
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -27,59 +26,54 @@ func Parse(data []byte) (*Node, error) {
 	case start == "":
 		return nil, errors.New("the document is empty")
 	case start[0] == '{' || start[0] == '[':
-		return parseJSON([]byte(text))
+		return parseJSON(text)
 	}
 	return parseYAML([]byte(text))
 }
 
-func parseJSON(text []byte) (*Node, error) {
-	if !jx.Valid(text) {
+func parseJSON(text string) (*Node, error) {
+	if !rawjson.Valid(text) {
 		return nil, syntaxError(text)
 	}
-	return readJSON(jx.DecodeBytes(text), 0)
+	cursor := rawjson.NewCursor(text)
+	return readJSON(&cursor, 0)
 }
 
-// syntaxError asks encoding/json, whose errors say where the mistake is.
-func syntaxError(text []byte) error {
+func syntaxError(text string) error {
 	var syntax *json.SyntaxError
-	if !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) || strings.Contains(syntax.Error(), "max depth") {
+	if !errors.As(rawjson.SyntaxError(text), &syntax) || strings.Contains(syntax.Error(), "max depth") {
 		return errTooDeep
 	}
-	line := 1 + strings.Count(string(text[:max(syntax.Offset-1, 0)]), "\n")
+	line := 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
 	return fmt.Errorf("invalid JSON on line %d: %w", line, syntax)
 }
 
-func readJSON(d *jx.Decoder, depth int) (*Node, error) {
+func readJSON(c *rawjson.Cursor, depth int) (node *Node, err error) {
 	if depth > MaxDepth {
 		return nil, errTooDeep
 	}
-	switch d.Next() {
-	case jx.String:
-		text, err := d.Str()
-		return NewText(text), err
-	case jx.Array:
+	switch c.Peek() {
+	case '"':
+		return NewText(c.Text()), nil
+	case '[':
 		list := &Node{kind: jsonv.ListKind}
-		items, err := d.ArrIter()
-		for err == nil && items.Next() {
-			var item *Node
-			item, err = readJSON(d, depth+1)
-			list.children = append(list.children, item)
+		for err == nil && c.More() {
+			node, err = readJSON(c, depth+1)
+			list.children = append(list.children, node)
 		}
 		return list, err
-	case jx.Object:
+	case '{':
 		object := NewObject()
-		members, err := d.ObjIter()
-		for err == nil && members.Next() {
-			key := string(members.Key())
-			var value *Node
-			value, err = readJSON(d, depth+1)
-			object.Set(key, value)
+		for err == nil && c.More() {
+			key := c.Key()
+			node, err = readJSON(c, depth+1)
+			object.Set(key, node)
 		}
 		return object, err
-	case jx.Null:
-		return &Node{kind: jsonv.NullKind}, d.Null()
 	}
-	raw, err := d.Raw()
-	text := strings.TrimSpace(string(raw))
-	return &Node{kind: jsonv.Value(text).Kind(), text: text}, err
+	text := c.Value()
+	if text == "null" {
+		return &Node{kind: jsonv.NullKind}, nil
+	}
+	return &Node{kind: jsonv.Value(text).Kind(), text: text}, nil
 }

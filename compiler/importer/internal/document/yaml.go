@@ -5,9 +5,9 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/go-faster/jx"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -90,7 +90,7 @@ func yamlScalar(y *yaml.Node) *Node {
 			return &Node{kind: jsonv.BoolKind, text: text}
 		}
 	case "!!int", "!!float":
-		if d := jx.DecodeStr(y.Value); d.Next() == jx.Number && d.Validate() == nil {
+		if rawjson.Valid(y.Value) && jsonv.Value(y.Value).Kind() == jsonv.NumberKind {
 			return &Node{kind: jsonv.NumberKind, text: y.Value}
 		}
 		if whole, ok := new(big.Int).SetString(y.Value, 0); ok {

@@ -2,7 +2,7 @@
 //
 // It is a recursive-descent parser that runs as a coroutine, and waits wherever it runs out of text. Records, lists
 // and strings grow as they arrive; any other value appears once it is whole. What does not fit the type is skipped,
-// since the finished text gets the real check.
+// since the finished text gets the real check. The readers of rawjson cannot serve here, as they need the whole text.
 package partial
 
 import (
@@ -63,20 +63,20 @@ func (p *Parser) Write(text string) bool {
 // Close frees the parser.
 func (p *Parser) Close() { p.stop() }
 
-// more waits for another piece, and reports false if none will come.
-func (p *Parser) more() bool {
+// awaitPiece waits for another piece, and reports false if none will come.
+func (p *Parser) awaitPiece() bool {
 	p.closed = p.closed || !p.wait(struct{}{})
 	return !p.closed
 }
 
-// peek returns the next byte that means anything here, or 0 at the end. Commas and colons say nothing new.
+// peek returns the next byte that means anything here, or 0 at the end. It skips commas and colons as it does spaces.
 func (p *Parser) peek() byte {
 	for !p.closed {
 		p.text = strings.TrimLeft(p.text, " \t\r\n,:")
 		if p.text != "" {
 			return p.text[0]
 		}
-		p.more()
+		p.awaitPiece()
 	}
 	return 0
 }
@@ -114,6 +114,7 @@ func (p *Parser) value(t *table.Type, v reflect.Value, depth int) {
 	}
 }
 
+// whole reads a value that is of no use in part, and sets it if it passes the check.
 func (p *Parser) whole(t *table.Type, v reflect.Value) {
 	if checked, err := check.Result(t, p.raw()); err == nil && !p.closed {
 		v.SetZero()
@@ -157,7 +158,7 @@ func (p *Parser) quoted(add func(string)) {
 			p.text = p.text[1:]
 			return
 		}
-		if !p.more() {
+		if !p.awaitPiece() {
 			return
 		}
 	}
@@ -195,7 +196,7 @@ func (p *Parser) raw() (text []byte) {
 	depth, quoted, escaped := 0, false, false
 	for !p.closed {
 		if p.text == "" {
-			p.more()
+			p.awaitPiece()
 			continue
 		}
 		c := p.text[0]

@@ -17,22 +17,20 @@ func plainPins(t *table.Type, pins []jsonv.Member) (jsonv.Value, bool) {
 	if t.Kind != table.Record || t.Limits != nil || len(t.Fields) > maxPlainFields {
 		return "", false
 	}
-	text, used := append(make([]byte, 0, 128), '{'), 0
+	members := make([]jsonv.Member, 0, maxPlainFields)
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		at := slices.IndexFunc(pins, func(pin jsonv.Member) bool { return pin.Key == f.Name })
 		switch {
 		case at < 0 && f.Optional && f.Default == "":
 			continue
-		case at < 0 || !plainlyFits(f.Type, pins[at].Value) || strings.ContainsFunc(f.Name, needsEscape):
+		case at < 0 || !plainlyFits(f.Type, pins[at].Value):
 			return "", false
-		case used > 0:
-			text = append(text, ',')
 		}
-		text = append(append(append(append(text, '"'), f.Name...), `":`...), pins[at].Value...)
-		used++
+		members = append(members, pins[at])
 	}
-	return jsonv.Value(append(text, '}')), used == len(pins) && len(text) < MaxArgsSize
+	text := jsonv.Object(members...)
+	return text, len(members) == len(pins) && len(text) <= MaxArgsSize
 }
 
 func plainlyFits(t *table.Type, v jsonv.Value) bool {
@@ -45,5 +43,3 @@ func plainlyFits(t *table.Type, v jsonv.Value) bool {
 		return t.Kind == table.String && v.Kind() == jsonv.StringKind || t.Kind == table.Bool && v.Kind() == jsonv.BoolKind
 	}
 }
-
-func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
