@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -14,7 +13,7 @@ type Held struct{ claim *claim }
 // next waits out the lease, which is 30 seconds if zero. If the lease is lost, work's context is cancelled.
 // A record that work leaves empty is removed.
 func Hold(ctx context.Context, s Store, key string, lease time.Duration, work func(context.Context, Held) error) (err error) {
-	c := newClaim(s, key, max(cmp.Or(lease, defaultLease), 10*time.Millisecond), 0)
+	c := newClaim(s, key, lease, 0)
 	for err = ErrConflict; errors.Is(err, ErrConflict); {
 		err = c.await(ctx)
 		if err == nil {

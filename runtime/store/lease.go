@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -11,11 +12,15 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/dendronc/dendron/runtime/internal/lease"
 )
 
 const (
 	recordFormat = 1
 	writeTimeout = time.Minute
+	defaultLease = 30 * time.Second
+	minLease     = 10 * time.Millisecond
 )
 
 var errLeaseLost = errors.New("its lease ran out, or its walk was deleted")
@@ -48,8 +53,9 @@ type claim struct {
 	age     time.Duration
 }
 
-func newClaim(s Store, key string, lease, ttl time.Duration) *claim {
-	return &claim{store: s, key: key, writer: rand.Text(), lease: lease, ttl: ttl}
+// newClaim takes a length of zero for the default lease.
+func newClaim(s Store, key string, length, ttl time.Duration) *claim {
+	return &claim{store: s, key: key, writer: rand.Text(), lease: max(cmp.Or(length, defaultLease), minLease), ttl: ttl}
 }
 
 // read leaves the version Absent if there is no record.
@@ -111,14 +117,15 @@ func (c *claim) release(ctx context.Context, body []byte) error {
 	return c.write(ctx, body, 0, patience)
 }
 
-// write goes on after the caller has given up, and retries for a while, since a write in doubt strands a call.
-func (c *claim) write(ctx context.Context, body []byte, lease, patience time.Duration) error {
+// write stores body with a lease of some length. It goes on after the caller has given up, and retries for as long as
+// its patience lasts, since a write that may or may not have arrived would leave the call stored as running.
+func (c *claim) write(ctx context.Context, body []byte, length, patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	next := record{Origin: c.record.Origin, Writer: c.writer, LeaseMS: lease.Milliseconds(), Body: body}
+	next := record{Origin: c.record.Origin, Writer: c.writer, LeaseMS: length.Milliseconds(), Body: body}
 	value, ttl := next.encode(), c.ttl
 	if ttl > 0 {
-		ttl = max(ttl, ttl+lease) // the sum may overflow
+		ttl = max(ttl, ttl+length) // the sum may overflow
 	}
 	if err := CheckPut(c.key, value, ttl); err != nil {
 		return err
@@ -155,31 +162,19 @@ func (c *claim) while(ctx context.Context, work func(context.Context)) {
 	expiry := time.AfterFunc(c.lease, func() { cancel(errLeaseLost) })
 	defer expiry.Stop()
 
-	stop, stopped := make(chan struct{}), make(chan struct{})
-	defer func() {
-		close(stop)
-		<-stopped
-	}()
-	go func() {
-		defer close(stopped)
-		for {
-			select {
-			case <-stop:
-				return
-			case <-time.After(c.lease / 4):
-			}
-			began := time.Now()
-			c.mu.Lock()
-			err := c.take(ctx, c.record.Body)
-			c.mu.Unlock()
-			switch {
-			case err == nil:
-				expiry.Reset(c.lease - time.Since(began))
-			case errors.Is(err, ErrConflict):
-				cancel(errLeaseLost)
-				return
-			}
+	stop := lease.Keep(c.lease, func() bool {
+		began := time.Now()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		err := c.take(ctx, c.record.Body)
+		lost := errors.Is(err, ErrConflict)
+		if lost {
+			cancel(errLeaseLost)
+		} else if err == nil {
+			expiry.Reset(c.lease - time.Since(began))
 		}
-	}()
+		return !lost
+	})
+	defer stop()
 	work(ctx)
 }

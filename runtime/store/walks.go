@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -16,10 +15,7 @@ import (
 	"github.com/dendronc/dendron/runtime/internal/once"
 )
 
-const (
-	walkPrefix   = "walk/"
-	defaultLease = 30 * time.Second
-)
+const walkPrefix = "walk/"
 
 // ErrNoWalk says that an id names no walk.
 var ErrNoWalk = errors.New("there is no such walk; it may have expired")
@@ -59,7 +55,7 @@ func NewWalks(s Store, program Program, handlers any, config WalksConfig) *Walks
 	memory, _ := s.(*memory)
 	return &Walks{
 		store: s, memory: memory, program: program, handlers: handlers, options: slices.Clip(slices.Clone(config.Options)),
-		lease: max(cmp.Or(config.Lease, defaultLease), 10*time.Millisecond), ttl: config.TTL,
+		lease: config.Lease, ttl: config.TTL,
 	}
 }
 

@@ -3,11 +3,11 @@ package dbos
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	transact "github.com/dbos-inc/dbos-transact-golang/dbos"
 
+	"github.com/dendronc/dendron/runtime/internal/lease"
 	"github.com/dendronc/dendron/runtime/store"
 )
 
@@ -16,20 +16,21 @@ const leasePrefix = "flow-process/"
 // keepLease says that this process is alive, until endLease. If the lease merely runs out, as when the database was
 // away, no call is stopped: it is only a sign to others, and cancelling a session is what keeps two from one run.
 func (e *engine) keepLease(ctx context.Context) error {
-	key, lease := leasePrefix+e.process, e.worker.Lease
-	if _, err := e.store.Put(ctx, key, nil, store.Any, lease); err != nil {
+	announce := func(ctx context.Context) error {
+		_, err := e.store.Put(ctx, leasePrefix+e.process, nil, store.Any, e.worker.Lease)
+		return err
+	}
+	if err := announce(ctx); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for sleep(ctx, lease/4) == nil {
-			_, _ = e.store.Put(ctx, key, nil, store.Any, lease) // the next may get through
-		}
+	stop := lease.Keep(e.worker.Lease, func() bool {
+		_ = announce(ctx) // the next may get through
+		return true
 	})
 	e.endLease = func() {
 		cancel()
-		renewing.Wait()
+		stop()
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
+	"github.com/dendronc/dendron/runtime/internal/lease"
 )
 
 func (e *engine) doTask(ctx context.Context, input []byte) ([]byte, error) {
@@ -31,19 +32,10 @@ func (e *engine) complete(ctx context.Context, closing []byte) error {
 
 // heartbeat tells Temporal that the worker is alive, and so also learns when the activity is cancelled.
 func (e *engine) heartbeat(ctx context.Context) (stop func()) {
-	beating, stop := context.WithCancel(ctx)
-	interval := min(e.worker.Lease, activity.GetInfo(ctx).HeartbeatTimeout) / 4
-	go func() {
-		for {
-			select {
-			case <-beating.Done():
-				return
-			case <-time.After(interval):
-				activity.RecordHeartbeat(ctx)
-			}
-		}
-	}()
-	return stop
+	return lease.Keep(min(e.worker.Lease, activity.GetInfo(ctx).HeartbeatTimeout), func() bool {
+		activity.RecordHeartbeat(ctx)
+		return ctx.Err() == nil
+	})
 }
 
 // link is a journal.Link from an agent's activity to its workflow. It signals and then queries, where an update would
