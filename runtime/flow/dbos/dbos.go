@@ -1,11 +1,12 @@
 // Package dbos is the durable engine on SQLite or PostgreSQL, where DBOS Transact keeps the checkpoints.
 //
-// Each spell that a process spends on a run is a session: one DBOS workflow, whose input, steps and output are the
-// scheduler's turns, so that a turn costs one commit. A run's record is the turns of its sessions in order.
+// Each stretch of time that a process spends on a run is a session: one DBOS workflow, whose input, steps and output
+// are the scheduler's turns, so that a turn costs one commit. A run's record is the turns of its sessions in order.
 //
-// DBOS's own recovery is not used, since it needs the same binary and executor id, and would hand a run to a process
-// that lacks its program. Instead each process keeps a lease in the store. When that has run out, another cancels its
-// session, after which DBOS refuses that one's writes, and starts the next. Only one can start a session of a number.
+// DBOS's own recovery is not used. Without its Conductor service, DBOS recovers a workflow only when a process starts
+// with the dead one's executor id, and then queues it for any process, even one that lacks the run's program. Here
+// each process keeps a lease in the store. When that has run out, another cancels its session, after which DBOS
+// refuses that one's writes, and starts the next. Only one process can start the session with a given number.
 package dbos
 
 import (
@@ -56,8 +57,10 @@ func Open(ctx context.Context, location string, config durable.Config) (durable.
 		AppName:            "dendron",
 		ApplicationVersion: "format-" + strconv.Itoa(journal.Format),
 		ExecutorID:         e.process, // new, so that DBOS finds nothing to recover
-		Logger:             slog.New(slog.DiscardHandler),
 		Serializer:         verbatim{},
+		// DBOS logs as errors two things that are normal here: losing the race to start a session, and shutting down
+		// while it polls its queue. What goes wrong with a session comes back as an error from its workflow.
+		Logger: slog.New(slog.DiscardHandler),
 	}
 	err := e.connect(ctx, location, &settings)
 	if err == nil {
@@ -131,7 +134,8 @@ func (e *engine) Close() (err error) {
 	return err
 }
 
-// verbatim stores text as it is, where DBOS's own serialiser would wrap it in JSON and then base64.
+// verbatim is a serialiser for sessions, whose values are all JSON text already. DBOS's default would quote that text
+// and then write it in base64, which is larger and cannot be read in the database.
 type verbatim struct{}
 
 func (verbatim) Name() string { return "dendron" }
