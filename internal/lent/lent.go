@@ -11,6 +11,9 @@ var Runtime any
 // events of its agents.
 var WatchAgents any
 
+// NewFlowExecutor and ReplayFlow are set by package flow, for the durable engines.
+var NewFlowExecutor, ReplayFlow any
+
 // Brief is what an agent starts from.
 type Brief struct {
 	Args       json.RawMessage // checked, with defaults filled in

@@ -12,9 +12,8 @@ import (
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/internal/bind"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Agent is one agent with its handlers and options. It is safe for any number of goroutines.
@@ -44,7 +43,7 @@ func (a *Agent[In, Out]) Run(ctx context.Context, in In) (out Out, err error) {
 	if err != nil {
 		return out, err
 	}
-	return *decode[Out](a.config.resultType(tool), s.Result), nil
+	return *toolcall.Decode[Out](tool, jsonv.Value(s.Result)), nil
 }
 
 func (a *Agent[In, Out]) tool() (runtime.Tool, error) {
@@ -53,23 +52,6 @@ func (a *Agent[In, Out]) tool() (runtime.Tool, error) {
 		return tool, fmt.Errorf("package %s has no agent %q", a.config.program.Name(), a.name)
 	}
 	return tool, nil
-}
-
-func (c *config) resultType(tool runtime.Tool) *table.Type {
-	if t := c.program.Tools[tool.ID()].Result; t != nil {
-		return t
-	}
-	return &table.StringType
-}
-
-func decode[Out any](t *table.Type, checked string) *Out {
-	out := new(Out)
-	if raw, ok := any(out).(*json.RawMessage); ok {
-		*raw = json.RawMessage(checked)
-	} else {
-		bind.Decode(t, jsonv.Value(checked), out)
-	}
-	return out
 }
 
 // NewRunner returns a Runner for a walk or a flow that has agents among its tools. It passes the other tools to
@@ -86,7 +68,7 @@ func NewRunner(program *runtime.Program, handlers any, opts ...Option) runtime.R
 		// The tool may be of a later version of the program, which a walk has been upgraded to.
 		r := &run{config: c.of(tool.Program())}
 		if c.onEvent != nil {
-			r.watch = newWatcher(r.config, tool, c.onEvent).pass
+			r.watch = newWatcher(tool, c.onEvent).pass
 		}
 		s, err := r.whole(ctx, tool, args)
 		if err != nil {

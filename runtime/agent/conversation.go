@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/store"
@@ -188,7 +189,7 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 			return err
 		}
 		if c.Watch != nil {
-			w := newWatcher(r.config, tool, c.Watch)
+			w := newWatcher(tool, c.Watch)
 			defer w.reset()
 			w.top, r.watch = saved.State, w.pass
 		}
@@ -234,7 +235,7 @@ func (c *Conversation[In, Out]) turn(tool runtime.Tool, saved *stored) (Turn[Out
 		if err != nil {
 			return turn, fmt.Errorf("%w: %w", runtime.ErrChanged, err)
 		}
-		turn.Result = decode[Out](c.agent.config.resultType(tool), string(result))
+		turn.Result = toolcall.Decode[Out](tool, jsonv.Value(result))
 	default:
 		turn.Text = s.reply().Text
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/bind"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -89,7 +90,7 @@ func (s *Step) Finish(result any) error {
 	if !l.walk.MayFinish() {
 		return fmt.Errorf("%s may not finish %s", s.Agent, l.place())
 	}
-	t := l.shared.resultType(l.tool)
+	t := toolcall.ResultType(l.tool)
 	text, isJSON := result.(json.RawMessage)
 	var err error
 	if !isJSON {

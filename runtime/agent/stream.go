@@ -10,6 +10,8 @@ import (
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent/internal/partial"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
+	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -52,7 +54,7 @@ func (a *Agent[In, Out]) Stream(ctx context.Context, in In) iter.Seq2[Event[Out]
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		left := false
-		w := newWatcher(a.config, tool, func(event Event[Out]) {
+		w := newWatcher(tool, func(event Event[Out]) {
 			left = left || !yield(event, nil)
 			if left {
 				cancel()
@@ -64,7 +66,8 @@ func (a *Agent[In, Out]) Stream(ctx context.Context, in In) iter.Seq2[Event[Out]
 		case err != nil:
 			yield(Event[Out]{}, err)
 		default:
-			yield(Event[Out]{Kind: Done, Agent: tool.Name(), Value: decode[Out](w.result, s.Result), Usage: s.Spent.Usage}, nil)
+			result := toolcall.Decode[Out](tool, jsonv.Value(s.Result))
+			yield(Event[Out]{Kind: Done, Agent: tool.Name(), Value: result, Usage: s.Spent.Usage}, nil)
 		}
 	}
 }
@@ -131,8 +134,8 @@ type watcher[Out any] struct {
 	index  int // of the call that parser reads
 }
 
-func newWatcher[Out any](c *config, tool runtime.Tool, emit func(Event[Out])) *watcher[Out] {
-	return &watcher[Out]{agent: sibling.Agent(tool), result: c.resultType(tool), emit: emit}
+func newWatcher[Out any](tool runtime.Tool, emit func(Event[Out])) *watcher[Out] {
+	return &watcher[Out]{agent: sibling.Agent(tool), result: toolcall.ResultType(tool), emit: emit}
 }
 
 func (w *watcher[Out]) pass(u update) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -44,7 +45,7 @@ func (t *task) try(call checkedCall) {
 		t.run(call)
 		return
 	}
-	t.step = t.frame.machine.issue(Step{Kind: ApprovalStep, call: call, task: t})
+	t.step = t.frame.machine.issue(step{Kind: engine.ApprovalStep, call: call, task: t})
 	if m := t.frame.machine; m.emit != nil {
 		m.emit(Event{Type: ApprovalRequired, At: m.now, Node: t.id(), Tool: call.Tool.Name(), Args: call.Args})
 	}
@@ -65,7 +66,7 @@ func (t *task) run(call checkedCall) {
 	}
 	t.addEffects(1)
 	t.setTimeout(t.node.Timeout)
-	t.step = m.issue(Step{Kind: CallStep, call: call, Repeatable: t.node.Repeatable, task: t})
+	t.step = m.issue(step{Kind: engine.CallStep, call: call, Repeatable: t.node.Repeatable, task: t})
 }
 
 // timeout is the node's, or a called flow's own if that is shorter. A tool's own is kept where the tool runs.
@@ -83,7 +84,7 @@ func (t *task) timed() bool { return t.frame.timed || t.timeout() > 0 }
 
 func (t *task) setTimeout(timeout time.Duration) {
 	if timeout > 0 {
-		t.more().timeout = t.frame.machine.issue(Step{Kind: TimeoutStep, Delay: timeout, task: t})
+		t.more().timeout = t.frame.machine.issue(step{Kind: engine.TimeoutStep, Delay: timeout, task: t})
 	}
 }
 
@@ -97,19 +98,19 @@ func (t *task) addEffects(count int32) {
 	}
 }
 
-func (t *task) stepEnded(step *Step, result *Result) {
+func (t *task) stepEnded(step *step, result *Result) {
 	switch {
-	case step.Kind == TimeoutStep:
+	case step.Kind == engine.TimeoutStep:
 		t.failWith(runtime.Unknown, timedOut(step.Delay))
-	case step.Kind == RetryStep:
+	case step.Kind == engine.RetryStep:
 		t.attempt++
 		t.try(t.extra.call)
 	case result.Outcome != runtime.Succeeded:
-		if step.Kind == CallStep && result.Outcome != runtime.Unknown {
+		if step.Kind == engine.CallStep && result.Outcome != runtime.Unknown {
 			t.addEffects(-1)
 		}
 		t.failWith(result.Outcome, result.err())
-	case step.Kind == ApprovalStep:
+	case step.Kind == engine.ApprovalStep:
 		t.run(step.call)
 	default:
 		t.succeed(jsonv.Value(result.Value.String()))
@@ -141,7 +142,7 @@ func (t *task) fail(err *Error) {
 		for i := int32(1); i < t.attempt && delay < maxBackoff; i++ {
 			delay = min(2*delay, maxBackoff)
 		}
-		t.step = t.frame.machine.issue(Step{Kind: RetryStep, Delay: delay, task: t})
+		t.step = t.frame.machine.issue(step{Kind: engine.RetryStep, Delay: delay, task: t})
 		t.tell(Event{Type: NodeRetry, Error: err.Cause.Error(), Attempt: int(t.attempt), Duration: delay})
 	case !recovering && node.OnError != nil:
 		t.tell(Event{Type: NodeError, Error: err.Cause.Error()})

@@ -1,11 +1,15 @@
 package flow
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/dendronc/dendron/runtime"
 )
+
+// ErrChanged means that a stored run does not fit the flow as it now is.
+var ErrChanged = errors.New("the flow has changed since the run began")
 
 // Error is why a flow failed.
 type Error struct {
@@ -83,7 +87,7 @@ type effectLog struct {
 	more               int
 }
 
-func (l *effectLog) add(step *Step, outcome runtime.Outcome) {
+func (l *effectLog) add(step *step, outcome runtime.Outcome) {
 	if !step.Writes() || outcome != runtime.Succeeded && outcome != runtime.Unknown {
 		return
 	}

@@ -63,7 +63,7 @@ type Event struct {
 }
 
 // announce tells the plan of the flow's body.
-func (m *Machine) announce(tool runtime.Tool) {
+func (m *machine) announce(tool runtime.Tool) {
 	if m.emit == nil {
 		return
 	}

@@ -15,20 +15,30 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// Executor carries out calls and approvals for any engine. It is safe for any number of goroutines.
-//
-// It is also a runtime.Runner, for a walk or an agent that has flows among its tools. It runs those in memory,
-// runs agents, and passes other tools on.
-type Executor struct {
+// Executor is the runtime.Runner for a walk or an agent that has flows among its tools. It runs those in memory,
+// runs agents, and passes other tools on. It is safe for any number of goroutines.
+type Executor struct{ inner *executor }
+
+// NewExecutor returns an executor. Handlers is as for runtime.Program.Start.
+func NewExecutor(program *runtime.Program, handlers any, opts ...Option) *Executor {
+	return &Executor{newExecutor(program, handlers, opts)}
+}
+
+// RunTool implements runtime.Runner.
+func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+	return x.inner.RunTool(ctx, tool, args)
+}
+
+// executor carries out calls and approvals for any engine. Its exported methods are for the durable ones.
+type executor struct {
 	config
 	handlers any
 	direct   sibling.Direct
 	next     runtime.Runner // for the tools that have no method; it may be nil
 }
 
-// NewExecutor returns an executor. Handlers is as for runtime.Program.Start.
-func NewExecutor(program *runtime.Program, handlers any, opts ...Option) *Executor {
-	x := &Executor{handlers: handlers}
+func newExecutor(program *runtime.Program, handlers any, opts []Option) *executor {
+	x := &executor{handlers: handlers}
 	for _, opt := range opts {
 		opt(&x.config)
 	}
@@ -49,42 +59,39 @@ type Call struct {
 func (c *Call) attemptID() string { return string(appendAttempt([]byte(c.ID), int32(c.Attempt))) }
 
 // Execute makes a call, between its hooks. An agent gets opts, and tells emit what it does; emit may be nil.
-func (x *Executor) Execute(ctx context.Context, call Call, emit func(Event), opts ...agent.Option) Result {
+func (x *executor) Execute(ctx context.Context, call Call, emit func(Event), opts ...agent.Option) Result {
 	if len(x.hooks) > 0 {
 		return x.executeHooked(ctx, call, emit, opts)
 	}
 	result := x.execute(ctx, &call, emit, opts)
-	result.At = x.now()
+	result.At = x.Now()
 	return result
 }
 
 // execute leaves the time out of its result.
-func (x *Executor) execute(ctx context.Context, call *Call, emit func(Event), opts []agent.Option) Result {
+func (x *executor) execute(ctx context.Context, call *Call, emit func(Event), opts []agent.Option) Result {
 	direct := x.direct
 	if sibling.Agent(call.Tool) != nil {
 		direct, _ = sibling.Runtime.Direct(call.Tool.Program(), nil, x.agentRunner(*call, emit, opts))
 	}
 	value, outcome, err := direct(ctx, call.ID, call.Tool, call.Args)
 	if err != nil {
-		return Failure(outcome, err, time.Time{})
+		return failure(outcome, err, time.Time{})
 	}
 	return Result{Value: value}
 }
 
-// Denial returns the result of an approval that is not given.
-func Denial(at time.Time) Result { return Failure(runtime.Denied, runtime.ErrDenied, at) }
-
 // Approve asks the approver about a call.
-func (x *Executor) Approve(ctx context.Context, call Call) (result Result) {
+func (x *executor) Approve(ctx context.Context, call Call) (result Result) {
 	if x.approver == nil {
-		return Failure(runtime.Refused, runtime.ErrNoApprover, x.now())
+		return failure(runtime.Refused, runtime.ErrNoApprover, x.Now())
 	}
 	defer x.survive(&result)
 	outcome, err := ask(ctx, x.approver, &call)
 	if err != nil {
-		return Failure(outcome, err, x.now())
+		return failure(outcome, err, x.Now())
 	}
-	return Result{At: x.now()}
+	return Result{At: x.Now()}
 }
 
 func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Outcome, error) {
@@ -98,13 +105,13 @@ func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Out
 }
 
 // survive fails a step whose hook or approver panics, since on a goroutine of the engine's nobody else could.
-func (x *Executor) survive(result *Result) {
+func (x *executor) survive(result *Result) {
 	if value := recover(); value != nil {
-		*result = Failure(runtime.Unknown, sibling.Runtime.Panicked("a hook or an approver", value), x.now())
+		*result = failure(runtime.Unknown, sibling.Runtime.Panicked("a hook or an approver", value), x.Now())
 	}
 }
 
-func (x *Executor) now() time.Time {
+func (x *executor) Now() time.Time {
 	if x.clock != nil {
 		return x.clock()
 	}
@@ -113,7 +120,7 @@ func (x *Executor) now() time.Time {
 
 var watchAgents = lent.WatchAgents.(func(func(agent.Event[json.RawMessage])) agent.Option)
 
-func (x *Executor) agentRunner(call Call, emit func(Event), opts []agent.Option) runtime.RunnerFunc {
+func (x *executor) agentRunner(call Call, emit func(Event), opts []agent.Option) runtime.RunnerFunc {
 	// A flow that the agent calls is a run of its own, whose events would pass for this one's.
 	unobserved := *x
 	unobserved.observers = nil
@@ -136,8 +143,8 @@ func (x *Executor) agentRunner(call Call, emit func(Event), opts []agent.Option)
 }
 
 // relay emits an agent's event as one of its node's.
-func (x *Executor) relay(node string, e *agent.Event[json.RawMessage], emit func(Event)) {
-	event := Event{At: x.now(), Node: node}
+func (x *executor) relay(node string, e *agent.Event[json.RawMessage], emit func(Event)) {
+	event := Event{At: x.Now(), Node: node}
 	switch e.Kind {
 	case agent.Text:
 		event.Type, event.Text = StreamChunk, e.Text
@@ -160,14 +167,14 @@ func (x *Executor) relay(node string, e *agent.Event[json.RawMessage], emit func
 }
 
 // RunTool implements runtime.Runner.
-func (x *Executor) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+func (x *executor) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
 	var id string
 	if pending := runtime.Calling(ctx); pending != nil {
 		id = pending.ID()
 	}
 	switch {
 	case sibling.Flow(tool) != nil:
-		m, err := x.drive(ctx, tool, Setup{ID: id, Input: args, approved: true})
+		m, err := x.drive(ctx, tool, setup{ID: id, Input: args, approved: true})
 		if err != nil && m != nil && m.Effects() {
 			return nil, once.InDoubt(err) // so that a walk does not let the model start it again
 		}

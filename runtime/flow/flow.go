@@ -1,26 +1,29 @@
-// Package flow runs the flows of a compiled program.
+// Package flow runs the flows of a compiled program: fixed graphs of calls to tools, agents and other flows.
 //
-// A Machine decides what runs when, and does nothing itself. An Executor makes calls, and decides nothing. An engine
-// joins the two: the one here keeps a run in memory, and those in other packages record each step so that a run can
-// outlive its process.
+// [New] returns a [Flow], which a generated package wraps with the flow's own types. Each node starts as soon as the
+// nodes that it reads have ended, and each call gets the checks and the approval that it would get in a walk. Follow a
+// run with [Flow.Stream] or [Flow.Start], and step into its calls with [Hooks]. To make a flow a tool of a walk or an
+// agent, give that an [Executor].
+//
+// Inside, a machine decides what runs when and does nothing itself, and an executor makes calls and decides nothing.
+// This package joins the two in memory. The engines of package durable drive the same two and store each step, so that
+// a run can outlive its process.
 package flow
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"iter"
 
-	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/internal/bind"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Flow is one flow with its handlers and options. It is safe for any number of goroutines.
 type Flow[In, Out any] struct {
-	executor *Executor
+	executor *executor
 	tool     runtime.Tool
 	err      error // if the program has no such flow
 }
@@ -28,12 +31,8 @@ type Flow[In, Out any] struct {
 // New returns a flow of a program. Generated packages wrap it. In and Out are the generated types, or
 // json.RawMessage; handlers is as for runtime.Program.Start.
 func New[In, Out any](program *runtime.Program, name string, handlers any, opts ...Option) *Flow[In, Out] {
-	f := &Flow[In, Out]{executor: NewExecutor(program, handlers, opts...)}
-	var ok bool
-	f.tool, ok = program.Tool(name)
-	if !ok || sibling.Flow(f.tool) == nil {
-		f.err = fmt.Errorf("package %s has no flow %q", program.Name(), name)
-	}
+	f := &Flow[In, Out]{executor: newExecutor(program, handlers, opts)}
+	f.tool, f.err = engine.FindFlow(program, name)
 	return f
 }
 
@@ -49,10 +48,10 @@ func (f *Flow[In, Out]) run(ctx context.Context, in In, emit func(Event)) (out O
 	if f.err != nil {
 		return out, f.err
 	}
-	m, err := f.executor.drive(ctx, f.tool, Setup{ID: f.executor.id, Input: in, Emit: emit})
+	m, err := f.executor.drive(ctx, f.tool, setup{ID: f.executor.id, Input: in, Emit: emit})
 	if err != nil {
 		if m == nil && emit != nil {
-			emit(Event{Type: WorkflowError, At: f.executor.now(), Error: err.Error()})
+			emit(Event{Type: WorkflowError, At: f.executor.Now(), Error: err.Error()})
 		}
 		return out, err
 	}
@@ -60,16 +59,7 @@ func (f *Flow[In, Out]) run(ctx context.Context, in In, emit func(Event)) (out O
 }
 
 // Decode gives a checked result, such as that of a WorkflowComplete event, its Go type.
-func (f *Flow[In, Out]) Decode(result jsonv.Value) (out Out) {
-	if raw, ok := any(&out).(*json.RawMessage); ok {
-		*raw = json.RawMessage(result)
-	} else if t := sibling.Row(f.tool).Result; t != nil {
-		bind.Decode(t, result, &out)
-	} else {
-		bind.Decode(&table.StringType, result, &out)
-	}
-	return out
-}
+func (f *Flow[In, Out]) Decode(result jsonv.Value) Out { return *toolcall.Decode[Out](f.tool, result) }
 
 // Stream is Run that yields every event as it happens; the run waits for the loop. The last event is
 // WorkflowComplete, or else WorkflowError with the error. Leaving the loop cancels the run.

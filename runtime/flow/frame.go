@@ -15,7 +15,7 @@ import (
 
 // frame is one run of a block. It is the memory of the expressions in it.
 type frame struct {
-	machine *Machine
+	machine *machine
 	block   *table.FlowBlock
 	owner   *task  // nil for the frame that calls the flow
 	outer   *frame // whose names it can read; nil for the body of a flow
@@ -36,7 +36,7 @@ type frame struct {
 	timed    bool // by a time-out
 }
 
-func (m *Machine) newFrame(owner *task, block *table.FlowBlock) *frame {
+func (m *machine) newFrame(owner *task, block *table.FlowBlock) *frame {
 	m.frames++
 	f := &frame{machine: m, block: block, owner: owner, tasks: make([]task, len(block.Nodes)), open: len(block.Nodes), serial: m.frames}
 	for i := range f.tasks {

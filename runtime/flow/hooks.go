@@ -25,35 +25,35 @@ type Hooks struct {
 	Complete func(ctx context.Context, result jsonv.Value, err error)
 }
 
-func (x *Executor) executeHooked(ctx context.Context, call Call, emit func(Event), opts []agent.Option) (result Result) {
+func (x *executor) executeHooked(ctx context.Context, call Call, emit func(Event), opts []agent.Option) (result Result) {
 	defer x.survive(&result)
 	result = x.before(ctx, &call, true)
 	if result.Outcome == runtime.Succeeded {
 		result = x.execute(ctx, &call, emit, opts)
 	}
-	result.At = x.now()
+	result.At = x.Now()
 	x.after(ctx, call, result)
 	return result
 }
 
 // before calls the Before hooks. With approve, it also has changed arguments approved, where no walk will.
-func (x *Executor) before(ctx context.Context, call *Call, approve bool) (result Result) {
+func (x *executor) before(ctx context.Context, call *Call, approve bool) (result Result) {
 	for _, hooks := range x.hooks {
 		if hooks.Before == nil {
 			continue
 		}
 		edited := *call
 		if err := hooks.Before(ctx, &edited); errors.Is(err, runtime.ErrDenied) {
-			return Denial(x.now())
+			return failure(runtime.Denied, runtime.ErrDenied, x.Now())
 		} else if err != nil {
-			return Failure(runtime.Refused, err, x.now())
+			return failure(runtime.Refused, err, x.Now())
 		}
 		if edited.Args == call.Args {
 			continue
 		}
-		checked, err := checkCall(call.Tool, []byte(edited.Args), nil, clockOnly(x.now()))
+		checked, err := checkCall(call.Tool, []byte(edited.Args), nil, clockOnly(x.Now()))
 		if err != nil {
-			return Failure(runtime.Refused, err, x.now())
+			return failure(runtime.Refused, err, x.Now())
 		}
 		call.Args = checked.Args
 		if checked.Confirm && approve {
@@ -65,7 +65,7 @@ func (x *Executor) before(ctx context.Context, call *Call, approve bool) (result
 	return Result{}
 }
 
-func (x *Executor) after(ctx context.Context, call Call, result Result) {
+func (x *executor) after(ctx context.Context, call Call, result Result) {
 	for _, hooks := range x.hooks {
 		if hooks.After != nil {
 			hooks.After(ctx, call, result)
@@ -74,7 +74,7 @@ func (x *Executor) after(ctx context.Context, call Call, result Result) {
 }
 
 // agentHooks puts the calls of a node's agent, which go through its walk, to the executor's hooks.
-func (x *Executor) agentHooks(node string) *runtime.Hooks {
+func (x *executor) agentHooks(node string) *runtime.Hooks {
 	callOf := func(passed runtime.Approval) Call {
 		return Call{ID: passed.ID, Node: node, Attempt: 1, Tool: passed.Tool, Args: jsonv.Value(passed.Args), ByAgent: true}
 	}
@@ -92,16 +92,16 @@ func (x *Executor) agentHooks(node string) *runtime.Hooks {
 		},
 		After: func(ctx context.Context, passed runtime.Approval, ended runtime.Result, err error) {
 			defer x.survive(new(Result)) // the walk has moved, so a panic can only be logged
-			x.after(ctx, callOf(passed), resultOf(ended, err, x.now()))
+			x.after(ctx, callOf(passed), resultOf(ended, err, x.Now()))
 		},
 	}
 }
 
 // resultOf restates how a walk's call ended.
 func resultOf(ended runtime.Result, err error, at time.Time) Result {
-	value, failure := toolcall.Ended(ended, err)
-	if failure != nil {
-		return Failure(failure.Outcome, failure.Cause, at)
+	value, failed := toolcall.Ended(ended, err)
+	if failed != nil {
+		return failure(failed.Outcome, failed.Cause, at)
 	}
 	return Result{Value: value, At: at}
 }
@@ -113,7 +113,7 @@ func (clockOnly) Var(string) jsonv.Value { return "" }
 func (c clockOnly) Now() time.Time       { return time.Time(c) }
 
 // Complete calls the hooks for the end of a run. An engine calls it once for each.
-func (x *Executor) Complete(ctx context.Context, result jsonv.Value, err error) {
+func (x *executor) Complete(ctx context.Context, result jsonv.Value, err error) {
 	for _, hooks := range x.hooks {
 		if hooks.Complete != nil {
 			hooks.Complete(ctx, result, err)

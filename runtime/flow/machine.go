@@ -2,7 +2,6 @@ package flow
 
 import (
 	"container/heap"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,12 +15,12 @@ import (
 // MaxNodes is the most nodes that one run may start, counting those of every item of an each.
 const MaxNodes = 10_000_000
 
-// Machine is the scheduler of one run, for engines to drive. It has no goroutine, clock or chance of its own, so
+// machine decides what runs when in one run, and does nothing itself. It has no goroutine, clock or chance of its own, so
 // the same input and the same results in the same order always give the same steps and events.
 //
 // An engine starts each step that Next gives, stops each that Cancelled gives, and hands results to Finish until
-// Done. A Machine is for one goroutine at a time.
-type Machine struct {
+// Done. A machine is for one goroutine at a time.
+type machine struct {
 	program *runtime.Program
 	id      string
 	emit    func(Event)
@@ -34,15 +33,15 @@ type Machine struct {
 	top       *task
 	frames    int
 	ready     readyTasks
-	steps     queue[*Step]
-	cancelled queue[*Step]
-	spare     []Step
+	steps     queue[*step]
+	cancelled queue[*step]
+	spare     []step
 	started   int
 	scope     table.Scope
 	pins      []jsonv.Member
 	small     struct { // so that a small run allocates none of those lists
 		ready   [10]*task
-		steps   [10]*Step
+		steps   [10]*step
 		pins    [4]jsonv.Member
 		effects [10]Effect
 	}
@@ -53,8 +52,8 @@ type Machine struct {
 	err     error
 }
 
-// Setup is what a run starts from.
-type Setup struct {
+// setup is what a run starts from.
+type setup struct {
 	ID    string      // unique to the run; the ids of its calls begin with it
 	Input any         // the flow's generated input struct, a json.RawMessage or a map[string]any
 	At    time.Time   // what now() gives until a step ends
@@ -65,16 +64,13 @@ type Setup struct {
 	approved bool // by the walk of which the flow is a step
 }
 
-// NewMachine starts a run. It fails only if the tool is not a flow or the input does not fit.
-func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
-	if sibling.Flow(tool) == nil {
-		return nil, fmt.Errorf("%s is not a flow", tool)
-	}
+// newMachine starts a run. It fails only if the input does not fit the flow.
+func newMachine(tool runtime.Tool, setup setup) (*machine, error) {
 	args, err := sibling.Runtime.CheckInput(tool, setup.Input)
 	if err != nil {
 		return nil, fmt.Errorf("flow %s: %w", tool, err)
 	}
-	m := &Machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At, clock: setup.clock, stale: true}
+	m := &machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At, clock: setup.clock, stale: true}
 	m.rootNode[0] = table.FlowNode{Kind: table.FlowCall, Tool: int32(tool.ID()), Repeatable: tool.Repeatable()}
 	m.root.Nodes = m.rootNode[:]
 	m.ready, m.steps.items, m.pins = m.small.ready[:0], m.small.steps[:0], m.small.pins[:0]
@@ -95,7 +91,7 @@ func NewMachine(tool runtime.Tool, setup Setup) (*Machine, error) {
 }
 
 // Next returns a step to start, or nil if no more is ready. It gives each step once.
-func (m *Machine) Next() *Step {
+func (m *machine) Next() *step {
 	for {
 		step := m.steps.pop()
 		if step == nil {
@@ -109,10 +105,10 @@ func (m *Machine) Next() *Step {
 }
 
 // Cancelled returns a step from Next whose result is no longer wanted, or nil. It gives each such step once.
-func (m *Machine) Cancelled() *Step { return m.cancelled.pop() }
+func (m *machine) Cancelled() *step { return m.cancelled.pop() }
 
 // Finish records how a step ended. It ignores one that has ended or been cancelled.
-func (m *Machine) Finish(step *Step, result Result) {
+func (m *machine) Finish(step *step, result Result) {
 	if step.state != taken {
 		return
 	}
@@ -126,7 +122,7 @@ func (m *Machine) Finish(step *Step, result Result) {
 }
 
 // Abort fails the run and cancels its steps. No `on error` sees the cause.
-func (m *Machine) Abort(cause error) {
+func (m *machine) Abort(cause error) {
 	if !m.done {
 		m.top.halt()
 		m.end("", &Error{Outcome: runtime.Unknown, Cause: cause})
@@ -134,21 +130,16 @@ func (m *Machine) Abort(cause error) {
 }
 
 // Done reports whether the run has ended. Cancelled may still have steps to give.
-func (m *Machine) Done() bool { return m.done }
+func (m *machine) Done() bool { return m.done }
 
 // Result returns the checked result of a run that is done. Its error is an *Error.
-func (m *Machine) Result() (jsonv.Value, error) {
-	if !m.done {
-		return "", errors.New("the run has not ended")
-	}
-	return m.result, m.err
-}
+func (m *machine) Result() (jsonv.Value, error) { return m.result, m.err }
 
 // Effects reports whether the run made, or may have made, a call that must not be made twice.
-func (m *Machine) Effects() bool { return m.top.effects > 0 }
+func (m *machine) Effects() bool { return m.top.effects > 0 }
 
 // settle does all that needs no engine.
-func (m *Machine) settle() {
+func (m *machine) settle() {
 	for len(m.ready) > 0 && !m.done {
 		t := heap.Pop(&m.ready).(*task)
 		m.started++
@@ -161,7 +152,7 @@ func (m *Machine) settle() {
 	}
 }
 
-func (m *Machine) end(result jsonv.Value, err *Error) {
+func (m *machine) end(result jsonv.Value, err *Error) {
 	m.done, m.result = true, result
 	event := Event{Type: WorkflowComplete, At: m.now, Result: result}
 	if err != nil {
@@ -173,20 +164,21 @@ func (m *Machine) end(result jsonv.Value, err *Error) {
 	}
 }
 
-func (m *Machine) issue(step Step) *Step {
+// issue queues a step. Steps are allocated a few at a time, since a run has many.
+func (m *machine) issue(s step) *step {
 	if len(m.spare) == 0 {
-		m.spare = make([]Step, min(len(step.task.frame.tasks), 32))
+		m.spare = make([]step, min(len(s.task.frame.tasks), 32))
 	}
 	issued := &m.spare[0]
-	*issued, m.spare = step, m.spare[1:]
-	t := step.task
+	*issued, m.spare = s, m.spare[1:]
+	t := s.task
 	issued.attempt, issued.timed = t.attempt, t.frame.timed || t.node.Timeout > 0
 	issued.guarded = issued.timed || t.frame.guarded
 	m.steps.push(issued)
 	return issued
 }
 
-func (m *Machine) cancel(step *Step) {
+func (m *machine) cancel(step *step) {
 	if step == nil {
 		return
 	}

@@ -13,9 +13,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -58,21 +60,25 @@ func randomBlock(r *rand.Rand, prefix string, names []string, depth int) (body, 
 	return strings.Join(lines, "; "), last
 }
 
-func randomResult(r *rand.Rand, step *flow.Step, at time.Time) flow.Result {
+var replay = lent.ReplayFlow.(func(engine.Run, func(flow.Event)) (engine.Machine, error))
+
+func randomEnd(r *rand.Rand, step *engine.Step, at time.Time) engine.Ended {
+	end := engine.Ended{Key: step.Key, At: at}
 	switch luck := r.IntN(12); {
-	case step.Kind == flow.ApprovalStep && luck == 0:
-		return flow.Denial(at)
-	case step.Kind != flow.CallStep:
-		return flow.Result{At: at}
+	case step.Kind == engine.ApprovalStep && luck == 0:
+		end.Outcome, end.Error = runtime.Denied, "no"
+	case step.Kind != engine.CallStep:
 	case luck < 2:
-		return flow.Failure([]runtime.Outcome{runtime.Failed, runtime.Unknown}[luck], errors.New("no"), at)
+		end.Outcome, end.Error = []runtime.Outcome{runtime.Failed, runtime.Unknown}[luck], "no"
+	default:
+		end.Value = jsonv.Int(r.Int64N(100))
 	}
-	return flow.Result{Value: jsonv.Int(r.Int64N(100)), At: at}
+	return end
 }
 
-func keys(steps []*flow.Step) (keys []string) {
+func keys(steps []*engine.Step) (keys []string) {
 	for _, step := range steps {
-		keys = append(keys, step.Key())
+		keys = append(keys, step.Key)
 	}
 	return keys
 }
@@ -87,29 +93,27 @@ func TestAnyRunCanBeReplayed(t *testing.T) {
 		source := "flow f(n: int) -> int { " + body + "; return " + last + " }"
 		tool, _ := compile(t, counting+source).Tool("f")
 		var events []flow.Event
-		setup := flow.Setup{ID: "run", Input: json.RawMessage(`{"n":1}`), At: time.Unix(0, 0).UTC(), Emit: func(e flow.Event) { events = append(events, e) }}
-		m, err := flow.NewMachine(tool, setup)
+		run := engine.Run{Flow: tool, ID: "run", Input: json.RawMessage(`{"n":1}`), Began: time.Unix(0, 0).UTC()}
+		m, err := replay(run, func(e flow.Event) { events = append(events, e) })
 		if err != nil {
 			t.Fatal(err)
 		}
-		var record []flow.Ended
-		var open []*flow.Step
+		var open []*engine.Step
 		seen, written := map[string]bool{}, map[string]bool{}
 		for {
-			for step := m.Next(); step != nil; step = m.Next() {
-				if seen[step.Key()] || step.Kind == flow.CallStep && written[step.Call().Node] {
-					t.Fatalf("%s came again in %s", step.Key(), source)
+			start, cancelled := m.Changes()
+			for _, step := range start {
+				if seen[step.Key] || step.Kind == engine.CallStep && written[step.Node] {
+					t.Fatalf("%s came again in %s", step.Key, source)
 				}
-				seen[step.Key()], open = true, append(open, step)
-				if step.Kind == flow.CallStep {
-					written[step.Call().Node] = !step.Repeatable
+				seen[step.Key], open = true, append(open, step)
+				if step.Kind == engine.CallStep {
+					written[step.Node] = !step.Repeatable
 				}
 			}
-			for step := m.Cancelled(); step != nil; step = m.Cancelled() {
-				open = slices.DeleteFunc(open, func(s *flow.Step) bool { return s == step })
-			}
+			open = slices.DeleteFunc(open, func(s *engine.Step) bool { return slices.Contains(cancelled, s.Key) })
 			if m.Done() || r.IntN(8) == 0 {
-				checkReplay(t, tool, setup, record, open, events)
+				checkReplay(t, run, open, events)
 			}
 			if m.Done() != (len(open) == 0) {
 				t.Fatalf("done is %v with %v open in %s", m.Done(), keys(open), source)
@@ -117,15 +121,15 @@ func TestAnyRunCanBeReplayed(t *testing.T) {
 				break
 			}
 			i := r.IntN(len(open))
-			if open[i].Kind == flow.TimeoutStep {
+			if open[i].Kind == engine.TimeoutStep {
 				i = r.IntN(len(open))
 			}
-			step, result := open[i], randomResult(r, open[i], time.Unix(int64(len(record)), 0).UTC())
-			if step.Kind == flow.CallStep && result.Outcome == runtime.Failed {
-				written[step.Call().Node] = false
+			step, end := open[i], randomEnd(r, open[i], time.Unix(int64(len(run.Ended)), 0).UTC())
+			if step.Kind == engine.CallStep && end.Outcome == runtime.Failed {
+				written[step.Node] = false
 			}
-			open, record = slices.Delete(open, i, i+1), append(record, flow.Ended{Key: step.Key(), Result: result})
-			m.Finish(step, result)
+			open, run.Ended = slices.Delete(open, i, i+1), append(run.Ended, end)
+			m.Finish(end)
 		}
 		if _, err := m.Result(); err == nil {
 			succeeded++
@@ -136,19 +140,14 @@ func TestAnyRunCanBeReplayed(t *testing.T) {
 	}
 }
 
-func checkReplay(t *testing.T, tool runtime.Tool, setup flow.Setup, record []flow.Ended, open []*flow.Step, events []flow.Event) {
+func checkReplay(t *testing.T, run engine.Run, open []*engine.Step, events []flow.Event) {
 	t.Helper()
-	var stored []flow.Ended
-	text, err := json.Marshal(record)
-	if err := errors.Join(err, json.Unmarshal(text, &stored)); err != nil {
-		t.Fatal(err)
-	}
 	var again []flow.Event
-	setup.Emit = func(e flow.Event) { again = append(again, e) }
-	_, reopened, err := flow.Replay(tool, sibling.Flow(tool).Fingerprint, setup, stored)
+	m, err := replay(run, func(e flow.Event) { again = append(again, e) })
 	if err != nil {
 		t.Fatal(err)
 	}
+	reopened, _ := m.Changes()
 	if !reflect.DeepEqual(events, again) || !slices.Equal(keys(open), keys(reopened)) {
 		t.Fatal(cmp.Diff(events, again) + cmp.Diff(keys(open), keys(reopened)))
 	}
@@ -172,9 +171,12 @@ func TestAChangedFlowIsDetected(t *testing.T) {
 		{"read(n: int)", "read(n: int, m: int = 1)", false},
 	} {
 		after, _ := compile(t, strings.Replace(source, c.old, c.new, 1)).Tool("f")
-		_, _, err := flow.Replay(after, sibling.Flow(before).Fingerprint, flow.Setup{Input: json.RawMessage(`{"n":1}`)}, nil)
-		if errors.Is(err, flow.ErrChanged) == c.same {
-			t.Errorf("with %q for %q: %v", c.new, c.old, err)
+		if same := sibling.Flow(after).Fingerprint == sibling.Flow(before).Fingerprint; same != c.same {
+			t.Errorf("with %q for %q, the fingerprint is the same: %v", c.new, c.old, same)
 		}
+	}
+	stray := engine.Run{Flow: before, Input: json.RawMessage(`{"n":1}`), Ended: []engine.Ended{{Key: "gone"}}}
+	if _, err := replay(stray, nil); !errors.Is(err, flow.ErrChanged) {
+		t.Errorf("a record with a step that the flow lacks gave %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 )
 
 // driver is the engine that keeps a run in memory.
@@ -16,33 +17,33 @@ import (
 // sees that one more goroutine is on its way if steps are left. So a chain uses no goroutine, calls that block all
 // run at once, and quick ones share a few.
 type driver struct {
-	*Executor
+	*executor
 	ctx    context.Context // ends with the run
 	cancel context.CancelFunc
 
 	mu      sync.Mutex
-	machine *Machine
-	stops   map[*Step]func()
+	machine *machine
+	stops   map[*step]func()
 	coming  bool
 	helpers sync.WaitGroup
 }
 
 // drive runs a flow to its end, and returns once its calls have. The machine is nil if the run never began.
-func (x *Executor) drive(ctx context.Context, tool runtime.Tool, setup Setup) (*Machine, error) {
+func (x *executor) drive(ctx context.Context, tool runtime.Tool, setup setup) (*machine, error) {
 	if setup.ID == "" {
 		setup.ID = rand.Text()
 	}
-	setup.Emit = x.withObservers(setup.Emit)
+	setup.Emit = x.WithObservers(setup.Emit)
 	if setup.Emit != nil {
-		setup.At = x.now()
+		setup.At = x.Now()
 	} else {
-		setup.clock = x.now
+		setup.clock = x.Now
 	}
-	m, err := NewMachine(tool, setup)
+	m, err := newMachine(tool, setup)
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{Executor: x, machine: m}
+	d := &driver{executor: x, machine: m}
 	d.ctx, d.cancel = context.WithCancel(ctx)
 	defer d.cancel()
 
@@ -60,7 +61,7 @@ func (x *Executor) drive(ctx context.Context, tool runtime.Tool, setup Setup) (*
 	return m, m.err
 }
 
-func (x *Executor) withObservers(emit func(Event)) func(Event) {
+func (x *executor) WithObservers(emit func(Event)) func(Event) {
 	if len(x.observers) == 0 {
 		return emit
 	}
@@ -82,7 +83,7 @@ func (d *driver) work() {
 		switch {
 		case step == nil:
 			return
-		case step.Kind == RetryStep || step.Kind == TimeoutStep:
+		case step.Kind.IsTimer():
 			d.startTimer(step)
 			continue
 		case m.steps.len() > 0 && !d.coming:
@@ -123,40 +124,40 @@ func (d *driver) help() {
 }
 
 // finish leaves out a result that comes after the run was cancelled, so that no `on error` takes that for a failure.
-func (d *driver) finish(step *Step, result Result) {
+func (d *driver) finish(step *step, result Result) {
 	d.stop(step)
 	if d.ctx.Err() == nil {
 		d.machine.Finish(step, result)
 	}
 }
 
-func (d *driver) onStop(step *Step, stop func()) {
+func (d *driver) onStop(s *step, stop func()) {
 	if d.stops == nil {
-		d.stops = map[*Step]func(){}
+		d.stops = map[*step]func(){}
 	}
-	d.stops[step] = stop
+	d.stops[s] = stop
 }
 
-func (d *driver) stop(step *Step) {
+func (d *driver) stop(step *step) {
 	if stop := d.stops[step]; stop != nil {
 		stop()
 		delete(d.stops, step)
 	}
 }
 
-func (d *driver) contextOf(step *Step) context.Context {
+func (d *driver) contextOf(step *step) context.Context {
 	ctx, cancel := context.WithCancel(d.ctx)
 	d.onStop(step, cancel)
 	return ctx
 }
 
-func (d *driver) startTimer(step *Step) {
+func (d *driver) startTimer(step *step) {
 	d.helpers.Add(1)
 	timer := time.AfterFunc(step.Delay, func() {
 		defer d.helpers.Done()
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.finish(step, Result{At: d.now()})
+		d.finish(step, Result{At: d.Now()})
 		d.work()
 	})
 	d.onStop(step, func() {
@@ -168,7 +169,7 @@ func (d *driver) startTimer(step *Step) {
 
 // do walks away from a step under a time-out once it is cancelled, as a walk does, so that the time-out holds even
 // if the handler pays it no heed.
-func (d *driver) do(ctx context.Context, step *Step) Result {
+func (d *driver) do(ctx context.Context, step *step) Result {
 	if !step.timed {
 		return d.carryOut(ctx, step)
 	}
@@ -178,13 +179,13 @@ func (d *driver) do(ctx context.Context, step *Step) Result {
 	case result := <-done:
 		return result
 	case <-ctx.Done():
-		return Failure(runtime.Unknown, ctx.Err(), d.now())
+		return failure(runtime.Unknown, ctx.Err(), d.Now())
 	}
 }
 
-func (d *driver) carryOut(ctx context.Context, step *Step) Result {
+func (d *driver) carryOut(ctx context.Context, step *step) Result {
 	switch isAgent := sibling.Agent(step.call.Tool) != nil; {
-	case step.Kind == ApprovalStep:
+	case step.Kind == engine.ApprovalStep:
 		return d.Approve(ctx, step.Call())
 	case isAgent && d.machine.emit != nil:
 		return d.Execute(ctx, step.Call(), func(event Event) {

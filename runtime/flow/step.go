@@ -7,24 +7,14 @@ import (
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// StepKind says what an engine does for a step.
-type StepKind uint8
-
-// The kinds of step.
-const (
-	CallStep     StepKind = iota // run a tool or an agent
-	ApprovalStep                 // ask whether a call may run, for as long as that takes
-	RetryStep                    // wait for Delay before another attempt
-	TimeoutStep                  // wait for Delay; it is cancelled if the work ends first
-)
-
-// Step is something that a machine needs an engine to do. An engine only reads it.
-type Step struct {
-	Kind       StepKind
+// step is something that a machine needs an engine to do.
+type step struct {
+	Kind       engine.StepKind
 	Repeatable bool // a call that may be made again if its outcome is unknown
 	Delay      time.Duration
 
@@ -44,14 +34,14 @@ const (
 )
 
 // Key names the step in its run, as in "pages[3]/fetch#2:approval". It is the same in every replay.
-func (s *Step) Key() string {
+func (s *step) Key() string {
 	key := appendAttempt(s.task.appendPath(make([]byte, 0, 64), false), s.attempt)
 	return string(append(key, [...]string{"", ":approval", ":retry", ":timeout"}[s.Kind]...))
 }
 
 // Writes reports whether the step is a call that can change something.
-func (s *Step) Writes() bool {
-	if s.Kind != CallStep {
+func (s *step) Writes() bool {
+	if s.Kind != engine.CallStep {
 		return false
 	}
 	tool := sibling.Row(s.call.Tool)
@@ -59,15 +49,15 @@ func (s *Step) Writes() bool {
 	return !tool.ReadOnly && (tool.Agent == nil || !s.Repeatable)
 }
 
-// Call returns what a call or an approval is about, for an Executor.
-func (s *Step) Call() Call {
+// Call returns what a call or an approval is about.
+func (s *step) Call() Call {
 	call := s.bareCall()
 	call.Node = s.task.id()
 	return call
 }
 
 // bareCall leaves out the node, which only hooks and events read.
-func (s *Step) bareCall() Call {
+func (s *step) bareCall() Call {
 	id := append(append(make([]byte, 0, 96), s.task.frame.machine.id...), '/')
 	return Call{ID: string(s.task.appendPath(id, false)), Attempt: int(s.attempt), Tool: s.call.Tool, Args: s.call.Args}
 }
@@ -79,20 +69,18 @@ func appendAttempt(path []byte, attempt int32) []byte {
 	return strconv.AppendInt(append(path, '#'), int64(attempt), 10)
 }
 
-// Result is how a step ended. A run's input, its start time and its results in order are its whole record.
-//
-// A timer has only At. So has an approval that is given; one that is not has the outcome Denied, or else Refused.
+// Result is how one attempt at a call ended.
 type Result struct {
 	Outcome runtime.Outcome `json:"outcome,omitempty"`
 	Value   jsonv.Value     `json:"value,omitempty"`
 	Error   string          `json:"error,omitempty"`
-	At      time.Time       `json:"at"` // what now() gives from here on
+	At      time.Time       `json:"at"` // when it ended
 
-	cause error // kept for errors.Is until the result is stored
+	cause error // kept for errors.Is, but only in a run in memory
 }
 
-// Failure returns the result of a step that ended in an error.
-func Failure(outcome runtime.Outcome, err error, at time.Time) Result {
+// failure returns the result of a step that ended in an error.
+func failure(outcome runtime.Outcome, err error, at time.Time) Result {
 	return Result{Outcome: outcome, Error: err.Error(), At: at, cause: err}
 }
 

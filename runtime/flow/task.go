@@ -17,7 +17,7 @@ type task struct {
 	frame *frame
 	node  *table.FlowNode
 	value jsonv.Value
-	step  *Step // its call, approval or wait to retry
+	step  *step // its call, approval or wait to retry
 	extra *extra
 
 	index   int32
@@ -32,7 +32,7 @@ type task struct {
 type extra struct {
 	waiters    []*task // in frames further in
 	frames     []*frame
-	timeout    *Step
+	timeout    *step
 	call       checkedCall // kept for another attempt
 	inputs     jsonv.Value
 	items      []jsonv.Value // of an each; its result takes an item's place

@@ -1,19 +1,38 @@
-// Package toolcall is what agents, flows and the durable engines share about a call that goes through an agent's walk.
+// Package toolcall is what agents, flows and the durable engines share about a call and its result.
 package toolcall
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // IsModelAgent reports whether a tool is an agent that a model carries out, and not an outside command.
 func IsModelAgent(tool runtime.Tool) bool {
 	return sibling.Agent(tool) != nil && sibling.Agent(tool).Command == nil
+}
+
+// ResultType returns the type of a tool's result, which is text if it declares none.
+func ResultType(tool runtime.Tool) *table.Type {
+	return cmp.Or(sibling.Row(tool).Result, &table.StringType)
+}
+
+// Decode gives a tool's checked result its generated type. A json.RawMessage gets the result as it is.
+func Decode[Out any](tool runtime.Tool, checked jsonv.Value) *Out {
+	out := new(Out)
+	if raw, ok := any(out).(*json.RawMessage); ok {
+		*raw = json.RawMessage(checked)
+	} else {
+		bind.Decode(ResultType(tool), checked, out)
+	}
+	return out
 }
 
 // Ended takes what a walk returned for a call, and gives what the tool itself did: its result as JSON, or why it has

@@ -1,7 +1,7 @@
 // Package journal is all that the durable engines share.
 //
 // A run is stored as a list of entries that only grows. A Record is what the entries add up to, and needs no program.
-// A Scheduler joins a record to a flow.Machine, and says in each Turn what to store and what then to start. A Worker
+// A Scheduler joins a record to an engine.Machine, and says in each Turn what to store and what then to start. A Worker
 // carries out what was started. An engine adds only storage, and a way to get tasks to workers and reports back.
 //
 // One rule gives all the guarantees: a turn is stored before any of its tasks starts or its events are told.
@@ -17,6 +17,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/internal/exactjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -78,8 +79,12 @@ func ending(key string, result flow.Result) Entry {
 	}
 }
 
-func (e *Entry) result() flow.Result {
-	return flow.Result{Outcome: e.Outcome, Value: jsonv.Value(e.Value), Error: e.Error, At: e.At}
+func failure(outcome runtime.Outcome, err error, at time.Time) flow.Result {
+	return flow.Result{Outcome: outcome, Error: err.Error(), At: at}
+}
+
+func (e *Entry) asEnded() engine.Ended {
+	return engine.Ended{Key: e.Key, Outcome: e.Outcome, Value: jsonv.Value(e.Value), Error: e.Error, At: e.At}
 }
 
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -94,7 +95,7 @@ func (r *recorder) keep(ctx context.Context, task *Task, do func(context.Context
 
 func (r *recorder) carryOut(ctx context.Context, task *Task, p Progress, do func(context.Context) ([]byte, error)) (*Entry, error) {
 	r.current, r.decided = task, nil
-	if task.Call != "" && task.Kind == flow.CallStep {
+	if task.Call != "" && task.Kind == engine.CallStep {
 		switch next := task.next(p, r.Now()); {
 		case next.Kind == Asked:
 			return nil, r.suspend(next)
@@ -112,7 +113,7 @@ func (r *recorder) carryOut(ctx context.Context, task *Task, p Progress, do func
 	result := flow.Result{Value: jsonv.Value(kept), At: r.Now()}
 	if err != nil {
 		// A failure is kept too, since a delegate's is told to the model above it.
-		result = flow.Failure(runtime.Failed, err, result.At)
+		result = failure(runtime.Failed, err, result.At)
 	}
 	if err := r.ctx.Err(); err != nil {
 		return nil, err
@@ -142,7 +143,7 @@ func (r *recorder) suspend(asked Entry) error {
 
 // approve puts the arguments in the key, so that an approval cannot pass to other ones if the agent is changed.
 func (r *recorder) approve(ctx context.Context, call runtime.Approval) (bool, error) {
-	task := &Task{Kind: flow.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}
+	task := &Task{Kind: engine.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}
 	task.Key = r.task.Key + "/approval " + once.Name(call.Args, call.ID, task.Tool)[:24]
 	kept, err := r.keep(ctx, task, func(ctx context.Context) ([]byte, error) {
 		if r.decided != nil {

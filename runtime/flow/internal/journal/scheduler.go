@@ -14,6 +14,7 @@ import (
 
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 )
 
 // Scheduler drives the machine of one run from its record. Like the machine, it has no goroutine, clock or chance of
@@ -23,14 +24,14 @@ import (
 type Scheduler struct {
 	*Record
 	worker  *Worker
-	machine *flow.Machine
+	machine engine.Machine
 	turn    Turn
 
-	open     map[string]*flow.Step // given by the machine, and still wanted
-	ready    []*flow.Step          // to be looked at in the next turn
-	asleep   []*flow.Step          // time-outs, which do not run while the run is parked
-	tasks    map[int]*flow.Step    // that are under way, by serial
-	serials  map[*flow.Step]int
+	open     map[string]*engine.Step // given by the machine, and still wanted
+	ready    []*engine.Step          // to be looked at in the next turn
+	asleep   []*engine.Step          // time-outs, which do not run while the run is parked
+	tasks    map[int]*engine.Step    // that are under way, by serial
+	serials  map[*engine.Step]int
 	serial   int
 	timeouts int // how many of the tasks are
 	draining bool
@@ -61,24 +62,22 @@ func (w *Worker) Schedule(record *Record) (*Scheduler, error) {
 	}
 	s := &Scheduler{
 		Record: record, worker: w,
-		open: map[string]*flow.Step{}, tasks: map[int]*flow.Step{}, serials: map[*flow.Step]int{},
+		open: map[string]*engine.Step{}, tasks: map[int]*engine.Step{}, serials: map[*engine.Step]int{},
 	}
 	// Escaped, the id of one run and the path of a node cannot spell a call of another.
-	setup := flow.Setup{ID: url.PathEscape(record.ID), Input: record.Input, At: record.At}
+	run := engine.Run{Flow: tool, ID: url.PathEscape(record.ID), Input: record.Input, Began: record.At}
+	for _, step := range record.ended {
+		run.Ended = append(run.Ended, step.Ended.asEnded())
+	}
+	var emit func(flow.Event)
 	if w.Observe != nil {
-		setup.Emit = func(event flow.Event) { s.turn.Events = append(s.turn.Events, event) }
+		emit = func(event flow.Event) { s.turn.Events = append(s.turn.Events, event) }
 	}
-	ended := make([]flow.Ended, len(record.ended))
-	for i, step := range record.ended {
-		ended[i] = flow.Ended{Key: step.Ended.Key, Result: step.Ended.result()}
-	}
-	s.machine, s.ready, err = flow.Replay(tool, record.Fingerprint, setup, ended)
+	s.machine, err = replay(run, emit)
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range s.ready {
-		s.open[step.Key()] = step
-	}
+	s.collect()
 	return s, nil
 }
 
@@ -110,7 +109,7 @@ func (s *Scheduler) Take(report Report) bool {
 	case e.Kind == Asked:
 		s.enter(*e)
 	default:
-		s.finish(step, *e)
+		s.finish(*e)
 	}
 	return false
 }
@@ -126,7 +125,7 @@ func (s *Scheduler) decide(e *Entry) {
 func (s *Scheduler) Drain() {
 	s.draining = true
 	for _, step := range s.underWay() {
-		if step.Kind != flow.CallStep || step.Repeatable {
+		if step.Kind != engine.CallStep || step.Repeatable {
 			s.stop(step)
 		}
 	}
@@ -159,8 +158,8 @@ func (s *Scheduler) Turn(now time.Time) Turn {
 	return turn
 }
 
-func (s *Scheduler) advance(step *flow.Step, now time.Time) {
-	task := Task{Key: step.Key(), Kind: step.Kind, Delay: step.Delay, Repeatable: step.Repeatable, Writes: step.Writes()}
+func (s *Scheduler) advance(step *engine.Step, now time.Time) {
+	task := Task{Key: step.Key, Kind: step.Kind, Delay: step.Delay, Repeatable: step.Repeatable, Writes: step.Writes}
 	known := s.steps[task.Key]
 	if s.open[task.Key] == nil || s.serials[step] != 0 || known != nil && known.wait != nil {
 		return
@@ -169,18 +168,18 @@ func (s *Scheduler) advance(step *flow.Step, now time.Time) {
 		s.start(step, task)
 		return
 	}
-	task.describe(step.Call())
+	task.describe(step)
 	task.Began = now
 	if known != nil {
 		task.Began, task.Resumed = known.first.At, true
 	}
 	next := task.next(s.Progress(task.Key), now)
 	if len(task.Args) > s.worker.limit {
-		next = ending(task.Key, flow.Failure(runtime.Refused, s.worker.tooLarge("its input", len(task.Args)), now))
+		next = ending(task.Key, failure(runtime.Refused, s.worker.tooLarge("its input", len(task.Args)), now))
 	}
 	switch next.Kind {
 	case Ended:
-		s.finish(step, next)
+		s.finish(next)
 	case Started:
 		s.start(step, task)
 		fallthrough
@@ -189,25 +188,27 @@ func (s *Scheduler) advance(step *flow.Step, now time.Time) {
 	}
 }
 
-func (s *Scheduler) finish(step *flow.Step, e Entry) {
+func (s *Scheduler) finish(e Entry) {
 	s.enter(e)
 	delete(s.open, e.Key)
-	s.machine.Finish(step, e.result())
+	s.machine.Finish(e.asEnded())
 	s.collect()
 }
 
+// collect stops the steps that the machine has cancelled, and readies its new ones for the next turn.
 func (s *Scheduler) collect() {
-	for step := s.machine.Cancelled(); step != nil; step = s.machine.Cancelled() {
-		key := step.Key()
+	start, cancelled := s.machine.Changes()
+	for _, key := range cancelled {
+		s.stop(s.open[key])
 		delete(s.open, key)
-		s.stop(step)
 		if known := s.steps[key]; known != nil && !s.machine.Done() {
 			s.enter(Entry{Kind: Dropped, Key: key, At: s.ended[len(s.ended)-1].last.At})
 		}
 	}
-	for step := s.machine.Next(); step != nil; step = s.machine.Next() {
-		s.open[step.Key()], s.ready = step, append(s.ready, step)
+	for _, step := range start {
+		s.open[step.Key] = step
 	}
+	s.ready = append(s.ready, start...)
 }
 
 func (s *Scheduler) enter(e Entry) {
@@ -219,31 +220,31 @@ func (s *Scheduler) enter(e Entry) {
 	s.turn.Entries = append(s.turn.Entries, e)
 }
 
-func (s *Scheduler) start(step *flow.Step, task Task) {
+func (s *Scheduler) start(step *engine.Step, task Task) {
 	s.serial++
 	task.Serial, s.tasks[s.serial], s.serials[step] = s.serial, step, s.serial
-	if step.Kind == flow.TimeoutStep {
+	if step.Kind == engine.TimeoutStep {
 		s.timeouts++
 	}
 	s.turn.Start = append(s.turn.Start, task)
 }
 
-func (s *Scheduler) stop(step *flow.Step) {
+func (s *Scheduler) stop(step *engine.Step) {
 	if serial := s.serials[step]; serial != 0 {
 		s.forget(step)
 		s.turn.Stop = append(s.turn.Stop, serial)
 	}
 }
 
-func (s *Scheduler) forget(step *flow.Step) {
+func (s *Scheduler) forget(step *engine.Step) {
 	delete(s.tasks, s.serials[step])
 	delete(s.serials, step)
-	if step.Kind == flow.TimeoutStep {
+	if step.Kind == engine.TimeoutStep {
 		s.timeouts--
 	}
 }
 
-func (s *Scheduler) underWay() (steps []*flow.Step) {
+func (s *Scheduler) underWay() (steps []*engine.Step) {
 	for _, serial := range slices.Sorted(maps.Keys(s.tasks)) {
 		steps = append(steps, s.tasks[serial])
 	}
@@ -268,10 +269,10 @@ func (s *Scheduler) closing(now time.Time) Entry {
 	if err == nil {
 		return Entry{Kind: Closed, Value: json.RawMessage(validText(value.String())), At: now}
 	}
-	failure, _ := errors.AsType[*flow.Error](err)
-	failure = cmp.Or(failure, &flow.Error{Outcome: runtime.Failed, Cause: err})
+	failed, _ := errors.AsType[*flow.Error](err)
+	failed = cmp.Or(failed, &flow.Error{Outcome: runtime.Failed, Cause: err})
 	return Entry{
-		Kind: Closed, Node: failure.Node, Tool: failure.Tool, Effects: failure.Effects, More: failure.MoreEffects, At: now,
-		Outcome: cmp.Or(failure.Outcome, runtime.Failed), Error: brief(failure.Cause.Error()),
+		Kind: Closed, Node: failed.Node, Tool: failed.Tool, Effects: failed.Effects, More: failed.MoreEffects, At: now,
+		Outcome: cmp.Or(failed.Outcome, runtime.Failed), Error: brief(failed.Cause.Error()),
 	}
 }

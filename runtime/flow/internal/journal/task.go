@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -22,7 +23,7 @@ const maxTries = 20
 type Task struct {
 	Serial     int             `json:"serial"`
 	Key        string          `json:"key"`
-	Kind       flow.StepKind   `json:"kind,omitempty"`
+	Kind       engine.StepKind `json:"kind,omitempty"`
 	Call       string          `json:"call"`
 	Node       string          `json:"node"`
 	Attempt    int             `json:"attempt"`
@@ -38,15 +39,15 @@ type Task struct {
 }
 
 // IsTimer reports whether the task is only to wait for Delay.
-func (t *Task) IsTimer() bool { return t.Kind == flow.RetryStep || t.Kind == flow.TimeoutStep }
+func (t *Task) IsTimer() bool { return t.Kind.IsTimer() }
 
 // Fired returns the report of a timer.
 func (t *Task) Fired(now time.Time) Report {
 	return Report{Serial: t.Serial, Entry: &Entry{Kind: Ended, Key: t.Key, At: now}}
 }
 
-func (t *Task) describe(call flow.Call) {
-	t.Call, t.Node, t.Attempt, t.Args = call.ID, call.Node, call.Attempt, json.RawMessage(call.Args.String())
+func (t *Task) describe(call *engine.Step) {
+	t.Call, t.Node, t.Attempt, t.Args = call.CallID, call.Node, call.Attempt, json.RawMessage(call.Args.String())
 	t.tool, t.Tool = call.Tool, call.Tool.Name()
 	// An agent is replayed from the record of its work, and so does nothing twice.
 	t.Repeatable = t.Repeatable || toolcall.IsModelAgent(call.Tool)
@@ -58,7 +59,7 @@ func (t *Task) next(p Progress, now time.Time) Entry {
 	switch {
 	case p.Decision != nil:
 		return t.obey(p.Decision, start)
-	case p.Tries == 0 || t.Kind == flow.ApprovalStep:
+	case p.Tries == 0 || t.Kind == engine.ApprovalStep:
 		return start
 	case !t.Repeatable:
 		return t.ask(durable.Interrupted, "", now)
@@ -73,10 +74,10 @@ func (t *Task) obey(decided *Entry, start Entry) Entry {
 	case durable.Approve:
 		return ending(t.Key, flow.Result{At: decided.At})
 	case durable.Deny:
-		return ending(t.Key, flow.Denial(decided.At))
+		return ending(t.Key, failure(runtime.Denied, runtime.ErrDenied, decided.At))
 	case durable.Fail:
 		reason := errors.New(cmp.Or(d.Text, "it was interrupted, and took no effect"))
-		return ending(t.Key, flow.Failure(runtime.Failed, reason, decided.At))
+		return ending(t.Key, failure(runtime.Failed, reason, decided.At))
 	case durable.Succeed:
 		result, err := sibling.Runtime.CheckResult(t.tool, d.Result)
 		if err != nil {

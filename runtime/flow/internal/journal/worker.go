@@ -17,6 +17,7 @@ import (
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -40,7 +41,7 @@ type Worker struct {
 	durable.Config                  // with its defaults filled in
 	Observe        func(flow.Event) // nil if nobody listens
 
-	executor *flow.Executor
+	executor executor
 	limit    int
 }
 
@@ -54,8 +55,8 @@ func NewWorker(config durable.Config, limit int) *Worker {
 	if config.Program != nil {
 		// This comes first, so that the program's own asker wins.
 		stored := []flow.Option{flow.WithAgents(agent.WithAsker(askLater))}
-		w.executor = flow.NewExecutor(config.Program, config.Handlers, slices.Concat(stored, config.Options)...)
-		w.Observe = w.executor.Observer()
+		w.executor = newExecutor(config.Program, config.Handlers, slices.Concat(stored, config.Options)).(executor)
+		w.Observe = w.executor.WithObservers(nil)
 	}
 	return w
 }
@@ -103,11 +104,7 @@ func (w *Worker) findFlow(name string) (runtime.Tool, error) {
 	if w.Program == nil {
 		return runtime.Tool{}, ErrNoProgram
 	}
-	tool, ok := w.Program.Tool(name)
-	if !ok || sibling.Flow(tool) == nil {
-		return tool, fmt.Errorf("package %s has no flow %q", w.Program.Name(), name)
-	}
-	return tool, nil
+	return engine.FindFlow(w.Program, name)
 }
 
 // flowOf returns the flow of a run, if the program has it as it was when the run began.
@@ -142,7 +139,7 @@ func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Ev
 	call := flow.Call{ID: task.Call, Node: task.Node, Attempt: task.Attempt, Tool: task.tool, Args: jsonv.Value(task.Args)}
 	var result flow.Result
 	switch {
-	case task.Kind == flow.ApprovalStep:
+	case task.Kind == engine.ApprovalStep:
 		result = w.executor.Approve(ctx, call)
 		if undecided(result) && ctx.Err() == nil {
 			return Report{task.Serial, new(task.ask(durable.Approval, "", w.Now()))}
@@ -171,7 +168,7 @@ func undecided(approval flow.Result) bool {
 func (w *Worker) ending(key string, result flow.Result) Entry {
 	if len(result.Value) > w.limit {
 		// The call has been made, so it must not count as one that is safe to retry.
-		result = flow.Failure(runtime.Unknown, w.tooLarge("its result", len(result.Value)), result.At)
+		result = failure(runtime.Unknown, w.tooLarge("its result", len(result.Value)), result.At)
 	}
 	result.Error = brief(result.Error)
 	return ending(key, result)

@@ -1,0 +1,86 @@
+// Package engine has the types through which a durable engine drives a run of a flow.
+//
+// The machine that decides what runs when is private to package flow. Package flow leaves a way to it in package lent,
+// and package journal picks that up. This package lies below both, so that they can name the same types.
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/jsonv"
+)
+
+// Machine decides what runs when in one run. The same Run always gives the same steps and events.
+// It is for one goroutine at a time.
+type Machine interface {
+	// Changes returns the steps to start, and the keys of earlier ones that are no longer wanted. It gives each once.
+	Changes() (start []*Step, cancelled []string)
+	// Finish records how a step ended. It ignores one that has ended or been cancelled.
+	Finish(Ended)
+	// Abort fails the run and cancels its steps. No `on error` sees the cause.
+	Abort(cause error)
+	// Done reports whether the run has ended.
+	Done() bool
+	// Result returns the checked result of a run that is done. Its error is a *flow.Error.
+	Result() (jsonv.Value, error)
+}
+
+// Run is all that it takes to rebuild a Machine.
+type Run struct {
+	Flow  runtime.Tool
+	ID    string // the ids of its calls begin with it
+	Input json.RawMessage
+	Began time.Time
+	Ended []Ended // in the order in which they went to Finish
+}
+
+// StepKind says what an engine does for a step. Its numbers are stored.
+type StepKind uint8
+
+// The kinds of step.
+const (
+	CallStep     StepKind = iota // run a tool or an agent
+	ApprovalStep                 // ask whether a call may run, for as long as that takes
+	RetryStep                    // wait for Delay before another attempt
+	TimeoutStep                  // wait for Delay; it is cancelled if the work ends first
+)
+
+// IsTimer reports whether a step of this kind is only a wait.
+func (k StepKind) IsTimer() bool { return k == RetryStep || k == TimeoutStep }
+
+// Step is something that a Machine needs an engine to do.
+type Step struct {
+	Key        string // names the step in its run, as in "pages[3]/fetch#2:approval"
+	Kind       StepKind
+	Delay      time.Duration
+	Repeatable bool // a call that may be made again if its outcome is unknown
+	Writes     bool // a call that can change something
+
+	// What a call or an approval is about, as in flow.Call.
+	CallID, Node string
+	Attempt      int
+	Tool         runtime.Tool
+	Args         jsonv.Value
+}
+
+// Ended is how a step ended. A timer has only Key and At, and so has an approval that is given.
+type Ended struct {
+	Key     string
+	Outcome runtime.Outcome
+	Value   jsonv.Value
+	Error   string
+	At      time.Time // what now() gives from here on
+}
+
+// FindFlow returns the flow that a program has under a name.
+func FindFlow(program *runtime.Program, name string) (runtime.Tool, error) {
+	tool, ok := program.Tool(name)
+	if !ok || sibling.Flow(tool) == nil {
+		return tool, fmt.Errorf("package %s has no flow %q", program.Name(), name)
+	}
+	return tool, nil
+}
