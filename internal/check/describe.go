@@ -71,15 +71,15 @@ func describeFields(t *table.Type) string {
 }
 
 func describeUnion(t *table.Type) string {
-	const most = 8
+	const maxListed = 8
 	var texts []string
 	for _, variant := range t.Variants {
 		if text := describe(variant); !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
-	if len(texts) > most {
-		texts = append(texts[:most], "one of "+strconv.Itoa(len(texts)-most)+" others")
+	if len(texts) > maxListed {
+		texts = append(texts[:maxListed], "one of "+strconv.Itoa(len(texts)-maxListed)+" others")
 	}
 	return strings.Join(texts, ", or ")
 }
@@ -138,6 +138,7 @@ func describeLength(l *table.Limits, of jsonv.Kind) string {
 	return text + strconv.Itoa(count) + unit
 }
 
+// prefixed puts prefix before text, unless there is no text.
 func prefixed(prefix, text string) string {
 	if text == "" {
 		return ""
@@ -147,9 +148,9 @@ func prefixed(prefix, text string) string {
 
 // listed joins words as a sentence would, and counts those that it has no room for.
 func listed(words []string, conjunction string) string {
-	const most = 24
-	if len(words) > most {
-		words = append(words[:most-1:most-1], strconv.Itoa(len(words)-most+1)+" more")
+	const maxListed = 24
+	if len(words) > maxListed {
+		words = append(words[:maxListed-1:maxListed-1], strconv.Itoa(len(words)-maxListed+1)+" more")
 	}
 	if last := len(words) - 1; last > 0 {
 		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]

@@ -55,20 +55,21 @@ func (p Problem) String() string {
 	return text
 }
 
-// reporting reports whether a problem that has just been found is worth putting into words.
-func (c *checker) reporting() bool {
-	if c.trying == 0 && len(c.problems) == maxProblems {
-		c.more = true
+// shouldReport says whether a problem that has just been found is worth putting into words, which allocates.
+// If the problem is one too many, it notes that there are more.
+func (c *checker) shouldReport() bool {
+	if c.openAttempts == 0 && len(c.problems) == maxProblems {
+		c.moreProblems = true
 	}
-	return !c.done()
+	return !c.shouldStop()
 }
 
-// done reports, after a failure, whether to stop looking for others.
-func (c *checker) done() bool { return c.trying > 0 || c.more || c.exhausted() }
+// shouldStop reports, after a failure, whether to stop looking for others.
+func (c *checker) shouldStop() bool { return c.openAttempts > 0 || c.moreProblems || c.overBudget() }
 
-// add notes a problem. Like all that report one, it returns false.
-func (c *checker) add(p Problem) bool {
-	if c.reporting() {
+// report notes a problem. Like each refuse method it returns false, which its caller returns as the outcome.
+func (c *checker) report(p Problem) bool {
+	if c.shouldReport() {
 		// Paths and messages may point into buffers that the next call reuses.
 		p.Path, p.Message, p.Sent = strings.Clone(p.Path), strings.Clone(p.Message), strings.Clone(p.Sent)
 		c.problems = append(c.problems, p)
@@ -76,27 +77,29 @@ func (c *checker) add(p Problem) bool {
 	return false
 }
 
-func (c *checker) fail(n int32, rule string, message func() string) bool {
-	return c.reporting() && c.add(Problem{Path: c.path(n), Rule: rule, Message: message(), Sent: c.json(n).Brief()})
+// refuse reports a problem with node n. The message is built only if it will be shown.
+func (c *checker) refuse(n int32, rule string, message func() string) bool {
+	return c.shouldReport() && c.report(Problem{Path: c.path(n), Rule: rule, Message: message(), Sent: c.json(n).Brief()})
 }
 
-// mismatch refuses a value that is not of type t at all.
-func (c *checker) mismatch(t *table.Type, n int32) bool {
-	if !c.reporting() {
+// refuseType refuses a value that is not of type t at all.
+func (c *checker) refuseType(t *table.Type, n int32) bool {
+	if !c.shouldReport() {
 		return false
 	}
 	sent := c.json(n)
 	problem := Problem{Path: c.path(n), Rule: "type", Message: "must be " + describe(t), Sent: sent.Brief()}
-	if t.Kind == table.Enum || t.Kind == table.Union && Takes(t, sent.Kind()) && appendMembers(nil, t) != nil {
+	if t.Kind == table.Enum || t.Kind == table.Union && Takes(t, sent.Kind()) && appendEnumStrings(nil, t) != nil {
 		problem.Rule = "enum"
 	}
 	if sent.Kind() == jsonv.StringKind {
-		problem.Suggestion = nearest(sent.Text(), appendMembers(nil, t))
+		problem.Suggestion = nearest(sent.Text(), appendEnumStrings(nil, t))
 	}
-	return c.add(problem)
+	return c.report(problem)
 }
 
-func appendMembers(members []string, t *table.Type) []string {
+// appendEnumStrings collects the strings that t takes as an enum, or as a union of enums.
+func appendEnumStrings(members []string, t *table.Type) []string {
 	t = t.Resolved()
 	for _, v := range t.Values {
 		if v.Kind() == jsonv.StringKind {
@@ -104,7 +107,7 @@ func appendMembers(members []string, t *table.Type) []string {
 		}
 	}
 	for _, variant := range t.Variants {
-		members = appendMembers(members, variant)
+		members = appendEnumStrings(members, variant)
 	}
 	return members
 }
@@ -114,19 +117,20 @@ func nearest(wrong string, candidates []string) string {
 	return right
 }
 
+// path says where n is, as Problem.Path does.
 func (c *checker) path(n int32) string {
 	var chain []int32
 	for ; c.nodes[n].parent != none; n = c.nodes[n].parent {
 		chain = append(chain, n)
 	}
-	const ends = 12 // of a long path, only so many steps at each end are shown
+	const maxSteps = 12 // of a long path, only so many steps at each end are shown
 	path := ""
 	for i, n := range slices.Backward(chain) {
 		switch parent := c.nodes[n].parent; {
-		case i >= ends && i < len(chain)-ends:
+		case i >= maxSteps && i < len(chain)-maxSteps:
 			path = strings.TrimSuffix(path, "…") + "…"
 		case c.nodes[parent].kind == jsonv.ObjectKind:
-			path = join(path, c.key(n))
+			path = joinPath(path, c.key(n))
 		case c.nodes[parent].kind == jsonv.ListKind:
 			index := 0
 			for item := parent + 1; item < n; item = c.nodes[item].next {
@@ -138,7 +142,8 @@ func (c *checker) path(n int32) string {
 	return path
 }
 
-func join(path, key string) string {
+// joinPath adds a key to a path, in quotes unless it is a plain word.
+func joinPath(path, key string) string {
 	switch plain := len(key) <= 64 && madeOf(key, "_-$"); {
 	case plain && path == "":
 		return key

@@ -19,10 +19,10 @@ func (c *checker) float(t *table.Type, n int32) bool {
 	v, l := c.json(n), t.Limits
 	if !isShortDecimal(v) {
 		if len(v) > maxFloatLength {
-			return c.fail(n, "type", func() string { return "must be a number of at most " + strconv.Itoa(maxFloatLength) + " characters" })
+			return c.refuse(n, "type", func() string { return "must be a number of at most " + strconv.Itoa(maxFloatLength) + " characters" })
 		}
 		if _, err := strconv.ParseFloat(string(v), 64); err != nil {
-			return c.fail(n, "type", func() string { return "must be a number that fits in a 64-bit float" })
+			return c.refuse(n, "type", func() string { return "must be a number that fits in a 64-bit float" })
 		}
 		c.cost.longFloats++
 	}
@@ -42,7 +42,7 @@ func (c *checker) float(t *table.Type, n int32) bool {
 	default:
 		return true
 	}
-	return c.fail(n, rule, func() string { return "must be " + describeBounds(l) + " when rounded to a 64-bit float" })
+	return c.refuse(n, rule, func() string { return "must be " + describeBounds(l) + " when rounded to a 64-bit float" })
 }
 
 // isShortDecimal reports whether v has no exponent, and so few digits that no other such number has its float64.

@@ -15,11 +15,11 @@ func (c *checker) integer(t *table.Type, n int32) bool {
 	v := c.json(n)
 	if !isShortInteger(v) {
 		digits, problem := wholeNumber(v)
-		if problem == "" && digits != v && !c.tidy {
+		if problem == "" && digits != v && !c.normalize {
 			problem = "must be an integer, with no point or exponent"
 		}
 		if problem != "" {
-			return c.fail(n, "type", func() string { return problem })
+			return c.refuse(n, "type", func() string { return problem })
 		}
 		if digits != v {
 			c.cost.repairs++
@@ -52,6 +52,7 @@ func wholeNumber(v jsonv.Value) (digits jsonv.Value, problem string) {
 	if significant == "" {
 		return "0", ""
 	}
+	// Zeros are added to the significant digits until they equal v, which keeps the arithmetic exact.
 	sign := mantissa[:strings.Count(mantissa, "-")]
 	for whole := significant; len(whole) <= 19; whole += "0" {
 		digits = jsonv.Value(sign + whole)
@@ -82,7 +83,7 @@ func (c *checker) bounds(l *table.Limits, n int32) bool {
 	default:
 		return true
 	}
-	return c.fail(n, rule, func() string { return "must be " + describeBounds(l) })
+	return c.refuse(n, rule, func() string { return "must be " + describeBounds(l) })
 }
 
 // compare orders two numbers exactly. Most bounds are settled by a sign, or are between plain integers.
@@ -99,25 +100,27 @@ func compare(v, bound jsonv.Value) int {
 
 func (c *checker) stringLimits(l *table.Limits, n int32) bool {
 	v := c.json(n)
-	const widest = len(`\ud83d\ude00`)
+	// The size of the text often settles the length, and then the characters need not be counted.
+	const maxRuneSize = len(`\ud83d\ude00`)
 	size := len(v) - len(`""`)
-	surelyFits := (size+widest-1)/widest >= l.MinLen && (!l.HasMaxLen || size <= l.MaxLen)
+	surelyFits := (size+maxRuneSize-1)/maxRuneSize >= l.MinLen && (!l.HasMaxLen || size <= l.MaxLen)
 	if !surelyFits && !c.length(l, n, utf8.RuneCountInString(v.Text())) {
 		return false
 	}
 	if l.Format != "" {
 		if valid, example := format(l.Format); valid != nil && !valid(v.Text()) {
-			return c.fail(n, "format", func() string { return "must have the format " + l.Format + ", such as " + example })
+			return c.refuse(n, "format", func() string { return "must have the format " + l.Format + ", such as " + example })
 		}
 	}
 	if l.Pattern != nil {
 		if err := l.Pattern.Check(v); err != nil {
-			return c.fail(n, "pattern", err.Error)
+			return c.refuse(n, "pattern", err.Error)
 		}
 	}
 	return true
 }
 
+// length checks the number of characters, items or keys that n has.
 func (c *checker) length(l *table.Limits, n int32, length int) bool {
 	rule := "min_len"
 	if length >= l.MinLen {
@@ -126,7 +129,7 @@ func (c *checker) length(l *table.Limits, n int32, length int) bool {
 			return true
 		}
 	}
-	return c.fail(n, rule, func() string {
+	return c.refuse(n, rule, func() string {
 		return "must have " + describeLength(l, c.nodes[n].kind) + ", not " + strconv.Itoa(length)
 	})
 }

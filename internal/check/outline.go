@@ -33,14 +33,14 @@ func (c *checker) json(n int32) jsonv.Value {
 	return jsonv.Value(c.slice(c.nodes[n].start, c.nodes[n].end))
 }
 
-// spelledKey returns a member's key with its escapes, but without its quotes. Equal keys are spelled alike in c.text.
-func (c *checker) spelledKey(n int32) string { return c.slice(c.nodes[n].key+1, c.nodes[n].start-2) }
+// rawKey returns a member's key with its escapes, but without its quotes. Equal keys are spelled alike in c.text.
+func (c *checker) rawKey(n int32) string { return c.slice(c.nodes[n].key+1, c.nodes[n].start-2) }
 
 func (c *checker) key(n int32) string {
 	if at := &c.nodes[n]; at.escapedKey {
 		return rawjson.Unquote(c.slice(at.key, at.start-1))
 	}
-	return c.spelledKey(n)
+	return c.rawKey(n)
 }
 
 // children yields the items or members of n.
@@ -57,7 +57,7 @@ func (c *checker) children(n int32) func(func(int32) bool) {
 // read parses the whole input, as node 0.
 func (c *checker) read(raw string) bool {
 	if len(raw) > c.maxSize {
-		return c.add(Problem{Rule: "size", Message: "must be at most " + strconv.Itoa(c.maxSize>>20) +
+		return c.report(Problem{Rule: "size", Message: "must be at most " + strconv.Itoa(c.maxSize>>20) +
 			" MiB, but is " + strconv.Itoa(len(raw)) + " bytes"})
 	}
 	f := c.parse(raw, node{parent: none}, 0)
@@ -122,7 +122,7 @@ func (c *checker) parseObject(in *rawjson.Cursor, n int32, depth int) fault {
 	var keys keySet
 	for in.More() {
 		key := in.Key()
-		c.push(c.member(n, key))
+		c.push(c.appendKey(n, key))
 		if !keys.add(c, n, key) {
 			return repeatedKey
 		}
@@ -134,8 +134,8 @@ func (c *checker) parseObject(in *rawjson.Cursor, n int32, depth int) fault {
 	return noFault
 }
 
-// member appends a key to the text, and returns the node for its value.
-func (c *checker) member(parent int32, key string) node {
+// appendKey appends a key to the text, and returns the node for its value.
+func (c *checker) appendKey(parent int32, key string) node {
 	c.text.Separate()
 	at := len(c.text)
 	c.text.Key(key)
@@ -162,7 +162,7 @@ func (s *keySet) add(c *checker, object int32, key string) bool {
 		}
 	}
 	last := int32(len(c.nodes) - 1)
-	spelled := c.spelledKey(last)
+	spelled := c.rawKey(last)
 	if s.count > minMapped {
 		s.many[spelled] = struct{}{}
 		return len(s.many) == s.count
@@ -171,11 +171,11 @@ func (s *keySet) add(c *checker, object int32, key string) bool {
 		s.many = map[string]struct{}{spelled: {}}
 	}
 	for m := object + 1; m < last; m = c.nodes[m].next {
-		if c.spelledKey(m) == spelled {
+		if c.rawKey(m) == spelled {
 			return false
 		}
 		if s.many != nil {
-			s.many[c.spelledKey(m)] = struct{}{}
+			s.many[c.rawKey(m)] = struct{}{}
 		}
 	}
 	return true

@@ -25,8 +25,8 @@ func pinOf(f *table.Field, pins []jsonv.Member) (jsonv.Value, bool) {
 	return "", false
 }
 
-// pinned checks a pin, and returns its value: the zero span if it holds the field absent.
-func (c *checker) pinned(f *table.Field, pin jsonv.Value) (span, bool) {
+// checkPin checks a pin against its field's type, and returns its value: the zero span if it holds the field absent.
+func (c *checker) checkPin(f *table.Field, pin jsonv.Value) (span, bool) {
 	if pin == "" && !f.Required() {
 		return span{}, true
 	}
@@ -38,7 +38,7 @@ func (c *checker) pinned(f *table.Field, pin jsonv.Value) (span, bool) {
 	// A pin often comes from a result, which may carry fields that arguments may not.
 	outer, reported := c.mode, len(c.problems)
 	c.repair, c.unknown = false, dropUnknown
-	value, ok := c.pinValue(f, pin.String())
+	value, ok := c.parsePin(f, pin.String())
 	c.mode = outer
 	for i := reported; i < len(c.problems); i++ {
 		p := &c.problems[i]
@@ -51,19 +51,20 @@ func (c *checker) pinned(f *table.Field, pin jsonv.Value) (span, bool) {
 	return value, ok
 }
 
-func (c *checker) pinValue(f *table.Field, pin string) (span, bool) {
+// parsePin adds a pin to the outline as if it were a member of the arguments, and checks it there.
+func (c *checker) parsePin(f *table.Field, pin string) (span, bool) {
 	n, mark := int32(len(c.nodes)), len(c.edits)
-	if fault := c.parse(pin, c.member(c.outermost(), f.Name), 1); fault != noFault {
+	if fault := c.parse(pin, c.appendKey(c.outermost(), f.Name), 1); fault != noFault {
 		return span{}, c.reportFault(fault, pin, f.Name)
 	}
 	if c.meansAbsent(f, n) {
 		return span{}, true
 	}
 	ok := c.value(f.Type, n)
-	return c.save(n, mark), ok
+	return c.takeEdits(n, mark), ok
 }
 
-// outermost returns the node of the arguments, which may have been sent as a string.
+// outermost returns the node of the arguments: node 0, or the JSON inside it if they were sent as a string.
 func (c *checker) outermost() int32 { return c.nodes[0].unquoted }
 
 // namesPin reports whether member m gives a value, and is not the null that stands for none.
@@ -76,21 +77,21 @@ func (c *checker) agreesWithPin(f *table.Field, m int32, pin jsonv.Value) bool {
 	if c.json(m) == pin {
 		return true
 	}
-	c.trying++
-	value, ok := c.pinned(f, pin)
-	c.trying--
+	c.openAttempts++
+	value, ok := c.checkPin(f, pin)
+	c.openAttempts--
 	if !ok {
 		return true // reported when it is filled in
 	}
 	want := f.Default
 	if value != (span{}) {
-		want = c.rendered(value, true)
+		want = c.render(value, true)
 	}
-	if sent := c.attempt(f.Type, m); want != "" && sent.ok && jsonv.Equal(c.rendered(sent.value, true), want) {
+	if sent := c.attempt(f.Type, m); want != "" && sent.ok && jsonv.Equal(c.render(sent.value, true), want) {
 		return true
 	}
-	return c.fail(m, "pin", func() string {
-		if !c.shows(f) {
+	return c.refuse(m, "pin", func() string {
+		if !c.showsPin(f) {
 			return "is fixed (pinned) at this step" + c.hiddenAdvice(f, pin)
 		}
 		return "is pinned to " + quotePin(pin) + " at this step (" + c.policy.Advice(f.Name) + ")"
@@ -103,18 +104,19 @@ func (c *checker) mayLeaveOut(f *table.Field, n int32, pin jsonv.Value) bool {
 		return true
 	}
 	message := "must be given, since more than one has come up"
-	if c.shows(f) {
+	if c.showsPin(f) {
 		message += "; it is pinned to " + quotePin(pin) + " at this step (" + c.policy.Advice(f.Name) + ")"
 	}
-	return c.reporting() && c.add(Problem{Path: join(c.path(n), c.shownName(f)), Rule: "pin", Message: message})
+	return c.shouldReport() && c.report(Problem{Path: joinPath(c.path(n), c.shownName(f)), Rule: "pin", Message: message})
 }
 
 func (c *checker) mustName(f *table.Field, pin jsonv.Value) bool {
 	return c.policy != nil && !pin.IsNull() && c.policy.MustName(f.Name, pin)
 }
 
-func (c *checker) shows(f *table.Field) bool { return c.policy != nil && c.policy.Shows(f.Name) }
+func (c *checker) showsPin(f *table.Field) bool { return c.policy != nil && c.policy.Shows(f.Name) }
 
+// hiddenAdvice ends the message about a pin whose value the model may not be told.
 func (c *checker) hiddenAdvice(f *table.Field, pin jsonv.Value) string {
 	if c.mustName(f, pin) {
 		return " to another value (" + c.policy.Advice(f.Name) + ")"

@@ -8,16 +8,16 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// maxPlainFields keeps the search for each field's pin short.
-const maxPlainFields = 16
+// maxPinsOnlyFields keeps the search for each field's pin short.
+const maxPinsOnlyFields = 16
 
-// plainPins writes the arguments of a call that has only pins, as each call in a flow does, if a glance shows them
-// all to be right. Anything else is left to the checker.
-func plainPins(t *table.Type, pins []jsonv.Member) (jsonv.Value, bool) {
-	if t.Kind != table.Record || t.Limits != nil || len(t.Fields) > maxPlainFields {
+// pinsOnly writes the arguments of a call that has only pins, as each call in a flow does, if each plainly
+// fits its field. That spares the outline. It refuses nothing: whatever it is unsure of is left to the checker.
+func pinsOnly(t *table.Type, pins []jsonv.Member) (jsonv.Value, bool) {
+	if t.Kind != table.Record || t.Limits != nil || len(t.Fields) > maxPinsOnlyFields {
 		return "", false
 	}
-	members := make([]jsonv.Member, 0, maxPlainFields)
+	members := make([]jsonv.Member, 0, maxPinsOnlyFields)
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		at := slices.IndexFunc(pins, func(pin jsonv.Member) bool { return pin.Key == f.Name })

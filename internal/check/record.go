@@ -12,51 +12,53 @@ import (
 type presence uint8
 
 const (
-	unsent presence = iota
-	sentAsAbsent
-	sentAsPinned
+	unsent       presence = iota
+	sentAsAbsent          // as a null that stands for no value
+	sentAsPinned          // with a value, where a pin will be filled in
 	present
 )
 
+// record checks object n in two rounds: first the members that were sent, and then the fields that are left, each of
+// which gets its pin or its default, or may be missing.
 func (c *checker) record(t *table.Type, n int32) bool {
-	var few [32]presence
-	fields := few[:]
-	if len(t.Fields) > len(few) {
+	var onStack [32]presence
+	fields := onStack[:]
+	if len(t.Fields) > len(onStack) {
 		fields = make([]presence, len(t.Fields))
 	}
 	pins := c.pins
 	if pins != nil {
 		c.pins = nil // they are for the outermost record alone
 	}
-	ok, kept, expected := true, false, 0
+	ok, anyKept, expected := true, false, 0
 	for m := range c.children(n) {
 		i, aliased := c.fieldIndex(t, c.key(m), expected)
-		var stays, fine bool
+		var stays, passed bool
 		switch {
 		case i < 0:
-			stays, fine = c.unknownField(t, m)
+			stays, passed = c.unknownField(t, m)
 		case fields[i] != unsent:
-			stays, fine = true, c.fail(m, "duplicate", func() string {
+			stays, passed = true, c.refuse(m, "duplicate", func() string {
 				return "duplicate key, since " + t.Fields[i].Alias + " is another name for " + t.Fields[i].Name + "; send it once"
 			})
 		default:
-			fields[i], fine = c.field(&t.Fields[i], m, aliased, pins)
+			fields[i], passed = c.field(&t.Fields[i], m, aliased, pins)
 			stays, expected = fields[i] == present, i+1
 		}
 		if stays {
-			kept = true
+			anyKept = true
 		} else {
-			c.drop(m, kept)
+			c.drop(m, anyKept)
 		}
-		ok = ok && fine
-		if !fine && c.done() {
+		ok = ok && passed
+		if !passed && c.shouldStop() {
 			return false
 		}
 	}
 	for i := range t.Fields {
 		if f := &t.Fields[i]; fields[i] != present && !c.absentField(f, n, pins, fields[i]) {
 			ok = false
-			if c.done() {
+			if c.shouldStop() {
 				return false
 			}
 		}
@@ -74,7 +76,7 @@ func (c *checker) repairedLen(t *table.Type, n int32) (count int) {
 	return count
 }
 
-// fieldIndex looks first from expected on, since fields mostly come in the order of the schema.
+// fieldIndex is FieldIndex that also takes an alias, where repairs are allowed.
 func (c *checker) fieldIndex(t *table.Type, key string, expected int) (i int, aliased bool) {
 	if i := FieldIndex(t, key, expected); i >= 0 || !c.repair || key == "" {
 		return i, false
@@ -87,7 +89,8 @@ func (c *checker) fieldIndex(t *table.Type, key string, expected int) (i int, al
 	return -1, false
 }
 
-// FieldIndex returns the index of a record's field by its outside name, or -1. It looks from expected on first.
+// FieldIndex returns the index of a record's field by its outside name, or -1. It starts at expected, since fields
+// mostly come in the order of the schema.
 func FieldIndex(t *table.Type, name string, expected int) int {
 	for i := expected; i < len(t.Fields); i++ {
 		if t.Fields[i].Name == name {
@@ -124,25 +127,26 @@ func (c *checker) field(f *table.Field, m int32, aliased bool, pins []jsonv.Memb
 
 // meansAbsent reports whether m is the null that strict modes make a model send for a field that it leaves out.
 func (c *checker) meansAbsent(f *table.Field, m int32) bool {
-	return c.nodes[m].kind == jsonv.NullKind && c.tidy && !f.Required() && !c.admitsNull(f.Type, m)
+	return c.nodes[m].kind == jsonv.NullKind && c.normalize && !f.Required() && !c.admitsNull(f.Type, m)
 }
 
 func (c *checker) admitsNull(t *table.Type, null int32) bool {
 	return Takes(t, jsonv.NullKind) && c.attempt(t, null).ok
 }
 
+// unknownField judges a member that record t does not name, and says whether it stays in the object.
 func (c *checker) unknownField(t *table.Type, m int32) (stays, ok bool) {
 	if t.Open && c.repair {
 		// A server that ignores case would take this for the field, and so get round its checks, pins and guards.
 		if i := slices.IndexFunc(t.Fields, func(f table.Field) bool { return strings.EqualFold(f.Name, c.key(m)) }); i >= 0 {
-			return true, c.reporting() && c.add(Problem{Path: c.path(m), Rule: "unknown", Message: "unknown field", Suggestion: c.shownName(&t.Fields[i])})
+			return true, c.shouldReport() && c.report(Problem{Path: c.path(m), Rule: "unknown", Message: "unknown field", Suggestion: c.shownName(&t.Fields[i])})
 		}
 	}
 	if t.Open || c.unknown != refuseUnknown {
 		c.cost.extras++
 		return t.Open || c.unknown == keepUnknown, true
 	}
-	if !c.reporting() {
+	if !c.shouldReport() {
 		return true, false
 	}
 	names := make([]string, len(t.Fields))
@@ -153,19 +157,20 @@ func (c *checker) unknownField(t *table.Type, m int32) (stays, ok bool) {
 	switch {
 	case len(names) == 0:
 		problem.Message += ", where there are no fields"
+	// The fields are listed once, however many members are unknown.
 	case problem.Suggestion == "" && !slices.ContainsFunc(c.problems, func(p Problem) bool {
 		return strings.HasSuffix(p.Message, listed(names, "and"))
 	}):
 		problem.Message += ", where the fields are " + listed(names, "and")
 	}
-	return true, c.add(problem)
+	return true, c.report(problem)
 }
 
 // absentField fills in a pin or a default at the end of object n, or finds that the field is missing.
 func (c *checker) absentField(f *table.Field, n int32, pins []jsonv.Member, sent presence) bool {
 	end := c.nodes[n].end - 1
 	if pin, pinned := pinOf(f, pins); pinned {
-		value, ok := c.pinned(f, pin)
+		value, ok := c.checkPin(f, pin)
 		if !ok || sent != sentAsPinned && !c.mayLeaveOut(f, n, pin) {
 			return false
 		}
@@ -178,13 +183,14 @@ func (c *checker) absentField(f *table.Field, n int32, pins []jsonv.Member, sent
 	case f.Default != "":
 		c.edits = append(c.edits, edit{from: end, to: end, field: f, text: f.Default, isDefault: true})
 	case !f.Optional:
-		return c.reporting() && c.add(Problem{
-			Path: join(c.path(n), c.shownName(f)), Rule: "required", Message: "is required and must be " + describe(f.Type),
+		return c.shouldReport() && c.report(Problem{
+			Path: joinPath(c.path(n), c.shownName(f)), Rule: "required", Message: "is required and must be " + describe(f.Type),
 		})
 	}
 	return true
 }
 
+// shownName returns the name by which the sender knows a field: a model is shown its alias.
 func (c *checker) shownName(f *table.Field) string {
 	if c.repair && f.Alias != "" {
 		return f.Alias

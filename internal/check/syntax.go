@@ -69,11 +69,11 @@ func escapedRune(raw string) rune {
 func (c *checker) reportFault(f fault, raw, path string) bool {
 	switch f {
 	case badUnicode:
-		return c.add(Problem{Path: path, Rule: "syntax", Message: "must be valid UTF-8, with no half of a surrogate pair"})
+		return c.report(Problem{Path: path, Rule: "syntax", Message: "must be valid UTF-8, with no half of a surrogate pair"})
 	case tooDeep:
-		return c.add(Problem{Path: path, Rule: "depth", Message: "must be nested at most " + strconv.Itoa(MaxDepth) + " deep"})
+		return c.report(Problem{Path: path, Rule: "depth", Message: "must be nested at most " + strconv.Itoa(MaxDepth) + " deep"})
 	case repeatedKey:
-		return c.add(Problem{Path: c.path(int32(len(c.nodes) - 1)), Rule: "duplicate", Message: "duplicate key; send it once"})
+		return c.report(Problem{Path: c.path(int32(len(c.nodes) - 1)), Rule: "duplicate", Message: "duplicate key; send it once"})
 	}
 	message := "not valid JSON"
 	raw = strings.TrimRight(raw, "\r\n") // or a string that is cut off would be blamed on the line end after it
@@ -87,7 +87,7 @@ func (c *checker) reportFault(f fault, raw, path string) bool {
 	case ok:
 		message += ": " + bad.Error() + ", at the end of " + ending(raw[:bad.Offset])
 	}
-	return c.add(Problem{Path: path, Rule: "syntax", Message: message})
+	return c.report(Problem{Path: path, Rule: "syntax", Message: message})
 }
 
 // ending quotes the last few bytes of text.

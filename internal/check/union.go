@@ -7,11 +7,12 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// cost says how far a value that passes is from an exact match. Its other counts do not bear on the choice of a
-// variant. They are here because they too count only for the variant that is taken.
+// cost says how far a value that passes is from an exact match, so that a union can choose between variants.
 type cost struct {
-	repairs, extras int32
+	repairs int32
+	extras  int32 // members that their record does not name
 
+	// These do not bear on the choice. They are here because they too must count only for the variant that is taken.
 	longFloats int32 // floats that a float64 may not hold exactly
 	added      int   // bytes of defaults
 }
@@ -27,7 +28,7 @@ func (a cost) better(b cost) bool {
 // verdict is the outcome of checking one node against one type.
 type verdict struct {
 	t       *table.Type
-	earlier int32 // as node.verdicts
+	earlier int32 // one more than the index of the verdict before it on the same node, so that 0 means none
 	ok      bool
 	cost    cost
 	value   span
@@ -43,17 +44,17 @@ func (c *checker) attempt(t *table.Type, n int32) verdict {
 	outer, mark, nested := c.cost, len(c.edits), c.nodes[n].kind >= jsonv.ListKind
 	v := verdict{t: t}
 	c.cost = cost{}
-	c.trying++
+	c.openAttempts++
 	if nested {
-		v.ok = c.walk(t, n)
+		v.ok = c.valueAndSchema(t, n)
 	} else {
 		v.ok = c.value(t, n)
 	}
-	c.trying--
+	c.openAttempts--
 	if !v.ok {
 		c.edits = c.edits[:mark]
 	}
-	v.cost, v.value, c.cost = c.cost, c.save(n, mark), outer
+	v.cost, v.value, c.cost = c.cost, c.takeEdits(n, mark), outer
 	if nested {
 		v.earlier = c.nodes[n].verdicts
 		c.verdicts = append(c.verdicts, v)
@@ -62,7 +63,7 @@ func (c *checker) attempt(t *table.Type, n int32) verdict {
 	return v
 }
 
-// adopt makes an attempt count.
+// adopt takes over the edits and the cost of an attempt, if it passed.
 func (c *checker) adopt(n int32, v verdict) bool {
 	if v.ok {
 		c.cost.repairs += v.cost.repairs
@@ -74,31 +75,33 @@ func (c *checker) adopt(n int32, v verdict) bool {
 	return v.ok
 }
 
+// union narrows the variants down by the kind of the value, and then by their tags. If one is left, the value is
+// checked against it directly. If there are more, each is attempted.
 func (c *checker) union(t *table.Type, n int32) bool {
-	var few [8]int
-	candidates := few[:0]
+	var onStack [8]int
+	candidates := onStack[:0]
 	for i, variant := range t.Variants {
 		if Takes(variant, c.nodes[n].kind) {
 			candidates = append(candidates, i)
 		}
 	}
 	if len(candidates) == 0 {
-		return c.mismatch(t, n)
+		return c.refuseType(t, n)
 	}
 	if len(candidates) > 1 && c.nodes[n].kind == jsonv.ObjectKind {
 		candidates = slices.DeleteFunc(candidates, func(i int) bool { return c.hasOtherTag(t.Variants[i], n) })
 		if len(candidates) == 0 {
-			return c.noVariant(t, n, nil)
+			return c.refuseUnion(t, n, nil)
 		}
 	}
 	if len(candidates) > 1 {
-		return c.contest(t, n, candidates)
+		return c.bestVariant(t, n, candidates)
 	}
 	only := t.Variants[candidates[0]]
-	if only.Kind == table.Enum && memberIndex(only, c.json(n)) < 0 {
-		return c.mismatch(t, n) // which names the other variants too
+	if only.Kind == table.Enum && enumIndex(only, c.json(n)) < 0 {
+		return c.refuseType(t, n) // which names the other variants too
 	}
-	c.took(n, candidates[0])
+	c.noteVariant(n, candidates[0])
 	return c.value(only, n)
 }
 
@@ -113,6 +116,7 @@ func tagOf(t *table.Type) *table.Field {
 	return nil
 }
 
+// memberFor returns the node of an object's member for a field, or none.
 func (c *checker) memberFor(f *table.Field, object int32) int32 {
 	for m := range c.children(object) {
 		if key := c.key(m); key == f.Name || c.repair && key == f.Alias && key != "" {
@@ -135,8 +139,9 @@ func (c *checker) hasOtherTag(variant *table.Type, n int32) bool {
 	return !jsonv.Equal(c.json(m), tag.Type.Values[0])
 }
 
-// contest takes the best of several variants; of equals, the first.
-func (c *checker) contest(t *table.Type, n int32, candidates []int) bool {
+// bestVariant attempts each candidate, and takes the first of those with the lowest cost. If two of those need
+// repairs and repair the value differently, it is refused, since a repair must not be a guess.
+func (c *checker) bestVariant(t *table.Type, n int32, candidates []int) bool {
 	var best verdict
 	taken, ambiguous := 0, false
 	for _, i := range candidates {
@@ -154,58 +159,60 @@ func (c *checker) contest(t *table.Type, n int32, candidates []int) bool {
 	}
 	switch {
 	case !best.ok:
-		return c.noVariant(t, n, candidates)
+		return c.refuseUnion(t, n, candidates)
 	case ambiguous:
-		return c.fail(n, "ambiguous", func() string {
+		return c.refuse(n, "ambiguous", func() string {
 			return "can be read in more than one way, so send numbers, booleans and JSON without quotes"
 		})
 	}
-	c.took(n, taken)
+	c.noteVariant(n, taken)
 	return c.adopt(n, best)
 }
 
+// repairedAlike reports whether two attempts came to the same value.
 func (c *checker) repairedAlike(a, b span) bool {
 	sameEdits := a.from == b.from && slices.Equal(c.saved[a.first:a.last], c.saved[b.first:b.last])
-	return sameEdits || !c.exhausted() && jsonv.Equal(c.rendered(a, false), c.rendered(b, false))
+	return sameEdits || !c.overBudget() && jsonv.Equal(c.render(a, false), c.render(b, false))
 }
 
-func (c *checker) took(n int32, variant int) {
+// noteVariant leaves an edit that changes no text, for Variants to find. As an edit, it is lost with a failed attempt.
+func (c *checker) noteVariant(n int32, variant int) {
 	if at := &c.nodes[n]; c.noteVariants && at.kind != jsonv.NullKind {
 		c.edits = append(c.edits, edit{from: at.start, to: at.start, variant: int32(variant + 1)})
 	}
 }
 
-// noVariant reports what is wrong with n as the variant that it was most likely meant to be.
-func (c *checker) noVariant(t *table.Type, n int32, candidates []int) bool {
+// refuseUnion reports what is wrong with n as the variant that it was most likely meant to be.
+func (c *checker) refuseUnion(t *table.Type, n int32, candidates []int) bool {
 	switch {
-	case !c.reporting():
+	case !c.shouldReport():
 		return false
 	case len(candidates) == 0:
-		return c.badTag(t, n)
+		return c.refuseTag(t, n)
 	case c.nodes[n].kind < jsonv.ListKind:
 		for _, i := range candidates {
 			if variant := t.Variants[i]; variant.Limits != nil && variant.Limits.Schema != nil {
 				return c.value(variant, n) // only the schema can say what it wants
 			}
 		}
-		return c.mismatch(t, n)
+		return c.refuseType(t, n)
 	}
 	closest, tied := t.Variants[candidates[0]], false
 	for _, i := range candidates[1:] {
-		if gain := c.likeness(t.Variants[i], n) - c.likeness(closest, n); gain > 0 {
+		if gain := c.fieldScore(t.Variants[i], n) - c.fieldScore(closest, n); gain > 0 {
 			closest, tied = t.Variants[i], false
 		} else if gain == 0 {
 			tied = true
 		}
 	}
 	if tied && !slices.ContainsFunc(c.problems, func(p Problem) bool { return p.Rule == "union" }) {
-		c.fail(n, "union", func() string {
+		c.refuse(n, "union", func() string {
 			if wanted := describe(t); wanted != "an object" {
 				return "must be " + wanted
 			}
 			return "must have the fields of just one of its variants"
 		})
-		if c.nodes[n].kind == jsonv.ObjectKind && c.likeness(closest, n) <= 0 {
+		if c.nodes[n].kind == jsonv.ObjectKind && c.fieldScore(closest, n) <= 0 {
 			return false
 		}
 	}
@@ -213,8 +220,9 @@ func (c *checker) noVariant(t *table.Type, n int32, candidates []int) bool {
 	return false
 }
 
-// likeness counts the fields of t that n has, less the required ones that it lacks.
-func (c *checker) likeness(t *table.Type, n int32) (score int) {
+// fieldScore says how much n looks like a t: each field that it has counts for it, and each required one that it
+// lacks counts against it.
+func (c *checker) fieldScore(t *table.Type, n int32) (score int) {
 	t = t.Resolved()
 	for i := range t.Fields {
 		if f := &t.Fields[i]; c.memberFor(f, n) != none {
@@ -226,8 +234,8 @@ func (c *checker) likeness(t *table.Type, n int32) (score int) {
 	return score
 }
 
-// badTag reports an object whose tag rules out every variant.
-func (c *checker) badTag(t *table.Type, n int32) bool {
+// refuseTag reports an object whose tag rules out every variant, as if the tags were the members of one enum.
+func (c *checker) refuseTag(t *table.Type, n int32) bool {
 	var merged *table.Field
 	for _, variant := range t.Variants {
 		switch tag := tagOf(variant); {
@@ -235,13 +243,13 @@ func (c *checker) badTag(t *table.Type, n int32) bool {
 		case merged == nil:
 			merged = &table.Field{Name: tag.Name, Alias: tag.Alias, Type: &table.Type{Kind: table.Enum, Values: slices.Clone(tag.Type.Values)}}
 		case tag.Name != merged.Name:
-			return c.fail(n, "union", func() string { return "must be " + describe(t) })
+			return c.refuse(n, "union", func() string { return "must be " + describe(t) })
 		case !slices.Contains(merged.Type.Values, tag.Type.Values[0]):
 			merged.Type.Values = append(merged.Type.Values, tag.Type.Values[0])
 		}
 	}
 	if m := c.memberFor(merged, n); m != none {
-		return c.mismatch(merged.Type, m)
+		return c.refuseType(merged.Type, m)
 	}
 	return c.absentField(merged, n, nil, unsent)
 }

@@ -57,7 +57,8 @@ func hasLongNumber(v jsonv.Value) bool {
 	return false
 }
 
-// towardDigits moves the floats in v. Unless v is known to be a float, a number that is spelled as an int is taken to be one.
+// towardDigits moves the floats in v. Unless v is known to be a float, a number that is spelled as an int is taken
+// to be one.
 func towardDigits(v jsonv.Value, isFloat bool) jsonv.Value {
 	return jsonv.Value(rawjson.ReplaceLiterals(string(v), func(literal string) string {
 		if isLongNumber(literal) && (isFloat || strings.ContainsAny(literal, ".eE")) {
