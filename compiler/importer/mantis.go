@@ -109,9 +109,9 @@ func (w *workflow) declarations(root *document.Node) []*grammar.Decl {
 		}
 	}
 	body.Items = append(body.Items, &grammar.FlowItem{Return: true, Work: valueWork(resultOfEnds(ends))})
-	flow := &grammar.Flow{Name: name(w.flow), Params: fieldsSyntax(w.inputs), Result: typeSyntax(&ir.Type{Kind: ir.JSON}), Body: body}
+	flow := &grammar.Flow{Name: name(w.flow), Params: ir.FieldsSyntax(w.inputs), Result: (&ir.Type{Kind: ir.JSON}).Syntax(), Body: body}
 	items := []*grammar.Decl{
-		{Doc: doc(cmp.Or(root.Get("description").Text(), root.Get("workflow_name").Text())), Flow: flow},
+		{Doc: ir.DocText(cmp.Or(root.Get("description").Text(), root.Get("workflow_name").Text())), Flow: flow},
 		{Extend: &grammar.Extend{Name: grammar.NewRef(w.flow), Attrs: []*grammar.Attr{{Name: name("open")}}}},
 	}
 	if w.hasAgent {
@@ -140,7 +140,7 @@ func (w *workflow) agentSyntax() *grammar.Agent {
 	text := &ir.Type{Kind: ir.String}
 	agent := &grammar.Agent{
 		Name:   name(w.agent),
-		Params: fieldsSyntax([]*ir.Field{{Name: "message", Outside: "message", Type: text}, {Name: "role", Outside: "role", Type: text}}),
+		Params: ir.FieldsSyntax([]*ir.Field{{Name: "message", Outside: "message", Type: text}, {Name: "role", Outside: "role", Type: text}}),
 		Items: []*grammar.AgentItem{
 			{Model: []*grammar.Setting{{Parts: []*grammar.SettingPart{{Env: str("MODEL")}}}}},
 			{System: &grammar.PromptUse{Text: str("{{ role }}")}},
@@ -163,8 +163,8 @@ func (w *workflow) agentSyntax() *grammar.Agent {
 }
 
 func (w *workflow) item(n *workflowNode) *grammar.FlowItem {
-	item := &grammar.FlowItem{Name: new(name(n.name)), Attrs: append(outsideName(n.name, n.id), attribute("kind", jsonv.Text(n.function)))}
-	if title := doc(n.data.Get("nodeName").Text()); title != n.id {
+	item := &grammar.FlowItem{Name: new(name(n.name)), Attrs: append(ir.NameAttribute(n.name, n.id), ir.Attribute("kind", jsonv.Text(n.function)))}
+	if title := ir.DocText(n.data.Get("nodeName").Text()); title != n.id {
 		item.Doc = title
 	}
 	condition := n.condition()

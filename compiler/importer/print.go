@@ -3,11 +3,8 @@ package importer
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
@@ -37,9 +34,9 @@ func (c *catalog) print(near *neighbours) []byte {
 	c.relaxResults()
 	types := naming.Types(c.tools, c.typer.Origins, near.types)
 	for _, tool := range c.tools {
-		items = append(items, &grammar.Decl{Doc: doc(tool.Doc), Tool: toolSyntax(tool)})
+		items = append(items, toolSyntax(tool))
 		for _, decl := range types[tool] {
-			items = append(items, declSyntax(decl))
+			items = append(items, decl.Syntax())
 		}
 	}
 	if c.more != nil {
@@ -53,34 +50,10 @@ func name(text string) grammar.Name { return grammar.Name{Text: text} }
 
 func str(text string) *grammar.String { return &grammar.String{Text: text} }
 
-// terminalCodes matches the sequences that set colours, move the cursor or mark a link.
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\([0-~]`)
-})
-
-// doc leaves out what a comment cannot hold.
-func doc(text string) string {
-	if strings.ContainsAny(text, "\x1b\u009b") {
-		text = terminalCodes().ReplaceAllString(text, "")
-	}
-	text = strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return '\n'
-		case r == '\uFEFF' || unicode.IsControl(r) && r != '\n' && r != '\t':
-			return -1
-		}
-		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
-	return strings.TrimSpace(text)
-}
-
-func toolSyntax(tool *ir.Tool) *grammar.Tool {
-	out := &grammar.Tool{Name: name(tool.Name), Params: fieldsSyntax(tool.Params.Fields)}
-	out.Attrs = append(outsideName(tool.Name, tool.Outside), attributes(tool.Params)...)
-	if tool.Result != nil {
-		out.Result = typeSyntax(tool.Result)
-	}
+// toolSyntax adds to a tool's signature the clauses that an import can give it.
+func toolSyntax(tool *ir.Tool) *grammar.Decl {
+	decl := tool.Signature()
+	out := decl.Tool
 	clause := func(wanted bool, clause grammar.Clause) {
 		if wanted {
 			out.Clauses = append(out.Clauses, new(clause))
@@ -94,7 +67,7 @@ func toolSyntax(tool *ir.Tool) *grammar.Tool {
 		clause(true, grammar.Clause{Via: syntax})
 		for i, place := range via.Places {
 			if place != usualPlace(via, tool.Params.Fields[i].Outside) {
-				out.Params[i].Attrs = append(out.Params[i].Attrs, attribute("in", jsonv.Text(placeName(place))))
+				out.Params[i].Attrs = append(out.Params[i].Attrs, ir.Attribute("in", jsonv.Text(placeName(place))))
 			}
 		}
 	}
@@ -109,7 +82,7 @@ func toolSyntax(tool *ir.Tool) *grammar.Tool {
 	for _, note := range tool.Notes {
 		clause(true, grammar.Clause{Note: str(note)})
 	}
-	return out
+	return decl
 }
 
 // usualPlace is where an argument with no @in goes.
@@ -128,112 +101,6 @@ func placeName(place table.Place) string {
 		table.InBody: "body", table.InPath: "path", table.InQuery: "query",
 		table.InHeader: "header", table.InCookie: "cookie", table.AsBody: "payload",
 	}[place]
-}
-
-func declSyntax(decl *ir.TypeDecl) *grammar.Decl {
-	out := &grammar.Decl{Doc: doc(decl.Doc)}
-	if decl.Type.Kind != ir.Enum || decl.Type.Limits.Schema != "" {
-		out.Type = &grammar.TypeDecl{Name: name(decl.Name), Type: typeSyntax(decl.Type)}
-		return out
-	}
-	out.Enum = &grammar.Enum{Name: name(decl.Name)}
-	for _, m := range decl.Type.Members {
-		out.Enum.Members = append(out.Enum.Members,
-			&grammar.EnumMember{Doc: doc(m.Doc), Name: name(m.Name), Attrs: outsideName(m.Name, m.Outside)})
-	}
-	return out
-}
-
-func fieldsSyntax(fields []*ir.Field) []*grammar.Field {
-	out := make([]*grammar.Field, len(fields))
-	for i, f := range fields {
-		out[i] = &grammar.Field{
-			Doc: doc(f.Doc), Name: name(f.Name), Optional: f.Optional, Type: typeSyntax(f.Type),
-			Default: valueSyntax(f.Default), Attrs: outsideName(f.Name, f.Outside),
-		}
-	}
-	return out
-}
-
-func typeSyntax(t *ir.Type) *grammar.Type {
-	term := termSyntax(t)
-	if term.Group != nil && len(term.Attrs) == 0 {
-		return term.Group
-	}
-	return &grammar.Type{Terms: []*grammar.Term{term}}
-}
-
-func termSyntax(t *ir.Type) *grammar.Term {
-	term := &grammar.Term{Attrs: attributes(t)}
-	switch t.Kind {
-	case ir.Named:
-		term.Name = grammar.NewRef(t.Decl.Name)
-	case ir.Literal:
-		term.Literal = valueSyntax(t.Value)
-	case ir.List:
-		term.List = termSyntax(t.Elem)
-	case ir.Map:
-		term.Map = termSyntax(t.Elem)
-	case ir.Record:
-		term.Record = &grammar.Record{Fields: fieldsSyntax(t.Fields)}
-	case ir.Union, ir.Enum:
-		term.Group = new(grammar.Type)
-		for _, variant := range t.Variants {
-			term.Group.Terms = append(term.Group.Terms, termSyntax(variant))
-		}
-		for _, member := range t.Members {
-			term.Group.Terms = append(term.Group.Terms, &grammar.Term{Literal: &grammar.Value{String: str(member.Outside)}})
-		}
-	default:
-		term.Name = grammar.NewRef(t.Kind.String())
-	}
-	return term
-}
-
-func attributes(t *ir.Type) (attrs []*grammar.Attr) {
-	if t.Open && t.Extensible {
-		attrs = append(attrs, &grammar.Attr{Name: name("extensible")})
-	} else if t.Open {
-		attrs = append(attrs, &grammar.Attr{Name: name("open")})
-	}
-	t.Limits.Attributes(func(attr string, value jsonv.Value) { attrs = append(attrs, attribute(attr, value)) })
-	return attrs
-}
-
-func attribute(attr string, value jsonv.Value) *grammar.Attr {
-	return &grammar.Attr{Name: name(attr), Value: valueSyntax(value)}
-}
-
-func outsideName(name, outside string) []*grammar.Attr {
-	if name == outside {
-		return nil
-	}
-	return []*grammar.Attr{attribute("name", jsonv.Text(outside))}
-}
-
-func valueSyntax(v jsonv.Value) *grammar.Value {
-	if v == "" {
-		return nil
-	}
-	switch v.Kind() {
-	case jsonv.StringKind:
-		return &grammar.Value{String: str(v.Text())}
-	case jsonv.NumberKind:
-		return &grammar.Value{Number: string(v)}
-	case jsonv.ListKind:
-		list := new(grammar.List)
-		for item := range v.Items() {
-			list.Items = append(list.Items, valueSyntax(item))
-		}
-		return &grammar.Value{List: list}
-	case jsonv.ObjectKind:
-		object := new(grammar.Object)
-		for key, value := range v.Members() {
-			object.Members = append(object.Members, &grammar.Member{Key: grammar.Key{Text: key}, Value: valueSyntax(value)})
-		}
-		return &grammar.Value{Object: object}
-	}
-	return &grammar.Value{Word: string(v)}
 }
 
 func serverSyntax(backend *table.Backend) *grammar.Server {

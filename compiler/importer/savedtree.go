@@ -62,7 +62,7 @@ func readSavedTree(c *catalog, root *document.Node) error {
 	c.more = func(names naming.Set) []*grammar.Decl {
 		t.names = names
 		tree := t.treeSyntax(root, first)
-		return append(t.prompts, &grammar.Decl{Doc: doc(root.Get("description").Text()), Tree: tree})
+		return append(t.prompts, &grammar.Decl{Doc: ir.DocText(root.Get("description").Text()), Tree: tree})
 	}
 	return nil
 }
@@ -214,7 +214,7 @@ func (t *savedTree) stepSyntax(step *savedStep) *grammar.Step {
 		if e.when != "" {
 			branch.When = &grammar.Expr{Text: e.when}
 		}
-		out.Body = append(out.Body, &grammar.Item{Doc: doc(e.doc), Branch: branch})
+		out.Body = append(out.Body, &grammar.Item{Doc: ir.DocText(e.doc), Branch: branch})
 	}
 	if len(step.edges) > 0 { // dendron-ai only suggests, so an agent could stop anywhere
 		out.Body = append(out.Body, &grammar.Item{Branch: &grammar.Branch{Target: &grammar.Target{Done: true}}})

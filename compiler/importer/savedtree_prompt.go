@@ -6,6 +6,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 )
 
 // prompt declares a step's template for a role, if it has one. A variable that the node has a value for becomes a
@@ -44,7 +45,7 @@ func (t *savedTree) prompt(step *savedStep, role string) *grammar.PromptUse {
 }
 
 func textParam(id string) *grammar.Field {
-	return &grammar.Field{Name: name(id), Type: &grammar.Type{Terms: []*grammar.Term{{Name: grammar.NewRef("string")}}}}
+	return &grammar.Field{Name: name(id), Type: (&ir.Type{Kind: ir.String}).Syntax()}
 }
 
 func hasParam(params []*grammar.Field, id string) bool {

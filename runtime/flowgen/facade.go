@@ -2,7 +2,6 @@ package flowgen
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -15,45 +14,40 @@ import (
 )
 
 // facade declares tools as a tree shows them, with no back end, approval or rule: the walk applies those.
-// It is written from the tables, so any program will do, whether or not it carries its source.
+// It is made from the tables, so any program will do, whether or not it carries its source.
 type facade struct {
-	names map[*table.Type]string
-	taken names
-	types []*table.Type // named, and not yet declared
+	declared map[*table.Type]*ir.TypeDecl
+	types    []*ir.TypeDecl // the same, in the order of first use
+	taken    names
 }
 
+// writeFacade returns the source of the facade, and the names that it gives the tools, by id.
 func writeFacade(tree *table.Tree, tools []runtime.Tool) (source string, toolNames map[int]string) {
 	toolNames = map[int]string{}
-	f := &facade{names: map[*table.Type]string{}, taken: names{}}
-	var b strings.Builder
+	f := &facade{declared: map[*table.Type]*ir.TypeDecl{}, taken: names{}}
+	file := &grammar.File{}
 	for _, tool := range tools {
 		row := sibling.Row(tool)
-		b.WriteString(doc("", row.Description))
-		name := f.taken.claim(cmp.Or(row.Ident, row.Name))
-		toolNames[tool.ID()] = name
-		fmt.Fprintf(&b, "tool %s(%s)%s", name, f.params(tree, tool), outside(name, row.Name))
-		if row.Params.Open {
-			b.WriteString(" @open")
-		}
+		shown := &ir.Tool{Name: f.taken.claim(cmp.Or(row.Ident, row.Name)), Outside: row.Name, Doc: row.Description}
+		shown.Params = &ir.Type{Kind: ir.Record, Fields: f.params(tree, tool), Open: row.Params.Open}
 		if row.Result != nil {
-			b.WriteString(" -> " + f.typ(row.Result))
+			shown.Result = f.typ(row.Result)
 		}
-		b.WriteString("\n\n")
+		toolNames[tool.ID()] = shown.Name
+		file.Decls = append(file.Decls, shown.Signature())
 	}
-	for ; len(f.types) > 0; f.types = f.types[1:] {
-		t := f.types[0]
-		fmt.Fprintf(&b, "type %s = %s\n", f.names[t], f.spell(t))
+	for _, decl := range f.types {
+		file.Decls = append(file.Decls, decl.Syntax())
 	}
-	return b.String(), toolNames
+	return string(grammar.Format(file)), toolNames
 }
 
 // params leaves out what every step on the tool hides, and makes optional whatever else is pinned.
-func (f *facade) params(tree *table.Tree, tool runtime.Tool) string {
+func (f *facade) params(tree *table.Tree, tool runtime.Tool) (params []*ir.Field) {
 	program := (*table.Program)(tool.Program())
 	outline := program.Outline(tree)
 	steps := outline.Steps[outline.Slots[tool.ID()]]
 	described := lookUp(jsonv.Value(tool.View(runtime.Schema)), "inputSchema", "properties")
-	var b strings.Builder
 	taken := names{}
 	for _, field := range program.Tools[tool.ID()].Fields() {
 		pinned, hidden := 0, 0
@@ -72,15 +66,13 @@ func (f *facade) params(tree *table.Tree, tool runtime.Tool) string {
 		if pinned > 0 {
 			field.Optional, field.Default = true, ""
 		}
+		param := f.field(field, taken)
 		if description := lookUp(described, field.Name, "description"); description.Kind() == jsonv.StringKind {
-			b.WriteString(doc("  ", description.Text()))
+			param.Doc = description.Text()
 		}
-		b.WriteString("  " + f.field(field, taken) + "\n")
+		params = append(params, param)
 	}
-	if b.Len() == 0 {
-		return ""
-	}
-	return "\n" + b.String()
+	return params
 }
 
 func lookUp(value jsonv.Value, path ...string) jsonv.Value {
@@ -93,69 +85,58 @@ func lookUp(value jsonv.Value, path ...string) jsonv.Value {
 	return value
 }
 
-func (f *facade) field(field table.Field, taken names) string {
-	name := taken.claim(field.Name)
-	declared := ": " + f.typ(field.Type) + outside(name, field.Name)
-	switch kind := field.Default.Kind(); {
-	case field.Default != "" && kind != jsonv.ObjectKind && (kind != jsonv.ListKind || field.Default.Len() == 0):
-		return name + declared + " = " + field.Default.String()
-	case !field.Required():
-		return name + "?" + declared
+// field keeps only a default that holds no record, whose keys the facade may have renamed. Any other makes it optional.
+func (f *facade) field(field table.Field, taken names) *ir.Field {
+	out := &ir.Field{Name: taken.claim(field.Name), Outside: field.Name, Type: f.typ(field.Type)}
+	if kind := field.Default.Kind(); field.Default != "" && kind != jsonv.ObjectKind && (kind != jsonv.ListKind || field.Default.Len() == 0) {
+		out.Default = field.Default
+	} else {
+		out.Optional = !field.Required()
 	}
-	return name + declared
+	return out
 }
 
-func (f *facade) typ(t *table.Type) string {
-	named := t.Name != "" || t.Kind == table.Ref
+// typ refers to a type by name if it has one, and declares it on first use.
+func (f *facade) typ(t *table.Type) *ir.Type {
+	if t.Name == "" && t.Kind != table.Ref {
+		return f.structure(t)
+	}
 	t = t.Resolved()
-	if named && f.names[t] == "" {
-		f.names[t], f.types = f.taken.claim(cmp.Or(t.Name, "Type")), append(f.types, t)
+	if f.declared[t] == nil {
+		decl := &ir.TypeDecl{Name: f.taken.claim(cmp.Or(t.Name, "Type"))}
+		f.declared[t] = decl // before its parts, which may lead back to it
+		f.types = append(f.types, decl)
+		decl.Type = f.structure(t)
 	}
-	if named {
-		return f.names[t]
-	}
-	return f.spell(t)
+	return &ir.Type{Kind: ir.Named, Decl: f.declared[t]}
 }
 
-func (f *facade) operand(t *table.Type) string {
-	text := f.typ(t)
-	if strings.ContainsAny(text, "|@") {
-		return "(" + text + ")"
-	}
-	return text
+// kinds gives the compiler's kind for each of a table's.
+var kinds = [...]ir.Kind{
+	table.JSON: ir.JSON, table.String: ir.String, table.Int: ir.Int, table.Float: ir.Float, table.Bool: ir.Bool, table.Null: ir.Null,
+	table.List: ir.List, table.Map: ir.Map, table.Record: ir.Record, table.Enum: ir.Union, table.Union: ir.Union,
 }
 
-// spell leaves out constraints. The walk checks those.
-func (f *facade) spell(t *table.Type) string {
-	var parts []string
-	switch t.Kind {
-	case table.List:
-		return "[]" + f.operand(t.Elem)
-	case table.Map:
-		return "map[string]" + f.operand(t.Elem)
-	case table.Record:
-		taken := names{}
-		for _, field := range t.Fields {
-			parts = append(parts, f.field(field, taken))
-		}
-		if t.Open {
-			return "{ " + strings.Join(parts, ", ") + " } @open"
-		}
-		return "{ " + strings.Join(parts, ", ") + " }"
-	case table.Enum:
-		for _, value := range t.Values {
-			parts = append(parts, value.String())
-		}
-	case table.Union:
-		for _, variant := range t.Variants {
-			parts = append(parts, f.operand(variant))
-		}
-	default:
-		return [...]ir.Kind{
-			table.JSON: ir.JSON, table.String: ir.String, table.Int: ir.Int, table.Float: ir.Float, table.Bool: ir.Bool, table.Null: ir.Null,
-		}[t.Kind].String()
+// structure leaves out a type's name and its constraints. The walk checks those.
+func (f *facade) structure(t *table.Type) *ir.Type {
+	out := &ir.Type{Kind: kinds[t.Kind], Open: t.Open}
+	if t.Elem != nil {
+		out.Elem = f.typ(t.Elem)
 	}
-	return strings.Join(parts, " | ")
+	taken := names{}
+	for _, field := range t.Fields {
+		out.Fields = append(out.Fields, f.field(field, taken))
+	}
+	for _, value := range t.Values {
+		out.Variants = append(out.Variants, &ir.Type{Kind: ir.Literal, Value: value})
+	}
+	for _, variant := range t.Variants {
+		out.Variants = append(out.Variants, f.typ(variant))
+	}
+	if len(out.Variants) == 1 {
+		return out.Variants[0]
+	}
+	return out
 }
 
 // names are the identifiers in use in one scope.
@@ -176,19 +157,4 @@ func (n names) claim(wanted string) string {
 	}
 	n[name] = true
 	return name
-}
-
-func outside(name, outside string) string {
-	if name == outside {
-		return ""
-	}
-	return " @name(" + jsonv.Text(outside).String() + ")"
-}
-
-func doc(indent, text string) string {
-	var b strings.Builder
-	for line := range strings.FieldsFuncSeq(text, unicode.IsControl) {
-		b.WriteString(indent + "/// " + line + "\n")
-	}
-	return b.String()
 }

@@ -1,146 +1,237 @@
 package ir
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
+	"unicode"
 
+	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// String returns the type in source syntax, on one line. A named type is given by its name.
+// This file turns types and tools back into syntax. Whatever prints them as source goes through it and then through
+// grammar.Format, which alone knows about quotes, parentheses and layout.
+
+// Syntax returns the type as it is written in source. A named type is given by its name.
+func (t *Type) Syntax() *grammar.Type { return unparser{}.typ(t) }
+
+// Syntax returns the declaration as it is written in source.
+func (d *TypeDecl) Syntax() *grammar.Decl { return unparser{}.decl(d) }
+
+// FieldsSyntax returns fields or parameters as they are written in source.
+func FieldsSyntax(fields []*Field) []*grammar.Field { return unparser{}.fields(fields) }
+
+// Signature returns a declaration of the tool with its description, parameters and result, and no clauses.
+func (t *Tool) Signature() *grammar.Decl {
+	tool := &grammar.Tool{Name: grammar.Name{Text: t.Name}, Params: FieldsSyntax(t.Params.Fields)}
+	tool.Attrs = append(NameAttribute(t.Name, t.Outside), unparser{}.attributes(t.Params)...)
+	if t.Result != nil {
+		tool.Result = t.Result.Syntax()
+	}
+	return &grammar.Decl{Doc: DocText(t.Doc), Tool: tool}
+}
+
+// Attribute returns @name(value).
+func Attribute(name string, value jsonv.Value) *grammar.Attr {
+	return &grammar.Attr{Name: grammar.Name{Text: name}, Value: valueSyntax(value)}
+}
+
+// NameAttribute returns the @name that gives something its outside name, or nothing if the two names are the same.
+func NameAttribute(name, outside string) []*grammar.Attr {
+	if name == outside {
+		return nil
+	}
+	return []*grammar.Attr{Attribute("name", jsonv.Text(outside))}
+}
+
+// String returns the type in source syntax, on one line and without descriptions. A named type is given by its name.
 func (t *Type) String() string {
-	var w typeWriter
-	w.typ(t)
-	return w.String()
+	switch { // most types are one word, and need no formatter
+	case t.Limits != Limits{}:
+	case t.Kind == Named:
+		return t.Decl.Name
+	case t.Kind <= Null:
+		return t.Kind.String()
+	}
+	// The formatter prints only whole declarations, so the type is declared and the heading is cut off again.
+	decl := unparser{brief: true}.decl(&TypeDecl{Name: "T", Type: t})
+	_, body, _ := strings.Cut(string(grammar.Format(&grammar.File{Decls: []*grammar.Decl{decl}})), " T ")
+	if decl.Enum != nil {
+		return "enum " + oneLine(body)
+	}
+	return oneLine(strings.TrimPrefix(body, "= "))
 }
 
-type typeWriter struct{ strings.Builder }
-
-func (w *typeWriter) typ(t *Type) {
-	if t.Kind == Union && t.Limits != (Limits{}) {
-		w.WriteByte('(')
-		w.bare(t)
-		w.WriteByte(')')
-	} else {
-		w.bare(t)
+// oneLine joins the lines into which the formatter has broken long records and unions.
+func oneLine(text string) string {
+	var b strings.Builder
+	separator := ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "}") || strings.HasPrefix(line, "|") {
+			separator = " "
+		}
+		b.WriteString(separator)
+		b.WriteString(line)
+		separator = ", "
+		if strings.HasSuffix(line, "{") {
+			separator = " "
+		}
 	}
-	if t.Open && t.Extensible {
-		w.WriteString(" @extensible")
-	} else if t.Open {
-		w.WriteString(" @open")
-	}
-	w.limits(t.Limits)
+	return b.String()
 }
 
-// operand writes a type that is part of a list, a map or a union.
-func (w *typeWriter) operand(t *Type) {
-	if t.Kind != Union && !t.Open && t.Limits == (Limits{}) {
-		w.bare(t)
-		return
+// unparser builds syntax. A brief one, for String, leaves out descriptions and keeps each value as its JSON text,
+// which the formatter never breaks.
+type unparser struct{ brief bool }
+
+func (u unparser) decl(decl *TypeDecl) *grammar.Decl {
+	out, name := &grammar.Decl{Doc: u.doc(decl.Doc)}, grammar.Name{Text: decl.Name}
+	if decl.Type.Kind != Enum || decl.Type.Limits.Schema != "" { // an enum declaration cannot carry @schema
+		out.Type = &grammar.TypeDecl{Name: name, Type: u.typ(decl.Type)}
+		return out
 	}
-	w.WriteByte('(')
-	w.typ(t)
-	w.WriteByte(')')
+	out.Enum = &grammar.Enum{Name: name}
+	for _, m := range decl.Type.Members {
+		out.Enum.Members = append(out.Enum.Members,
+			&grammar.EnumMember{Doc: u.doc(m.Doc), Name: grammar.Name{Text: m.Name}, Attrs: NameAttribute(m.Name, m.Outside)})
+	}
+	return out
 }
 
-func (w *typeWriter) bare(t *Type) {
+func (u unparser) fields(fields []*Field) []*grammar.Field {
+	out := make([]*grammar.Field, len(fields))
+	for i, f := range fields {
+		out[i] = &grammar.Field{
+			Doc: u.doc(f.Doc), Name: grammar.Name{Text: f.Name}, Optional: f.Optional, Type: u.typ(f.Type),
+			Default: u.value(f.Default), Attrs: NameAttribute(f.Name, f.Outside),
+		}
+	}
+	return out
+}
+
+func (u unparser) typ(t *Type) *grammar.Type {
+	term := u.term(t)
+	if term.Group != nil && len(term.Attrs) == 0 {
+		return term.Group
+	}
+	return &grammar.Type{Terms: []*grammar.Term{term}}
+}
+
+func (u unparser) term(t *Type) *grammar.Term {
+	term := &grammar.Term{Attrs: u.attributes(t)}
 	switch t.Kind {
 	case Named:
-		w.WriteString(t.Decl.Name)
+		term.Name = grammar.NewRef(t.Decl.Name)
 	case Literal:
-		w.WriteString(t.Value.String())
+		term.Literal = u.value(t.Value)
 	case List:
-		w.WriteString("[]")
-		w.operand(t.Elem)
+		term.List = u.term(t.Elem)
 	case Map:
-		w.WriteString("map[string]")
-		w.operand(t.Elem)
+		term.Map = u.term(t.Elem)
 	case Record:
-		w.braces(len(t.Fields), func(i int) { w.field(t.Fields[i]) })
-	case Enum:
-		w.WriteString("enum ")
-		w.braces(len(t.Members), func(i int) {
-			w.WriteString(t.Members[i].Name)
-			w.outside(t.Members[i].Name, t.Members[i].Outside)
-		})
-	case Union:
-		for i, variant := range t.Variants {
-			if i > 0 {
-				w.WriteString(" | ")
+		term.Record = &grammar.Record{Fields: u.fields(t.Fields)}
+	case Union, Enum:
+		term.Group = new(grammar.Type)
+		for _, variant := range t.Variants {
+			inner := u.term(variant)
+			if u.brief && len(inner.Attrs) > 0 { // in a message, it should be plain which variant they belong to
+				inner = &grammar.Term{Group: &grammar.Type{Terms: []*grammar.Term{inner}}}
 			}
-			w.operand(variant)
+			term.Group.Terms = append(term.Group.Terms, inner)
+		}
+		for _, member := range t.Members {
+			term.Group.Terms = append(term.Group.Terms, &grammar.Term{Literal: u.value(jsonv.Text(member.Outside))})
 		}
 	default:
-		w.WriteString(t.Kind.String())
+		term.Name = grammar.NewRef(t.Kind.String())
 	}
+	return term
 }
 
-func (w *typeWriter) braces(items int, item func(int)) {
-	if items == 0 {
-		w.WriteString("{}")
-		return
-	}
-	w.WriteString("{ ")
-	for i := range items {
-		if i > 0 {
-			w.WriteString(", ")
-		}
-		item(i)
-	}
-	w.WriteString(" }")
-}
-
-func (w *typeWriter) field(f *Field) {
-	w.WriteString(f.Name)
-	if f.Optional {
-		w.WriteByte('?')
-	}
-	w.WriteString(": ")
-	w.typ(f.Type)
-	w.outside(f.Name, f.Outside)
-	if f.Default != "" {
-		w.WriteString(" = " + f.Default.String())
-	}
-}
-
-func (w *typeWriter) outside(name, outside string) {
-	if outside != name {
-		w.attribute("name", jsonv.Text(outside))
-	}
-}
-
-func (w *typeWriter) limits(l Limits) { l.Attributes(w.attribute) }
-
-// Attributes calls each with the name and value of every attribute that states the limits in source.
-func (l Limits) Attributes(each func(name string, value jsonv.Value)) {
-	given := func(name string, value jsonv.Value) {
-		if value != "" {
-			each(name, value)
+func (u unparser) attributes(t *Type) (attrs []*grammar.Attr) {
+	add := func(present bool, name string, value jsonv.Value) {
+		if present {
+			attrs = append(attrs, &grammar.Attr{Name: grammar.Name{Text: name}, Value: u.value(value)})
 		}
 	}
-	given("min", l.Min)
-	given("above", l.Above)
-	given("max", l.Max)
-	given("below", l.Below)
-	if l.MinLen > 0 {
-		given("min_len", jsonv.Int(int64(l.MinLen)))
+	add(t.Open && t.Extensible, "extensible", "")
+	add(t.Open && !t.Extensible, "open", "")
+	if l := t.Limits; l != (Limits{}) {
+		add(l.Min != "", "min", l.Min)
+		add(l.Above != "", "above", l.Above)
+		add(l.Max != "", "max", l.Max)
+		add(l.Below != "", "below", l.Below)
+		add(l.MinLen > 0, "min_len", jsonv.Int(int64(l.MinLen)))
+		add(l.HasMaxLen, "max_len", jsonv.Int(int64(l.MaxLen)))
+		add(l.Pattern != "", "pattern", jsonv.Text(l.Pattern))
+		add(l.Format != "", "format", jsonv.Text(l.Format))
+		add(l.Schema != "", "schema", l.Schema)
 	}
-	if l.HasMaxLen {
-		given("max_len", jsonv.Int(int64(l.MaxLen)))
-	}
-	if l.Pattern != "" {
-		given("pattern", jsonv.Text(l.Pattern))
-	}
-	if l.Format != "" {
-		given("format", jsonv.Text(l.Format))
-	}
-	given("schema", l.Schema)
+	return attrs
 }
 
-func (w *typeWriter) attribute(name string, value jsonv.Value) {
-	if value != "" {
-		w.WriteString(" @" + name + "(" + string(value) + ")")
+func (u unparser) doc(text string) string {
+	if u.brief {
+		return ""
 	}
+	return DocText(text)
+}
+
+func (u unparser) value(v jsonv.Value) *grammar.Value {
+	switch {
+	case v == "":
+		return nil
+	case u.brief:
+		return &grammar.Value{Word: string(v)}
+	}
+	return valueSyntax(v)
+}
+
+func valueSyntax(v jsonv.Value) *grammar.Value {
+	switch v.Kind() {
+	case jsonv.StringKind:
+		return &grammar.Value{String: &grammar.String{Text: v.Text()}}
+	case jsonv.NumberKind:
+		return &grammar.Value{Number: string(v)}
+	case jsonv.ListKind:
+		list := new(grammar.List)
+		for item := range v.Items() {
+			list.Items = append(list.Items, valueSyntax(item))
+		}
+		return &grammar.Value{List: list}
+	case jsonv.ObjectKind:
+		object := new(grammar.Object)
+		for key, value := range v.Members() {
+			object.Members = append(object.Members, &grammar.Member{Key: grammar.Key{Text: key}, Value: valueSyntax(value)})
+		}
+		return &grammar.Value{Object: object}
+	}
+	return &grammar.Value{Word: string(v)}
+}
+
+// terminalCodes matches the sequences that set colours, move the cursor or mark a link.
+var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\([0-~]`)
+})
+
+// DocText returns a description without what a comment cannot hold.
+func DocText(text string) string {
+	if strings.ContainsAny(text, "\x1b\u009b") {
+		text = terminalCodes().ReplaceAllString(text, "")
+	}
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return '\n'
+		case r == '\uFEFF' || unicode.IsControl(r) && r != '\n' && r != '\t':
+			return -1
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+	return strings.TrimSpace(text)
 }
 
 // String returns the kind's name in the language.
