@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
@@ -47,21 +48,29 @@ func (p *Program) Extend(source string) (*Program, error) {
 
 func (p *Program) keptSchemas(next *Program) error {
 	type shownTool struct{ tree, tool string }
-	before := map[shownTool]string{}
+	before := map[shownTool]*ir.Type{}
 	for _, tree := range p.Layout.Trees {
 		for _, shown := range p.Layout.Unpinned(tree) {
-			before[shownTool{tree.Source.Name, shown.Tool.Outside}] = shown.Params.String()
+			before[shownTool{tree.Source.Name, shown.Tool.Outside}] = shown.Params
 		}
 	}
 	for _, tree := range next.Layout.Trees {
 		for _, shown := range next.Layout.Unpinned(tree) {
-			if was, ok := before[shownTool{tree.Source.Name, shown.Tool.Outside}]; ok && was != shown.Params.String() {
+			if was, ok := before[shownTool{tree.Source.Name, shown.Tool.Outside}]; ok && !sameParams(was, shown.Params) {
 				return fmt.Errorf("it would change the schema of %s in tree %s from %s to %s; pin what its other steps pin",
 					shown.Tool.Name, tree.Source.Name, was, shown.Params)
 			}
 		}
 	}
 	return nil
+}
+
+// sameParams compares all that an added source can change in a tool's parameters, which leaves out their types.
+func sameParams(a, b *ir.Type) bool {
+	return a.Open == b.Open && a.Extensible == b.Extensible && a.Limits == b.Limits &&
+		slices.EqualFunc(a.Fields, b.Fields, func(x, y *ir.Field) bool {
+			return x.Outside == y.Outside && x.Optional == y.Optional && x.Default == y.Default
+		})
 }
 
 // Adopt moves a walk of an earlier version of the program to this one, if every assertion holds from where it stands.
