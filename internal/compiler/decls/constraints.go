@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -134,7 +135,7 @@ func (s *Scope) tighten(t ir.Type, c constraint) *ir.Type {
 		}
 	case "pattern":
 		if limits.Pattern != "" && limits.Pattern != c.value.Text() {
-			return withSchema(&t, jsonv.Object(jsonv.Member{Key: "pattern", Value: c.value}))
+			return withSchema(&t, rawjson.Object("pattern", c.value))
 		}
 		limits.Pattern = c.value.Text()
 	case "format":
@@ -191,7 +192,7 @@ func withSchema(t *ir.Type, schema jsonv.Value) *ir.Type {
 	both := *t
 	both.Limits.Schema = schema
 	if t.Limits.Schema != "" {
-		both.Limits.Schema = jsonv.Object(jsonv.Member{Key: "allOf", Value: jsonv.List(embeddable(t.Limits.Schema), embeddable(schema))})
+		both.Limits.Schema = rawjson.Object("allOf", jsonv.List(embeddable(t.Limits.Schema), embeddable(schema)))
 	}
 	return &both
 }
@@ -202,5 +203,5 @@ func embeddable(schema jsonv.Value) jsonv.Value {
 		return schema
 	}
 	sum := sha256.Sum256([]byte(schema))
-	return jsonv.Value(fmt.Sprintf(`{"$id":"urn:dendron:%x",%s`, sum[:8], schema[1:]))
+	return rawjson.Concat(rawjson.Object("$id", jsonv.Text(fmt.Sprintf("urn:dendron:%x", sum[:8]))), schema)
 }

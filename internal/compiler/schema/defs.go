@@ -52,7 +52,7 @@ func (w *writer) countUses(t *ir.Type) {
 // inPlace reports whether a declared type is printed where it is used. A cycle always holds one that is not.
 func (w *writer) inPlace(decl *ir.TypeDecl) bool {
 	if !w.has(references) {
-		w.impossible = w.impossible || len(w.Buf) > maxInlined
+		w.impossible = w.impossible || len(w.Writer) > maxInlined
 		return !w.impossible
 	}
 	return w.declared[decl].uses == 1 || isShort(decl)
@@ -81,7 +81,7 @@ func (w *writer) reference(decl *ir.TypeDecl, s *site) {
 		if name := jsonType(decl.Type.Underlying()); name != "" && !s.orNull {
 			w.typeName(name, false)
 			if name == "array" {
-				w.RawStr(`,"items":{}`)
+				w.Member("items", "{}")
 			}
 		}
 		s.notes = append(s.notes, "same schema as "+def.name)
@@ -93,27 +93,29 @@ func (w *writer) reference(decl *ir.TypeDecl, s *site) {
 		w.ref(def)
 		return
 	}
-	w.key("anyOf")
-	w.RawStr("[{")
+	w.Key("anyOf")
+	w.Open('[')
+	w.Open('{')
 	w.ref(def)
+	w.Close('}')
 	if s.orNull {
-		w.RawStr(`},{"type":"null"`)
+		w.Raw(`{"type":"null"}`)
 	}
-	w.RawStr("}]")
+	w.Close(']')
 }
 
 func (w *writer) ref(def *definition) {
-	w.key("$ref")
-	w.Str("#/$defs/" + def.name)
+	w.Key("$ref")
+	w.Text("#/$defs/" + def.name)
 }
 
 func (w *writer) define(def *definition, decl *ir.TypeDecl) {
 	w.addDef(def, decl.Name)
-	outer, depth, deepest := w.Buf, w.depth, w.used.depth
-	w.Buf, w.depth, w.used.depth = nil, 0, 1
+	outer, depth, deepest := w.Writer, w.depth, w.used.depth
+	w.Writer, w.depth, w.used.depth = nil, 0, 1
 	w.schema(decl.Type, site{doc: decl.Doc})
-	def.text, def.depth = w.Buf, w.used.depth
-	w.Buf, w.depth, w.used.depth = outer, depth, deepest
+	def.text, def.depth = w.Writer, w.used.depth
+	w.Writer, w.depth, w.used.depth = outer, depth, deepest
 }
 
 // addDef names a definition. Types of two packages may share a name, and a name may be no valid URI fragment.

@@ -17,29 +17,28 @@ func (w *writer) shownOpen(t *ir.Type, s *site) bool {
 
 func (w *writer) record(t *ir.Type, s *site) {
 	if len(t.Fields) > 0 || s.root || !t.Open {
-		w.key("properties")
-		w.ObjStart()
+		w.Key("properties")
+		w.Open('{')
 		for _, f := range t.Fields {
 			w.property(f)
 		}
-		w.ObjEnd()
+		w.Close('}')
 	}
 	required := func(f *ir.Field) bool { return f.Required() || !w.has(optionals) }
 	if !w.has(optionals) || slices.ContainsFunc(t.Fields, required) {
-		w.key("required")
-		w.ArrStart()
+		w.Key("required")
+		w.Open('[')
 		for _, f := range t.Fields {
 			if required(f) {
-				w.separate()
-				w.Str(w.name(f))
+				w.Text(w.name(f))
 			}
 		}
-		w.ArrEnd()
+		w.Close(']')
 	}
 	if w.shownOpen(t, s) {
 		w.needs(freeForm)
 	} else if !w.isResult {
-		w.RawStr(`,"additionalProperties":false`)
+		w.Member("additionalProperties", "false")
 	}
 }
 
@@ -57,7 +56,7 @@ func (w *writer) property(f *ir.Field) {
 	name := w.name(f)
 	w.used.properties++
 	w.used.characters += len(name)
-	w.key(name)
+	w.Key(name)
 	w.nested(f.Type, s)
 }
 

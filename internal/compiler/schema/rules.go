@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -26,14 +27,14 @@ func (w *writer) rules(t *ir.Type, s *site) {
 	}
 	rule := kept[0]
 	if len(kept) > 1 || !mixesWith(t, rule) {
-		rule = jsonv.Object(jsonv.Member{Key: "allOf", Value: jsonv.List(kept...)})
+		rule = rawjson.Object("allOf", jsonv.List(kept...))
 	}
 	if s.root && t.Kind == ir.Record && hasKeyword(rule, "allOf", "anyOf", "oneOf", "not", "enum") {
 		// MCP clients hand schemas on to providers that refuse these at the root. This says the same.
 		if len(kept) == 1 {
 			rule = kept[0]
 		}
-		rule = `{"if":` + rule + `,"else":false}`
+		rule = rawjson.Object("if", rule, "else", "false")
 	}
 	for keyword, value := range rule.Members() {
 		w.keyword(s, true, keyword, value)
@@ -111,12 +112,13 @@ func (w *writer) hoisted(rule jsonv.Value) jsonv.Value {
 		case !ownScope:
 			def.text = []byte(rebase(rule, "#/$defs/"+def.name))
 		case rule.Field("$id") == "":
-			def.text = []byte(`{"$id":"dendron:///` + digest(string(rule), longDigest) + `/",` + string(rule[1:]))
+			id := jsonv.Text("dendron:///" + digest(string(rule), longDigest) + "/")
+			def.text = []byte(rawjson.Concat(rawjson.Object("$id", id), rule))
 		default:
 			def.text = []byte(rule)
 		}
 	}
-	return jsonv.Object(jsonv.Member{Key: "$ref", Value: jsonv.Text("#/$defs/" + w.defs[i].name)})
+	return rawjson.Object("$ref", jsonv.Text("#/$defs/"+w.defs[i].name))
 }
 
 // rebase points the local references of a schema, or of a list of schemas, at its new place.

@@ -3,12 +3,12 @@
 package schema
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf16"
 
-	"github.com/go-faster/jx"
-
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -17,7 +17,7 @@ import (
 func Of(t *ir.Type) jsonv.Value {
 	var w writer
 	w.document(&dialect{everything, always, always, always}, t, "", false)
-	return jsonv.Value(w.Buf)
+	return jsonv.Value(w.Writer)
 }
 
 // Definitions returns one text for each tool, for a section from table.OpenAI to table.Summaries.
@@ -43,7 +43,7 @@ type request struct {
 	section     table.Section
 	strictSoFar int
 	spent       usage
-	out         jx.Writer
+	out         rawjson.Writer
 	schema      writer
 }
 
@@ -52,39 +52,36 @@ func (r *request) define(shownTool ir.Shown) string {
 	description, overflow := split(tool.Doc, r.maxDescription)
 	strict := r.parameters(shownTool.Params, overflow)
 
-	out.Reset()
-	switch r.section {
-	case table.OpenAI:
-		out.RawStr(`{"type":"function","name":`)
-	case table.OpenAIChat:
-		out.RawStr(`{"type":"function","function":{"name":`)
-	default:
-		out.RawStr(`{"name":`)
+	*out = (*out)[:0]
+	out.Open('{')
+	isOpenAI := r.section == table.OpenAI || r.section == table.OpenAIChat
+	if isOpenAI {
+		out.Member("type", `"function"`)
 	}
-	out.Str(shown(tool.Outside, tool.Alias, r.toolName))
+	if r.section == table.OpenAIChat {
+		out.Key("function")
+		out.Open('{')
+	}
+	out.Key("name")
+	out.Text(shown(tool.Outside, tool.Alias, r.toolName))
 	if description != "" {
-		out.RawStr(`,"description":`)
-		out.Str(description)
+		out.Key("description")
+		out.Text(description)
 	}
 	// Gemini documents no schema for a tool that takes nothing, except to leave it out.
 	if params := shownTool.Params.Underlying(); r.section != table.Gemini || len(params.Fields) > 0 || params.Open {
-		out.Comma()
-		out.FieldStart(r.schemaKey)
-		out.Raw(r.schema.Buf)
+		out.Member(r.schemaKey, rawjson.Borrow(r.schema.Writer))
 	}
-	switch {
-	case r.section == table.MCP:
+	if r.section == table.MCP {
 		r.mcpExtras(tool)
-	case strict:
-		out.RawStr(`,"strict":true`)
-	case r.section == table.OpenAI || r.section == table.OpenAIChat:
-		out.RawStr(`,"strict":false`) // left out, Responses turns it on, and the model then invents optional values
+	} else if strict || isOpenAI { // left out, Responses turns it on, and the model then invents optional values
+		out.Member("strict", strconv.FormatBool(strict))
 	}
 	if r.section == table.OpenAIChat {
-		out.ObjEnd()
+		out.Close('}')
 	}
-	out.ObjEnd()
-	return string(out.Buf)
+	out.Close('}')
+	return string(*out)
 }
 
 // parameters leaves a tool's schema in r.schema, and reports whether it is strict.
@@ -105,23 +102,22 @@ func (r *request) mcpExtras(tool *ir.Tool) {
 	// Older clients drop the whole list over an output schema whose root is not an object.
 	if result := tool.Result; result != nil && (result.Underlying().Kind == ir.Record || result.Underlying().Kind == ir.Map) {
 		r.schema.document(&r.loose, result, "", true)
-		r.out.RawStr(`,"outputSchema":`)
-		r.out.Raw(r.schema.Buf)
+		r.out.Member("outputSchema", rawjson.Borrow(r.schema.Writer))
 	}
 	// Only what the source declares is stated: a client takes silence as "may be destructive", and asks first.
-	var hints []string
-	if tool.ReadOnly {
-		hints = append(hints, `"readOnlyHint":true`)
+	hints := rawjson.Object("readOnlyHint", trueOrAbsent(tool.ReadOnly),
+		"destructiveHint", trueOrAbsent(tool.Destructive), "idempotentHint", trueOrAbsent(tool.Idempotent))
+	if hints != "{}" {
+		r.out.Member("annotations", hints)
 	}
-	if tool.Destructive {
-		hints = append(hints, `"destructiveHint":true`)
+}
+
+// trueOrAbsent returns a value for rawjson.Object that leaves a false member out.
+func trueOrAbsent(b bool) string {
+	if b {
+		return "true"
 	}
-	if tool.Idempotent {
-		hints = append(hints, `"idempotentHint":true`)
-	}
-	if hints != nil {
-		r.out.RawStr(`,"annotations":{` + strings.Join(hints, ",") + `}`)
-	}
+	return ""
 }
 
 // split cuts a description that is longer than the limit, counted in UTF-16, at a line, a sentence or a word.

@@ -4,15 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-faster/jx"
-
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // writer prints one schema at a time in a dialect.
 type writer struct {
-	jx.Writer
+	rawjson.Writer
 	*dialect
 	isResult bool // unknown fields are allowed, and defaults are already filled in
 	tolerant bool // the parameter list is open
@@ -36,32 +35,22 @@ type site struct {
 	notes    []string      // the constraints that the dialect has no keyword for
 }
 
+// document replaces what the writer holds with the whole schema of t, its $defs included.
 func (w *writer) document(d *dialect, t *ir.Type, doc string, isResult bool) {
-	*w = writer{Writer: jx.Writer{Buf: w.Buf[:0]}, dialect: d, isResult: isResult, tolerant: t.Underlying().Open}
+	*w = writer{Writer: w.Writer[:0], dialect: d, isResult: isResult, tolerant: t.Underlying().Open}
 	w.countUses(t)
 	w.schema(t, site{root: true, doc: doc})
 	if len(w.defs) == 0 {
 		return
 	}
-	w.Buf = w.Buf[:len(w.Buf)-1]
-	w.key("$defs")
-	w.ObjStart()
+	w.Reopen()
+	w.Key("$defs")
+	w.Open('{')
 	for _, def := range w.defs {
-		w.key(def.name)
-		w.Raw(def.text)
+		w.Member(def.name, string(def.text))
 	}
-	w.RawStr("}}")
-}
-
-func (w *writer) key(name string) {
-	w.separate()
-	w.FieldStart(name)
-}
-
-func (w *writer) separate() {
-	if last := w.Buf[len(w.Buf)-1]; last != '{' && last != '[' {
-		w.Comma()
-	}
+	w.Close('}')
+	w.Close('}')
 }
 
 // keyword writes a keyword if the dialect takes it, and otherwise notes it for the description.
@@ -69,18 +58,17 @@ func (w *writer) keyword(s *site, taken bool, name string, value jsonv.Value) {
 	switch {
 	case value == "":
 	case taken:
-		w.key(name)
-		w.RawStr(string(value))
+		w.Member(name, string(value))
 	default:
 		s.notes = append(s.notes, name+": "+string(value))
 	}
 }
 
 func (w *writer) schema(t *ir.Type, s site) {
-	w.ObjStart()
+	w.Open('{')
 	t = w.unwrap(t, &s)
 	if w.impossible {
-		w.ObjEnd()
+		w.Close('}')
 		return
 	}
 	switch {
@@ -100,10 +88,10 @@ func (w *writer) schema(t *ir.Type, s site) {
 		w.keyword(&s, w.has(defaults), "default", w.shownDefault(t, &s))
 	}
 	if doc := s.description(); doc != "" {
-		w.key("description")
-		w.Str(doc)
+		w.Key("description")
+		w.Text(doc)
 	}
-	w.ObjEnd()
+	w.Close('}')
 }
 
 // unwrap moves into s the names that are printed in place, and "| null", and returns the type that is left.
@@ -167,29 +155,28 @@ func (w *writer) shownDefault(t *ir.Type, s *site) jsonv.Value {
 
 func (w *writer) anyOf(variants []*ir.Type, orNull bool) {
 	w.used.unions++
-	w.key("anyOf")
-	w.ArrStart()
+	w.Key("anyOf")
+	w.Open('[')
 	for _, variant := range variants {
-		w.separate()
 		w.schema(variant, site{})
 	}
 	if orNull {
-		w.separate()
-		w.RawStr(`{"type":"null"}`)
+		w.Raw(`{"type":"null"}`)
 	}
-	w.ArrEnd()
+	w.Close(']')
 }
 
 func (w *writer) typeName(name string, orNull bool) {
-	w.key("type")
+	w.Key("type")
 	if !orNull || name == "null" {
-		w.Str(name)
+		w.Text(name)
 		return
 	}
 	w.used.unions++
-	w.ArrStart()
-	w.Str(name)
-	w.RawStr(`,"null"]`)
+	w.Open('[')
+	w.Text(name)
+	w.Text("null")
+	w.Close(']')
 }
 
 func (w *writer) body(t *ir.Type, s *site) {
@@ -209,13 +196,13 @@ func (w *writer) body(t *ir.Type, s *site) {
 	case ir.Literal, ir.Enum, ir.Union:
 		w.enum(t, s)
 	case ir.List:
-		w.key("items")
+		w.Key("items")
 		w.nested(t.Elem, site{})
 		w.counts(s, w.has(itemCounts) || w.has(oneItem) && l.MinLen == 1 && !l.HasMaxLen, "minItems", "maxItems", l)
 	case ir.Map:
 		w.needs(freeForm)
 		if t.Elem.Kind != ir.JSON || t.Elem.Limits.Schema != "" {
-			w.key("additionalProperties")
+			w.Key("additionalProperties")
 			w.nested(t.Elem, site{})
 		}
 		w.counts(s, w.has(keyCounts), "minProperties", "maxProperties", l)
@@ -234,8 +221,8 @@ func (w *writer) textKeyword(s *site, taken func(string) bool, name, text string
 	switch {
 	case text == "":
 	case taken(text):
-		w.key(name)
-		w.Str(text)
+		w.Key(name)
+		w.Text(text)
 	default:
 		s.notes = append(s.notes, name+": "+text)
 	}

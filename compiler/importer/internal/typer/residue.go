@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/goname"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/schemacheck"
 )
@@ -162,7 +163,7 @@ func (b *bundler) schema(node *document.Node) jsonv.Value {
 	}
 	schema := jsonv.Object(members...)
 	if p.get("nullable").IsTrue() {
-		return `{"anyOf":[` + schema + `,{"type":"null"}]}`
+		return rawjson.Object("anyOf", jsonv.List(schema, `{"type":"null"}`))
 	}
 	return schema
 }
