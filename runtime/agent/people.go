@@ -10,7 +10,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/internal/once"
+	"github.com/dendronc/dendron/runtime/internal/callname"
 )
 
 // ErrPause is for an Approver or an Asker that has no answer yet. It pauses a Conversation.
@@ -47,7 +47,7 @@ type decision struct {
 // await returns the decision that the caller brought for an approval or a question. If there is none, it notes that
 // the conversation would have to wait for one.
 func (r *run) await(w Waiting, callID string) *decision {
-	w.ID = once.Name([]byte(w.Args), callID, w.Tool)[:24]
+	w.ID = callname.Of([]byte(w.Args), callID, w.Tool)[:24]
 	if d := r.decision; d != nil && d.id == w.ID {
 		return d
 	}

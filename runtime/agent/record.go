@@ -9,8 +9,8 @@ import (
 	"fmt"
 
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/callname"
 	"github.com/dendronc/dendron/runtime/internal/exactjson"
-	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
 )
 
@@ -104,7 +104,7 @@ func (r *run) recordingHooks(ctx context.Context) context.Context {
 
 func (r *run) recordBefore(ctx context.Context, hooks *runtime.Hooks, call runtime.Approval) (json.RawMessage, error) {
 	// The arguments are in the name, so that what was said of them cannot pass to others if the agent is changed.
-	work := Work{Name: call.ID + " hooks " + once.Name(call.Args, call.Tool.Name())[:12], Repeatable: true}
+	work := Work{Name: call.ID + " hooks " + callname.Of(call.Args, call.Tool.Name())[:12], Repeatable: true}
 	kept, err := record(ctx, r.recorder, work, func(ctx context.Context) (hookRecord, error) {
 		r.live = true
 		args, err := hooks.Before(ctx, call)

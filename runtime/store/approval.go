@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/internal/once"
+	"github.com/dendronc/dendron/runtime/internal/callname"
 )
 
 // verdictTTL bounds the wait between an approver's answer and the call's start, after which the walk holds the outcome.
@@ -31,7 +31,7 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 				return approve(ctx, call)
 			}
 		}
-		c := newClaim(a.walks.store, "approval/"+once.Name(call.Args, a.origin, id, call.Tool.Name()), a.walks.lease, verdictTTL)
+		c := newClaim(a.walks.store, "approval/"+callname.Of(call.Args, a.origin, id, call.Tool.Name()), a.walks.lease, verdictTTL)
 		for {
 			if err := c.await(ctx); err != nil {
 				return false, err

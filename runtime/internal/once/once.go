@@ -6,11 +6,8 @@
 package once
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"strconv"
 )
 
 // ErrUnknownOutcome is runtime.ErrUnknownOutcome.
@@ -25,14 +22,3 @@ func InDoubt(err error) error { return inDoubt{err} }
 type inDoubt struct{ error }
 
 func (d inDoubt) Unwrap() []error { return []error{d.error, ErrUnknownOutcome} }
-
-// Name returns 64 hex digits that stand for one call with exactly these arguments, so that what a person or a hook
-// has said of it cannot pass to another. The parts say which call it is. Names are stored, so they must never change.
-func Name(args []byte, parts ...string) string {
-	var text []byte
-	for _, part := range parts {
-		text = append(strconv.AppendQuote(text, part), ' ')
-	}
-	sum := sha256.Sum256(append(text, args...))
-	return hex.EncodeToString(sum[:])
-}

@@ -13,7 +13,7 @@ import (
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/engine"
-	"github.com/dendronc/dendron/runtime/internal/once"
+	"github.com/dendronc/dendron/runtime/internal/callname"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -144,7 +144,7 @@ func (r *recorder) suspend(asked Entry) error {
 // approve puts the arguments in the key, so that an approval cannot pass to other ones if the agent is changed.
 func (r *recorder) approve(ctx context.Context, call runtime.Approval) (bool, error) {
 	task := &Task{Kind: engine.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}
-	task.Key = r.task.Key + "/approval " + once.Name(call.Args, call.ID, task.Tool)[:24]
+	task.Key = r.task.Key + "/approval " + callname.Of(call.Args, call.ID, task.Tool)[:24]
 	kept, err := r.keep(ctx, task, func(ctx context.Context) ([]byte, error) {
 		if r.decided != nil {
 			return json.Marshal(r.decided.Action == durable.Approve)
