@@ -17,7 +17,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/drafting"
-	"github.com/dendronc/dendron/runtime/internal/foresee"
+	"github.com/dendronc/dendron/runtime/internal/dryrun"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -87,7 +87,7 @@ func Check(config Config, source string) (*Flow, error) {
 
 type checker struct {
 	Config
-	start  *foresee.State
+	start  *dryrun.State
 	view   *runtime.Tree
 	facade string
 	names  map[int]string // of the allowed tools in the facade, by id
@@ -98,7 +98,7 @@ func newChecker(config Config) (c *checker, err error) {
 		return nil, errors.New("a generated flow needs a program, and a tree or a list of the tools that it may call")
 	}
 	c = &checker{Config: config}
-	c.start, err = foresee.Start(c.Program, c.Tree)
+	c.start, err = dryrun.Start(c.Program, c.Tree)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/runtime/internal/foresee"
+	"github.com/dendronc/dendron/runtime/internal/dryrun"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -50,7 +50,7 @@ const maxEffort = 200_000
 
 // path is one way through the flow so far, with each place where the tree may then stand.
 type path struct {
-	states []*foresee.State
+	states []*dryrun.State
 	calls  []string
 }
 
@@ -67,9 +67,9 @@ func (c *checker) checkOrder(flow *ir.Tool) error {
 		return nil
 	}
 	f := &follower{checker: c}
-	ends, _ := f.block(flow.Flow.Body, []path{{states: []*foresee.State{c.start}}})
+	ends, _ := f.block(flow.Flow.Body, []path{{states: []*dryrun.State{c.start}}})
 	for _, end := range ends {
-		if f.err == nil && !slices.ContainsFunc(end.states, (*foresee.State).MayFinish) {
+		if f.err == nil && !slices.ContainsFunc(end.states, (*dryrun.State).MayFinish) {
 			return fmt.Errorf("%s: the flow can end %s, where tree %s may not finish%s", flow.Span, end.where(), c.Tree, f.offer(end))
 		}
 	}
@@ -155,7 +155,7 @@ func (f *follower) spend() {
 	}
 }
 
-func (f *follower) stateKey(state *foresee.State) string {
+func (f *follower) stateKey(state *dryrun.State) string {
 	f.spend()
 	return state.Key()
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/internal/foresee"
+	"github.com/dendronc/dendron/runtime/internal/dryrun"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -67,7 +67,7 @@ type planner struct {
 	Options
 	program *runtime.Program
 	tree    *runtime.Tree
-	start   *foresee.State
+	start   *dryrun.State
 	results map[string][]place // by key; made on first use
 	depths  map[int32]int      // of the tools that were put in for an input
 	sought  map[*table.Field]bool
@@ -79,7 +79,7 @@ func Make(program *runtime.Program, goal string, options Options) (*Plan, error)
 	options.Depth, options.MaxSteps = cmp.Or(options.Depth, 3), cmp.Or(options.MaxSteps, 12)
 	p := &planner{Options: options, program: program, depths: map[int32]int{}, sought: map[*table.Field]bool{}}
 	var err error
-	p.start, err = foresee.Start(program, options.Tree)
+	p.start, err = dryrun.Start(program, options.Tree)
 	if err != nil {
 		return nil, err
 	}

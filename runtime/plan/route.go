@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/dendronc/dendron/runtime/internal/foresee"
+	"github.com/dendronc/dendron/runtime/internal/dryrun"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -26,7 +26,7 @@ func (p *planner) route(tools []int32) []hop {
 
 func (p *planner) search(tools []int32, withFailures bool) []hop {
 	type visit struct {
-		state  *foresee.State
+		state  *dryrun.State
 		way    []hop
 		passed int // of tools
 	}
@@ -40,7 +40,7 @@ func (p *planner) search(tools []int32, withFailures bool) []hop {
 		if len(at.way)+len(tools)-at.passed > p.MaxSteps {
 			continue
 		}
-		add := func(h hop, passed int, states ...*foresee.State) {
+		add := func(h hop, passed int, states ...*dryrun.State) {
 			for _, state := range states {
 				p.effort++
 				if k := (key{state.Key(), passed}); !seen[k] {
@@ -66,7 +66,7 @@ func (p *planner) search(tools []int32, withFailures bool) []hop {
 }
 
 // moves returns the callable steps that are on the wanted tool or that can change the offer, readonly ones first.
-func (p *planner) moves(state *foresee.State, wanted int32) []int32 {
+func (p *planner) moves(state *dryrun.State, wanted int32) []int32 {
 	var readonly, others []int32
 	for step := range state.Steps(state.Tree) {
 		node := &state.Tree.Nodes[step]

@@ -1,8 +1,8 @@
-// Package foresee moves through a tree before any call is made, by the gate's own functions.
+// Package dryrun moves through a tree before any call is made, by the gate's own functions.
 //
 // No result is known yet, so it takes every condition to turn out as wanted. Needs, limits and assertions are followed
 // exactly. What it refuses, a walk would refuse too; what it allows, a walk may still refuse.
-package foresee
+package dryrun
 
 import (
 	"fmt"
