@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
-	"github.com/dendronc/dendron/internal/goname"
+	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -59,7 +59,7 @@ func PublicURL(address *url.URL) string {
 
 // plainSegment accepts short words in small letters, numbers and versions, joined by punctuation.
 func plainSegment(segment string) bool {
-	return !namesSecret(segment) && !slices.ContainsFunc(goname.Words(segment), func(word string) bool {
+	return !namesSecret(segment) && !slices.ContainsFunc(words.Runs(segment), func(word string) bool {
 		letters := !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) })
 		return len(word) > 14 || !letters && len(word) > 4 && !strings.HasPrefix(word, "v1")
 	}) && len(segment) <= 24
@@ -82,7 +82,7 @@ func looksRandom(text string) bool {
 	if strings.ContainsAny(text, `/\`) && (path.Ext(text) != "" || strings.ContainsAny(text[:1], "./~") || strings.Contains(text, `:\`)) {
 		return false // a file, whose folders may well have made-up names
 	}
-	return slices.ContainsFunc(goname.Words(text), func(word string) bool {
+	return slices.ContainsFunc(words.Runs(text), func(word string) bool {
 		return len(word) >= 24 || len(word) >= 10 && strings.ContainsFunc(word, unicode.IsDigit)
 	})
 }
@@ -118,7 +118,7 @@ func splitSecret(previous, word string) (public, label string) {
 		err != nil && slices.Contains([]string{"-p", "-k", "-H", "-u"}, previous) && path.Ext(word) == "") {
 		return "", previous
 	}
-	if key, value, ok := strings.Cut(word, "="); ok && len(goname.Words(key)) > 0 && !strings.ContainsAny(key, " :/{") && !looksRandom(key) {
+	if key, value, ok := strings.Cut(word, "="); ok && len(words.Runs(key)) > 0 && !strings.ContainsAny(key, " :/{") && !looksRandom(key) {
 		if namesSecret(key) || key[0] != '-' || mayBeSecret(value) { // KEY=value sets a variable, as for env or docker
 			return key + "=", key
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dendronc/dendron/internal/words"
 )
 
 // Exported returns the exported Go name: order_id and orderId give OrderID. A name that cannot start with a
@@ -27,8 +29,12 @@ func Exported(name string) string {
 func Join(name string) string {
 	var b strings.Builder
 	b.Grow(len(name))
-	shouted := !strings.ContainsFunc(name, unicode.IsLower)
-	for word, rest := cutWord(name); word != ""; word, rest = cutWord(rest) {
+	allCapitals := !strings.ContainsFunc(name, unicode.IsLower)
+	for word := range words.Cut(name, endsWord) {
+		word = dropMarks(word)
+		if word == "" {
+			continue
+		}
 		first, size := utf8.DecodeRuneInString(word)
 		if last, _ := utf8.DecodeLastRuneInString(b.String()); unicode.IsDigit(last) && unicode.IsDigit(first) {
 			b.WriteByte('_')
@@ -38,7 +44,7 @@ func Join(name string) string {
 			continue
 		}
 		b.WriteRune(unicode.ToUpper(first))
-		if shouted {
+		if allCapitals {
 			b.WriteString(strings.ToLower(word[size:]))
 		} else {
 			b.WriteString(word[size:])
@@ -66,7 +72,7 @@ func Unexported(name string) string {
 // Package returns a name that Go accepts in a package clause and in an import.
 func Package(name string) string {
 	name = strings.Map(func(r rune) rune {
-		if r == '_' || inWord(r) {
+		if r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return r
 		}
 		return -1
@@ -99,20 +105,8 @@ func (s Set) Claim(name string) string {
 	return claimed
 }
 
-// cutWord returns the first word of s, which ends at a separator or before a capital that follows a small letter.
-func cutWord(s string) (word, rest string) {
-	s = strings.TrimLeftFunc(s, func(r rune) bool { return !inWord(r) })
-	afterLower := false
-	for i, r := range s {
-		if !inWord(r) && !unicode.IsMark(r) || afterLower && unicode.IsUpper(r) {
-			return dropMarks(s[:i]), s[i:]
-		}
-		afterLower = unicode.IsLower(r) || unicode.IsDigit(r)
-	}
-	return dropMarks(s), ""
-}
-
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+// endsWord reports whether a capital after r starts a new word, as in orderId and utf8Text.
+func endsWord(r rune) bool { return unicode.IsLower(r) || unicode.IsDigit(r) }
 
 // dropMarks removes combining marks, such as Devanagari's vowel signs, which Go forbids in names.
 func dropMarks(word string) string {
@@ -137,9 +131,4 @@ func asInitialism(word string) string {
 		return upper[:len(upper)-1] + "s"
 	}
 	return ""
-}
-
-// Words returns the runs of letters and digits in text.
-func Words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
 }

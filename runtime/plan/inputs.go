@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -46,7 +46,7 @@ func (p *planner) pin(h hop, field *table.Field) *table.Expr {
 }
 
 func (p *planner) has(field *table.Field) bool {
-	return slices.ContainsFunc(p.Have, func(name string) bool { return key(words(name)) == key(words(field.Name)) })
+	return slices.ContainsFunc(p.Have, func(name string) bool { return sameName(name, field.Name) })
 }
 
 func (p *planner) source(way []hop, i int, field *table.Field) Input {
@@ -104,7 +104,7 @@ func (p *planner) suppliers(taker *table.Tool, field *table.Field, barred []int3
 		for _, own := range tool.Fields() {
 			if own.Required() && !p.has(&own) {
 				cost++
-				circular = circular || key(words(own.Name)) == key(words(field.Name)) || strings.HasSuffix(at.path, "out."+own.Name)
+				circular = circular || sameName(own.Name, field.Name) || strings.HasSuffix(at.path, "out."+own.Name)
 			}
 		}
 		if !tool.ReadOnly {
@@ -129,7 +129,7 @@ func (p *planner) giving(taker *table.Tool, field *table.Field) (places []place)
 			p.index(place{id, "out", cmp.Or(tool.Result, &table.StringType), subject(tool)}, nil, 0)
 		}
 	}
-	name, about := words(field.Name), subject(taker)
+	name, about := wordsOf(field.Name), subject(taker)
 	for _, at := range p.results[key(name)] {
 		related := len(name) > 1 || slices.ContainsFunc(at.owner, func(word string) bool { return slices.Contains(about, word) })
 		if related && fits(at.typ, field.Type, 0) {
@@ -163,10 +163,10 @@ func (p *planner) index(at place, name []string, depth int) {
 			owner = name
 		}
 		if t.Name != "" {
-			owner = words(t.Name)
+			owner = wordsOf(t.Name)
 		}
 		for _, field := range t.Fields {
-			p.index(place{at.tool, at.path + "." + field.Name, field.Type, owner}, words(field.Name), depth+1)
+			p.index(place{at.tool, at.path + "." + field.Name, field.Type, owner}, wordsOf(field.Name), depth+1)
 		}
 	}
 }
@@ -199,7 +199,7 @@ func fits(from, to *table.Type, depth int) bool {
 
 // subject returns what a tool is about: its name without the verb, up to a word such as "by".
 func subject(tool *table.Tool) []string {
-	name := words(tool.Name)
+	name := wordsOf(tool.Name)
 	if i := slices.IndexFunc(name, func(word string) bool { return word == "by" || word == "for" || word == "from" }); i > 0 {
 		name = name[:i]
 	}
@@ -209,22 +209,16 @@ func subject(tool *table.Tool) []string {
 	return name
 }
 
-// words splits a name in any convention, and drops a final s so that orders and order agree.
-func words(name string) []string {
-	var spaced strings.Builder
-	last := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(last) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		last = r
-	}
-	all := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+// wordsOf splits a name in any convention, and drops a final s so that orders and order agree.
+func wordsOf(name string) []string {
+	all := words.Lower(name)
 	for i, word := range all {
 		all[i] = cmp.Or(strings.TrimSuffix(word, "s"), word)
 	}
 	return all
 }
 
-func key(words []string) string { return strings.Join(words, "") }
+// key joins the words of a name, so that user_name and username agree.
+func key(name []string) string { return strings.Join(name, "") }
+
+func sameName(a, b string) bool { return key(wordsOf(a)) == key(wordsOf(b)) }

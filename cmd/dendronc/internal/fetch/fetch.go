@@ -18,9 +18,9 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer"
-	"github.com/dendronc/dendron/internal/goname"
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/outbound"
+	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -127,8 +127,8 @@ func list(ctx context.Context, server mcpclient.Server, options *importer.Option
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	words := slices.DeleteFunc(goname.Words(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
-	options.Name = cmp.Or(options.Name, options.Via, strings.Join(words, "_"))
+	parts := slices.DeleteFunc(words.Runs(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
+	options.Name = cmp.Or(options.Name, options.Via, strings.Join(parts, "_"))
 	return []byte(jsonv.Object(jsonv.Member{Key: "tools", Value: jsonv.List(tools...)})), nil
 }
 

@@ -9,20 +9,21 @@ import (
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/goname"
+	"github.com/dendronc/dendron/internal/words"
 )
 
 // maxName is the number of characters past which a name that is made up is cut.
 const maxName = 80
 
 // Fold is equal for texts that differ only in case and punctuation.
-func Fold(text string) string { return strings.ToLower(strings.Join(goname.Words(text), "")) }
+func Fold(text string) string { return strings.ToLower(strings.Join(words.Runs(text), "")) }
 
 // Identifier returns text if it is an identifier, and otherwise the nearest one. Text with no words gives fallback.
 func Identifier(text, fallback string) string {
 	if grammar.IsIdentifier(text) && goname.Join(text) != "" {
 		return text
 	}
-	name := clip(strings.Join(goname.Words(text), "_"))
+	name := clip(strings.Join(words.Runs(text), "_"))
 	switch {
 	case goname.Join(name) == "":
 		return fallback
@@ -38,16 +39,7 @@ func Identifier(text, fallback string) string {
 
 // Snake returns an identifier in small letters, with an underscore between words.
 func Snake(text, fallback string) string {
-	var b strings.Builder
-	afterLower := false
-	for _, r := range text {
-		if afterLower && unicode.IsUpper(r) {
-			b.WriteByte('_')
-		}
-		b.WriteRune(unicode.ToLower(r))
-		afterLower = unicode.IsLower(r)
-	}
-	return Identifier(strings.Join(goname.Words(b.String()), "_"), fallback)
+	return Identifier(strings.Join(words.Lower(text), "_"), fallback)
 }
 
 func clip(name string) string {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/goname"
 	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/schemacheck"
 )
@@ -179,7 +179,7 @@ func (b *bundler) reference(node *document.Node) jsonv.Value {
 	}
 	name, ok := b.names[to.node]
 	if !ok {
-		name = cmp.Or(strings.Join(goname.Words(to.name), "_"), "schema")
+		name = cmp.Or(strings.Join(words.Runs(to.name), "_"), "schema")
 		for b.taken[name] {
 			name += strconv.Itoa(len(b.taken))
 		}
