@@ -27,8 +27,8 @@ var layers = [][]string{
 		"runtime/internal/dryrun", "runtime/internal/toolcall", "internal/mcpclient", "internal/mcplines", "internal/sibling",
 	},
 	{"runtime"},
-	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/...", "internal/pattern"},
-	{"runtime/table", "runtime/jsonv", "runtime/eval/...", "runtime/pattern/..."},
+	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},
+	{"runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/simple"},
 	{"internal/..."},
 }
 
@@ -59,7 +59,6 @@ var public = strings.Fields(`
 	runtime/store runtime/store/auto runtime/store/sqlite runtime/store/postgres runtime/store/storetest
 	runtime/hub runtime/hub/client runtime/hub/denden runtime/hub/notes
 	runtime/adapter/eino runtime/adapter/langchaingo
-	runtime/eval/match runtime/pattern
 `)
 
 func TestOnlyThePromisedPackagesArePublic(t *testing.T) {

@@ -1,4 +1,7 @@
 // Package schemacheck checks values against @schema. It is linked only into programs that use one.
+// It is for generated code, not for programs to call.
+//
+// The work is done by the library santhosh-tekuri/jsonschema. This package bounds its effort, and words its errors.
 package schemacheck
 
 import (
@@ -12,11 +15,12 @@ import (
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/dendronc/dendron/internal/pattern"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/pattern"
 )
 
 const (
+	// location is the made-up address under which the library knows the schema.
 	location = "dendron:///schema"
 
 	// maxDigits bounds a number's length and its exponent, since the library expands every number to a fraction.
@@ -108,8 +112,8 @@ func hasHugeNumber(value any) bool {
 
 // compilePattern prefers RE2, which needs no time limit.
 func (r *Rule) compilePattern(source string) (jsonschema.Regexp, error) {
-	if match, err := pattern.Compile(source); err == nil {
-		return &matcher{source, match}, nil
+	if compiled, err := pattern.Compile(source); err == nil {
+		return &matcher{source, compiled.MatchString}, nil
 	}
 	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
 	if err != nil {

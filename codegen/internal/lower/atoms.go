@@ -96,6 +96,6 @@ func (p *printer) declare(variable string) (name string, release func()) {
 }
 
 func reserved(name string) bool {
-	printed := []string{"s", "v", "w", "eval", "jsonv", "match", "math", "slices", "strings", "sync", "table", "time"}
+	printed := []string{"s", "v", "w", "eval", "jsonv", "math", "simple", "slices", "strings", "sync", "table", "time"}
 	return token.IsKeyword(name) || doc.IsPredeclared(name) || slices.Contains(printed, name)
 }

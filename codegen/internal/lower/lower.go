@@ -202,8 +202,8 @@ func (p *printer) call(t *ir.Term) *jen.Statement {
 		return p.typed(t.Args[0]).Dot(name).Call(p.all(t.Args[1:])...)
 	case "eval", "jsonv":
 		owner = runtimePath + "/" + owner
-	case "match":
-		owner = evalPath + "/match"
+	case "simple":
+		owner = runtimePath + "/pattern/simple"
 	}
 	return jen.Qual(owner, name).Call(p.all(t.Args)...)
 }

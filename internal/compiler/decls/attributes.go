@@ -8,8 +8,8 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/nearmiss"
+	"github.com/dendronc/dendron/internal/pattern"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/pattern"
 	"github.com/dendronc/dendron/runtime/schemacheck"
 )
 

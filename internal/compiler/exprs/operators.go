@@ -76,7 +76,7 @@ func (c *checker) binary(src *ast.BinaryNode) *ir.Term {
 	case "endsWith":
 		return call("strings.HasSuffix", boolType, c.operand(src.Left, stringClass), c.operand(src.Right, stringClass))
 	case "matches":
-		return call("match.String", boolType, c.operand(src.Left, stringClass), c.pattern(src.Right))
+		return call("simple.Matches", boolType, c.operand(src.Left, stringClass), c.pattern(src.Right))
 	case "..":
 		return c.help(c.errorf(diag.ExprFunction, src, "a range may only follow `in`"), "write n in 1..10")
 	}

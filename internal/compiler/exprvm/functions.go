@@ -10,8 +10,8 @@ import (
 	"github.com/expr-lang/expr/conf"
 
 	"github.com/dendronc/dendron/runtime/eval"
-	"github.com/dendronc/dendron/runtime/eval/match"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/pattern/simple"
 )
 
 type function = func(args ...any) (any, error)
@@ -189,7 +189,7 @@ func library() map[string]function {
 		"Duration.Minutes":   of1(time.Duration.Minutes),
 		"Duration.Seconds":   of1(time.Duration.Seconds),
 		"Duration.String":    of1(time.Duration.String),
-		"match.String":       of2(match.String),
+		"simple.Matches":     of2(simple.Matches),
 	}
 }
 

@@ -4,7 +4,7 @@ package shape
 import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/pattern"
+	"github.com/dendronc/dendron/runtime/pattern/simple"
 	"github.com/dendronc/dendron/runtime/schemacheck"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -150,7 +150,7 @@ func (c *Cache) limits(l ir.Limits) *table.Limits {
 		MinLen: l.MinLen, MaxLen: l.MaxLen, HasMaxLen: l.HasMaxLen, Format: l.Format,
 	}
 	if l.Pattern != "" {
-		out.Pattern = share(&c.patterns, l.Pattern, pattern.New)
+		out.Pattern = share(&c.patterns, l.Pattern, simple.New)
 	}
 	if l.Schema != "" {
 		out.Schema = share(&c.schemas, string(l.Schema), func(source string) table.Rule { return &schemacheck.Rule{Source: source} })

@@ -1,4 +1,9 @@
-// Package simple checks the commonest patterns, such as ^ORD-[0-9]+$, from a table and with no regexp engine.
+// Package simple checks strings against @pattern and the `matches` operator. It is for generated code, not for
+// programs to call.
+//
+// The commonest patterns, such as ^ORD-[0-9]+$, become a Rule: a table of runs that is matched in one pass. That is
+// about five times as fast as package regexp, and spares a program 350 KB. Any other pattern becomes a Regexp, and only
+// a program that has one, or uses `matches`, links the engine.
 package simple
 
 import (
@@ -24,24 +29,22 @@ type Run struct {
 
 // Check returns an error if v is a string that does not match.
 func (r *Rule) Check(v jsonv.Value) error {
-	if v.Kind() != jsonv.StringKind || r.Match(v.Text()) {
+	if v.Kind() != jsonv.StringKind || r.match(v.Text()) {
 		return nil
 	}
-	return Mismatch(r.Source)
+	return mismatch(r.Source)
 }
 
-// Mismatch is the error for a string that does not match a pattern.
-func Mismatch(source string) error { return errors.New("must match the pattern " + source) }
+func mismatch(source string) error { return errors.New("must match the pattern " + source) }
 
-// Match reports whether s matches.
-func (r *Rule) Match(s string) bool {
+func (r *Rule) match(s string) bool {
 	for i := range r.Runs {
 		run := &r.Runs[i]
 		n := len(run.Text)
 		if !strings.HasPrefix(s, run.Text) {
 			return false
 		}
-		for n < len(s) && n != run.Max && run.Has(s[n]) {
+		for n < len(s) && n != run.Max && run.has(s[n]) {
 			n++
 		}
 		if n < run.Min {
@@ -52,8 +55,7 @@ func (r *Rule) Match(s string) bool {
 	return s == "" || !r.ToEnd
 }
 
-// Has reports whether c is in the run's set.
-func (r *Run) Has(c byte) bool {
+func (r *Run) has(c byte) bool {
 	for set := r.Set; len(set) >= 3; set = set[3:] {
 		if set[0] <= c && c <= set[2] {
 			return true

@@ -10,8 +10,8 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/pattern"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/pattern"
 )
 
 func (d *Document) text(parts []part) *ir.Type {

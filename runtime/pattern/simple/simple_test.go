@@ -1,9 +1,7 @@
-package pattern
+package simple
 
 import (
 	"math/rand/v2"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/dlclark/regexp2/v2"
@@ -33,14 +31,9 @@ func TestRule(t *testing.T) {
 	}
 }
 
-func TestValid(t *testing.T) {
-	for source, want := range map[string]string{
-		`(?!a)`: "lookaround", `(?<=a)b`: "lookaround", `(a)\1`: "backreferences", `a{1,5000}`: "at most 1000", `(a`: "missing closing )",
-	} {
-		if err := Valid(source); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", source, err, want)
-		}
-		if (&Rule{Source: source}).Check(`"ab"`) == nil {
+func TestABadPatternLetsNoStringThrough(t *testing.T) {
+	for _, source := range []string{`(?!a)`, `(?<=a)b`, `(a)\1`, `a{1,5000}`, `(a`} {
+		if New(source).Check(`"ab"`) == nil {
 			t.Errorf("%s lets a value through", source)
 		}
 	}
@@ -56,29 +49,27 @@ func TestAgreesWithAnECMAEngine(t *testing.T) {
 				pick("", "", "*", "+", "?", "{2}", "{1,2}", "{2,}", "+?")
 		}
 		source += pick("$", "$", "")
-		match, err := Compile(source)
-		if err != nil {
-			t.Fatal(err)
-		}
+		rule := New(source)
 		oracle := regexp2.MustCompile(source, regexp2.ECMAScript|regexp2.Unicode)
 		for range 30 {
 			text := ""
 			for range random.IntN(6) {
 				text += pick("a", "a", "a", "b", "b", "1", "é", "\u00a0", "\r")
 			}
-			if want, _ := oracle.MatchString(text); match(text) != want {
+			if want, _ := oracle.MatchString(text); (rule.Check(jsonv.Text(text)) == nil) != want {
 				t.Fatalf("%s on %q: want %t", source, text, want)
 			}
 		}
 	}
 }
 
-func FuzzCompile(f *testing.F) {
+func FuzzRuns(f *testing.F) {
 	f.Add(`^[a-c]{1,2}\u0041(x)?$`, "abA")
 	f.Add(`\Qa\E[[:alpha:]\S](?s:.)\p{sc=Greek}`, "a")
 	f.Fuzz(func(t *testing.T, source, text string) {
-		if match, err := Compile(source); err == nil && match(text) != regexp.MustCompile(toRE2(source)).MatchString(text) {
-			t.Error("the fast path differs from RE2")
+		v := jsonv.Text(text)
+		if (New(source).Check(v) == nil) != ((&Regexp{Source: source}).Check(v) == nil) {
+			t.Error("the runs and the engine disagree")
 		}
 	})
 }
