@@ -7,7 +7,6 @@ import (
 )
 
 // format returns the test of a @format and a valid example. The test is nil for a format that is only an annotation.
-// Every program links these tests, so they avoid net/mail, net/netip and time.Parse, which are large.
 func format(name string) (valid func(string) bool, example string) {
 	switch name {
 	case "date-time":
@@ -67,12 +66,8 @@ func fits(s, layout string) bool {
 func isUUID(s string) bool { return fits(s, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") }
 
 func isDate(s string) bool {
-	if !fits(s, "9999-99-99") {
-		return false
-	}
-	digits, _ := strconv.Atoi(s[:4] + s[5:7] + s[8:])
-	month := time.Month(digits / 100 % 100)
-	return time.Date(digits/10000, month, digits%100, 0, 0, 0, 0, time.UTC).Month() == month
+	_, err := time.Parse(time.DateOnly, s)
+	return err == nil
 }
 
 func isDateTime(s string) bool {
@@ -125,7 +120,8 @@ func isHostname(s string) bool {
 	return len(s) <= 253
 }
 
-// isEmail also takes addresses in other scripts, which are in real use.
+// isEmail also takes addresses in other scripts, which are in real use. It cannot be net/mail, which reads a header:
+// that takes a display name, a comment and a domain such as "a_b", and has no limits on length.
 func isEmail(s string) bool {
 	s = strings.Map(func(r rune) rune {
 		if r > 0xa0 {
@@ -156,6 +152,8 @@ func isEmail(s string) bool {
 	return isHostname(domain)
 }
 
+// isIPv4 and isIPv6 do without net/netip, which would add 100 KB to every program: a table gives a format only by name,
+// so the linker cannot drop the tests that are not used. FuzzFormats holds them equal to that package.
 func isIPv4(s string) bool {
 	for part := range strings.SplitSeq(s, ".") {
 		if _, err := strconv.ParseUint(part, 10, 8); err != nil || len(part) > 1 && part[0] == '0' {
@@ -185,7 +183,7 @@ func isIPv6(s string) bool {
 	return elided && groups < 8 || !elided && groups == 8
 }
 
-// isURI asks for a scheme, and no space or control character.
+// isURI asks for a scheme, and no space or control character. Package net/url takes a space in a path.
 func isURI(s string) bool {
 	scheme, rest, ok := strings.Cut(s, ":")
 	return ok && madeOf(scheme, "+-.") && isLetter(scheme[0]) &&

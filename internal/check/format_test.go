@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -12,7 +11,7 @@ import (
 func TestFormats(t *testing.T) {
 	for name, cases := range map[string][2]string{
 		"date-time": {"1998-12-31t23:59:60.25+05:30", "2025-01-31T09:30:00|2025-01-31 09:30:00Z|2025-01-31T9:30:00Z|2025-01-31"},
-		"date":      {"2024-02-29", "2025-02-29|2025-1-31|+025-01-31|"},
+		"date":      {"2024-02-29", "2025-02-29|2025-1-31|+025-01-31|1900-02-29|2025-13-01|"},
 		"time":      {"23:59:59.5z", "24:00:00Z|09:30:00.Z|09:30:60Z|09:30:00+24:00"},
 		"duration":  {"P2W|PT0.5S|P1Y2M", "P|PT|P1DT|P1H|PT1S2M|P1|1D"},
 		"email":     {`a.b+c@x.io|"a b"@x.io|zoë@bücher.de|a@[192.0.2.1]`, "a|@x.io|a@|a..b@x.io|a b@x.io|A <a@x.io>"},
@@ -40,13 +39,12 @@ func TestFormats(t *testing.T) {
 }
 
 func FuzzFormats(f *testing.F) {
-	for _, seed := range []string{"1:2:3:4:5:6:1.2.3.4", "1:2:3:4:5:6:7::", "1::2::3", ":::", "1.2.3.256", "1900-02-29", "2025-00-31", "2025-13-01"} {
+	for _, seed := range []string{"1:2:3:4:5:6:1.2.3.4", "1:2:3:4:5:6:7::", "1::2::3", ":::", "1.2.3.256"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
 		address, _ := netip.ParseAddr(s)
-		_, badDate := time.Parse(time.DateOnly, s)
-		if isIPv4(s) != address.Is4() || isIPv6(s) != (address.Is6() && address.Zone() == "") || isDate(s) != (badDate == nil) {
+		if isIPv4(s) != address.Is4() || isIPv6(s) != (address.Is6() && address.Zone() == "") {
 			t.Error("the standard library disagrees")
 		}
 	})
