@@ -27,38 +27,46 @@ func (n *namer) nameAgents() {
 	}
 }
 
-// agents prints the functions that run each of the package's own agents.
-func (g *generator) agents() *source {
-	out := &source{}
-	for _, tool := range g.program.Package.Tools {
-		if tool.Agent != nil {
-			g.declareAgent(out, tool)
+// declareAgentsAndFlows prints the functions that run each of the package's own agents and flows, and the table of
+// every flow that it uses. An agent's table is shared, and is printed on first use.
+func (g *generator) declareAgentsAndFlows() {
+	for i, tool := range g.program.Tools {
+		isOwn := tool.Package == g.program.Package
+		switch {
+		case isOwn && tool.Agent != nil:
+			g.declareRunners(tool, runnerKind{
+				path: agentPath, word: "agent", typeName: "Agent",
+				event:   func(result jen.Code) jen.Code { return jen.Qual(agentPath, "Event").Types(result) },
+				streams: "text, calls and the partial result as they come",
+				serves:  "conversations",
+			})
+		case isOwn && tool.Flow != nil:
+			g.declareRunners(tool, runnerKind{
+				path: flowPath, word: "flow", typeName: "Flow",
+				event:   func(jen.Code) jen.Code { return jen.Qual(flowPath, "Event") },
+				streams: "its events as they happen",
+				serves:  "runs in the background",
+			})
+		}
+		if tool.Flow != nil {
+			g.declareTable(&g.tables, g.program.Tables.Tools[i].Flow, g.privateName(goname.Exported(tool.Name)+"Table"))
 		}
 	}
-	return out
-}
-
-func (g *generator) declareAgent(out *source, tool *ir.Tool) {
-	g.declareRunners(out, tool, runnerKind{
-		path: agentPath, word: "agent", typeName: "Agent",
-		event:   func(result jen.Code) jen.Code { return jen.Qual(agentPath, "Event").Types(result) },
-		streams: "text, calls and the partial result as they come",
-		serves:  "conversations",
-	})
 }
 
 // runnerKind is what differs between the functions of an agent and those of a flow.
 type runnerKind struct {
 	path, word, typeName string
 	event                func(result jen.Code) jen.Code
-	streams, serves      string
+	streams, serves      string // words for the doc comments
 }
 
-func (g *generator) declareRunners(out *source, tool *ir.Tool, kind runnerKind) {
-	// Only now, so that the name stays free in a package that has none.
+func (g *generator) declareRunners(tool *ir.Tool, kind runnerKind) {
+	// These imports are named only now, so that their names stay free in a package that does not need them.
 	g.imports.name(kind.path)
 	g.imports.name("iter")
 
+	out := &g.funcs
 	names, input, result := g.api.agents[tool], jen.Id(g.structName(out, g.api.params[tool])), jen.String()
 	if tool.Result != nil {
 		result = jen.Id(g.goType(out, tool.Result, false))

@@ -3,6 +3,9 @@
 // Generate makes the files in memory. Compare says how a folder differs from them, and Write makes it match. Those
 // functions are what it promises. The names and number of the files, and their unexported contents, may change.
 //
+// The package has three Go files. People read two: the handlers and functions, and the types. The third holds the
+// tables, which literal.go prints from those that the compiler has built.
+//
 // Functions and expressions are built with jennifer and laid out by go/format. Types and tables are nearly all of
 // the output and have few shapes, so members.go and literal.go print them already laid out, which is many times
 // faster. Tests hold the result equal to what gofmt gives.
@@ -10,7 +13,6 @@ package codegen
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -27,15 +29,10 @@ type Files map[string][]byte
 
 // The files. Their names never depend on the sources', which Go could take for a build constraint.
 const (
-	programFile  = "dendron.gen.go"
+	apiFile      = "dendron.gen.go"
 	typesFile    = "dendron_types.gen.go"
-	toolsFile    = "dendron_tools.gen.go"
-	promptsFile  = "dendron_prompts.gen.go"
-	treesFile    = "dendron_trees.gen.go"
-	agentsFile   = "dendron_agents.gen.go"
-	flowsFile    = "dendron_flows.gen.go"
+	tablesFile   = "dendron_tables.gen.go"
 	sectionsFile = "dendron.bin"
-	sourcesFile  = "dendron_sources.bin"
 )
 
 // Check returns the mistakes that matter only in Go: names that collide there.
@@ -46,7 +43,8 @@ func Check(program *compiler.Program) compiler.Diagnostics {
 // Generate returns the Go package for a program. On mistakes in the source, the error is a [compiler.Diagnostics].
 //
 // It reads the Go files that are already in the package's folder, to take their package name and keep clear of their
-// names, and the go.mod above each imported package whose types it uses.
+// names, and the go.mod above each imported package whose types it uses. The result embeds the folder's sources, so it
+// belongs in that folder.
 func Generate(program *compiler.Program) (Files, error) {
 	p := bridge.Full(program)
 	api := nameAll(p)
@@ -62,12 +60,11 @@ func Generate(program *compiler.Program) (Files, error) {
 
 	g := newGenerator(p, api, home)
 	files, renderErr := render(home.name, g.imports, g.goFiles())
-	sources, sourcesErr := packSources(p.Package, p.Vectors)
 	packed := <-sections
-	if err := cmp.Or(api.mistakes.Err(), g.err, renderErr, sourcesErr); err != nil {
+	if err := cmp.Or(api.mistakes.Err(), g.err, renderErr); err != nil {
 		return nil, err
 	}
-	files[sectionsFile], files[sourcesFile] = []byte(packed), []byte(sources)
+	files[sectionsFile] = []byte(packed)
 	return files, nil
 }
 
@@ -79,18 +76,23 @@ type generator struct {
 	importPaths map[*ir.Package]string
 	err         error // the first failure that is not a mistake in the source
 
-	private    goname.Set // unexported names at package level, the user's included
+	// The Go files, as far as they have been printed.
+	funcs, types, tables source
+	shared               source // the tables that many others point to, which end the file of tables
+
+	// The unexported names at package level.
+	private    goname.Set // all that are taken, the user's included
+	programVar string
 	sections   string
 	asHandlers string
-	callers    map[*table.Tool]string
+	callers    map[*table.Tool]string // the function that calls each tool's handler
 	toolConsts []string
-	nodeConsts []string // of the tree being printed
+	nodeConsts []string               // of the tree being printed
+	variables  map[any]string         // by the address of a table
+	referents  map[*table.Type]string // the table.Referent of each recursive type
 
-	variables map[any]string // by the address of a table
-	shared    []sharedTable
-	printed   map[*table.Type]bool
-	refs      map[*table.Type]string
-	fields    map[reflect.Type][]field
+	printedOnce map[*table.Type]bool // the records and unions with no name that have been printed in place
+	fields      map[reflect.Type][]field
 }
 
 func newGenerator(p *full.Program, api *api, home *folder) *generator {
@@ -102,28 +104,34 @@ func newGenerator(p *full.Program, api *api, home *folder) *generator {
 		imports:     newImports(home.declared, private),
 		importPaths: map[*ir.Package]string{},
 		private:     private,
+		programVar:  private.Claim("program"),
 		sections:    private.Claim("sections"),
 		asHandlers:  private.Claim("asHandlers"),
 		callers:     map[*table.Tool]string{},
 		variables:   map[any]string{},
-		printed:     map[*table.Type]bool{},
-		refs:        map[*table.Type]string{},
+		printedOnce: map[*table.Type]bool{},
+		referents:   map[*table.Type]string{},
 		fields:      map[reflect.Type][]field{},
 	}
 }
 
-// goFiles returns the Go files that have something to say. A table is declared before those that point to it.
+// goFiles prints the package. A table is declared before those that point to it.
 func (g *generator) goFiles() map[string]*source {
-	files := map[string]*source{}
-	files[toolsFile] = g.tools()
-	files[promptsFile] = g.prompts()
-	files[treesFile] = g.trees()
-	files[agentsFile] = g.agents()
-	files[flowsFile] = g.flows()
-	files[programFile] = g.entryPoints()
-	files[typesFile] = g.declaredTypes()
-	g.declareGuards(files[programFile])
-	maps.DeleteFunc(files, func(_ string, s *source) bool { return s.empty() })
+	g.declareEntryPoints()
+	g.declareTypes()
+	g.declareTools()
+	g.declarePrompts()
+	g.declareTrees()
+	g.declareAgentsAndFlows()
+	g.declareProgram()
+	g.tables.append(&g.shared)
+	g.declareSources(&g.tables)
+	g.declareGuards(&g.tables)
+
+	files := map[string]*source{apiFile: &g.funcs, tablesFile: &g.tables}
+	if len(g.types.text) > 0 {
+		files[typesFile] = &g.types
+	}
 	return files
 }
 

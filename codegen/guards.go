@@ -37,6 +37,25 @@ func guard(notNegative jen.Code, remedy string) jen.Code {
 	return jen.Id("_").Uint().Op("=").Add(notNegative).Comment(remedy)
 }
 
+// withImports returns each package that root imports, however indirectly, before those that import it, and root last.
+func withImports(root *ir.Package) []*ir.Package {
+	var order []*ir.Package
+	seen := map[*ir.Package]bool{}
+	var visit func(*ir.Package)
+	visit = func(pkg *ir.Package) {
+		if seen[pkg] {
+			return
+		}
+		seen[pkg] = true
+		for _, imported := range pkg.Imports {
+			visit(imported)
+		}
+		order = append(order, pkg)
+	}
+	visit(root)
+	return order
+}
+
 // typesDigest returns a Go literal that stands for the types of pkg, given those of its imports.
 func typesDigest(pkg *ir.Package, digests map[*ir.Package]string) string {
 	hash := sha256.New()

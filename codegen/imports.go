@@ -20,29 +20,27 @@ const (
 	gojsonPath  = runtimePath + "/gojson"
 	agentPath   = runtimePath + "/agent"
 	flowPath    = runtimePath + "/flow"
-	embedPath   = "embed"
 )
 
 // supportPackages are those that generated code, lowered expressions included, may import.
 func supportPackages() []string {
 	return []string{
-		"context", "encoding/json", "maps", "math", "slices", "strconv", "strings", "sync", "time",
+		"context", "embed", "encoding/json", "maps", "math", "slices", "strconv", "strings", "sync", "time",
 		runtimePath, tablePath, gojsonPath,
-		runtimePath + "/eval", runtimePath + "/eval/match", runtimePath + "/exprvm", runtimePath + "/jsonv",
-		runtimePath + "/pattern", runtimePath + "/schemacheck",
+		runtimePath + "/eval", runtimePath + "/jsonv", runtimePath + "/pattern/simple", runtimePath + "/schemacheck",
 	}
 }
 
 // imports gives each imported package one name for all files, which nothing at package level has.
 type imports struct {
 	names   map[string]string // by import path
-	renamed map[string]bool
-	taken   goname.Set
-	private goname.Set
+	renamed map[string]bool   // the import line has to give the name
+	taken   goname.Set        // the names that no import may have
+	private goname.Set        // the generator's, so that it keeps clear of the imports
 }
 
 func newImports(declared []string, private goname.Set) *imports {
-	im := &imports{names: map[string]string{embedPath: "_"}, renamed: map[string]bool{embedPath: true}, taken: goname.Set{}, private: private}
+	im := &imports{names: map[string]string{}, renamed: map[string]bool{}, taken: goname.Set{}, private: private}
 	im.taken.Reserve(declared...)
 	// Generated code has these names too, at package level or inside functions.
 	im.taken.Reserve("program", "sections", "ctx", "in", "handlers", "args", "params", "opts", "saved", "data", "v")

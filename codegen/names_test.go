@@ -40,7 +40,7 @@ func TestCollisions(t *testing.T) {
 
 func TestDigestFollowsTheOrderOfFieldsAndNotComments(t *testing.T) {
 	digest := func(source string) string {
-		_, rest, _ := strings.Cut(string(generate(t, folderWith(t, "a.dendron", "package a\n"+source))["dendron.gen.go"]), "const TypesDigest")
+		_, rest, _ := strings.Cut(string(generate(t, folderWith(t, "a.dendron", "package a\n"+source))["dendron_tables.gen.go"]), "const TypesDigest")
 		return rest
 	}
 	first := digest("tool move(from: string, to: string)")

@@ -6,23 +6,21 @@ import (
 	"github.com/dendronc/dendron/internal/goname"
 )
 
-// prompts prints the function and the table of each prompt.
-func (g *generator) prompts() *source {
-	out := &source{}
+// declarePrompts prints the function and the table of each prompt.
+func (g *generator) declarePrompts() {
 	for _, prompt := range g.program.Package.Prompts {
 		address := g.program.PromptTable(prompt)
 		variable := g.privateName(goname.Exported(prompt.Name) + "Prompt")
 		name := g.api.funcs[prompt]
 		param, argument := g.paramsOf(prompt)
-		g.declareStructs(out, g.api.structsOf[prompt])
-		out.declare(
+		g.declareStructs(g.api.structsOf[prompt])
+		g.funcs.declare(
 			jen.Func().Id(name).Params(param).Params(jen.String(), jen.Error()).Block(
 				jen.Return(jen.Qual(runtimePath, "Render").Call(jen.Op("&").Id(variable), argument)),
 			),
 			name+" returns the text of the prompt "+prompt.Name+".", prompt.Doc)
-		g.declareTable(out, address, variable)
+		g.declareTable(&g.tables, address, variable)
 	}
-	return out
 }
 
 // paramsOf returns the parameter by which a function takes the Params struct of a tree or a prompt, and the argument

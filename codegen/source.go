@@ -22,14 +22,13 @@ type source struct {
 	packages []string // the import paths that text uses
 }
 
+// gap is a place in a source for code that go/format has to lay out.
 type gap struct {
-	at     int
+	at     int // in the text
 	code   jen.Code
 	value  bool // code is an expression inside text, not a declaration
 	indent int
 }
-
-func (s *source) empty() bool { return len(s.text) == 0 }
 
 func (s *source) write(texts ...string) {
 	for _, text := range texts {
@@ -96,7 +95,8 @@ func fillGaps(gaps []gap, imports *imports) (fills [][]byte, used []string, err 
 		workers.Go(func() (err error) {
 			file := imports.newFile()
 			for i := int(next.Add(1)) - 1; i < len(gaps); i = int(next.Add(1)) - 1 {
-				if fills[i], err = gaps[i].fill(file); err != nil {
+				fills[i], err = gaps[i].fill(file)
+				if err != nil {
 					return err
 				}
 			}

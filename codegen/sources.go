@@ -2,53 +2,135 @@ package codegen
 
 import (
 	"errors"
+	"os"
+	"path"
 	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/mod/module"
 
 	"github.com/dendronc/dendron/internal/compiler/index"
-	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/strip"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// packSources gathers the source of root and of everything that it imports, and root's embeddings,
-// without which search would get worse once a program has learned something.
-func packSources(root *ir.Package, vectors *index.Vectors) (table.Sources, error) {
-	files := map[string]string{}
-	if vectors != nil {
-		text, err := vectors.Encode()
-		if err != nil {
-			return "", err
-		}
-		files[index.FileName] = string(text)
-	}
-	for _, pkg := range withImports(root) {
-		from, fromErr := filepath.Abs(root.Dir)
-		to, toErr := filepath.Abs(pkg.Dir)
-		dir, err := filepath.Rel(from, to)
-		if err := errors.Join(fromErr, toErr, err); err != nil {
-			return "", err
-		}
-		for _, s := range pkg.Sources {
-			files[filepath.ToSlash(filepath.Join(dir, filepath.Base(s.Name)))] = s.Text
-		}
-	}
-	return table.PackSources(files), nil
+// sourcePlan says how each source file gets into the Go program, for a learner to compile again.
+//
+// The folder's own files are embedded, and an imported package brings its own if the Go code imports it anyway.
+// Importing it only for its files could make a cycle, or link all that it depends on. So those files are copied into
+// the generated code, as are any that go:embed refuses. A copy is stripped, so that comments do not change it.
+type sourcePlan struct {
+	embedded []string
+	imports  []sourceImport
+	copies   []table.SourceCopy
 }
 
-// withImports returns each package that root imports, however indirectly, before those that import it, and root last.
-func withImports(root *ir.Package) []*ir.Package {
-	var order []*ir.Package
-	seen := map[*ir.Package]bool{}
-	var visit func(*ir.Package)
-	visit = func(pkg *ir.Package) {
-		if seen[pkg] {
-			return
-		}
-		seen[pkg] = true
-		for _, imported := range pkg.Imports {
-			visit(imported)
-		}
-		order = append(order, pkg)
+type sourceImport struct{ dir, importPath string }
+
+// planSources must run when all Go types have been printed, since those decide which packages are imported.
+func (g *generator) planSources() (*sourcePlan, error) {
+	importPaths := map[string]string{}
+	for pkg, importPath := range g.importPaths {
+		importPaths[pkg.Dir] = importPath
 	}
-	visit(root)
-	return order
+	plan, root := &sourcePlan{}, g.program.Syntax
+	taken := map[string]bool{}
+	for _, pkg := range strip.WithImports(root) {
+		dir, err := relativeDir(root.Dir, pkg.Dir)
+		if err != nil {
+			return nil, err
+		}
+		if importPath := importPaths[pkg.Dir]; importPath != "" {
+			plan.imports = append(plan.imports, sourceImport{dir, importPath})
+			continue
+		}
+		for _, file := range strip.Files(pkg) {
+			name := filepath.Base(file.Source.Name)
+			// Go refuses a package in which two names differ only in case.
+			if pkg == root && canEmbed(root.Dir, name) && !taken[strings.ToLower(name)] {
+				taken[strings.ToLower(name)] = true
+				plan.embedded = append(plan.embedded, name)
+			} else {
+				plan.addCopy(path.Join(dir, name), strip.File(file))
+			}
+		}
+	}
+
+	// Without the embeddings, search would get worse once a program has learned something.
+	switch {
+	case g.program.Vectors == nil:
+	case canEmbed(root.Dir, index.FileName):
+		plan.embedded = append(plan.embedded, index.FileName)
+	default:
+		text, err := g.program.Vectors.Encode()
+		if err != nil {
+			return nil, err
+		}
+		plan.addCopy(index.FileName, string(text))
+	}
+	return plan, nil
+}
+
+func (p *sourcePlan) addCopy(name, text string) {
+	p.copies = append(p.copies, table.SourceCopy{Path: name, Lines: strings.Split(text, "\n")})
+}
+
+// canEmbed reports whether go:embed takes a file. It refuses a link, a name that some system forbids, and one that
+// could be taken for a flag. It would read a bracket as the start of a pattern.
+func canEmbed(dir, name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	if module.CheckFilePath(name) != nil || strings.Contains(name, "[") || !unicode.IsLetter(first) && !unicode.IsDigit(first) {
+		return false
+	}
+	info, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil && info.Mode().IsRegular()
+}
+
+func relativeDir(from, to string) (string, error) {
+	from, fromErr := filepath.Abs(from)
+	to, toErr := filepath.Abs(to)
+	dir, err := filepath.Rel(from, to)
+	return filepath.ToSlash(dir), errors.Join(fromErr, toErr, err)
+}
+
+// declareSources prints Sources as static data, so that the linker drops it from a program that does not use it.
+func (g *generator) declareSources(out *source) {
+	digest, digestErr := strip.Digest(g.program.Syntax, g.program.Vectors)
+	plan, err := g.planSources()
+	if err := errors.Join(digestErr, err); err != nil {
+		g.fail(err)
+		return
+	}
+
+	// Each file is named, since a pattern would also match drafts, and the links that editors leave as locks.
+	embedded := g.privateName("sourceFiles")
+	out.write("\n")
+	for _, name := range plan.embedded {
+		if strings.Contains(name, " ") {
+			name = strconv.Quote(name)
+		}
+		out.write("//go:embed ", name, "\n")
+	}
+	out.write("var ", embedded, " ", g.qualified(out, "embed", "FS"), "\n")
+
+	out.write("\n", docComment("Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used."))
+	out.write("var Sources = ", g.qualified(out, tablePath, "SourceFolder"), "{\n")
+	out.write("\tDigest:   ", strconv.Quote(digest), ",\n\tEmbedded: &", embedded, ",\n")
+	if len(plan.imports) > 0 {
+		out.write("\tImports: []", g.qualified(out, tablePath, "SourceImport"), "{\n")
+		for _, imported := range plan.imports {
+			out.write("\t\t{Dir: ", strconv.Quote(imported.dir), ", Sources: &", g.qualified(out, imported.importPath, "Sources"), "},\n")
+		}
+		out.write("\t},\n")
+	}
+	if len(plan.copies) > 0 {
+		out.write("\tCopies: ")
+		(&printer{generator: g, out: out, indent: 1}).value(reflect.ValueOf(plan.copies), true)
+		out.write(",\n")
+	}
+	out.write("}\n")
 }

@@ -11,12 +11,6 @@ import (
 
 // This file decides which tables get a variable. The rest are printed where they are used.
 
-// sharedTable is the declaration of a table that many others may point to.
-type sharedTable struct {
-	address any
-	source  *source
-}
-
 // declareTable prints the table at address as a variable, by which later tables will refer to it.
 func (g *generator) declareTable(out *source, address any, name string) {
 	g.variables[address] = name
@@ -25,17 +19,17 @@ func (g *generator) declareTable(out *source, address any, name string) {
 	out.write("\n")
 }
 
-// declareTypeTable gives a type's table a variable here, unless it has a place of its own.
-func (g *generator) declareTypeTable(out *source, t *table.Type, name string) {
+// declareTypeTable gives a type's table a variable, unless it has one or is among those of package table.
+func (g *generator) declareTypeTable(t *table.Type, name string) {
 	if t != nil && plainType(t) == "" {
-		g.typeVariable(out, t, name)
+		g.typeVariable(t, name)
 	}
 }
 
 // typeVariable returns the variable of a type's table, and declares it if need be.
-func (g *generator) typeVariable(out *source, t *table.Type, name string) string {
+func (g *generator) typeVariable(t *table.Type, name string) string {
 	if g.variable(t) == "" {
-		g.declareTable(out, t, g.privateName(name))
+		g.declareTable(&g.tables, t, g.privateName(name))
 	}
 	return g.variables[t]
 }
@@ -52,10 +46,10 @@ func (g *generator) variable(address any) string {
 		name, kind = t.Name, "Type"
 		if name == "" && len(t.Fields)+len(t.Variants) > 0 {
 			// Printing such a table at every use could double the output at each level.
-			if g.printed[t] {
+			if g.printedOnce[t] {
 				name = "shared"
 			}
-			g.printed[t] = true
+			g.printedOnce[t] = true
 		}
 	case *table.Backend:
 		name, kind = t.Name, "Backend"
@@ -67,25 +61,25 @@ func (g *generator) variable(address any) string {
 	if name == "" {
 		return ""
 	}
-	shared := sharedTable{address, &source{}}
-	g.shared = append(g.shared, shared)
-	g.declareTable(shared.source, address, g.privateName(goname.Exported(name)+kind))
+	// Printing this table may declare other shared ones, so it is added only when it is whole.
+	var out source
+	g.declareTable(&out, address, g.privateName(goname.Exported(name)+kind))
+	g.shared.append(&out)
 	return g.variables[address]
 }
 
 // referent returns the type whose method leads back to the recursive table t.
 func (g *generator) referent(t *table.Type) string {
-	if g.refs[t] == "" {
+	if g.referents[t] == "" {
 		name := g.privateName(goname.Exported(t.Name) + "Ref")
-		g.refs[t] = name
-		out := &source{}
-		out.declare(jen.Type().Id(name).Struct(), name+" lets "+g.variable(t)+" mention itself.")
-		out.declare(jen.Func().Params(jen.Id(name)).Id("DendronType").Params().Op("*").Qual(tablePath, "Type").Block(
-			jen.Return(jen.Op("&").Id(g.variable(t))),
+		g.referents[t] = name
+		variable := g.variable(t)
+		g.shared.declare(jen.Type().Id(name).Struct(), name+" lets "+variable+" mention itself.")
+		g.shared.declare(jen.Func().Params(jen.Id(name)).Id("DendronType").Params().Op("*").Qual(tablePath, "Type").Block(
+			jen.Return(jen.Op("&").Id(variable)),
 		))
-		g.shared = append(g.shared, sharedTable{name, out})
 	}
-	return g.refs[t]
+	return g.referents[t]
 }
 
 // plainType returns the name that package table has for t, or "".

@@ -65,7 +65,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 		for line := range strings.Lines(string(text)) {
 			line = strings.TrimSpace(line)
-			ours := strings.HasPrefix(line, "//go:embed dendron") || line == "//go:noinline"
+			ours := line == "//go:embed dendron.bin" || line == "//go:embed a.dendron" || line == "//go:noinline"
 			if constraint.IsPlusBuild(line) || strings.HasPrefix(line, "//line") || strings.HasPrefix(line, "//go:") && !ours {
 				t.Errorf("%s has the directive %q", name, line)
 			}

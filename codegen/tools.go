@@ -11,16 +11,16 @@ import (
 	"github.com/dendronc/dendron/internal/goname"
 )
 
-// tools prints, tool by tool, its Go types, their tables and the function that calls its handler.
-func (g *generator) tools() *source {
-	out, caller := &source{}, g.callerFormat()
+// declareTools prints, tool by tool, its Go types, their tables and the function that calls its handler.
+func (g *generator) declareTools() {
+	out, caller := &g.tables, g.callerFormat()
 	for i, tool := range g.program.Tools {
 		row, name := &g.program.Tables.Tools[i], goname.Exported(tool.Name)
 		if tool.Package == g.program.Package {
-			g.declareStructs(out, g.api.structsOf[tool])
+			g.declareStructs(g.api.structsOf[tool])
 		}
-		g.declareTypeTable(out, row.Params, name+"Args")
-		g.declareTypeTable(out, row.Result, name+"Returns")
+		g.declareTypeTable(row.Params, name+"Args")
+		g.declareTypeTable(row.Result, name+"Returns")
 		if hasHandler(tool) {
 			g.callers[row] = g.privateName("call" + name)
 			out.use("context")
@@ -28,7 +28,6 @@ func (g *generator) tools() *source {
 			out.text = fmt.Appendf(out.text, caller, g.callers[row], g.structName(out, g.api.params[tool]), g.api.funcs[tool])
 		}
 	}
-	return out
 }
 
 // withHandlers returns the tools that are methods of Handlers.

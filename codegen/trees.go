@@ -7,11 +7,10 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// trees prints the function that starts each tree, and its table.
-func (g *generator) trees() *source {
-	out := &source{}
+// declareTrees prints the function that starts each tree, and its table.
+func (g *generator) declareTrees() {
 	if len(g.program.Tables.Trees) == 0 {
-		return out
+		return
 	}
 	for _, tool := range g.program.Tools {
 		g.toolConsts = append(g.toolConsts, g.privateName("tool"+goname.Join(tool.Name)))
@@ -21,20 +20,20 @@ func (g *generator) trees() *source {
 			tree := g.program.Package.Trees[i]
 			name := g.api.funcs[tree]
 			param, argument := g.paramsOf(tree)
-			g.declareStructs(out, g.api.structsOf[tree])
-			out.declare(walkFunc(name, "Start", []jen.Code{handlersParam(), param}, jen.Lit(tree.Name), argument),
+			g.declareStructs(g.api.structsOf[tree])
+			g.funcs.declare(walkFunc(name, "Start", []jen.Code{handlersParam(), param}, jen.Lit(tree.Name), argument),
 				name+" starts a walk of the tree "+tree.Name+".", tree.Doc)
 		}
 		goName := goname.Exported(address.Name)
 		variable := g.privateName(goName + "Tree")
 		g.nodeConsts = g.nameNodes(goName, address.Nodes)
-		declareNumbers(out, g.nodeConsts, "The nodes of "+variable+", in order.")
-		g.declareTable(out, address, variable)
+		declareNumbers(&g.tables, g.nodeConsts, "The nodes of "+variable+", in order.")
+		g.declareTable(&g.tables, address, variable)
 	}
 	g.nodeConsts = nil
-	return out
 }
 
+// nameNodes returns the constant for each node, so that a new step does not renumber the lines of all later ones.
 func (g *generator) nameNodes(tree string, nodes []table.Node) []string {
 	names := make([]string, len(nodes))
 	for i, node := range nodes {

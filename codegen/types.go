@@ -10,44 +10,23 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// declaredTypes prints each declared type with its table, and then the shared tables that have no other place.
-func (g *generator) declaredTypes() *source {
-	decls := g.program.Package.Types
-	printed := make([]source, len(decls))
-	for i, decl := range decls {
-		g.declareType(&printed[i], decl)
+// declareTypes prints each type that the source declares.
+func (g *generator) declareTypes() {
+	for _, decl := range g.program.Package.Types {
+		g.declareType(decl)
 	}
-
-	tables := make(map[any]*source, len(g.shared))
-	for _, shared := range g.shared {
-		tables[shared.address] = shared.source
-	}
-	out := &source{}
-	place := func(address any) {
-		if table := tables[address]; table != nil {
-			out.append(table)
-			delete(tables, address)
-		}
-	}
-	for i, decl := range decls {
-		out.append(&printed[i])
-		place(g.program.Shape(&ir.Type{Kind: ir.Named, Decl: decl}))
-	}
-	for _, shared := range g.shared {
-		place(shared.address)
-	}
-	return out
 }
 
-func (g *generator) declareType(out *source, decl *ir.TypeDecl) {
+func (g *generator) declareType(decl *ir.TypeDecl) {
+	out := &g.types
 	name, t := g.api.types[decl], withoutNull(decl.Type)
 	structs := g.api.structsOf[decl]
 	switch {
 	case t.Kind == ir.Enum:
 		out.declareType(name+" string", decl.Doc)
-		g.declareConstants(out, name, t.Members)
+		g.declareConstants(name, t.Members)
 	case needsStruct(t):
-		g.declareStruct(out, structs[0], &ir.Type{Kind: ir.Named, Decl: decl}, decl.Doc)
+		g.declareStruct(structs[0], &ir.Type{Kind: ir.Named, Decl: decl}, decl.Doc)
 		structs = structs[1:]
 	case t.Kind == ir.List || t.Kind == ir.Map:
 		// An alias could not mention itself.
@@ -55,27 +34,28 @@ func (g *generator) declareType(out *source, decl *ir.TypeDecl) {
 	default:
 		out.declareType(name+" = "+g.valueType(out, t), decl.Doc)
 	}
-	g.declareStructs(out, structs)
+	g.declareStructs(structs)
 }
 
 func (s *source) declareType(spec, doc string) { s.write("\n", docComment(doc), "type ", spec, "\n") }
 
-func (g *generator) declareConstants(out *source, enum string, values []*ir.Member) {
+func (g *generator) declareConstants(enum string, values []*ir.Member) {
 	members := make([]member, len(values))
 	for i, value := range values {
 		members[i] = member{value.Doc, []string{g.api.members[value], enum, "= " + strconv.Quote(value.Outside)}}
 	}
-	out.declareMembers("const", "()", members, "The values of "+enum+".")
+	g.types.declareMembers("const", "()", members, "The values of "+enum+".")
 }
 
-func (g *generator) declareStructs(out *source, structs []*goStruct) {
+func (g *generator) declareStructs(structs []*goStruct) {
 	for _, s := range structs {
-		g.declareStruct(out, s, s.of, s.name+" "+s.role+".")
+		g.declareStruct(s, s.of, s.name+" "+s.role+".")
 	}
 }
 
 // declareStruct prints s, which stands for t.
-func (g *generator) declareStruct(out *source, s *goStruct, t *ir.Type, doc string) {
+func (g *generator) declareStruct(s *goStruct, t *ir.Type, doc string) {
+	out := &g.types
 	var rule string
 	if s.of.Kind == ir.Union {
 		rule = "At most one field is set."
@@ -142,7 +122,7 @@ func fieldDoc(field *ir.Field, byCaller bool) string {
 
 func (g *generator) declareJSONMethods(out *source, name string, t *ir.Type) {
 	address := g.program.Shape(t)
-	table := jen.Op("&").Id(g.typeVariable(out, address, name+"Type"))
+	table := jen.Op("&").Id(g.typeVariable(address, name+"Type"))
 	out.declare(
 		jen.Func().Params(jen.Id("v").Id(name)).Id("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()).Block(
 			jen.Return(jen.Qual(gojsonPath, "Marshal").Call(table, jen.Id("v"))),

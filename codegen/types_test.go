@@ -138,7 +138,7 @@ func TestOnlyLargeCatalogsHaveIncomparableStructs(t *testing.T) {
 		}
 		files := generate(t, folderWith(t, "a.dendron", source.String()))
 		checkFormatted(t, files)
-		if got := strings.Count(string(files["dendron_tools.gen.go"])+string(files["dendron_types.gen.go"]), "[0]func()"); got != want {
+		if got := strings.Count(string(files["dendron_types.gen.go"]), "[0]func()"); got != want {
 			t.Errorf("%d tools have %d incomparable structs, want %d", tools, got, want)
 		}
 	}

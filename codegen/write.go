@@ -94,7 +94,12 @@ func sameContent(name string, old, generated []byte) bool {
 }
 
 // fileNames are the only names that dendronc writes or removes. A header alone proves nothing, since people copy it.
-var fileNames = []string{programFile, typesFile, toolsFile, promptsFile, treesFile, agentsFile, flowsFile, sectionsFile, sourcesFile}
+var fileNames = []string{
+	apiFile, typesFile, tablesFile, sectionsFile,
+	// Earlier releases wrote these.
+	"dendron_tools.gen.go", "dendron_prompts.gen.go", "dendron_trees.gen.go", "dendron_agents.gen.go", "dendron_flows.gen.go",
+	"dendron_sources.bin",
+}
 
 // isOurs reports whether dendronc wrote a file.
 func isOurs(name string, content []byte) bool {
@@ -106,7 +111,7 @@ func isDamagedTable(path string, content []byte) bool {
 	text := string(content)
 	cutInHeader := text == table.PackedHeader[:min(len(text), len(table.PackedHeader))]
 	damaged := cutInHeader || gitmarks.IsLFSPointer(text) || gitmarks.HasConflict(text)
-	return damaged && filepath.Ext(path) == ".bin" && startsWithHeader(filepath.Join(filepath.Dir(path), programFile))
+	return damaged && filepath.Ext(path) == ".bin" && startsWithHeader(filepath.Join(filepath.Dir(path), apiFile))
 }
 
 // headerRoom is enough bytes for either header.

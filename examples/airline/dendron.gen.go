@@ -4,10 +4,8 @@ package airline
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -44,59 +42,9 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// StartDesk starts a walk of the tree desk.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolAuthenticate = iota
-	toolSearchFlights
-	toolGetBooking
-	toolChangeFlight
-	toolSetBags
-	toolCancel
-	toolSendVoucher
-	toolTransfer
-)
-
-var program = table.Program{
-	Package:     "airline",
-	Fingerprint: "fb293e1b96e68b81",
-	Tools: []table.Tool{
-		{Name: "authenticate", Description: "Checks the code that was sent to the customer's phone.", Params: &authenticateArgs, Result: &authenticateReturns, Handler: callAuthenticate},
-		{Name: "search_flights", Description: "Searches flights between two airports on a day.", Params: &searchFlightsArgs, ReadOnly: true, Handler: callSearchFlights},
-		{Name: "get_booking", Description: "Reads one of the customer's bookings. Changes apply to the booking that was read last.", Params: &getBookingArgs, Result: &bookingType, ReadOnly: true, Handler: callGetBooking},
-		{Name: "change_flight", Description: "Moves a booking to another flight.", Tags: []string{"changes"}, Params: &changeFlightArgs, Confirm: table.Confirm{Needed: true}, Handler: callChangeFlight},
-		{Name: "set_bags", Description: "Sets the number of checked bags on a booking.", Tags: []string{"changes"}, Params: &setBagsArgs, Idempotent: true, Handler: callSetBags},
-		{Name: "cancel", Description: "Cancels a booking and refunds it.", Tags: []string{"changes"}, Params: &cancelArgs, Destructive: true, Confirm: table.Confirm{Needed: true}, Handler: callCancel},
-		{Name: "send_voucher", Description: "Sends a voucher to make up for a delay.", Params: &sendVoucherArgs, Handler: callSendVoucher},
-		{Name: "transfer", Description: "Hands the conversation to a person.", Params: &transferArgs, Handler: callTransfer},
-	},
-	Trees: []*table.Tree{
-		&deskTree,
-	},
-	Sections: &sections,
+// Authenticate the customer, then take any number of requests in any order.
+func StartDesk(handlers Handlers, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("desk", nil, handlers, opts...)
 }
-
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
-}
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x08e58854496a91d5
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

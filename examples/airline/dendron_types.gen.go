@@ -2,11 +2,6 @@
 
 package airline
 
-import (
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Cabin string
 
 // The values of Cabin.
@@ -15,8 +10,6 @@ const (
 	CabinEconomy  Cabin = "economy"
 	CabinBusiness Cabin = "business"
 )
-
-var cabinType = table.Type{Kind: table.Enum, Name: "Cabin", Values: []jsonv.Value{`"basic"`, `"economy"`, `"business"`}}
 
 type Booking struct {
 	Code     string `json:"code"`
@@ -28,12 +21,54 @@ type Booking struct {
 	Delayed  bool   `json:"delayed"`
 }
 
-var bookingType = table.Type{Kind: table.Record, Name: "Booking", Fields: []table.Field{
-	{Name: "code", Type: &table.StringType},
-	{Name: "cabin", Type: &cabinType},
-	{Name: "booked_at", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Format: "date-time"}}},
-	{Name: "insured", Type: &table.BoolType},
-	{Name: "flown", Type: &table.BoolType},
-	{Name: "bags", Type: &table.IntType},
-	{Name: "delayed", Type: &table.BoolType},
-}}
+// AuthenticateInput holds the arguments of authenticate.
+type AuthenticateInput struct {
+	Email string `json:"email"`
+	Code  string `json:"code"`
+}
+
+// AuthenticateResult is the result of authenticate.
+type AuthenticateResult struct {
+	Customer *string `json:"customer,omitzero"`
+}
+
+// SearchFlightsInput holds the arguments of search_flights.
+type SearchFlightsInput struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Day  string `json:"day"`
+}
+
+// GetBookingInput holds the arguments of get_booking.
+type GetBookingInput struct {
+	Customer string `json:"customer"`
+	Code     string `json:"code"`
+}
+
+// ChangeFlightInput holds the arguments of change_flight.
+type ChangeFlightInput struct {
+	Code   string `json:"code"`
+	Flight string `json:"flight"`
+}
+
+// SetBagsInput holds the arguments of set_bags.
+type SetBagsInput struct {
+	Code string `json:"code"`
+	Bags int64  `json:"bags"`
+}
+
+// CancelInput holds the arguments of cancel.
+type CancelInput struct {
+	Code string `json:"code"`
+}
+
+// SendVoucherInput holds the arguments of send_voucher.
+type SendVoucherInput struct {
+	Customer string `json:"customer"`
+	Amount   int64  `json:"amount"`
+}
+
+// TransferInput holds the arguments of transfer.
+type TransferInput struct {
+	Summary string `json:"summary"`
+}

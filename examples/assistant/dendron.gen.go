@@ -4,11 +4,11 @@ package assistant
 
 import (
 	"context"
-	_ "embed"
+	"iter"
 
 	"github.com/dendronc/dendron/examples/support"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/runtime/agent"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -41,67 +41,60 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// StartTriage starts a walk of the tree triage.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolAssistant = iota
-	toolClassify
-	toolFrontDesk
-	toolEscalate
-	toolSearchHelp
-	toolLookupOrder
-	toolTrackShipment
-	toolOpenReturn
-	toolRefund
-)
-
-var program = table.Program{
-	Package:     "assistant",
-	Fingerprint: "27f762a664b4951b",
-	Tools: []table.Tool{
-		{Name: "assistant", Description: "Answers one customer message.", Params: &assistantArgs, Result: &replyType, Agent: &assistantTable},
-		{Name: "classify", Description: "Says how pressing a ticket is.", Params: &classifyArgs, Result: &classifyReturns, Agent: &classifyTable},
-		{Name: "front_desk", Description: "Sorts a ticket, and has it answered.", Params: &frontDeskArgs, Result: &replyType, Agent: &frontDeskTable},
-		{Name: "escalate", Description: "Hands the conversation to a person.", Params: &escalateArgs, Handler: callEscalate},
-		{Name: "search_help", Description: "Searches the help pages.", Params: &searchHelpArgs, Result: &searchHelpReturns, ReadOnly: true, Handler: callSearchHelp},
-		{Name: "lookup_order", Description: "Retrieves an order and its fulfilment status.", Tags: []string{"orders", "lookup"}, Params: &lookupOrderArgs, Result: &orderType, ReadOnly: true, Handler: callLookupOrder},
-		{Name: "track_shipment", Description: "Fetches live courier tracking and the arrival time.", Params: &trackShipmentArgs, Result: &table.StringType, ReadOnly: true, Handler: callTrackShipment},
-		{Name: "open_return", Description: "Opens a return for a delivered order.", Params: &openReturnArgs, Result: &openReturnReturns, Handler: callOpenReturn},
-		{Name: "refund", Description: "Pays money back at once.", Params: &refundArgs, Result: &refundReturns, Destructive: true, Confirm: table.Confirm{Needed: true, When: &table.Expr{
-			Source: "args.amount > 50",
-			Holds:  func(s *table.Scope) bool { return s.Args.Field("amount").Float() > 50.0 },
-		}}, Handler: callRefund},
-	},
-	Trees: []*table.Tree{
-		&triageTree,
-		&supportOrdersTree,
-		&agentClassifyTree,
-	},
-	Sections: &sections,
+// Classify the ticket first. An urgent one goes to a person.
+func StartTriage(handlers Handlers, params TriageParams, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("triage", params, handlers, opts...)
 }
 
-// sections holds the indexes, the search table and the schemas.
+// RunAssistant runs the agent assistant to its result.
 //
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// Answers one customer message.
+func RunAssistant(ctx context.Context, handlers Handlers, in AssistantInput, opts ...agent.Option) (Reply, error) {
+	return AssistantAgent(handlers, opts...).Run(ctx, in)
 }
 
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0xfb4f3a7f650ad507
+// StreamAssistant is RunAssistant that yields text, calls and the partial result as they come.
+func StreamAssistant(ctx context.Context, handlers Handlers, in AssistantInput, opts ...agent.Option) iter.Seq2[agent.Event[Reply], error] {
+	return AssistantAgent(handlers, opts...).Stream(ctx, in)
+}
 
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract                    // too old for the runtime: run go generate
-	_ uint = table.Contract - 2                          // too new for the runtime: upgrade it
-	_ uint = -(support.TypesDigest ^ 0x01e265360c310e11) // support has changed: run go generate in both packages
-)
+// AssistantAgent returns the agent assistant, for conversations and for runs that share their options.
+func AssistantAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[AssistantInput, Reply] {
+	return agent.New[AssistantInput, Reply](Program, "assistant", handlers, opts...)
+}
+
+// RunClassify runs the agent classify to its result.
+//
+// Says how pressing a ticket is.
+func RunClassify(ctx context.Context, handlers Handlers, in ClassifyInput, opts ...agent.Option) (ClassifyResult, error) {
+	return ClassifyAgent(handlers, opts...).Run(ctx, in)
+}
+
+// StreamClassify is RunClassify that yields text, calls and the partial result as they come.
+func StreamClassify(ctx context.Context, handlers Handlers, in ClassifyInput, opts ...agent.Option) iter.Seq2[agent.Event[ClassifyResult], error] {
+	return ClassifyAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// ClassifyAgent returns the agent classify, for conversations and for runs that share their options.
+func ClassifyAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[ClassifyInput, ClassifyResult] {
+	return agent.New[ClassifyInput, ClassifyResult](Program, "classify", handlers, opts...)
+}
+
+// RunFrontDesk runs the agent front_desk to its result.
+//
+// Sorts a ticket, and has it answered.
+func RunFrontDesk(ctx context.Context, handlers Handlers, in FrontDeskInput, opts ...agent.Option) (Reply, error) {
+	return FrontDeskAgent(handlers, opts...).Run(ctx, in)
+}
+
+// StreamFrontDesk is RunFrontDesk that yields text, calls and the partial result as they come.
+func StreamFrontDesk(ctx context.Context, handlers Handlers, in FrontDeskInput, opts ...agent.Option) iter.Seq2[agent.Event[Reply], error] {
+	return FrontDeskAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// FrontDeskAgent returns the agent front_desk, for conversations and for runs that share their options.
+func FrontDeskAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[FrontDeskInput, Reply] {
+	return agent.New[FrontDeskInput, Reply](Program, "front_desk", handlers, opts...)
+}

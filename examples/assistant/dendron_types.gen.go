@@ -2,105 +2,33 @@
 
 package assistant
 
-import (
-	"time"
-
-	"github.com/dendronc/dendron/runtime/eval"
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Reply struct {
 	Text     string `json:"text"`
 	Resolved bool   `json:"resolved"`
 }
 
-var replyType = table.Type{Kind: table.Record, Name: "Reply", Fields: []table.Field{
-	{Name: "text", Type: &table.StringType},
-	{Name: "resolved", Type: &table.BoolType},
-}}
-
-var orderType = table.Type{Kind: table.Record, Name: "Order", Fields: []table.Field{
-	{Name: "id", Type: &table.StringType},
-	{Name: "status", Type: &statusType},
-	{Name: "total", Type: &table.FloatType},
-	{Name: "eta", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Format: "date"}}, Optional: true},
-}}
-
-var statusType = table.Type{Kind: table.Enum, Name: "Status", Values: []jsonv.Value{`"pending"`, `"in_transit"`, `"delivered"`, `"cancelled"`}}
-
-var returnsDeskPrompt = table.Prompt{Name: "returns_desk", Params: &table.Type{Kind: table.Record, Fields: []table.Field{
-	{Name: "store", Type: &table.StringType},
-	{Name: "tone", Type: &table.StringType, Default: `"friendly"`},
-}}, Text: &table.Expr{
-	Source: "You handle returns for {{ store }}. Keep the tone {{ tone }}.",
-	Value: func(s *table.Scope) jsonv.Value {
-		var w eval.Work
-		return jsonv.Text(w.Concat(
-			"You handle returns for ",
-			s.Var("store").Text(),
-			". Keep the tone ",
-			s.Var("tone").Text(),
-			".",
-		))
-	},
-}}
-
-var assistantTable = table.Agent{
-	Name: "assistant",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Prompts: []table.PromptUse{
-		{Text: &table.Expr{
-			Source: "You are a concise support agent.",
-			Value:  func(s *table.Scope) jsonv.Value { return `"You are a concise support agent."` },
-		}},
-	},
-	Tree: "support.orders",
-	TreeArgs: []table.Pin{
-		{Name: "store", Value: &table.Expr{
-			Source: `"ShopEase"`,
-			Value:  func(s *table.Scope) jsonv.Value { return `"ShopEase"` },
-		}},
-	},
-	Uses:   true,
-	Finish: &table.Builtin{Name: "finish", Params: &replyType, Definition: 18},
-	Ask: &table.Builtin{Name: "ask_user", Params: &table.Type{Kind: table.Record, Fields: []table.Field{
-		{Name: "question", Type: &table.StringType},
-		{Name: "choices", Type: &table.Type{Kind: table.List, Elem: &table.StringType}, Optional: true},
-		{Name: "default", Type: &table.StringType, Optional: true},
-	}}, Definition: 19},
-	Limits: table.AgentLimits{MaxSteps: 8, Retries: 2},
+// AssistantInput holds the arguments of assistant.
+type AssistantInput struct {
+	Message string `json:"message"`
 }
 
-var classifyTable = table.Agent{
-	Name: "classify",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Tree: "agent classify",
-	Finish: &table.Builtin{Name: "finish", Params: &table.Type{Kind: table.Record, Fields: []table.Field{
-		{Name: "urgent", Type: &table.BoolType},
-		{Name: "topics", Type: &table.Type{Kind: table.List, Elem: &table.StringType}},
-	}}, Definition: 20},
-	Limits: table.AgentLimits{Retries: 2, HasTemperature: true},
+// ClassifyInput holds the arguments of classify.
+type ClassifyInput struct {
+	Ticket string `json:"ticket"`
 }
 
-var frontDeskTable = table.Agent{
-	Name: "front_desk",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Tree: "triage",
-	TreeArgs: []table.Pin{
-		{Name: "ticket", Value: &table.Expr{
-			Source: "ticket",
-			Value:  func(s *table.Scope) jsonv.Value { return s.Var("$ticket") },
-		}},
-	},
-	Uses:    true,
-	Private: []string{"ticket"},
-	Finish:  &table.Builtin{Name: "finish", Params: &replyType, Definition: 21},
-	Limits:  table.AgentLimits{MaxSteps: 20, Retries: 2, TokenBudget: 200000, Timeout: 5 * time.Minute},
+// ClassifyResult is the result of classify.
+type ClassifyResult struct {
+	Urgent bool     `json:"urgent"`
+	Topics []string `json:"topics"`
+}
+
+// FrontDeskInput holds the arguments of front_desk.
+type FrontDeskInput struct {
+	Ticket string `json:"ticket"`
+}
+
+// TriageParams holds the parameters of the tree triage.
+type TriageParams struct {
+	Ticket string `json:"ticket"`
 }

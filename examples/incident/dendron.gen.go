@@ -4,10 +4,8 @@ package incident
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -48,63 +46,9 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// StartRespond starts a walk of the tree respond.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolFetchAlert = iota
-	toolInspectPods
-	toolListSlowQueries
-	toolSearchLogs
-	toolRestartPods
-	toolScale
-	toolCancelQuery
-	toolCheckHealth
-	toolPage
-	toolResolve
-)
-
-var program = table.Program{
-	Package:     "incident",
-	Fingerprint: "f1f9995e674a891c",
-	Tools: []table.Tool{
-		{Name: "fetch_alert", Description: "Reads an alert and says which system raised it.", Params: &fetchAlertArgs, Result: &alertType, ReadOnly: true, Handler: callFetchAlert},
-		{Name: "inspect_pods", Description: "Reads a service's processor and memory use, and why its pods last stopped.", Params: &inspectPodsArgs, Result: &inspectPodsReturns, ReadOnly: true, Handler: callInspectPods},
-		{Name: "list_slow_queries", Description: "Lists the queries that have run for longer than a minute.", Params: &listSlowQueriesArgs, Result: &listSlowQueriesReturns, ReadOnly: true, Handler: callListSlowQueries},
-		{Name: "search_logs", Description: "Searches a service's recent logs.", Params: &searchLogsArgs, ReadOnly: true, Handler: callSearchLogs},
-		{Name: "restart_pods", Description: "Restarts a service's pods one at a time.", Tags: []string{"remedy"}, Params: &restartPodsArgs, Handler: callRestartPods},
-		{Name: "scale", Description: "Sets how many pods a service runs.", Tags: []string{"remedy"}, Params: &scaleArgs, Idempotent: true, Handler: callScale},
-		{Name: "cancel_query", Description: "Cancels one running query.", Tags: []string{"remedy"}, Params: &cancelQueryArgs, Destructive: true, Confirm: table.Confirm{Needed: true}, Handler: callCancelQuery},
-		{Name: "check_health", Description: "Probes a service from outside.", Params: &checkHealthArgs, Result: &checkHealthReturns, ReadOnly: true, Handler: callCheckHealth},
-		{Name: "page", Description: "Wakes the engineer on call.", Params: &pageArgs, Handler: callPage},
-		{Name: "resolve", Description: "Closes the alert.", Params: &resolveArgs, Handler: callResolve},
-	},
-	Trees: []*table.Tree{
-		&respondTree,
-	},
-	Sections: &sections,
+// Diagnose before you act, and check before you close. Two remedies that do not help are enough.
+func StartRespond(handlers Handlers, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("respond", nil, handlers, opts...)
 }
-
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
-}
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0xe0341df2eaa25e8b
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

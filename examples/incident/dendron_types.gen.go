@@ -2,11 +2,6 @@
 
 package incident
 
-import (
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Source string
 
 // The values of Source.
@@ -16,16 +11,78 @@ const (
 	SourceNetwork    Source = "network"
 )
 
-var sourceType = table.Type{Kind: table.Enum, Name: "Source", Values: []jsonv.Value{`"kubernetes"`, `"database"`, `"network"`}}
-
 type Alert struct {
 	ID      string `json:"id"`
 	Service string `json:"service"`
 	Source  Source `json:"source"`
 }
 
-var alertType = table.Type{Kind: table.Record, Name: "Alert", Fields: []table.Field{
-	{Name: "id", Type: &table.StringType},
-	{Name: "service", Type: &table.StringType},
-	{Name: "source", Type: &sourceType},
-}}
+// FetchAlertInput holds the arguments of fetch_alert.
+type FetchAlertInput struct {
+	ID string `json:"id"`
+}
+
+// InspectPodsInput holds the arguments of inspect_pods.
+type InspectPodsInput struct {
+	Service string `json:"service"`
+}
+
+// InspectPodsResult is the result of inspect_pods.
+type InspectPodsResult struct {
+	OutOfMemory bool    `json:"out_of_memory"`
+	CPU         float64 `json:"cpu"`
+	Replicas    int64   `json:"replicas"`
+}
+
+// ListSlowQueriesInput holds the arguments of list_slow_queries.
+type ListSlowQueriesInput struct {
+	Service string `json:"service"`
+}
+
+// ListSlowQueriesResult is the result of list_slow_queries.
+type ListSlowQueriesResult struct {
+	Pids []int64 `json:"pids"`
+}
+
+// SearchLogsInput holds the arguments of search_logs.
+type SearchLogsInput struct {
+	Service string `json:"service"`
+	Text    string `json:"text"`
+}
+
+// RestartPodsInput holds the arguments of restart_pods.
+type RestartPodsInput struct {
+	Service string `json:"service"`
+}
+
+// ScaleInput holds the arguments of scale.
+type ScaleInput struct {
+	Service  string `json:"service"`
+	Replicas int64  `json:"replicas"`
+}
+
+// CancelQueryInput holds the arguments of cancel_query.
+type CancelQueryInput struct {
+	Pid int64 `json:"pid"`
+}
+
+// CheckHealthInput holds the arguments of check_health.
+type CheckHealthInput struct {
+	Service string `json:"service"`
+}
+
+// CheckHealthResult is the result of check_health.
+type CheckHealthResult struct {
+	Healthy bool `json:"healthy"`
+}
+
+// PageInput holds the arguments of page.
+type PageInput struct {
+	Summary string `json:"summary"`
+}
+
+// ResolveInput holds the arguments of resolve.
+type ResolveInput struct {
+	ID      string `json:"id"`
+	Summary string `json:"summary"`
+}

@@ -4,10 +4,10 @@ package local
 
 import (
 	"context"
-	_ "embed"
+	"iter"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/runtime/agent"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -38,58 +38,46 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
-//
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolLookupOrder = iota
-	toolTrackShipment
-	toolOpenReturn
-	toolRefund
-	toolEscalate
-	toolFlat
-	toolGuided
-)
-
-var program = table.Program{
-	Package:     "local",
-	Fingerprint: "87ca148528d8d832",
-	Tools: []table.Tool{
-		{Name: "lookup_order", Description: "Finds an order's status.", Params: &lookupOrderArgs, Result: &lookupOrderReturns, ReadOnly: true, Handler: callLookupOrder},
-		{Name: "track_shipment", Description: "Says where an order in transit is.", Params: &trackShipmentArgs, ReadOnly: true, Handler: callTrackShipment},
-		{Name: "open_return", Description: "Opens a return for a delivered order.", Params: &openReturnArgs, Handler: callOpenReturn},
-		{Name: "refund", Description: "Pays back a cancelled order.", Params: &refundArgs, Handler: callRefund},
-		{Name: "escalate", Description: "Hands the customer to a person.", Params: &escalateArgs, Handler: callEscalate},
-		{Name: "flat", Description: "Answers a customer, with every tool at hand.", Params: &flatArgs, Result: &answerType, Agent: &flatTable},
-		{Name: "guided", Description: "Answers a customer, by the tree.", Params: &guidedArgs, Result: &answerType, Agent: &guidedTable},
-	},
-	Trees: []*table.Tree{
-		&deskTree,
-		&agentFlatTree,
-	},
-	Sections: &sections,
+// RenderRules returns the text of the prompt rules.
+func RenderRules() (string, error) {
+	return runtime.Render(&rulesPrompt, nil)
 }
 
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// StartDesk starts a walk of the tree desk.
+func StartDesk(handlers Handlers, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("desk", nil, handlers, opts...)
 }
 
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x7c5fff72550de629
+// RunFlat runs the agent flat to its result.
+//
+// Answers a customer, with every tool at hand.
+func RunFlat(ctx context.Context, handlers Handlers, in FlatInput, opts ...agent.Option) (Answer, error) {
+	return FlatAgent(handlers, opts...).Run(ctx, in)
+}
 
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)
+// StreamFlat is RunFlat that yields text, calls and the partial result as they come.
+func StreamFlat(ctx context.Context, handlers Handlers, in FlatInput, opts ...agent.Option) iter.Seq2[agent.Event[Answer], error] {
+	return FlatAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// FlatAgent returns the agent flat, for conversations and for runs that share their options.
+func FlatAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[FlatInput, Answer] {
+	return agent.New[FlatInput, Answer](Program, "flat", handlers, opts...)
+}
+
+// RunGuided runs the agent guided to its result.
+//
+// Answers a customer, by the tree.
+func RunGuided(ctx context.Context, handlers Handlers, in GuidedInput, opts ...agent.Option) (Answer, error) {
+	return GuidedAgent(handlers, opts...).Run(ctx, in)
+}
+
+// StreamGuided is RunGuided that yields text, calls and the partial result as they come.
+func StreamGuided(ctx context.Context, handlers Handlers, in GuidedInput, opts ...agent.Option) iter.Seq2[agent.Event[Answer], error] {
+	return GuidedAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// GuidedAgent returns the agent guided, for conversations and for runs that share their options.
+func GuidedAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[GuidedInput, Answer] {
+	return agent.New[GuidedInput, Answer](Program, "guided", handlers, opts...)
+}

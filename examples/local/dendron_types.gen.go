@@ -2,11 +2,6 @@
 
 package local
 
-import (
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Status string
 
 // The values of Status.
@@ -16,39 +11,45 @@ const (
 	StatusCancelled Status = "cancelled"
 )
 
-var statusType = table.Type{Kind: table.Enum, Name: "Status", Values: []jsonv.Value{`"in_transit"`, `"delivered"`, `"cancelled"`}}
-
 type Answer struct {
 	Solved bool `json:"solved"`
 }
 
-var answerType = table.Type{Kind: table.Record, Name: "Answer", Fields: []table.Field{
-	{Name: "solved", Type: &table.BoolType},
-}}
-
-var flatTable = table.Agent{
-	Name: "flat",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Prompts: []table.PromptUse{
-		{Prompt: &rulesPrompt},
-	},
-	Tree:   "agent flat",
-	Finish: &table.Builtin{Name: "finish", Params: &answerType, Definition: 17},
-	Limits: table.AgentLimits{MaxSteps: 4, Retries: 2, MaxTokens: 100, HasTemperature: true},
+// LookupOrderInput holds the arguments of lookup_order.
+type LookupOrderInput struct {
+	OrderID string `json:"order_id"`
 }
 
-var guidedTable = table.Agent{
-	Name: "guided",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Prompts: []table.PromptUse{
-		{Prompt: &rulesPrompt},
-	},
-	Tree:   "desk",
-	Uses:   true,
-	Finish: &table.Builtin{Name: "finish", Params: &answerType, Definition: 18},
-	Limits: table.AgentLimits{MaxSteps: 4, Retries: 2, MaxTokens: 100, HasTemperature: true},
+// LookupOrderResult is the result of lookup_order.
+type LookupOrderResult struct {
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+}
+
+// TrackShipmentInput holds the arguments of track_shipment.
+type TrackShipmentInput struct {
+	OrderID string `json:"order_id"`
+}
+
+// OpenReturnInput holds the arguments of open_return.
+type OpenReturnInput struct {
+	OrderID string `json:"order_id"`
+}
+
+// RefundInput holds the arguments of refund.
+type RefundInput struct {
+	OrderID string `json:"order_id"`
+}
+
+// EscalateInput holds the arguments of escalate.
+type EscalateInput struct{}
+
+// FlatInput holds the arguments of flat.
+type FlatInput struct {
+	Message string `json:"message"`
+}
+
+// GuidedInput holds the arguments of guided.
+type GuidedInput struct {
+	Message string `json:"message"`
 }

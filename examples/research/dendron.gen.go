@@ -4,10 +4,8 @@ package research
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -42,58 +40,16 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// StartRead starts a walk of the tree read.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolSearchPreprints = iota
-	toolSearchMedicine
-	toolGetPaper
-	toolDownload
-	toolRecognizeText
-	toolCite
-	toolExportBibliography
-)
-
-var program = table.Program{
-	Package:     "research",
-	Fingerprint: "6a6ae90532979c70",
-	Tools: []table.Tool{
-		{Name: "search_preprints", Description: "Searches preprints in physics, mathematics and computing.", Tags: []string{"index"}, Params: &searchPreprintsArgs, Result: &searchPreprintsReturns, ReadOnly: true, Handler: callSearchPreprints},
-		{Name: "search_medicine", Description: "Searches biomedical and clinical journals.", Tags: []string{"index"}, Params: &searchMedicineArgs, Result: &searchMedicineReturns, ReadOnly: true, Handler: callSearchMedicine},
-		{Name: "get_paper", Description: "Looks up one paper's record.", Params: &getPaperArgs, Result: &paperType, ReadOnly: true, Handler: callGetPaper},
-		{Name: "download", Description: "Downloads a PDF and returns its text.", Params: &downloadArgs, Result: &downloadReturns, ReadOnly: true, Handler: callDownload},
-		{Name: "recognize_text", Description: "Reads the text of a scanned PDF from its images.", Params: &recognizeTextArgs, ReadOnly: true, Handler: callRecognizeText},
-		{Name: "cite", Description: "Adds a paper to the bibliography, with the passage that it is cited for.", Params: &citeArgs, Handler: callCite},
-		{Name: "export_bibliography", Description: "Writes the bibliography as BibTeX.", Params: &exportBibliographyArgs, Idempotent: true, Handler: callExportBibliography},
-	},
-	Trees: []*table.Tree{
-		&readTree,
-		&surveyTree,
-	},
-	Sections: &sections,
+// Gets the full text of one paper.
+func StartRead(handlers Handlers, params ReadParams, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("read", params, handlers, opts...)
 }
 
-// sections holds the indexes, the search table and the schemas.
+// StartSurvey starts a walk of the tree survey.
 //
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// Cite only what you have read.
+func StartSurvey(handlers Handlers, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("survey", nil, handlers, opts...)
 }
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x451dabf751027804
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

@@ -2,10 +2,6 @@
 
 package research
 
-import (
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Paper struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
@@ -13,8 +9,47 @@ type Paper struct {
 	PDF *string `json:"pdf,omitzero"`
 }
 
-var paperType = table.Type{Kind: table.Record, Name: "Paper", Fields: []table.Field{
-	{Name: "id", Type: &table.StringType},
-	{Name: "title", Type: &table.StringType},
-	{Name: "pdf", Type: &table.StringType, Optional: true},
-}}
+// SearchPreprintsInput holds the arguments of search_preprints.
+type SearchPreprintsInput struct {
+	Query string `json:"query"`
+}
+
+// SearchMedicineInput holds the arguments of search_medicine.
+type SearchMedicineInput struct {
+	Query string `json:"query"`
+}
+
+// GetPaperInput holds the arguments of get_paper.
+type GetPaperInput struct {
+	ID string `json:"id"`
+}
+
+// DownloadInput holds the arguments of download.
+type DownloadInput struct {
+	URL string `json:"url"`
+}
+
+// DownloadResult is the result of download.
+type DownloadResult struct {
+	Text    string `json:"text"`
+	Scanned bool   `json:"scanned"`
+}
+
+// RecognizeTextInput holds the arguments of recognize_text.
+type RecognizeTextInput struct {
+	URL string `json:"url"`
+}
+
+// CiteInput holds the arguments of cite.
+type CiteInput struct {
+	ID      string `json:"id"`
+	Passage string `json:"passage"`
+}
+
+// ExportBibliographyInput holds the arguments of export_bibliography.
+type ExportBibliographyInput struct{}
+
+// ReadParams holds the parameters of the tree read.
+type ReadParams struct {
+	URL string `json:"url"`
+}

@@ -4,11 +4,8 @@ package review
 
 import (
 	"context"
-	_ "embed"
-	"time"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -45,59 +42,9 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// StartPullRequest starts a walk of the tree pull_request.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolFetchDiff = iota
-	toolReadFile
-	toolPushFix
-	toolLint
-	toolRunTests
-	toolReadFailure
-	toolRequestChanges
-	toolMerge
-)
-
-var program = table.Program{
-	Package:     "review",
-	Fingerprint: "9183dce910988fb7",
-	Tools: []table.Tool{
-		{Name: "fetch_diff", Description: "Fetches a pull request's diff and the names of the files that it changes.", Params: &fetchDiffArgs, Result: &fetchDiffReturns, ReadOnly: true, Handler: callFetchDiff},
-		{Name: "read_file", Description: "Reads a file at the head of the pull request.", Params: &readFileArgs, ReadOnly: true, Handler: callReadFile},
-		{Name: "push_fix", Description: "Pushes a commit with a patch to the pull request.", Tags: []string{"writes"}, Params: &pushFixArgs, Handler: callPushFix},
-		{Name: "lint", Description: "Runs the linter.", Params: &lintArgs, Result: &lintReturns, Idempotent: true, Handler: callLint},
-		{Name: "run_tests", Description: "Runs the tests.", Params: &runTestsArgs, Result: &runTestsReturns, Idempotent: true, Timeout: 20 * time.Minute, Handler: callRunTests},
-		{Name: "read_failure", Description: "Shows where the latest test run failed.", Params: &readFailureArgs, ReadOnly: true, Handler: callReadFailure},
-		{Name: "request_changes", Description: "Sends the pull request back to its author.", Params: &requestChangesArgs, Handler: callRequestChanges},
-		{Name: "merge", Description: "Merges the pull request.", Params: &mergeArgs, Destructive: true, Handler: callMerge},
-	},
-	Trees: []*table.Tree{
-		&pullRequestTree,
-	},
-	Sections: &sections,
+// Work in any order. The merge appears once the linter and the tests have passed on the latest commit.
+func StartPullRequest(handlers Handlers, params PullRequestParams, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("pull_request", params, handlers, opts...)
 }
-
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
-}
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x3c0c793cae2235f1
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

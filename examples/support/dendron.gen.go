@@ -4,10 +4,8 @@ package support
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -40,58 +38,14 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
-//
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolLookupOrder = iota
-	toolTrackShipment
-	toolOpenReturn
-	toolRefund
-	toolSearchHelp
-	toolEscalate
-)
-
-var program = table.Program{
-	Package:     "support",
-	Fingerprint: "852cf943a3dc887d",
-	Tools: []table.Tool{
-		{Name: "lookup_order", Description: "Retrieves an order and its fulfilment status.", Tags: []string{"orders", "lookup"}, Params: &lookupOrderArgs, Result: &orderType, ReadOnly: true, Handler: callLookupOrder},
-		{Name: "track_shipment", Description: "Fetches live courier tracking and the arrival time.", Params: &trackShipmentArgs, Result: &table.StringType, ReadOnly: true, Handler: callTrackShipment},
-		{Name: "open_return", Description: "Opens a return for a delivered order.", Params: &openReturnArgs, Result: &openReturnReturns, Handler: callOpenReturn},
-		{Name: "refund", Description: "Pays money back at once.", Params: &refundArgs, Result: &refundReturns, Destructive: true, Confirm: table.Confirm{Needed: true, When: &table.Expr{
-			Source: "args.amount > 50",
-			Holds:  func(s *table.Scope) bool { return s.Args.Field("amount").Float() > 50.0 },
-		}}, Handler: callRefund},
-		{Name: "search_help", Description: "Searches the help pages.", Params: &searchHelpArgs, Result: &searchHelpReturns, ReadOnly: true, Handler: callSearchHelp},
-		{Name: "escalate", Description: "Hands the conversation to a person.", Params: &escalateArgs, Handler: callEscalate},
-	},
-	Trees: []*table.Tree{
-		&ordersTree,
-	},
-	Sections: &sections,
+// RenderReturnsDesk returns the text of the prompt returns_desk.
+func RenderReturnsDesk(params ReturnsDeskParams) (string, error) {
+	return runtime.Render(&returnsDeskPrompt, params)
 }
 
-// sections holds the indexes, the search table and the schemas.
+// StartOrders starts a walk of the tree orders.
 //
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// Look the order up first; its status decides what comes next.
+func StartOrders(handlers Handlers, params OrdersParams, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("orders", params, handlers, opts...)
 }
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x01e265360c310e11
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

@@ -2,11 +2,6 @@
 
 package support
 
-import (
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Status string
 
 // The values of Status.
@@ -17,8 +12,6 @@ const (
 	StatusCancelled Status = "cancelled"
 )
 
-var statusType = table.Type{Kind: table.Enum, Name: "Status", Values: []jsonv.Value{`"pending"`, `"in_transit"`, `"delivered"`, `"cancelled"`}}
-
 type Order struct {
 	ID     string  `json:"id"`
 	Status Status  `json:"status"`
@@ -26,9 +19,59 @@ type Order struct {
 	ETA    *string `json:"eta,omitzero"`
 }
 
-var orderType = table.Type{Kind: table.Record, Name: "Order", Fields: []table.Field{
-	{Name: "id", Type: &table.StringType},
-	{Name: "status", Type: &statusType},
-	{Name: "total", Type: &table.FloatType},
-	{Name: "eta", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Format: "date"}}, Optional: true},
-}}
+// LookupOrderInput holds the arguments of lookup_order.
+type LookupOrderInput struct {
+	// For example ORD-12345.
+	OrderID string `json:"order_id"`
+}
+
+// TrackShipmentInput holds the arguments of track_shipment.
+type TrackShipmentInput struct {
+	OrderID string `json:"order_id"`
+}
+
+// OpenReturnInput holds the arguments of open_return.
+type OpenReturnInput struct {
+	OrderID string `json:"order_id"`
+	Reason  string `json:"reason"`
+}
+
+// OpenReturnResult is the result of open_return.
+type OpenReturnResult struct {
+	Defective bool `json:"defective"`
+}
+
+// RefundInput holds the arguments of refund.
+type RefundInput struct {
+	OrderID string  `json:"order_id"`
+	Amount  float64 `json:"amount"`
+}
+
+// RefundResult is the result of refund.
+type RefundResult struct {
+	Receipt string `json:"receipt"`
+}
+
+// SearchHelpInput holds the arguments of search_help.
+type SearchHelpInput struct {
+	Query string `json:"query"`
+	// The default is 5.
+	Limit int64 `json:"limit"`
+}
+
+// EscalateInput holds the arguments of escalate.
+type EscalateInput struct {
+	Summary string `json:"summary"`
+}
+
+// ReturnsDeskParams holds the parameters of the prompt returns_desk.
+type ReturnsDeskParams struct {
+	Store string `json:"store"`
+	// Nil means "friendly".
+	Tone *string `json:"tone,omitzero"`
+}
+
+// OrdersParams holds the parameters of the tree orders.
+type OrdersParams struct {
+	Store string `json:"store"`
+}

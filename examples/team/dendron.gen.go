@@ -3,10 +3,11 @@
 package team
 
 import (
-	_ "embed"
+	"context"
+	"iter"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/runtime/agent"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -26,47 +27,70 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// RunLead runs the agent lead to its result.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolLead = iota
-	toolWriter
-	toolReviewer
-	toolShirker
-)
-
-var program = table.Program{
-	Package:     "team",
-	Fingerprint: "bedbc4df4f46261b",
-	Tools: []table.Tool{
-		{Name: "lead", Description: "Gets a release note written and signed off. Say what became of it.", Params: &leadArgs, Result: &leadReturns, Agent: &leadTable},
-		{Name: "writer", Description: "Writes a release note of one sentence.", Params: &writerArgs, Agent: &writerTable},
-		{Name: "reviewer", Description: "Asks the user whether a note may be published.", Params: &reviewerArgs, Result: &reviewerReturns, Agent: &reviewerTable},
-		{Name: "shirker", Description: "Hands every task on to another of itself, until the depth limit stops it.", Params: &shirkerArgs, Agent: &shirkerTable},
-	},
-	Trees: []*table.Tree{
-		&agentLeadTree,
-		&agentWriterTree,
-		&agentReviewerTree,
-		&agentShirkerTree,
-	},
-	Sections: &sections,
+// Gets a release note written and signed off. Say what became of it.
+func RunLead(ctx context.Context, handlers Handlers, in LeadInput, opts ...agent.Option) (LeadResult, error) {
+	return LeadAgent(handlers, opts...).Run(ctx, in)
 }
 
-// sections holds the indexes, the search table and the schemas.
+// StreamLead is RunLead that yields text, calls and the partial result as they come.
+func StreamLead(ctx context.Context, handlers Handlers, in LeadInput, opts ...agent.Option) iter.Seq2[agent.Event[LeadResult], error] {
+	return LeadAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// LeadAgent returns the agent lead, for conversations and for runs that share their options.
+func LeadAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[LeadInput, LeadResult] {
+	return agent.New[LeadInput, LeadResult](Program, "lead", handlers, opts...)
+}
+
+// RunWriter runs the agent writer to its result.
 //
-//go:embed dendron.bin
-var sections table.Packed
+// Writes a release note of one sentence.
+func RunWriter(ctx context.Context, handlers Handlers, in WriterInput, opts ...agent.Option) (string, error) {
+	return WriterAgent(handlers, opts...).Run(ctx, in)
+}
 
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0xe3bd4869a2f125ee
+// StreamWriter is RunWriter that yields text, calls and the partial result as they come.
+func StreamWriter(ctx context.Context, handlers Handlers, in WriterInput, opts ...agent.Option) iter.Seq2[agent.Event[string], error] {
+	return WriterAgent(handlers, opts...).Stream(ctx, in)
+}
 
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)
+// WriterAgent returns the agent writer, for conversations and for runs that share their options.
+func WriterAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[WriterInput, string] {
+	return agent.New[WriterInput, string](Program, "writer", handlers, opts...)
+}
+
+// RunReviewer runs the agent reviewer to its result.
+//
+// Asks the user whether a note may be published.
+func RunReviewer(ctx context.Context, handlers Handlers, in ReviewerInput, opts ...agent.Option) (ReviewerResult, error) {
+	return ReviewerAgent(handlers, opts...).Run(ctx, in)
+}
+
+// StreamReviewer is RunReviewer that yields text, calls and the partial result as they come.
+func StreamReviewer(ctx context.Context, handlers Handlers, in ReviewerInput, opts ...agent.Option) iter.Seq2[agent.Event[ReviewerResult], error] {
+	return ReviewerAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// ReviewerAgent returns the agent reviewer, for conversations and for runs that share their options.
+func ReviewerAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[ReviewerInput, ReviewerResult] {
+	return agent.New[ReviewerInput, ReviewerResult](Program, "reviewer", handlers, opts...)
+}
+
+// RunShirker runs the agent shirker to its result.
+//
+// Hands every task on to another of itself, until the depth limit stops it.
+func RunShirker(ctx context.Context, handlers Handlers, in ShirkerInput, opts ...agent.Option) (string, error) {
+	return ShirkerAgent(handlers, opts...).Run(ctx, in)
+}
+
+// StreamShirker is RunShirker that yields text, calls and the partial result as they come.
+func StreamShirker(ctx context.Context, handlers Handlers, in ShirkerInput, opts ...agent.Option) iter.Seq2[agent.Event[string], error] {
+	return ShirkerAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// ShirkerAgent returns the agent shirker, for conversations and for runs that share their options.
+func ShirkerAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[ShirkerInput, string] {
+	return agent.New[ShirkerInput, string](Program, "shirker", handlers, opts...)
+}

@@ -2,65 +2,33 @@
 
 package team
 
-import (
-	"time"
-
-	"github.com/dendronc/dendron/runtime/table"
-)
-
-var leadTable = table.Agent{
-	Name: "lead",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Tree: "agent lead",
-	Finish: &table.Builtin{Name: "finish", Params: &table.Type{Kind: table.Record, Fields: []table.Field{
-		{Name: "note", Type: &table.StringType},
-		{Name: "published", Type: &table.BoolType},
-	}}, Definition: 7},
-	Limits: table.AgentLimits{MaxSteps: 20, Retries: 2},
+// LeadInput holds the arguments of lead.
+type LeadInput struct {
+	Change string `json:"change"`
 }
 
-var writerTable = table.Agent{
-	Name: "writer",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Tree:   "agent writer",
-	Limits: table.AgentLimits{Retries: 2},
+// LeadResult is the result of lead.
+type LeadResult struct {
+	Note      string `json:"note"`
+	Published bool   `json:"published"`
 }
 
-var reviewerTable = table.Agent{
-	Name:    "reviewer",
-	Command: &reviewerBackend,
-	Tree:    "agent reviewer",
-	Ask: &table.Builtin{Name: "ask_user", Params: &table.Type{Kind: table.Record, Fields: []table.Field{
-		{Name: "question", Type: &table.StringType},
-		{Name: "choices", Type: &table.Type{Kind: table.List, Elem: &table.StringType}, Optional: true},
-		{Name: "default", Type: &table.StringType, Optional: true},
-	}}, Definition: 8},
-	Limits: table.AgentLimits{MaxSteps: 20, Retries: 2, Timeout: 10 * time.Minute},
+// WriterInput holds the arguments of writer.
+type WriterInput struct {
+	Change string `json:"change"`
 }
 
-var reviewerBackend = table.Backend{
-	Name: "reviewer",
-	Command: []table.Setting{
-		{{Text: "sh"}},
-		{{Text: "review.sh"}},
-	},
+// ReviewerInput holds the arguments of reviewer.
+type ReviewerInput struct {
+	Note string `json:"note"`
 }
 
-var shirkerTable = table.Agent{
-	Name:    "shirker",
-	Command: &shirkerBackend,
-	Tree:    "agent shirker",
-	Limits:  table.AgentLimits{MaxSteps: 20, Retries: 2, MaxDepth: 2},
+// ReviewerResult is the result of reviewer.
+type ReviewerResult struct {
+	Approved bool `json:"approved"`
 }
 
-var shirkerBackend = table.Backend{
-	Name: "shirker",
-	Command: []table.Setting{
-		{{Text: "sh"}},
-		{{Text: "shirk.sh"}},
-	},
+// ShirkerInput holds the arguments of shirker.
+type ShirkerInput struct {
+	Task string `json:"task"`
 }

@@ -4,10 +4,11 @@ package triage
 
 import (
 	"context"
-	_ "embed"
+	"iter"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/flow"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -32,56 +33,70 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// RunClassify runs the agent classify to its result.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolSearchHelp = iota
-	toolEscalate
-	toolClassify
-	toolAssistant
-	toolTriage
-	toolBacklog
-)
-
-var program = table.Program{
-	Package:     "triage",
-	Fingerprint: "29dcf8a455aa8c36",
-	Tools: []table.Tool{
-		{Name: "search_help", Description: "Searches the help pages.", Params: &searchHelpArgs, Result: &searchHelpReturns, ReadOnly: true, Handler: callSearchHelp},
-		{Name: "escalate", Description: "Hands the conversation to a person.", Params: &escalateArgs, Handler: callEscalate},
-		{Name: "classify", Description: "Says how pressing a ticket is.", Params: &classifyArgs, Result: &classifyReturns, Agent: &classifyTable},
-		{Name: "assistant", Description: "Answers one customer message.", Params: &assistantArgs, Result: &replyType, Agent: &assistantTable},
-		{Name: "triage", Description: "Answers a ticket, or hands it to a person if it is urgent.", Params: &triageArgs, Result: &replyType, Flow: &triageTable},
-		{Name: "backlog", Description: "Triages a batch of tickets, and counts those that still need a person.", Params: &backlogArgs, Result: &table.IntType, Flow: &backlogTable},
-	},
-	Trees: []*table.Tree{
-		&agentClassifyTree,
-		&agentAssistantTree,
-	},
-	Sections: &sections,
+// Says how pressing a ticket is.
+func RunClassify(ctx context.Context, handlers Handlers, in ClassifyInput, opts ...agent.Option) (ClassifyResult, error) {
+	return ClassifyAgent(handlers, opts...).Run(ctx, in)
 }
 
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// StreamClassify is RunClassify that yields text, calls and the partial result as they come.
+func StreamClassify(ctx context.Context, handlers Handlers, in ClassifyInput, opts ...agent.Option) iter.Seq2[agent.Event[ClassifyResult], error] {
+	return ClassifyAgent(handlers, opts...).Stream(ctx, in)
 }
 
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0xd55f5dc657225e72
+// ClassifyAgent returns the agent classify, for conversations and for runs that share their options.
+func ClassifyAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[ClassifyInput, ClassifyResult] {
+	return agent.New[ClassifyInput, ClassifyResult](Program, "classify", handlers, opts...)
+}
 
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)
+// RunAssistant runs the agent assistant to its result.
+//
+// Answers one customer message.
+func RunAssistant(ctx context.Context, handlers Handlers, in AssistantInput, opts ...agent.Option) (Reply, error) {
+	return AssistantAgent(handlers, opts...).Run(ctx, in)
+}
+
+// StreamAssistant is RunAssistant that yields text, calls and the partial result as they come.
+func StreamAssistant(ctx context.Context, handlers Handlers, in AssistantInput, opts ...agent.Option) iter.Seq2[agent.Event[Reply], error] {
+	return AssistantAgent(handlers, opts...).Stream(ctx, in)
+}
+
+// AssistantAgent returns the agent assistant, for conversations and for runs that share their options.
+func AssistantAgent(handlers Handlers, opts ...agent.Option) *agent.Agent[AssistantInput, Reply] {
+	return agent.New[AssistantInput, Reply](Program, "assistant", handlers, opts...)
+}
+
+// RunTriage runs the flow triage to its result.
+//
+// Answers a ticket, or hands it to a person if it is urgent.
+func RunTriage(ctx context.Context, handlers Handlers, in TriageInput, opts ...flow.Option) (Reply, error) {
+	return TriageFlow(handlers, opts...).Run(ctx, in)
+}
+
+// StreamTriage is RunTriage that yields its events as they happen.
+func StreamTriage(ctx context.Context, handlers Handlers, in TriageInput, opts ...flow.Option) iter.Seq2[flow.Event, error] {
+	return TriageFlow(handlers, opts...).Stream(ctx, in)
+}
+
+// TriageFlow returns the flow triage, for runs in the background and for runs that share their options.
+func TriageFlow(handlers Handlers, opts ...flow.Option) *flow.Flow[TriageInput, Reply] {
+	return flow.New[TriageInput, Reply](Program, "triage", handlers, opts...)
+}
+
+// RunBacklog runs the flow backlog to its result.
+//
+// Triages a batch of tickets, and counts those that still need a person.
+func RunBacklog(ctx context.Context, handlers Handlers, in BacklogInput, opts ...flow.Option) (int64, error) {
+	return BacklogFlow(handlers, opts...).Run(ctx, in)
+}
+
+// StreamBacklog is RunBacklog that yields its events as they happen.
+func StreamBacklog(ctx context.Context, handlers Handlers, in BacklogInput, opts ...flow.Option) iter.Seq2[flow.Event, error] {
+	return BacklogFlow(handlers, opts...).Stream(ctx, in)
+}
+
+// BacklogFlow returns the flow backlog, for runs in the background and for runs that share their options.
+func BacklogFlow(handlers Handlers, opts ...flow.Option) *flow.Flow[BacklogInput, int64] {
+	return flow.New[BacklogInput, int64](Program, "backlog", handlers, opts...)
+}

@@ -2,45 +2,44 @@
 
 package triage
 
-import (
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Reply struct {
 	Text     string `json:"text"`
 	Resolved bool   `json:"resolved"`
 }
 
-var replyType = table.Type{Kind: table.Record, Name: "Reply", Fields: []table.Field{
-	{Name: "text", Type: &table.StringType},
-	{Name: "resolved", Type: &table.BoolType},
-}}
-
-var classifyTable = table.Agent{
-	Name: "classify",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Tree: "agent classify",
-	Finish: &table.Builtin{Name: "finish", Params: &table.Type{Kind: table.Record, Fields: []table.Field{
-		{Name: "urgent", Type: &table.BoolType},
-	}}, Definition: 6},
-	Limits: table.AgentLimits{Retries: 2},
+// SearchHelpInput holds the arguments of search_help.
+type SearchHelpInput struct {
+	Query string `json:"query"`
+	// The default is 5.
+	Limit int64 `json:"limit"`
 }
 
-var assistantTable = table.Agent{
-	Name: "assistant",
-	Models: []table.Setting{
-		{{Env: "MODEL"}},
-	},
-	Prompts: []table.PromptUse{
-		{Text: &table.Expr{
-			Source: "You are a concise support agent.",
-			Value:  func(s *table.Scope) jsonv.Value { return `"You are a concise support agent."` },
-		}},
-	},
-	Tree:   "agent assistant",
-	Finish: &table.Builtin{Name: "finish", Params: &replyType, Definition: 7},
-	Limits: table.AgentLimits{Retries: 2},
+// EscalateInput holds the arguments of escalate.
+type EscalateInput struct {
+	Summary string `json:"summary"`
+}
+
+// ClassifyInput holds the arguments of classify.
+type ClassifyInput struct {
+	Ticket string `json:"ticket"`
+}
+
+// ClassifyResult is the result of classify.
+type ClassifyResult struct {
+	Urgent bool `json:"urgent"`
+}
+
+// AssistantInput holds the arguments of assistant.
+type AssistantInput struct {
+	Message string `json:"message"`
+}
+
+// TriageInput holds the arguments of triage.
+type TriageInput struct {
+	Ticket string `json:"ticket"`
+}
+
+// BacklogInput holds the arguments of backlog.
+type BacklogInput struct {
+	Tickets []string `json:"tickets"`
 }

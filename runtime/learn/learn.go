@@ -7,7 +7,6 @@ package learn
 import (
 	"cmp"
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -69,16 +68,10 @@ type Learner struct {
 }
 
 // New returns a learner for a generated package, given its Program and Sources, with what the config has kept.
-func New(ctx context.Context, program *runtime.Program, sources table.Sources, config Config) (*Learner, error) {
-	if sources == "" {
-		return nil, errors.New("learning needs the Sources of the generated package")
-	}
-	base, err := compiler.Load(".", compiler.Options{FS: embed.FS{}, Overlay: maps.Collect(sources.All()), Cache: &load.Cache{}})
+func New(ctx context.Context, program *runtime.Program, sources table.AnySources, config Config) (*Learner, error) {
+	base, err := compileGenerated(program, sources)
 	if err != nil {
 		return nil, err
-	}
-	if base.Tables.Package != program.Package || base.Tables.Fingerprint != program.Fingerprint {
-		return nil, fmt.Errorf("these are not the sources of this build of package %s; run go generate", program.Package)
 	}
 	return open(ctx, base, program, config)
 }

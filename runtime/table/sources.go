@@ -1,12 +1,89 @@
 package table
 
-import "iter"
+import (
+	"embed"
+	"maps"
+	"path"
+	"strings"
+)
 
-// Sources is the embedded file that holds the source of a package and of every package that it imports.
+// AnySources is the Sources variable of a generated package, from which package learn compiles the package again.
+// It is a SourceFolder, or a Sources if the package was generated for contract 1.
+type AnySources interface {
+	// Files returns the text of every file of the package and of all that it imports. A path has slashes and starts
+	// from the package's folder, as "../billing/a.dendron" does.
+	Files() map[string]string
+	// Fits reports whether the package was generated from files with this digest.
+	Fits(digest string) bool
+
+	// filesWithoutImports may leave out imported files, so that a chain of imports is read only once.
+	filesWithoutImports() map[string]string
+}
+
+// SourceFolder gives a generated package's source files as they were when the Go program was built.
+// They may have been edited since the package was generated, which Digest shows.
+type SourceFolder struct {
+	Digest   string
+	Embedded *embed.FS      // the folder's own files
+	Imports  []SourceImport // direct and indirect, of those packages that the Go code imports too
+	Copies   []SourceCopy   // all other files
+}
+
+// SourceImport is an imported package that brings its own files.
+type SourceImport struct {
+	Dir     string
+	Sources AnySources
+}
+
+// SourceCopy is a file that go:embed cannot reach, written out in generated code.
+type SourceCopy struct {
+	Path  string
+	Lines []string
+}
+
+// Files implements AnySources.
+func (f SourceFolder) Files() map[string]string {
+	files := f.filesWithoutImports()
+	for _, imported := range f.Imports {
+		for name, text := range imported.Sources.filesWithoutImports() {
+			if path.Dir(name) == "." {
+				files[path.Join(imported.Dir, name)] = text
+			}
+		}
+	}
+	return files
+}
+
+// Fits implements AnySources.
+func (f SourceFolder) Fits(digest string) bool { return digest == f.Digest }
+
+func (f SourceFolder) filesWithoutImports() map[string]string {
+	files := map[string]string{}
+	// An embed.FS is in memory, and cannot fail to read what it lists.
+	entries, _ := f.Embedded.ReadDir(".")
+	for _, entry := range entries {
+		text, _ := f.Embedded.ReadFile(entry.Name())
+		files[entry.Name()] = string(text)
+	}
+	for _, file := range f.Copies {
+		files[file.Path] = strings.Join(file.Lines, "\n")
+	}
+	return files
+}
+
+// Sources is the file dendron_sources.bin, which code generated for contract 1 embeds: an Index from path to text.
 type Sources string
 
-// PackSources builds a Sources. Each path has slashes and starts from the package's folder, as "../billing/a.dendron" does.
-func PackSources(files map[string]string) Sources { return Sources(PackedHeader + PackIndex(files)) }
+// Files implements AnySources.
+func (s Sources) Files() map[string]string {
+	body, hasHeader := strings.CutPrefix(string(s), PackedHeader)
+	if !hasHeader {
+		return nil
+	}
+	return maps.Collect(Index(body).All())
+}
 
-// All yields the path and the text of every file, in the order of the paths.
-func (s Sources) All() iter.Seq2[string, string] { return Index(s[len(PackedHeader):]).All() }
+// Fits is always true, since the file was written together with the code.
+func (Sources) Fits(string) bool { return true }
+
+func (s Sources) filesWithoutImports() map[string]string { return s.Files() }

@@ -4,10 +4,8 @@ package desk
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -34,49 +32,7 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
-//
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolOpenTicket = iota
-	toolSearchHelp
-	toolEscalate
-)
-
-var program = table.Program{
-	Package:     "desk",
-	Fingerprint: "6356e0ffb8ede21d",
-	Tools: []table.Tool{
-		{Name: "open_ticket", Description: "Opens a support ticket.", Params: &openTicketArgs, Result: &openTicketReturns, Handler: callOpenTicket},
-		{Name: "search_help", Description: "Searches the help pages.", Params: &searchHelpArgs, ReadOnly: true, Handler: callSearchHelp},
-		{Name: "escalate", Description: "Hands the conversation to a person.", Params: &escalateArgs, Handler: callEscalate},
-	},
-	Trees: []*table.Tree{
-		&intakeTree,
-	},
-	Sections: &sections,
+// StartIntake starts a walk of the tree intake.
+func StartIntake(handlers Handlers, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("intake", nil, handlers, opts...)
 }
-
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
-}
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x046cd081fa0ee0c6
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

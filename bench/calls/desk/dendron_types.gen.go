@@ -2,11 +2,6 @@
 
 package desk
 
-import (
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Priority string
 
 // The values of Priority.
@@ -16,4 +11,34 @@ const (
 	PriorityUrgent Priority = "urgent"
 )
 
-var priorityType = table.Type{Kind: table.Enum, Name: "Priority", Values: []jsonv.Value{`"low"`, `"normal"`, `"urgent"`}}
+// OpenTicketInput holds the arguments of open_ticket.
+type OpenTicketInput struct {
+	CustomerID string                     `json:"customer_id"`
+	Title      string                     `json:"title"`
+	Priority   Priority                   `json:"priority"`
+	Labels     []string                   `json:"labels"`
+	Body       *string                    `json:"body,omitzero"`
+	Items      []OpenTicketInputItemsItem `json:"items,omitzero"`
+}
+
+// OpenTicketInputItemsItem is an item of the type of OpenTicketInput.Items.
+type OpenTicketInputItemsItem struct {
+	SKU   string  `json:"sku"`
+	Count int64   `json:"count"`
+	Price float64 `json:"price"`
+}
+
+// OpenTicketResult is the result of open_ticket.
+type OpenTicketResult struct {
+	Accepted bool `json:"accepted"`
+}
+
+// SearchHelpInput holds the arguments of search_help.
+type SearchHelpInput struct {
+	Query string `json:"query"`
+}
+
+// EscalateInput holds the arguments of escalate.
+type EscalateInput struct {
+	Summary string `json:"summary"`
+}

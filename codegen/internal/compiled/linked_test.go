@@ -46,6 +46,9 @@ func TestAProgramLinksLittle(t *testing.T) {
 			t.Errorf("the program links %s", module.Path)
 		}
 	}
+	if !bytes.Contains(walker, []byte("simple.(*Rule).Check")) || bytes.Contains(walker, []byte("regexp.compile")) {
+		t.Error("the program should check its simple patterns without the regexp engine")
+	}
 	if !bytes.Contains(walker, []byte("Pays money back at once.")) || bytes.Contains(walker, []byte("only a damaged item is refunded")) {
 		t.Error("the program should hold its descriptions, but not Sources, which it does not use")
 	}
@@ -82,7 +85,7 @@ func TestGeneratedPackagesPassVet(t *testing.T) {
 }
 
 func TestCodeThatDoesNotFitDoesNotCompile(t *testing.T) {
-	path := must(filepath.Abs(goldens + "billing/dendron.gen.go"))
+	path := must(filepath.Abs(goldens + "billing/dendron_tables.gen.go"))
 	current := string(must(os.ReadFile(path)))
 	writtenFor := func(contract int) string {
 		return strings.NewReplacer(

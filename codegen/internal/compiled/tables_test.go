@@ -3,7 +3,6 @@ package compiled
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -87,7 +86,7 @@ func TestSourcesHoldImportedPackages(t *testing.T) {
 		}
 		want[path] = text
 	}
-	if diff := cmp.Diff(want, maps.Collect(shop.Sources.All())); diff != "" {
+	if diff := cmp.Diff(want, shop.Sources.Files()); diff != "" {
 		t.Errorf("Sources (-want +got):\n%s", diff)
 	}
 }

@@ -4,10 +4,8 @@ package desk
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -34,49 +32,14 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
-//
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolLookupOrder = iota
-	toolTrackShipment
-	toolProcessReturn
-)
-
-var program = table.Program{
-	Package:     "desk",
-	Fingerprint: "6ec4d2a953578a03",
-	Tools: []table.Tool{
-		{Name: "lookup_order", Description: "Retrieves an order and says how far it has come.", Tags: []string{"orders"}, Params: &lookupOrderArgs, Result: &lookupOrderReturns, ReadOnly: true, Handler: callLookupOrder},
-		{Name: "track_shipment", Description: "Says where a package is now, and when it will arrive.", Tags: []string{"shipping"}, Params: &trackShipmentArgs, ReadOnly: true, Handler: callTrackShipment},
-		{Name: "process_return", Description: "Starts the return of a delivered order.", Tags: []string{"returns"}, Params: &processReturnArgs, Handler: callProcessReturn},
-	},
-	Trees: []*table.Tree{
-		&supportTree,
-	},
-	Sections: &sections,
+// RenderAgent returns the text of the prompt agent.
+func RenderAgent(params AgentParams) (string, error) {
+	return runtime.Render(&agentPrompt, params)
 }
 
-// sections holds the indexes, the search table and the schemas.
+// StartSupport starts a walk of the tree support.
 //
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// Look the order up. Track it while it travels; once it has arrived, it can be returned.
+func StartSupport(handlers Handlers, params SupportParams, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("support", params, handlers, opts...)
 }
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x604d7c09b1ab1ff4
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

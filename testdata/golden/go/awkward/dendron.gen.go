@@ -4,10 +4,8 @@ package awkward
 
 import (
 	context2 "context"
-	_ "embed"
 
 	runtime2 "github.com/dendronc/dendron/runtime"
-	table2 "github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -33,52 +31,17 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime2.Option) (*runtime2
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
-//
-//go:embed dendron_sources.bin
-var Sources table2.Sources
-
-// The tools of program2, in order.
-const (
-	toolSend = iota
-	tool送る
-	toolReadByte
-	toolRange
-)
-
-var program2 = table2.Program{
-	Package:     "func",
-	Fingerprint: "6de29050949e6ddb",
-	Tools: []table2.Tool{
-		{Name: "send", Description: "*/ `\"\\ %d", Params: &sendArgs, Result: &notesType, Handler: callSend2},
-		{Name: "送る", Alias: "_d4cd95", Params: &x送るArgs, Handler: callX送る},
-		{Name: "read_byte", Params: &readByteArgs, Handler: callReadByte},
-		{Name: "range", Params: &rangeArgs, Handler: callRange},
-	},
-	Trees: []*table2.Tree{
-		&programTree,
-		&startTree,
-	},
-	Sections: &sections2,
+// RenderGo returns the text of the prompt go.
+func RenderGo(params GoParams) (string, error) {
+	return runtime2.Render(&goPrompt, params)
 }
 
-// sections2 holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections2 table2.Packed
-
-// asHandlers2 is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers2(handlers any) Handlers {
-	return handlers.(Handlers)
+// StartProgram starts a walk of the tree program.
+func StartProgram(handlers Handlers, opts ...runtime2.Option) (*runtime2.Walk, error) {
+	return Program.Start("program", nil, handlers, opts...)
 }
 
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x3599daa9b30bea0a
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table2.OldestContract // too old for the runtime: run go generate
-	_ uint = table2.Contract - 2       // too new for the runtime: upgrade it
-)
+// StartStart starts a walk of the tree start.
+func StartStart(handlers Handlers, opts ...runtime2.Option) (*runtime2.Walk, error) {
+	return Program.Start("start", nil, handlers, opts...)
+}

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 
 	"github.com/dendronc/dendron/runtime/gojson"
-	jsonv2 "github.com/dendronc/dendron/runtime/jsonv"
-	table2 "github.com/dendronc/dendron/runtime/table"
 )
 
 type ProgramType2 struct {
@@ -17,14 +15,6 @@ type ProgramType2 struct {
 	X名前   string  `json:"名前"`
 	Größe float64 `json:"größe"`
 }
-
-var programType = table2.Type{Kind: table2.Record, Name: "Program", Fields: []table2.Field{
-	{Name: "type", Type: &table2.StringType},
-	{Name: "func", Type: &table2.IntType},
-	{Name: "_2fa", Type: &table2.BoolType},
-	{Name: "名前", Alias: "_7ec262", Type: &table2.StringType},
-	{Name: "größe", Alias: "gr_e", Type: &table2.FloatType},
-}}
 
 type ProgramType struct {
 	Extra        string `json:"extra"`
@@ -43,30 +33,15 @@ func (v *ProgramType) UnmarshalJSON(data []byte) error {
 	return gojson.Unmarshal(&programTypeType, data, v)
 }
 
-var programTypeType = table2.Type{Kind: table2.Record, Name: "ProgramType", Fields: []table2.Field{
-	{Name: "extra", Type: &table2.StringType},
-	{Name: "marshal_json", Type: &table2.StringType},
-}, Open: true}
-
 type HandlersType []string
-
-var handlersType = table2.Type{Kind: table2.List, Name: "Handlers", Elem: &table2.StringType}
 
 type SendInput struct {
 	Taken bool `json:"taken"`
 }
 
-var sendInputType = table2.Type{Kind: table2.Record, Name: "SendInput", Fields: []table2.Field{
-	{Name: "taken", Type: &table2.BoolType},
-}}
-
 type Table struct {
 	Context string `json:"context"`
 }
-
-var tableType = table2.Type{Kind: table2.Record, Name: "table", Fields: []table2.Field{
-	{Name: "context", Type: &table2.StringType},
-}}
 
 type Level string
 
@@ -77,15 +52,9 @@ const (
 	Level2    Level = ""
 )
 
-var levelType = table2.Type{Kind: table2.Enum, Name: "Level", Values: []jsonv2.Value{`"low"`, `"high"`, `""`}}
-
 type LevelLow struct {
 	Clash bool `json:"clash"`
 }
-
-var levelLowType = table2.Type{Kind: table2.Record, Name: "LevelLow", Fields: []table2.Field{
-	{Name: "clash", Type: &table2.BoolType},
-}}
 
 // Closes a comment */ and opens /* one, with `backquotes` and “curly” quotes.
 // \+build ignore
@@ -118,9 +87,32 @@ func (v *Notes) UnmarshalJSON(data []byte) error {
 	return gojson.Unmarshal(&notesType, data, v)
 }
 
-var notesType = table2.Type{Kind: table2.Record, Name: "Notes", Fields: []table2.Field{
-	{Name: "a`b", Alias: "a_b", Type: &table2.StringType},
-	{Name: `a"b\c`, Alias: "a_b_c", Type: &table2.StringType},
-	{Name: "-", Alias: "_3973e0", Type: &table2.StringType},
-	{Name: "\ufeff\x00\n", Alias: "_be2669", Type: &table2.StringType, Default: "\"\ufeff\\u0000`\\n//go:generate rm -r .\\n\u202e\""},
-}}
+// SendInput2 holds the arguments of send.
+type SendInput2 struct {
+	Notes   Notes         `json:"notes"`
+	Level   Level         `json:"level"`
+	Program *ProgramType2 `json:"program,omitzero"`
+	Other   *ProgramType  `json:"other,omitzero"`
+}
+
+// X送るInput holds the arguments of 送る.
+type X送るInput struct {
+	X名前 string `json:"名前"`
+}
+
+// ReadByteInput holds the arguments of read_byte.
+type ReadByteInput struct{}
+
+// RangeInput holds the arguments of range.
+type RangeInput struct {
+	Select SendInput    `json:"select"`
+	T      Table        `json:"t"`
+	H      HandlersType `json:"h"`
+	Low    LevelLow     `json:"low"`
+}
+
+// GoParams holds the parameters of the prompt go.
+type GoParams struct {
+	// Nil means "`\u0000".
+	Value *string `json:"value,omitzero"`
+}

@@ -4,11 +4,8 @@ package billing
 
 import (
 	"context"
-	_ "embed"
-	"time"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // Handlers runs the tools. A method is called only when the walk offers its tool and the arguments have passed
@@ -35,49 +32,12 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
-//
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolCharge = iota
-	toolBalance
-	toolAudit
-)
-
-var program = table.Program{
-	Package:     "billing",
-	Fingerprint: "c2cdf0aa49ef8e28",
-	Tools: []table.Tool{
-		{Name: "charge", Description: "Takes a payment.", Params: &chargeArgs, Result: &chargeReturns, Destructive: true, Timeout: 30 * time.Second, Confirm: table.Confirm{Needed: true}, Handler: callCharge},
-		{Name: "balance", Description: "Says how much is owed.", Params: &balanceArgs, Result: &moneyType, ReadOnly: true, Handler: callBalance},
-		{Name: "audit", Description: "No tree of the shop uses this, so the shop needs no handler for it.", Params: &auditArgs, Handler: callAudit},
-	},
-	Trees: []*table.Tree{
-		&payTree,
-	},
-	Sections: &sections,
+// RenderThanks returns the text of the prompt thanks.
+func RenderThanks(params ThanksParams) (string, error) {
+	return runtime.Render(&thanksPrompt, params)
 }
 
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// StartPay starts a walk of the tree pay.
+func StartPay(handlers Handlers, params PayParams, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("pay", params, handlers, opts...)
 }
-
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x0d49a334731ddda2
-
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
-)

@@ -2,11 +2,6 @@
 
 package billing
 
-import (
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
-)
-
 type Currency string
 
 // The values of Currency.
@@ -15,15 +10,41 @@ const (
 	CurrencyUsd Currency = "usd"
 )
 
-var currencyType = table.Type{Kind: table.Enum, Name: "Currency", Values: []jsonv.Value{`"eur"`, `"usd"`}}
-
 // An amount, in the currency's smallest unit.
 type Money struct {
 	Cents    int64    `json:"cents"`
 	Currency Currency `json:"currency"`
 }
 
-var moneyType = table.Type{Kind: table.Record, Name: "Money", Fields: []table.Field{
-	{Name: "cents", Type: &table.Type{Kind: table.Int, Limits: &table.Limits{Min: "0"}}},
-	{Name: "currency", Type: &currencyType},
-}}
+// ChargeInput holds the arguments of charge.
+type ChargeInput struct {
+	Amount Money           `json:"amount"`
+	Card   ChargeInputCard `json:"card"`
+}
+
+// ChargeInputCard is the type of ChargeInput.Card.
+type ChargeInputCard struct {
+	Number string  `json:"number"`
+	Cvc    *string `json:"cvc,omitzero"`
+}
+
+// ChargeResult is the result of charge.
+type ChargeResult struct {
+	Receipt string `json:"receipt"`
+}
+
+// BalanceInput holds the arguments of balance.
+type BalanceInput struct{}
+
+// AuditInput holds the arguments of audit.
+type AuditInput struct{}
+
+// ThanksParams holds the parameters of the prompt thanks.
+type ThanksParams struct {
+	Name string `json:"name"`
+}
+
+// PayParams holds the parameters of the tree pay.
+type PayParams struct {
+	Cents int64 `json:"cents"`
+}

@@ -4,12 +4,9 @@ package shop
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
-	"time"
 
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via"
 	"github.com/dendronc/dendron/runtime/via/servers"
 	"github.com/dendronc/dendron/testdata/golden/go/billing"
@@ -46,65 +43,26 @@ func Resume(saved []byte, handlers Handlers, opts ...runtime.Option) (*runtime.W
 	return Program.Resume(saved, handlers, opts...)
 }
 
-// Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
+// RenderWelcome returns the text of the prompt welcome.
 //
-//go:embed dendron_sources.bin
-var Sources table.Sources
-
-// The tools of program, in order.
-const (
-	toolFindOrder = iota
-	toolEcho
-	toolNewest
-	toolPack
-	toolReadManual
-	toolCountStock
-	toolCharge
-	toolBalance
-)
-
-var program = table.Program{
-	Package:     "shop",
-	Fingerprint: "c50a8a5c4d43dc19",
-	Tools: []table.Tool{
-		{Name: "find_order", Description: "Finds an order.", Tags: []string{"orders"}, Params: &findOrderArgs, Result: &orderType, ReadOnly: true, Handler: callFindOrder},
-		{Name: "echo", Description: "Returns its arguments, to show every kind of type.", Params: &echoArgs, Result: &table.JSONType, ReadOnly: true, Handler: callEcho},
-		{Name: "newest", Params: &newestArgs, Result: &newestReturns, ReadOnly: true, Handler: callNewest},
-		{Name: "pack", Tags: []string{"writes"}, Params: &packArgs, Result: &packReturns, Confirm: table.Confirm{Needed: true, When: &table.Expr{
-			Source: "args.count > 100",
-			Holds:  func(s *table.Scope) bool { return s.Args.Field("count").Int() > 100 },
-		}}, Handler: callPack},
-		{Name: "read_manual", Params: &readManualArgs, Via: &table.Via{Backend: &filesBackend}},
-		{Name: "count_stock", Params: &countStockArgs, Result: &countStockReturns, Via: &table.Via{Backend: &stockBackend, Method: "GET", Path: "/stock/{sku}", Places: []table.Place{table.InPath, table.InQuery}}},
-		{Name: "charge", Description: "Takes a payment.", Params: &chargeArgs, Result: &chargeReturns, Destructive: true, Timeout: 30 * time.Second, Confirm: table.Confirm{Needed: true}, Handler: callCharge},
-		{Name: "balance", Description: "Says how much is owed.", Params: &balanceArgs, Result: &moneyType, ReadOnly: true, Handler: callBalance},
-	},
-	Trees: []*table.Tree{
-		&checkoutTree,
-		&browseTree,
-	},
-	Sections: &sections,
-	Backends: &Backends,
+// Greets a customer.
+func RenderWelcome(params WelcomeParams) (string, error) {
+	return runtime.Render(&welcomePrompt, params)
 }
 
-// sections holds the indexes, the search table and the schemas.
-//
-//go:embed dendron.bin
-var sections table.Packed
-
-// asHandlers is one function because a type assertion for each tool would slow the build.
-//
-//go:noinline
-func asHandlers(handlers any) Handlers {
-	return handlers.(Handlers)
+// RenderGoodbye returns the text of the prompt goodbye.
+func RenderGoodbye() (string, error) {
+	return runtime.Render(&goodbyePrompt, nil)
 }
 
-// TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x08c9ec1b8d5c586f
+// StartCheckout starts a walk of the tree checkout.
+//
+// Finds the order, and then takes payment.
+func StartCheckout(handlers Handlers, params CheckoutParams, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("checkout", params, handlers, opts...)
+}
 
-// One of these overflows if this code does not fit what it is built with.
-const (
-	_ uint = 2 - table.OldestContract                    // too old for the runtime: run go generate
-	_ uint = table.Contract - 2                          // too new for the runtime: upgrade it
-	_ uint = -(billing.TypesDigest ^ 0x0d49a334731ddda2) // billing has changed: run go generate in both packages
-)
+// StartBrowse starts a walk of the tree browse.
+func StartBrowse(handlers Handlers, opts ...runtime.Option) (*runtime.Walk, error) {
+	return Program.Start("browse", nil, handlers, opts...)
+}

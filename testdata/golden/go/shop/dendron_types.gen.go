@@ -3,11 +3,9 @@
 package shop
 
 import (
-	"github.com/dendronc/dendron/runtime/eval"
+	"encoding/json"
+
 	"github.com/dendronc/dendron/runtime/gojson"
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/pattern/simple"
-	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/testdata/golden/go/billing"
 )
 
@@ -22,17 +20,9 @@ const (
 	StatusDelivered Status = "delivered"
 )
 
-var statusType = table.Type{Kind: table.Enum, Name: "Status", Values: []jsonv.Value{`"pending"`, `"in transit"`, `"delivered"`}}
-
 type Email = string
 
-var emailType = table.Type{Kind: table.String, Name: "Email", Limits: &table.Limits{Format: "email"}}
-
 type SKUs []string
-
-var skUsType = table.Type{Kind: table.List, Name: "Skus", Elem: &table.Type{Kind: table.String, Limits: &table.Limits{Pattern: &simple.Rule{Source: "^[A-Z]+$", Runs: []simple.Run{
-	{Set: "A-Z", Min: 1, Max: -1},
-}, ToEnd: true}}}, Limits: &table.Limits{MinLen: 1}}
 
 type Circle struct {
 	// Always "circle".
@@ -40,21 +30,11 @@ type Circle struct {
 	Radius float64 `json:"radius"`
 }
 
-var circleType = table.Type{Kind: table.Record, Name: "Circle", Fields: []table.Field{
-	{Name: "kind", Type: &table.Type{Kind: table.Enum, Values: []jsonv.Value{`"circle"`}}},
-	{Name: "radius", Type: &table.Type{Kind: table.Float, Limits: &table.Limits{Above: "0"}}},
-}}
-
 type Square struct {
 	// Always "square".
 	Kind string  `json:"kind"`
 	Side float64 `json:"side"`
 }
-
-var squareType = table.Type{Kind: table.Record, Name: "Square", Fields: []table.Field{
-	{Name: "kind", Type: &table.Type{Kind: table.Enum, Values: []jsonv.Value{`"square"`}}},
-	{Name: "side", Type: &table.FloatType},
-}}
 
 // The outline of a parcel.
 //
@@ -74,11 +54,6 @@ func (v *Shape) UnmarshalJSON(data []byte) error {
 	return gojson.Unmarshal(&shapeType, data, v)
 }
 
-var shapeType = table.Type{Kind: table.Union, Name: "Shape", Variants: []*table.Type{
-	&circleType,
-	&squareType,
-}}
-
 // Categories nest.
 type Category struct {
 	Name   string    `json:"name"`
@@ -86,12 +61,6 @@ type Category struct {
 	// The default is [].
 	Children []Category `json:"children"`
 }
-
-var categoryType = table.Type{Kind: table.Record, Name: "Category", Fields: []table.Field{
-	{Name: "name", Type: &table.StringType},
-	{Name: "parent", Type: &table.Type{Kind: table.Ref, Ref: categoryRef{}}, Optional: true},
-	{Name: "children", Type: &table.Type{Kind: table.List, Elem: &table.Type{Kind: table.Ref, Ref: categoryRef{}}}, Default: "[]"},
-}}
 
 // At most one field is set.
 type Outline struct {
@@ -109,11 +78,6 @@ func (v *Outline) UnmarshalJSON(data []byte) error {
 	return gojson.Unmarshal(&outlineType, data, v)
 }
 
-var outlineType = table.Type{Kind: table.Union, Name: "Outline", Variants: []*table.Type{
-	&table.StringType,
-	{Kind: table.List, Elem: &table.Type{Kind: table.Ref, Ref: outlineRef{}}},
-}}
-
 type Order struct {
 	ID      string           `json:"id"`
 	Status  Status           `json:"status"`
@@ -129,69 +93,98 @@ type OrderLinesItem struct {
 	Count int64 `json:"count"`
 }
 
-var orderType = table.Type{Kind: table.Record, Name: "Order", Fields: []table.Field{
-	{Name: "id", Type: &table.StringType},
-	{Name: "status", Type: &statusType},
-	{Name: "price", Type: &moneyType},
-	{Name: "contact", Type: &table.Type{Kind: table.Union, Variants: []*table.Type{
-		&emailType,
-		&table.NullType,
-	}}},
-	{Name: "lines", Type: &table.Type{Kind: table.List, Elem: &table.Type{Kind: table.Record, Fields: []table.Field{
-		{Name: "sku", Type: &table.StringType},
-		{Name: "count", Type: &table.IntType, Default: "1"},
-	}}}},
-}}
-
-var moneyType = table.Type{Kind: table.Record, Name: "Money", Fields: []table.Field{
-	{Name: "cents", Type: &table.Type{Kind: table.Int, Limits: &table.Limits{Min: "0"}}},
-	{Name: "currency", Type: &currencyType},
-}}
-
-var currencyType = table.Type{Kind: table.Enum, Name: "Currency", Values: []jsonv.Value{`"eur"`, `"usd"`}}
-
-// categoryRef lets categoryType mention itself.
-type categoryRef struct{}
-
-func (categoryRef) DendronType() *table.Type {
-	return &categoryType
+// FindOrderInput holds the arguments of find_order.
+type FindOrderInput struct {
+	// As printed on the receipt.
+	OrderID string `json:"order_id"`
 }
 
-// outlineRef lets outlineType mention itself.
-type outlineRef struct{}
-
-func (outlineRef) DendronType() *table.Type {
-	return &outlineType
+// EchoInput holds the arguments of echo.
+type EchoInput struct {
+	Shape    *Shape    `json:"shape,omitzero"`
+	Category *Category `json:"category,omitzero"`
+	Outline  *Outline  `json:"outline,omitzero"`
+	SKUs     SKUs      `json:"skus,omitzero"`
+	// One of "s", "m", "l".
+	// The default is "m".
+	Size  string          `json:"size"`
+	Width *EchoInputWidth `json:"width,omitzero"`
+	// One of 1, 1.5.
+	Ratio  *float64         `json:"ratio,omitzero"`
+	Stock  map[string]int64 `json:"stock,omitzero"`
+	Note   json.RawMessage  `json:"note,omitzero"`
+	Labels *EchoInputLabels `json:"labels,omitzero"`
+	Filter *EchoInputFilter `json:"filter,omitzero"`
 }
 
-var thanksPrompt = table.Prompt{Name: "thanks", Params: &table.Type{Kind: table.Record, Fields: []table.Field{
-	{Name: "name", Type: &table.StringType},
-}}, Text: &table.Expr{
-	Source: "Thank {{ name }} for paying.",
-	Value: func(s *table.Scope) jsonv.Value {
-		var w eval.Work
-		return jsonv.Text(w.Concat("Thank ", s.Var("name").Text(), " for paying."))
-	},
-}}
-
-var filesBackend = table.Backend{
-	Name: "files",
-	Command: []table.Setting{
-		{{Text: "npx"}},
-		{{Text: "-y"}},
-		{{Text: "server-filesystem"}},
-		{{Env: "WORKDIR"}},
-	},
-	Env: []table.NamedSetting{
-		{Name: "LOG", Value: table.Setting{{Text: "quiet"}}},
-	},
+// EchoInputWidth is the type of EchoInput.Width.
+//
+// At most one field is set.
+type EchoInputWidth struct {
+	Auto *string
+	Int  *int64
 }
 
-var stockBackend = table.Backend{
-	Name: "stock",
-	API:  true,
-	URL:  table.Setting{{Env: "STOCK_URL"}},
-	Headers: []table.NamedSetting{
-		{Name: "Authorization", Value: table.Setting{{Text: "Bearer "}, {Env: "STOCK_TOKEN"}}},
-	},
+// MarshalJSON writes v as a model sees it.
+func (v EchoInputWidth) MarshalJSON() ([]byte, error) {
+	return gojson.Marshal(&echoInputWidthType, v)
+}
+
+// UnmarshalJSON checks data against the type, and reads it into v.
+func (v *EchoInputWidth) UnmarshalJSON(data []byte) error {
+	return gojson.Unmarshal(&echoInputWidthType, data, v)
+}
+
+// EchoInputLabels is the type of EchoInput.Labels.
+type EchoInputLabels struct {
+	Colour *string `json:"colour,omitzero"`
+	// Extra holds the fields that are not declared.
+	Extra map[string]json.RawMessage `json:"-"`
+}
+
+// MarshalJSON writes v as a model sees it.
+func (v EchoInputLabels) MarshalJSON() ([]byte, error) {
+	return gojson.Marshal(&echoInputLabelsType, v)
+}
+
+// UnmarshalJSON checks data against the type, and reads it into v.
+func (v *EchoInputLabels) UnmarshalJSON(data []byte) error {
+	return gojson.Unmarshal(&echoInputLabelsType, data, v)
+}
+
+// EchoInputFilter is the type of EchoInput.Filter.
+type EchoInputFilter struct {
+	Colour string `json:"-"`
+}
+
+// MarshalJSON writes v as a model sees it.
+func (v EchoInputFilter) MarshalJSON() ([]byte, error) {
+	return gojson.Marshal(&echoInputFilterType, v)
+}
+
+// UnmarshalJSON checks data against the type, and reads it into v.
+func (v *EchoInputFilter) UnmarshalJSON(data []byte) error {
+	return gojson.Unmarshal(&echoInputFilterType, data, v)
+}
+
+// NewestInput holds the arguments of newest.
+type NewestInput struct{}
+
+// PackInput holds the arguments of pack.
+type PackInput struct {
+	Count int64 `json:"count"`
+}
+
+// WelcomeParams holds the parameters of the prompt welcome.
+type WelcomeParams struct {
+	Name string `json:"name"`
+	// Nil means "warm".
+	Tone *string `json:"tone,omitzero"`
+}
+
+// CheckoutParams holds the parameters of the tree checkout.
+type CheckoutParams struct {
+	Customer string `json:"customer"`
+	// Nil means 0.
+	Discount *int64 `json:"discount,omitzero"`
 }
