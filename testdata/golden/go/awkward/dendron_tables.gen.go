@@ -201,7 +201,7 @@ var Sources = table2.SourceFolder{
 }
 
 // TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x3599daa9b30bea0a
+const TypesDigest = 0xe0ac4ceb63d42d7d
 
 // One of these overflows if this code does not fit what it is built with.
 const (
