@@ -2,7 +2,10 @@
 // it cannot name their types.
 package lent
 
-import "encoding/json"
+import (
+	"context"
+	"encoding/json"
+)
 
 // Runtime is set by package runtime as a program starts.
 var Runtime any
@@ -13,6 +16,17 @@ var WatchAgents any
 
 // NewFlowExecutor and ReplayFlow are set by package flow, for the durable engines.
 var NewFlowExecutor, ReplayFlow any
+
+// HoldRecord and PeekRecord are set by package store, for conversations and the durable engines.
+var HoldRecord, PeekRecord any
+
+// HeldRecord is a record in a store that one caller has to itself.
+type HeldRecord interface {
+	// Body returns what was last saved. It is empty for a new record.
+	Body() []byte
+	// Save stores body, even if ctx has ended. It fails if another has taken the record.
+	Save(ctx context.Context, body []byte) error
+}
 
 // Brief is what an agent starts from.
 type Brief struct {

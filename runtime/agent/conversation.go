@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
@@ -115,7 +116,7 @@ func (c *Conversation[In, Out]) Load(ctx context.Context) (Turn[Out], []model.Me
 	if err != nil {
 		return Turn[Out]{}, nil, err
 	}
-	body, err := store.Peek(ctx, c.store, c.storage().head())
+	body, err := peekRecord(ctx, c.store, c.storage().head())
 	if err != nil {
 		return Turn[Out]{}, nil, err
 	}
@@ -132,7 +133,7 @@ func (c *Conversation[In, Out]) Load(ctx context.Context) (Turn[Out], []model.Me
 
 // Delete removes the conversation, once no turn is running.
 func (c *Conversation[In, Out]) Delete(ctx context.Context) error {
-	return store.Hold(ctx, c.store, c.storage().head(), c.agent.config.lease, func(ctx context.Context, held store.Held) error {
+	return holdRecord(ctx, c.store, c.storage().head(), c.agent.config.lease, func(ctx context.Context, held lent.HeldRecord) error {
 		if err := held.Save(ctx, nil); err != nil {
 			return err
 		}
@@ -179,7 +180,7 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 	if err != nil {
 		return turn, err
 	}
-	err = store.Hold(ctx, c.store, c.storage().head(), c.agent.config.lease, func(ctx context.Context, held store.Held) error {
+	err = holdRecord(ctx, c.store, c.storage().head(), c.agent.config.lease, func(ctx context.Context, held lent.HeldRecord) error {
 		saved, err := c.storage().load(ctx, held.Body(), tool)
 		if err != nil {
 			return err

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"time"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/exactjson"
 	"github.com/dendronc/dendron/runtime/model"
@@ -23,6 +25,12 @@ const (
 )
 
 var errDamaged = errors.New("the stored conversation is damaged")
+
+// These keep the head under a lease, so that two processes take turns. Package store documents them as hold and peek.
+var (
+	holdRecord = lent.HoldRecord.(func(context.Context, store.Store, string, time.Duration, func(context.Context, lent.HeldRecord) error) error)
+	peekRecord = lent.PeekRecord.(func(context.Context, store.Store, string) ([]byte, error))
+)
 
 // stored is the head: the state of the loop, with the messages that are in no chunk yet.
 type stored struct {
@@ -48,7 +56,7 @@ func (st storage) head() string { return "conversation/" + url.PathEscape(st.id)
 
 func (st storage) chunkPrefix() string { return st.head() + "/" }
 
-func (st storage) save(ctx context.Context, held store.Held, saved *stored) error {
+func (st storage) save(ctx context.Context, held lent.HeldRecord, saved *stored) error {
 	for s := saved.State; s != nil; s = s.Delegate {
 		if s.budget != nil {
 			s.Spent = s.budget.total()

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"time"
 
@@ -32,31 +31,18 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 			}
 		}
 		c := newClaim(a.walks.store, "approval/"+callname.Of(call.Args, a.origin, id, call.Tool.Name()), a.walks.lease, verdictTTL)
-		for {
-			if err := c.await(ctx); err != nil {
-				return false, err
-			}
-			if len(c.record.Body) > 0 {
-				return string(c.record.Body) == "true", nil
-			}
-			if err := c.take(ctx, nil); err == nil {
-				return ask(ctx, c, approve, call)
-			} else if !errors.Is(err, ErrConflict) {
-				return false, err
-			}
+		mustAsk, err := c.acquire(ctx, func(verdict []byte) bool { return len(verdict) == 0 })
+		if !mustAsk {
+			return err == nil && string(c.record.Body) == "true", err
 		}
+		var granted bool
+		c.while(ctx, func(ctx context.Context) { granted, err = approve(ctx, call) })
+		if err != nil {
+			// Refusals must leave nothing in the store. If this fails, the next to ask waits out the lease.
+			_ = c.release(ctx, nil)
+			return false, err
+		}
+		err = c.release(ctx, strconv.AppendBool(nil, granted))
+		return granted && err == nil, err
 	}
-}
-
-func ask(ctx context.Context, c *claim, approve runtime.Approver, call runtime.Approval) (granted bool, err error) {
-	c.while(ctx, func(ctx context.Context) { granted, err = approve(ctx, call) })
-	if err != nil {
-		// Refusals must leave nothing in the store. If this fails, the next to ask waits out the lease.
-		_ = c.store.Delete(context.WithoutCancel(ctx), c.key, c.version)
-		return false, err
-	}
-	if err := c.release(ctx, strconv.AppendBool(nil, granted)); err != nil {
-		return false, err
-	}
-	return granted, nil
 }

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/internal/testkit/storedtest"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
@@ -69,7 +70,8 @@ func TestFormat1WaitsOutAHolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, began := storedtest.Store(t, "testdata/format1/held.json"), time.Now()
 		var body string
-		err := store.Hold(t.Context(), s, "job", time.Second, func(_ context.Context, held store.Held) error {
+		hold := lent.HoldRecord.(func(context.Context, store.Store, string, time.Duration, func(context.Context, lent.HeldRecord) error) error)
+		err := hold(t.Context(), s, "job", time.Second, func(_ context.Context, held lent.HeldRecord) error {
 			body = string(held.Body())
 			return nil
 		})

@@ -103,13 +103,29 @@ func (c *claim) await(ctx context.Context) error {
 	}
 }
 
+// acquire waits until nobody holds the record, and then begins a lease on it, unless its body is not wanted.
+func (c *claim) acquire(ctx context.Context, wanted func(body []byte) bool) (taken bool, err error) {
+	for {
+		if err := c.await(ctx); err != nil || !wanted(c.record.Body) {
+			return false, err
+		}
+		if err := c.take(ctx, c.record.Body); !errors.Is(err, ErrConflict) {
+			return err == nil, err
+		}
+	}
+}
+
 // take stores body and begins a lease.
 func (c *claim) take(ctx context.Context, body []byte) error {
 	return c.write(ctx, body, c.lease, min(c.lease, time.Second))
 }
 
-// release stores body with no lease. The body of a held record is a result, which is worth a longer wait for the store.
+// release stores body with no lease, or removes the record if body is empty.
 func (c *claim) release(ctx context.Context, body []byte) error {
+	if len(body) == 0 {
+		return c.store.Delete(context.WithoutCancel(ctx), c.key, c.version)
+	}
+	// The body of a held record is a result, which is worth a longer wait for the store.
 	patience := min(c.lease, time.Second)
 	if c.record.Writer == c.writer {
 		patience = c.lease

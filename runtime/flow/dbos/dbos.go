@@ -23,6 +23,7 @@ import (
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // lets DBOS read SQLite's error codes
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
 	"github.com/dendronc/dendron/runtime/store"
@@ -96,14 +97,15 @@ func (e *engine) connect(ctx context.Context, location string, settings *transac
 }
 
 func (e *engine) launch(ctx context.Context, settings transact.Config) (err error) {
-	migrate := func(context.Context, store.Held) (err error) {
+	migrate := func(context.Context, lent.HeldRecord) (err error) {
 		e.dbos, err = transact.NewContext(context.WithoutCancel(ctx), settings)
 		return err
 	}
 	if e.pool == nil {
-		err = migrate(ctx, store.Held{})
+		err = migrate(ctx, nil)
 	} else { // on PostgreSQL, DBOS fails if two processes create its tables at once
-		err = store.Hold(ctx, e.store, "flow-tables", e.worker.Lease, migrate)
+		hold := lent.HoldRecord.(func(context.Context, store.Store, string, time.Duration, func(context.Context, lent.HeldRecord) error) error)
+		err = hold(ctx, e.store, "flow-tables", e.worker.Lease, migrate)
 	}
 	if err == nil && e.worker.Program != nil {
 		transact.RegisterWorkflow(e.dbos, e.workflow, transact.WithWorkflowName(workflowName))

@@ -91,16 +91,13 @@ func (e *engine) Work(ctx context.Context) error {
 	}
 	a := &adopter{engine: e, slots: make(chan struct{}, maxAdopted), passed: map[string]bool{}}
 	defer a.group.Wait()
-	for {
+	for ctx.Err() == nil {
 		if err := a.search(ctx); err != nil && ctx.Err() == nil {
 			e.worker.Warn("looking for runs: " + err.Error())
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(e.worker.Lease / 5):
-		}
+		_ = sleep(ctx, e.worker.Lease/5) // the loop's condition sees why it ended
 	}
+	return nil
 }
 
 type adopter struct {
