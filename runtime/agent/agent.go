@@ -1,8 +1,12 @@
-// Package agent runs the agents of a compiled program.
+// Package agent runs the agents of a compiled program: typed functions that a model carries out.
 //
-// A run is a loop: ask the model, take its calls through the walk, and answer them. The walk is the only gate.
-// All that the loop knows is in one state value, which it can stop at and go on from. A Conversation stores that
-// value; a Recorder instead replays the loop from the answers that it got the first time.
+// [New] returns an [Agent], which a generated package wraps with the agent's own types. [Agent.Run] runs it to its
+// result, and [Agent.Stream] also yields what happens on the way. A [Conversation] keeps it in a store, so that it can
+// talk with a user, pause for an approval and outlast a crash. Package agenttest has a scripted model for tests.
+//
+// A run is a loop: ask the model, take its calls through a walk of the agent's tree, and answer them. The walk is the
+// only gate. All that the loop knows is in one state value, which it can stop at and go on from. A Conversation stores
+// that value; a [Recorder] instead replays the loop from the answers that it got the first time.
 package agent
 
 import (
@@ -39,7 +43,7 @@ func (a *Agent[In, Out]) Run(ctx context.Context, in In) (out Out, err error) {
 	if err != nil {
 		return out, err
 	}
-	s, err := (&run{config: a.config}).whole(ctx, tool, in)
+	s, err := (&run{config: a.config}).runToEnd(ctx, tool, in)
 	if err != nil {
 		return out, err
 	}
@@ -66,13 +70,13 @@ func NewRunner(program *runtime.Program, handlers any, opts ...Option) runtime.R
 			return c.runner.RunTool(ctx, tool, args)
 		}
 		// The tool may be of a later version of the program, which a walk has been upgraded to.
-		r := &run{config: c.of(tool.Program())}
+		r := &run{config: c.forProgram(tool.Program())}
 		if c.onEvent != nil {
 			r.watch = newWatcher(tool, c.onEvent).pass
 		}
-		s, err := r.whole(ctx, tool, args)
+		s, err := r.runToEnd(ctx, tool, args)
 		if err != nil {
-			return nil, s.doubt(err)
+			return nil, s.doubtIfEffects(err)
 		}
 		return json.RawMessage(s.Result), nil
 	})

@@ -35,8 +35,8 @@ type budget struct {
 
 type budgetKey struct{}
 
-// enter returns the context of an agent's run. One that is resumed has been let in before.
-func enter(ctx context.Context, tool runtime.Tool, spent spending, resumed bool) (context.Context, *budget, context.CancelFunc, error) {
+// enterBudget returns the context of an agent's run. One that is resumed has been let in before.
+func enterBudget(ctx context.Context, tool runtime.Tool, spent spending, resumed bool) (context.Context, *budget, context.CancelFunc, error) {
 	b := &budget{agent: tool.Name(), limits: sibling.Agent(tool).Limits, spent: spent}
 	b.above, _ = ctx.Value(budgetKey{}).(*budget)
 	if b.above != nil {
@@ -65,11 +65,11 @@ func (b *budget) admit() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for at, depth := b.above, 1; at != nil; at, depth = at.above, depth+1 {
-		if most := at.limits.MaxDepth; most > 0 && depth > most {
-			return &Denial{DenyDepth, fmt.Sprintf("%s may delegate only %d deep", at.agent, most)}
+		if limit := at.limits.MaxDepth; limit > 0 && depth > limit {
+			return &Denial{DenyDepth, fmt.Sprintf("%s may delegate only %d deep", at.agent, limit)}
 		}
-		if most := at.limits.MaxDelegations; most > 0 && at.spent.Delegations >= most {
-			return &Denial{DenyBudget, fmt.Sprintf("%s has made its %d delegations", at.agent, most)}
+		if limit := at.limits.MaxDelegations; limit > 0 && at.spent.Delegations >= limit {
+			return &Denial{DenyBudget, fmt.Sprintf("%s has made its %d delegations", at.agent, limit)}
 		}
 	}
 	for at := b.above; at != nil; at = at.above {
@@ -82,8 +82,8 @@ func (b *budget) checkTokens() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for at := b; at != nil; at = at.above {
-		if most, used := int64(at.limits.TokenBudget), at.spent.Usage.Total(); most > 0 && used >= most {
-			return &Denial{DenyBudget, fmt.Sprintf("%s has used %d tokens of its budget of %d", at.agent, used, most)}
+		if limit, used := int64(at.limits.TokenBudget), at.spent.Usage.Total(); limit > 0 && used >= limit {
+			return &Denial{DenyBudget, fmt.Sprintf("%s has used %d tokens of its budget of %d", at.agent, used, limit)}
 		}
 	}
 	return nil

@@ -113,8 +113,8 @@ func (l *loop) callTool(ctx context.Context, request runtime.Request, attempted 
 		pending, err = l.walk.Admit(l.shared.recordingHooks(ctx), request)
 		switch refusal, _ := errors.AsType[*runtime.CallError](err); {
 		case err == nil:
-		case errors.As(err, new(halt)):
-			return outcome{}, halt{refusal.Cause}
+		case errors.As(err, new(fatalError)):
+			return outcome{}, fatalError{refusal.Cause}
 		case refusal != nil && refusal.Outcome == runtime.Denied:
 			*attempted = true
 			return outcome{err: err}, nil
@@ -183,12 +183,12 @@ func (l *loop) delegate(ctx context.Context, pending *runtime.Pending) (_ outcom
 	delegate := l.Delegate
 	err = l.shared.advance(pending.Context(ctx), pending.Tool(), delegate, resumed)
 	l.Effects = l.Effects || delegate.Effects
-	if err != nil && (ctx.Err() != nil || errors.Is(err, ErrPause) || errors.As(err, new(halt))) {
+	if err != nil && (ctx.Err() != nil || errors.Is(err, ErrPause) || errors.As(err, new(fatalError))) {
 		return outcome{}, err
 	}
 	l.Delegate = nil
 	if err != nil {
-		return outcome{err: pending.Fail(delegate.doubt(err))}, nil
+		return outcome{err: pending.Fail(delegate.doubtIfEffects(err))}, nil
 	}
 	return outcomeOf(pending.Record(json.RawMessage(delegate.Result))), nil
 }

@@ -50,7 +50,7 @@ func (a *Agent[In, Out]) Conversation(s store.Store, id string) *Conversation[In
 
 // Start takes the first turn. The agent may answer with text, as often as it needs to, before it gives a result.
 func (c *Conversation[In, Out]) Start(ctx context.Context, in In) (Turn[Out], error) {
-	return c.take(ctx, func(r *run, tool runtime.Tool, saved *stored) (err error) {
+	return c.holdAndRun(ctx, func(r *run, tool runtime.Tool, saved *storedHead) (err error) {
 		if saved.State != nil {
 			return ErrStarted
 		}
@@ -65,7 +65,7 @@ func (c *Conversation[In, Out]) Start(ctx context.Context, in In) (Turn[Out], er
 // Run is Agent.Run that can pause and outlast a crash. With the same input again, it goes on from where it stopped,
 // or returns the result that it has.
 func (c *Conversation[In, Out]) Run(ctx context.Context, in In) (Turn[Out], error) {
-	return c.take(ctx, func(r *run, tool runtime.Tool, saved *stored) error {
+	return c.holdAndRun(ctx, func(r *run, tool runtime.Tool, saved *storedHead) error {
 		fresh, err := r.begin(tool, in, "")
 		switch {
 		case err != nil:
@@ -80,7 +80,7 @@ func (c *Conversation[In, Out]) Run(ctx context.Context, in In) (Turn[Out], erro
 
 // Send gives the agent the user's next message, even after a result. Limits on steps, tokens and time start afresh.
 func (c *Conversation[In, Out]) Send(ctx context.Context, text string) (Turn[Out], error) {
-	return c.goOn(ctx, func(_ *run, saved *stored) error {
+	return c.holdAndContinue(ctx, func(_ *run, saved *storedHead) error {
 		s := saved.State
 		switch {
 		case strings.TrimSpace(text) == "":
@@ -107,7 +107,7 @@ func (c *Conversation[In, Out]) Answer(ctx context.Context, waitingID, answer st
 
 // Resume goes on with a turn that an error, a crash or a pause has interrupted.
 func (c *Conversation[In, Out]) Resume(ctx context.Context) (Turn[Out], error) {
-	return c.goOn(ctx, func(*run, *stored) error { return nil })
+	return c.holdAndContinue(ctx, func(*run, *storedHead) error { return nil })
 }
 
 // Load returns the latest turn and the messages so far. It runs nothing, and does not wait for a running turn.
@@ -156,7 +156,7 @@ func (c *Conversation[In, Out]) tool() (runtime.Tool, error) {
 }
 
 func (c *Conversation[In, Out]) decide(ctx context.Context, d *decision, isAnswer bool) (Turn[Out], error) {
-	return c.goOn(ctx, func(r *run, saved *stored) error {
+	return c.holdAndContinue(ctx, func(r *run, saved *storedHead) error {
 		if w := saved.Waiting; w == nil || w.ID != d.id || isAnswer != (w.Question != nil) {
 			return ErrNotWaiting
 		}
@@ -165,8 +165,8 @@ func (c *Conversation[In, Out]) decide(ctx context.Context, d *decision, isAnswe
 	})
 }
 
-func (c *Conversation[In, Out]) goOn(ctx context.Context, prepare func(*run, *stored) error) (Turn[Out], error) {
-	return c.take(ctx, func(r *run, _ runtime.Tool, saved *stored) error {
+func (c *Conversation[In, Out]) holdAndContinue(ctx context.Context, prepare func(*run, *storedHead) error) (Turn[Out], error) {
+	return c.holdAndRun(ctx, func(r *run, _ runtime.Tool, saved *storedHead) error {
 		if saved.State == nil {
 			return ErrNoConversation
 		}
@@ -174,8 +174,8 @@ func (c *Conversation[In, Out]) goOn(ctx context.Context, prepare func(*run, *st
 	})
 }
 
-// take holds the conversation, lets prepare change it, and runs it as far as it goes.
-func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, runtime.Tool, *stored) error) (turn Turn[Out], err error) {
+// holdAndRun holds the conversation, lets prepare change it, and runs it as far as it goes.
+func (c *Conversation[In, Out]) holdAndRun(ctx context.Context, prepare func(*run, runtime.Tool, *storedHead) error) (turn Turn[Out], err error) {
 	tool, err := c.tool()
 	if err != nil {
 		return turn, err
@@ -206,7 +206,7 @@ func (c *Conversation[In, Out]) take(ctx context.Context, prepare func(*run, run
 	return turn, err
 }
 
-func (r *run) takeTurn(ctx context.Context, tool runtime.Tool, saved *stored, save func(context.Context) error) error {
+func (r *run) takeTurn(ctx context.Context, tool runtime.Tool, saved *storedHead, save func(context.Context) error) error {
 	// The user's message is kept even if the process dies before the model answers.
 	if err := save(ctx); err != nil {
 		return err
@@ -225,7 +225,7 @@ func (r *run) takeTurn(ctx context.Context, tool runtime.Tool, saved *stored, sa
 	return errors.Join(err, save(ctx))
 }
 
-func (c *Conversation[In, Out]) turn(tool runtime.Tool, saved *stored) (Turn[Out], error) {
+func (c *Conversation[In, Out]) turn(tool runtime.Tool, saved *storedHead) (Turn[Out], error) {
 	s := saved.State
 	turn := Turn[Out]{Waiting: saved.Waiting, Usage: s.Spent.Usage}
 	switch {

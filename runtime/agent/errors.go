@@ -65,7 +65,7 @@ func DenialOf(program *runtime.Program, err error) (DenialCode, bool) {
 	return "", false
 }
 
-// halt ends the whole run. Any other error of a delegate is only a failed call to the agent that made it.
-type halt struct{ error }
+// fatalError ends the whole run. Any other error of a delegate is only a failed call to the agent that made it.
+type fatalError struct{ error }
 
-func (h halt) Unwrap() error { return h.error }
+func (h fatalError) Unwrap() error { return h.error }

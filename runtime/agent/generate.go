@@ -9,8 +9,8 @@ import (
 	"github.com/dendronc/dendron/runtime/model"
 )
 
-// seat is one of an agent's models, with the request that it is sent again and again as that grows.
-type seat struct {
+// candidate is an agent's model or one of its fallbacks. Its request is kept, and updated for each step.
+type candidate struct {
 	model   model.Model
 	info    model.Info
 	request model.Request
@@ -32,13 +32,14 @@ func (l *loop) openModels(ctx context.Context) error {
 		}
 	}
 	for _, m := range models {
-		l.seats = append(l.seats, &seat{model: m, info: m.Info()})
+		l.candidates = append(l.candidates, &candidate{model: m, info: m.Info()})
 	}
 	return nil
 }
 
-func (l *loop) seatThat(is func(model.Info) bool) *seat {
-	for _, s := range l.seats {
+// findModel returns the first model of which something is true, or nil.
+func (l *loop) findModel(is func(model.Info) bool) *candidate {
+	for _, s := range l.candidates {
 		if is(s.info) {
 			return s
 		}
@@ -60,8 +61,8 @@ func (l *loop) generate(ctx context.Context, messages []model.Message) (*model.R
 // tryModels starts from the model that answered last, so that one outage is waited for only once in a turn.
 func (l *loop) tryModels(ctx context.Context, messages []model.Message) (*model.Reply, error) {
 	var failures []error
-	for range l.seats {
-		s := l.seats[l.seat]
+	for range l.candidates {
+		s := l.candidates[l.current]
 		reply, err := l.tryModel(ctx, s, l.request(s, messages))
 		if err == nil || ctx.Err() != nil {
 			return reply, err
@@ -70,12 +71,12 @@ func (l *loop) tryModels(ctx context.Context, messages []model.Message) (*model.
 			err = fmt.Errorf("model %s: %w", s.info.Name, err)
 		}
 		failures = append(failures, err)
-		l.seat = (l.seat + 1) % len(l.seats)
+		l.current = (l.current + 1) % len(l.candidates)
 	}
 	return nil, errors.Join(failures...)
 }
 
-func (l *loop) tryModel(ctx context.Context, s *seat, request *model.Request) (reply *model.Reply, err error) {
+func (l *loop) tryModel(ctx context.Context, s *candidate, request *model.Request) (reply *model.Reply, err error) {
 	ctx, end := l.shared.trace(ctx, Activity{Kind: ModelActivity, Agent: l.Agent, Model: s.info, Request: request})
 	if l.shared.watch == nil {
 		reply, err = s.model.Generate(ctx, request, nil)

@@ -18,16 +18,16 @@ import (
 // loop runs one agent.
 type loop struct {
 	*state
-	shared  *run
-	tool    runtime.Tool
-	agent   *table.Agent
-	tree    *runtime.Tree
-	mode    runtime.Mode
-	guide   runtime.Guide
-	seats   []*seat
-	seat    int         // the model that answered last
-	usage   model.Usage // of the latest reply
-	lastErr error       // of its last call
+	shared     *run
+	tool       runtime.Tool
+	agent      *table.Agent
+	tree       *runtime.Tree
+	mode       runtime.Mode
+	guide      runtime.Guide
+	candidates []*candidate
+	current    int         // the index of the model that answered last
+	usage      model.Usage // of the latest reply
+	lastErr    error       // of its last call
 }
 
 func (r *run) newLoop(ctx context.Context, tool runtime.Tool, s *state) (l *loop, err error) {
@@ -35,7 +35,7 @@ func (r *run) newLoop(ctx context.Context, tool runtime.Tool, s *state) (l *loop
 	if s.walk == nil {
 		s.walk, err = r.program.Resume([]byte(s.Walk), r.handlers, r.optionsOfWalk(s)...)
 		if err != nil {
-			return nil, halt{err}
+			return nil, fatalError{err}
 		}
 	}
 	l.tree, err = r.program.Tree(s.walk.Tree())
@@ -45,7 +45,7 @@ func (r *run) newLoop(ctx context.Context, tool runtime.Tool, s *state) (l *loop
 	if err := l.openModels(ctx); err != nil {
 		return nil, err
 	}
-	return l, l.settleMode()
+	return l, l.chooseMode()
 }
 
 func (l *loop) run(ctx context.Context) error {
@@ -70,7 +70,7 @@ func (l *loop) ask(ctx context.Context) error {
 	if err := l.mayGoOn(ctx); err != nil {
 		return err
 	}
-	if err := l.brief(); err != nil {
+	if err := l.describeChanges(); err != nil {
 		return err
 	}
 	next := l.Next
@@ -153,8 +153,8 @@ func (l *loop) endStep(ctx context.Context) error {
 	default:
 		reminder = "That did nothing, and " + l.notFinished()
 	}
-	if err := l.callBack(ctx); err != nil {
-		return halt{err}
+	if err := l.runStepCallback(ctx); err != nil {
+		return fatalError{err}
 	}
 	l.Answering = false
 	if l.ended() {

@@ -52,7 +52,8 @@ func init() {
 	}
 }
 
-func (c config) of(program *runtime.Program) *config {
+// forProgram returns a copy for another version of the program.
+func (c config) forProgram(program *runtime.Program) *config {
 	c.program = program
 	return &c
 }

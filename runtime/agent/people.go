@@ -44,9 +44,9 @@ type decision struct {
 	answer   string
 }
 
-// await returns the decision that the caller brought for an approval or a question. If there is none, it notes that
+// decisionOn returns the decision that the caller brought for an approval or a question. With none, it notes that
 // the conversation would have to wait for one.
-func (r *run) await(w Waiting, callID string) *decision {
+func (r *run) decisionOn(w Waiting, callID string) *decision {
 	w.ID = callname.Of([]byte(w.Args), callID, w.Tool)[:24]
 	if d := r.decision; d != nil && d.id == w.ID {
 		return d
@@ -56,7 +56,7 @@ func (r *run) await(w Waiting, callID string) *decision {
 }
 
 func (r *run) approve(ctx context.Context, s *state, call runtime.Approval) (bool, error) {
-	if d := r.await(Waiting{Agent: s.Agent, Tool: call.Tool.Name(), Args: string(call.Args)}, call.ID); d != nil {
+	if d := r.decisionOn(Waiting{Agent: s.Agent, Tool: call.Tool.Name(), Args: string(call.Args)}, call.ID); d != nil {
 		return d.approved, nil
 	}
 	if r.approver == nil {
@@ -93,7 +93,7 @@ func (l *loop) question(ctx context.Context, request runtime.Request) (outcome, 
 }
 
 func (r *run) answerTo(ctx context.Context, q Question, callID string) (string, error) {
-	if d := r.await(Waiting{Agent: q.Agent, Question: &q}, callID); d != nil {
+	if d := r.decisionOn(Waiting{Agent: q.Agent, Question: &q}, callID); d != nil {
 		return d.answer, nil
 	}
 	if r.asker == nil {

@@ -66,7 +66,7 @@ func (l *loop) recordTool(ctx context.Context, pending *runtime.Pending) (outcom
 	case !ran && errors.Is(err, runtime.ErrUnknownOutcome):
 		return outcome{err: pending.Fail(err)}, nil
 	case err != nil:
-		return outcome{}, halt{err}
+		return outcome{}, fatalError{err}
 	case ran:
 		return outcomeOf(result, callErr), nil
 	}
@@ -118,7 +118,7 @@ func (r *run) recordBefore(ctx context.Context, hooks *runtime.Hooks, call runti
 	})
 	switch {
 	case err != nil:
-		return nil, halt{err}
+		return nil, fatalError{err}
 	case kept.Denied:
 		return nil, runtime.ErrDenied
 	case kept.Refusal != "":

@@ -20,7 +20,7 @@ import (
 type run struct {
 	*config
 	watch func(update) // nil unless someone streams
-	live  bool         // it has done some work itself, and is no longer only replaying a Recorder's
+	live  bool         // it has done new work, and so is past what a Recorder had kept
 
 	// Only a conversation has these.
 	conversation string
@@ -31,10 +31,10 @@ type run struct {
 
 func (r *run) mayPause() bool { return r.conversation != "" }
 
-// whole runs an agent from start to end. The state is nil if it never began.
-func (r *run) whole(ctx context.Context, tool runtime.Tool, args any) (*state, error) {
+// runToEnd runs an agent from start to end. The state is nil if it never began.
+func (r *run) runToEnd(ctx context.Context, tool runtime.Tool, args any) (*state, error) {
 	if sibling.Agent(tool).Command != nil {
-		return r.wholeCommand(ctx, tool, args)
+		return r.runCommandToEnd(ctx, tool, args)
 	}
 	s, err := r.begin(tool, args, r.id)
 	if err != nil {
@@ -92,7 +92,7 @@ func (r *run) optionsOfWalk(s *state) []runtime.Option {
 
 // advance runs an agent until its turn ends, it pauses or it fails.
 func (r *run) advance(ctx context.Context, tool runtime.Tool, s *state, resumed bool) (err error) {
-	ctx, budget, cancel, err := enter(ctx, tool, s.Spent, resumed)
+	ctx, budget, cancel, err := enterBudget(ctx, tool, s.Spent, resumed)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (r *run) advance(ctx context.Context, tool runtime.Tool, s *state, resumed 
 		l.withholdUnsettled(ctx)
 		err = l.run(ctx)
 	}
-	if cause := context.Cause(ctx); err != nil && cause != nil && !errors.As(err, new(halt)) {
+	if cause := context.Cause(ctx); err != nil && cause != nil && !errors.As(err, new(fatalError)) {
 		err = cause // whatever a provider made of it
 	}
 	if err != nil {
@@ -123,7 +123,7 @@ func (r *run) checkpoint(ctx context.Context) error {
 		return nil
 	}
 	if err := r.save(ctx); err != nil {
-		return halt{fmt.Errorf("saving the conversation: %w", err)}
+		return fatalError{fmt.Errorf("saving the conversation: %w", err)}
 	}
 	return nil
 }
@@ -133,7 +133,7 @@ func (r *run) command(ctx context.Context, tool runtime.Tool, args json.RawMessa
 	if r.commands == nil {
 		return nil, fmt.Errorf("agent %s is an outside command, and this program has nothing to run it with: it needs a hub", tool)
 	}
-	ctx, _, cancel, err := enter(ctx, tool, spending{}, false)
+	ctx, _, cancel, err := enterBudget(ctx, tool, spending{}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (r *run) command(ctx context.Context, tool runtime.Tool, args json.RawMessa
 	return output, err
 }
 
-func (r *run) wholeCommand(ctx context.Context, tool runtime.Tool, args any) (*state, error) {
+func (r *run) runCommandToEnd(ctx context.Context, tool runtime.Tool, args any) (*state, error) {
 	brief, err := sibling.Runtime.Brief(tool, args, r.walkOptions...)
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)

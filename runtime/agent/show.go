@@ -14,14 +14,14 @@ import (
 
 // This file decides what a model is shown. None of it bears on what the walk lets through.
 
-// Past either of these, declaring every tool costs more than telling of them as they are needed.
+// Past either of these, the default mode is not fixed: declaring every tool costs more than showing them as needed.
 const (
-	fewTools     = 32
-	fewToolBytes = 32 << 10
+	maxFixedTools     = 32
+	maxFixedToolBytes = 32 << 10
 )
 
-// settleMode picks the mode of a new run. A resumed one keeps its own, as its history depends on it.
-func (l *loop) settleMode() (err error) {
+// chooseMode picks the mode of a new run. A resumed one keeps its own, as its history depends on it.
+func (l *loop) chooseMode() (err error) {
 	l.Mode = cmp.Or(l.Mode, l.shared.mode, l.agent.Limits.Mode)
 	if l.Mode == "" {
 		l.Mode = l.defaultMode().String()
@@ -30,7 +30,7 @@ func (l *loop) settleMode() (err error) {
 	if err != nil {
 		return err
 	}
-	if without := l.seatThat(func(info model.Info) bool { return !info.AddsTools }); l.mode == runtime.Native && without != nil {
+	if without := l.findModel(func(info model.Info) bool { return !info.AddsTools }); l.mode == runtime.Native && without != nil {
 		name := without.info.Name
 		if len(l.Messages) == 0 {
 			l.Mode = ""
@@ -45,16 +45,16 @@ func (l *loop) settleMode() (err error) {
 }
 
 func (l *loop) defaultMode() runtime.Mode {
-	definitions, size := l.tree.Definitions(runtime.Fixed, l.seats[0].info.Provider), 0
+	definitions, size := l.tree.Definitions(runtime.Fixed, l.candidates[0].info.Provider), 0
 	for _, definition := range definitions {
 		size += len(definition)
 	}
 	switch {
-	case len(definitions) <= fewTools && size <= fewToolBytes:
+	case len(definitions) <= maxFixedTools && size <= maxFixedToolBytes:
 		return runtime.Fixed
 	case l.searches(definitions):
 		// Each search would add whole definitions for good, where proxy gives a line for each.
-	case len(l.walk.Offered()) <= fewTools && l.seatThat(func(info model.Info) bool { return !info.AddsTools }) == nil:
+	case len(l.walk.Offered()) <= maxFixedTools && l.findModel(func(info model.Info) bool { return !info.AddsTools }) == nil:
 		return runtime.Native
 	}
 	return runtime.Proxy
@@ -62,7 +62,7 @@ func (l *loop) defaultMode() runtime.Mode {
 
 // searches reports whether the tree has tools under discover, and so find_tools ends its definitions.
 func (l *loop) searches(definitions []runtime.Definition) bool {
-	_, meta := l.shared.program.Meta(nameIn(definitions[len(definitions)-1], l.seats[0].info.Provider))
+	_, meta := l.shared.program.Meta(nameIn(definitions[len(definitions)-1], l.candidates[0].info.Provider))
 	return meta
 }
 
@@ -73,8 +73,8 @@ func (l *loop) hasTools() bool {
 	return false
 }
 
-// brief adds to the next message what has changed in the walk.
-func (l *loop) brief() error {
+// describeChanges adds to the next message what has changed in the walk.
+func (l *loop) describeChanges() error {
 	next, err := l.guide.Next(l.lastErr)
 	if err != nil {
 		return err
@@ -86,8 +86,8 @@ func (l *loop) brief() error {
 	if l.mode != runtime.Native {
 		return nil
 	}
-	offered := l.offeredNames(l.seats[0].info.Provider)
-	if l.seatThat(func(info model.Info) bool { return !info.RemovesTools }) == nil {
+	offered := l.offeredNames(l.candidates[0].info.Provider)
+	if l.findModel(func(info model.Info) bool { return !info.RemovesTools }) == nil {
 		l.InView = slices.DeleteFunc(l.InView, func(name string) bool {
 			gone := !slices.Contains(offered, name)
 			if gone {
@@ -152,8 +152,8 @@ func (l *loop) declare(provider runtime.Provider) []model.Tool {
 	return tools
 }
 
-// request brings a seat's request up to date. Its cost does not depend on the length of the history.
-func (l *loop) request(s *seat, messages []model.Message) *model.Request {
+// request brings a model's request up to date. Its cost does not depend on the length of the history.
+func (l *loop) request(s *candidate, messages []model.Message) *model.Request {
 	r, limits := &s.request, &l.agent.Limits
 	if r.Messages == nil || l.mode == runtime.Swap {
 		r.Tools = l.declare(s.info.Provider)

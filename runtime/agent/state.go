@@ -66,8 +66,8 @@ func (s *state) callID() string {
 // tell adds a paragraph to the next message.
 func (s *state) tell(text string) { s.Next.Text = paragraphs(s.Next.Text, text) }
 
-// doubt keeps a failed agent from being called again if that could repeat an effect.
-func (s *state) doubt(err error) error {
+// doubtIfEffects gives the failure of an agent that has had effects an unknown outcome, so that it is not called again.
+func (s *state) doubtIfEffects(err error) error {
 	if s != nil && s.Effects {
 		return once.InDoubt(err)
 	}

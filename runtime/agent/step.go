@@ -35,7 +35,7 @@ type Call struct {
 	Failed bool
 }
 
-func (l *loop) callBack(ctx context.Context) error {
+func (l *loop) runStepCallback(ctx context.Context) error {
 	if l.shared.onStep == nil {
 		return nil
 	}

@@ -21,7 +21,7 @@ import (
 // So the cost of a save does not grow with the history.
 const (
 	storedVersion = 1
-	chunkBytes    = 16 << 10
+	minChunkBytes = 16 << 10
 )
 
 var errDamaged = errors.New("the stored conversation is damaged")
@@ -32,8 +32,8 @@ var (
 	peekRecord = lent.PeekRecord.(func(context.Context, store.Store, string) ([]byte, error))
 )
 
-// stored is the head: the state of the loop, with the messages that are in no chunk yet.
-type stored struct {
+// storedHead is the state of the loop, with the messages that are in no chunk yet.
+type storedHead struct {
 	Version int      `json:"version"`
 	Waiting *Waiting `json:"waiting,omitempty"`
 	State   *state   `json:"state"`
@@ -56,7 +56,7 @@ func (st storage) head() string { return "conversation/" + url.PathEscape(st.id)
 
 func (st storage) chunkPrefix() string { return st.head() + "/" }
 
-func (st storage) save(ctx context.Context, held lent.HeldRecord, saved *stored) error {
+func (st storage) save(ctx context.Context, held lent.HeldRecord, saved *storedHead) error {
 	for s := saved.State; s != nil; s = s.Delegate {
 		if s.budget != nil {
 			s.Spent = s.budget.total()
@@ -92,7 +92,7 @@ func (st storage) saveMessages(ctx context.Context, s *state) error {
 	for _, message := range s.Recent {
 		size += len(message)
 	}
-	if size < chunkBytes {
+	if size < minChunkBytes {
 		return nil
 	}
 	body, err := exactjson.Marshal(chunk{s.Chunk, s.Recent})
@@ -108,8 +108,8 @@ func (st storage) saveMessages(ctx context.Context, s *state) error {
 }
 
 // load reads a head and its chunks. The State is nil if the head is empty.
-func (st storage) load(ctx context.Context, head []byte, tool runtime.Tool) (*stored, error) {
-	saved := &stored{}
+func (st storage) load(ctx context.Context, head []byte, tool runtime.Tool) (*storedHead, error) {
+	saved := &storedHead{}
 	if len(head) == 0 {
 		return saved, nil
 	}

@@ -61,7 +61,7 @@ func (a *Agent[In, Out]) Stream(ctx context.Context, in In) iter.Seq2[Event[Out]
 			}
 		})
 		defer w.reset()
-		switch s, err := (&run{config: a.config, watch: w.pass}).whole(ctx, tool, in); {
+		switch s, err := (&run{config: a.config, watch: w.pass}).runToEnd(ctx, tool, in); {
 		case left:
 		case err != nil:
 			yield(Event[Out]{}, err)

@@ -28,13 +28,13 @@ func (t *task) startCall() {
 		m.pins = pins
 		call, err = checkCall(t.tool(), nil, pins, t.frame)
 	}
-	t.tellStart(call.Args)
+	t.emitStart(call.Args)
 	if err != nil {
 		t.failWith(runtime.Refused, err)
 		return
 	}
 	if t.node.Retries > 0 {
-		t.more().call = call
+		t.needExtra().call = call
 	}
 	t.try(call)
 }
@@ -84,7 +84,7 @@ func (t *task) timed() bool { return t.frame.timed || t.timeout() > 0 }
 
 func (t *task) setTimeout(timeout time.Duration) {
 	if timeout > 0 {
-		t.more().timeout = t.frame.machine.issue(step{Kind: engine.TimeoutStep, Delay: timeout, task: t})
+		t.needExtra().timeout = t.frame.machine.issue(step{Kind: engine.TimeoutStep, Delay: timeout, task: t})
 	}
 }
 
@@ -143,10 +143,10 @@ func (t *task) fail(err *Error) {
 			delay = min(2*delay, maxBackoff)
 		}
 		t.step = t.frame.machine.issue(step{Kind: engine.RetryStep, Delay: delay, task: t})
-		t.tell(Event{Type: NodeRetry, Error: err.Cause.Error(), Attempt: int(t.attempt), Duration: delay})
+		t.emit(Event{Type: NodeRetry, Error: err.Cause.Error(), Attempt: int(t.attempt), Duration: delay})
 	case !recovering && node.OnError != nil:
-		t.tell(Event{Type: NodeError, Error: err.Cause.Error()})
-		t.more().recovering = true
+		t.emit(Event{Type: NodeError, Error: err.Cause.Error()})
+		t.needExtra().recovering = true
 		f := t.inner(node.OnError)
 		f.fallback, f.bound = true, jsonv.Text(err.Cause.Error())
 		t.enter(f)

@@ -14,7 +14,7 @@ import (
 // EventType says which fields of an Event are set.
 type EventType string
 
-// The types of event. The first group is Mantis's.
+// The types of event. The first group is that of the Mantis workflow engine, whose workflows can be imported.
 const (
 	WorkflowStart    EventType = "workflow_start"    // Name, Order, Edges
 	ExecutionPlan    EventType = "execution_plan"    // Order
@@ -62,8 +62,8 @@ type Event struct {
 	Dropped  int
 }
 
-// announce tells the plan of the flow's body.
-func (m *machine) announce(tool runtime.Tool) {
+// emitPlan emits the events that begin a run, which list the nodes of the flow's body.
+func (m *machine) emitPlan(tool runtime.Tool) {
 	if m.emit == nil {
 		return
 	}
@@ -71,12 +71,12 @@ func (m *machine) announce(tool runtime.Tool) {
 	body := sibling.Flow(tool).Body
 	for i := range body.Nodes {
 		node := &body.Nodes[i]
-		if !shown(node) {
+		if !hasEvents(node) {
 			continue
 		}
 		event.Order = append(event.Order, cmp.Or(node.ID, node.Name))
 		for _, fed := range node.Feeds {
-			if shown(&body.Nodes[fed]) {
+			if hasEvents(&body.Nodes[fed]) {
 				event.Edges++
 			}
 		}
@@ -86,20 +86,21 @@ func (m *machine) announce(tool runtime.Tool) {
 	m.emit(event)
 }
 
-func shown(node *table.FlowNode) bool { return node.Name != "" && node.Kind != table.FlowDisabled }
+// hasEvents leaves out nodes with no name, and disabled ones.
+func hasEvents(node *table.FlowNode) bool { return node.Name != "" && node.Kind != table.FlowDisabled }
 
-func (t *task) heard() bool { return t.frame.machine.emit != nil && shown(t.node) }
+func (t *task) isObserved() bool { return t.frame.machine.emit != nil && hasEvents(t.node) }
 
-func (t *task) tell(event Event) {
-	if t.heard() {
+func (t *task) emit(event Event) {
+	if t.isObserved() {
 		m := t.frame.machine
 		event.At, event.Node = m.now, t.id()+event.Node
 		m.emit(event)
 	}
 }
 
-func (t *task) tellStart(args jsonv.Value) {
-	if !t.heard() {
+func (t *task) emitStart(args jsonv.Value) {
+	if !t.isObserved() {
 		return
 	}
 	node := t.node
@@ -107,39 +108,39 @@ func (t *task) tellStart(args jsonv.Value) {
 	if node.Kind == table.FlowCall {
 		function = t.tool().Name()
 	}
-	x := t.more()
+	x := t.needExtra()
 	x.began = t.frame.machine.now
-	t.tell(Event{
+	t.emit(Event{
 		Type: NodeStart, Name: cmp.Or(node.Title, node.ID, node.Name), Function: cmp.Or(node.Function, function, "value"),
 		Args: cmp.Or(x.inputs, args),
 	})
 }
 
-func (t *task) tellEnd(value jsonv.Value) {
-	if t.heard() {
-		t.tell(Event{Type: NodeComplete, Result: value, Duration: t.frame.machine.now.Sub(t.extra.began)})
+func (t *task) emitComplete(value jsonv.Value) {
+	if t.isObserved() {
+		t.emit(Event{Type: NodeComplete, Result: value, Duration: t.frame.machine.now.Sub(t.extra.began)})
 	}
 }
 
-func (t *task) tellRoute(chosen *table.FlowArm) {
-	if !t.heard() {
+func (t *task) emitRoute(chosen *table.FlowArm) {
+	if !t.isObserved() {
 		return
 	}
 	condition := "else"
 	if chosen.When != nil {
 		condition = chosen.When.Source
 	}
-	t.tell(Event{Type: RouteDecision, Arm: cmp.Or(chosen.Label, condition)})
+	t.emit(Event{Type: RouteDecision, Arm: cmp.Or(chosen.Label, condition)})
 	// Arms may use one name, and a node that runs must not also be told as skipped.
-	told := map[string]bool{}
+	reported := map[string]bool{}
 	for i := range chosen.Body.Nodes {
-		told[chosen.Body.Nodes[i].Name] = true
+		reported[chosen.Body.Nodes[i].Name] = true
 	}
 	for _, arm := range t.node.Arms {
 		for i := range arm.Body.Nodes {
-			if node := &arm.Body.Nodes[i]; shown(node) && !told[node.Name] {
-				told[node.Name] = true
-				t.tell(Event{Type: NodeSkip, Node: "/" + cmp.Or(node.ID, node.Name), Reason: Excluded})
+			if node := &arm.Body.Nodes[i]; hasEvents(node) && !reported[node.Name] {
+				reported[node.Name] = true
+				t.emit(Event{Type: NodeSkip, Node: "/" + cmp.Or(node.ID, node.Name), Reason: Excluded})
 			}
 		}
 	}

@@ -86,7 +86,7 @@ func (x *executor) Approve(ctx context.Context, call Call) (result Result) {
 	if x.approver == nil {
 		return failure(runtime.Refused, runtime.ErrNoApprover, x.Now())
 	}
-	defer x.survive(&result)
+	defer x.failOnPanic(&result)
 	outcome, err := ask(ctx, x.approver, &call)
 	if err != nil {
 		return failure(outcome, err, x.Now())
@@ -104,8 +104,8 @@ func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Out
 	return runtime.Succeeded, nil
 }
 
-// survive fails a step whose hook or approver panics, since on a goroutine of the engine's nobody else could.
-func (x *executor) survive(result *Result) {
+// failOnPanic is deferred to fail a step whose hook or approver panics. The user cannot recover on an engine's goroutine.
+func (x *executor) failOnPanic(result *Result) {
 	if value := recover(); value != nil {
 		*result = failure(runtime.Unknown, sibling.Runtime.Panicked("a hook or an approver", value), x.Now())
 	}

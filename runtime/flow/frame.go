@@ -72,7 +72,7 @@ func (f *frame) begin() {
 			}
 			if needed := &holder.tasks[ref.Node]; !needed.done {
 				t.waits++
-				needed.more().waiters = append(needed.more().waiters, t)
+				needed.needExtra().waiters = append(needed.needExtra().waiters, t)
 			}
 		}
 		if t.waits == 0 {
@@ -150,13 +150,13 @@ func (f *frame) Now() time.Time {
 	return m.now
 }
 
-// appendPath appends the way to a task from the flow's body. Shown asks for it as events have it: by the nodes'
-// outside names, and the same for every attempt.
-func (t *task) appendPath(path []byte, shown bool) []byte {
+// appendPath appends the way to a task from the flow's body. With forEvents, it uses the nodes' outside names, and is
+// the same for every attempt.
+func (t *task) appendPath(path []byte, forEvents bool) []byte {
 	start := len(path)
 	if f := t.frame; f.owner != nil && f.owner != f.machine.top {
-		path = f.owner.appendPath(path, shown)
-		if !shown {
+		path = f.owner.appendPath(path, forEvents)
+		if !forEvents {
 			path = appendAttempt(path, f.attempt)
 		}
 		if f.fallback {
@@ -168,7 +168,7 @@ func (t *task) appendPath(path []byte, shown bool) []byte {
 	if len(path) > start && t.node.Name != "" {
 		path = append(path, '/')
 	}
-	if shown {
+	if forEvents {
 		return append(path, cmp.Or(t.node.ID, t.node.Name)...)
 	}
 	return append(path, t.node.Name...)

@@ -26,7 +26,7 @@ type Hooks struct {
 }
 
 func (x *executor) executeHooked(ctx context.Context, call Call, emit func(Event), opts []agent.Option) (result Result) {
-	defer x.survive(&result)
+	defer x.failOnPanic(&result)
 	result = x.before(ctx, &call, true)
 	if result.Outcome == runtime.Succeeded {
 		result = x.execute(ctx, &call, emit, opts)
@@ -79,7 +79,7 @@ func (x *executor) agentHooks(node string) *runtime.Hooks {
 		return Call{ID: passed.ID, Node: node, Attempt: 1, Tool: passed.Tool, Args: jsonv.Value(passed.Args), ByAgent: true}
 	}
 	before := func(ctx context.Context, call *Call) (result Result) {
-		defer x.survive(&result)
+		defer x.failOnPanic(&result)
 		return x.before(ctx, call, false)
 	}
 	return &runtime.Hooks{
@@ -91,7 +91,7 @@ func (x *executor) agentHooks(node string) *runtime.Hooks {
 			return json.RawMessage(call.Args), nil
 		},
 		After: func(ctx context.Context, passed runtime.Approval, ended runtime.Result, err error) {
-			defer x.survive(new(Result)) // the walk has moved, so a panic can only be logged
+			defer x.failOnPanic(new(Result)) // the walk has moved, so a panic can only be logged
 			x.after(ctx, callOf(passed), resultOf(ended, err, x.Now()))
 		},
 	}

@@ -84,9 +84,9 @@ func newMachine(tool runtime.Tool, setup setup) (*machine, error) {
 			return nil, fmt.Errorf("flow %s: %w", tool, err)
 		}
 	}
-	m.announce(tool)
+	m.emitPlan(tool)
 	m.top.try(call)
-	m.settle()
+	m.startReady()
 	return m, nil
 }
 
@@ -118,7 +118,7 @@ func (m *machine) Finish(step *step, result Result) {
 	}
 	m.effects.add(step, result.Outcome)
 	step.task.stepEnded(step, &result)
-	m.settle()
+	m.startReady()
 }
 
 // Abort fails the run and cancels its steps. No `on error` sees the cause.
@@ -138,8 +138,8 @@ func (m *machine) Result() (jsonv.Value, error) { return m.result, m.err }
 // Effects reports whether the run made, or may have made, a call that must not be made twice.
 func (m *machine) Effects() bool { return m.top.effects > 0 }
 
-// settle does all that needs no engine.
-func (m *machine) settle() {
+// startReady starts every ready task. What is left afterwards waits for a step.
+func (m *machine) startReady() {
 	for len(m.ready) > 0 && !m.done {
 		t := heap.Pop(&m.ready).(*task)
 		m.started++

@@ -21,11 +21,11 @@ type driver struct {
 	ctx    context.Context // ends with the run
 	cancel context.CancelFunc
 
-	mu      sync.Mutex
-	machine *machine
-	stops   map[*step]func()
-	coming  bool
-	helpers sync.WaitGroup
+	mu            sync.Mutex
+	machine       *machine
+	stops         map[*step]func()
+	helperPending bool // a helper has been started, and has not yet taken the lock
+	helpers       sync.WaitGroup
 }
 
 // drive runs a flow to its end, and returns once its calls have. The machine is nil if the run never began.
@@ -86,8 +86,8 @@ func (d *driver) work() {
 		case step.Kind.IsTimer():
 			d.startTimer(step)
 			continue
-		case m.steps.len() > 0 && !d.coming:
-			d.coming = true
+		case m.steps.len() > 0 && !d.helperPending:
+			d.helperPending = true
 			d.helpers.Go(d.help)
 		}
 		ctx := d.ctx
@@ -119,7 +119,7 @@ func (d *driver) goesOn() bool {
 func (d *driver) help() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.coming = false
+	d.helperPending = false
 	d.work()
 }
 

@@ -28,7 +28,7 @@ type task struct {
 	done    bool
 }
 
-// extra is what most tasks have no need of.
+// extra holds the fields that most tasks do not need, so that a plain call stays small.
 type extra struct {
 	waiters    []*task // in frames further in
 	frames     []*frame
@@ -42,7 +42,7 @@ type extra struct {
 	recovering bool
 }
 
-func (t *task) more() *extra {
+func (t *task) needExtra() *extra {
 	if t.extra == nil {
 		t.extra = &extra{}
 	}
@@ -51,7 +51,7 @@ func (t *task) more() *extra {
 
 func (t *task) inputs() jsonv.Value {
 	if t.node.Gathers {
-		return t.more().inputs
+		return t.needExtra().inputs
 	}
 	return t.frame.inputs
 }
@@ -71,7 +71,7 @@ func (t *task) start() {
 		scope.Args = t.frame.inputs
 		runs, err = node.When.Test(scope)
 		if !runs && err == nil {
-			t.tell(Event{Type: NodeSkip, Reason: Excluded})
+			t.emit(Event{Type: NodeSkip, Reason: Excluded})
 		}
 	}
 	if !runs && err == nil {
@@ -79,7 +79,7 @@ func (t *task) start() {
 		return
 	}
 	if node.Kind == table.FlowBypassed {
-		t.tell(Event{Type: NodeSkip, Reason: Bypassed})
+		t.emit(Event{Type: NodeSkip, Reason: Bypassed})
 	}
 	if node.Gathers && err == nil {
 		err = t.gather()
@@ -89,7 +89,7 @@ func (t *task) start() {
 		t.startCall()
 		return
 	}
-	t.tellStart("")
+	t.emitStart("")
 	if err == nil {
 		err = t.startWork()
 	}
@@ -142,7 +142,7 @@ func (t *task) startRoute() error {
 				continue
 			}
 		}
-		t.tellRoute(arm)
+		t.emitRoute(arm)
 		t.setTimeout(t.node.Timeout)
 		t.enter(t.inner(arm.Body))
 		return nil
@@ -152,7 +152,7 @@ func (t *task) startRoute() error {
 
 // enter begins the task's one frame.
 func (t *task) enter(f *frame) {
-	t.more().frames = []*frame{f}
+	t.needExtra().frames = []*frame{f}
 	f.begin()
 }
 
@@ -160,7 +160,7 @@ func (t *task) startEach(list jsonv.Value) error {
 	if list.Kind() != jsonv.ListKind {
 		return fmt.Errorf("each needs a list, but got %s", list.Brief())
 	}
-	x := t.more()
+	x := t.needExtra()
 	x.items = slices.Collect(list.Items())
 	x.open = len(x.items)
 	if x.open == 0 {
@@ -203,11 +203,11 @@ func (t *task) succeed(value jsonv.Value) {
 		t.frame.machine.cancel(x.timeout)
 		x.frames, x.items = nil, nil
 	}
-	t.tellEnd(value)
+	t.emitComplete(value)
 	t.end(value)
 }
 
-// end lets go those that wait for the task.
+// end gives the task its value, and releases the tasks that wait for it.
 func (t *task) end(value jsonv.Value) {
 	f := t.frame
 	t.value, t.done, t.step = value, true, nil

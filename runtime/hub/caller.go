@@ -49,7 +49,7 @@ func (h *Hub) newCaller(ctx context.Context, who Caller) *caller {
 }
 
 func (h *Hub) newOperator() *caller {
-	c := h.newCaller(h.life, Caller{Name: "operator"})
+	c := h.newCaller(h.lifetime, Caller{Name: "operator"})
 	c.newWalk = func() (*runtime.Walk, error) { return h.program.Start("", nil, h.handlers, h.walkOptions...) }
 	return c
 }
@@ -74,13 +74,13 @@ func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief sibling.Brief)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.life.Err() != nil {
+	if h.lifetime.Err() != nil {
 		return nil, ErrClosed
 	}
 	c := h.newCaller(ctx, who)
 	c.tool, c.newWalk = tool, newWalk
 	c.tree = program.Trees[slices.IndexFunc(program.Trees, func(t *table.Tree) bool { return t.Name == name })]
-	if !walk.MayFinish() || slices.ContainsFunc(c.tree.Nodes, remembers) {
+	if !walk.MayFinish() || slices.ContainsFunc(c.tree.Nodes, changesWalk) {
 		c.walk = walk
 	}
 	h.callers[c.id] = c
@@ -88,8 +88,8 @@ func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief sibling.Brief)
 	return c, nil
 }
 
-// remembers reports whether a call of a step can change what its walk allows later.
-func remembers(n table.Node) bool {
+// changesWalk reports whether a call of a step can change what its walk allows later.
+func changesWalk(n table.Node) bool {
 	return n.Kind == table.Step && (!n.Standing || n.Limit != 0 || n.Keep != 0 || len(n.Sets)+len(n.Clears)+len(n.Branches)+len(n.OnError) > 0)
 }
 

@@ -54,7 +54,7 @@ func (h *Hub) runCommand(ctx context.Context, tool runtime.Tool, args json.RawMe
 		return "", err
 	}
 	defer h.commands.Done()
-	defer context.AfterFunc(h.life, func() { c.cancel(ErrClosed) })()
+	defer context.AfterFunc(h.lifetime, func() { c.cancel(ErrClosed) })()
 
 	output, err := h.execute(c, brief, settings)
 	h.retire(c) // after which nothing else uses c
@@ -73,7 +73,7 @@ func (h *Hub) runCommand(ctx context.Context, tool runtime.Tool, args json.RawMe
 
 // execute runs the process until it ends, or its caller does, and returns what it printed.
 func (h *Hub) execute(c *caller, brief sibling.Brief, settings setting.Settings) (string, error) {
-	leave, err := h.occupy()
+	leave, err := h.countActive()
 	if err != nil {
 		return "", err
 	}

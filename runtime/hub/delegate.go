@@ -46,7 +46,7 @@ func (h *Hub) delegate(ctx context.Context, c *caller, requestID string, payload
 // runDelegate runs a call that a caller's walk has let through.
 func (h *Hub) runDelegate(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
 	if a := sibling.Agent(tool); a != nil && a.Command == nil { // a command counts itself
-		leave, err := h.occupy()
+		leave, err := h.countActive()
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,9 @@
 // Package hub runs the agents that are outside commands, and serves their questions, delegations and notes over
 // Den Den's gRPC protocol.
 //
+// [New] returns a [Hub]; give [Hub.AgentOptions] to the agents that delegate to commands. Package client is the other
+// end of the protocol.
+//
 // Each running command is a caller, known by a random id that only it is given. All that the hub decides comes from
 // its record of that caller: a walk of the agent's tree, and the context that carries its depth, budget and deadline.
 package hub
@@ -66,7 +69,7 @@ type Hub struct {
 	walkOptions []runtime.Option
 	started     time.Time
 
-	life     context.Context
+	lifetime context.Context
 	end      context.CancelCauseFunc
 	operator *caller
 	local    func() (address string, err error) // where commands call, opened when the first one starts
@@ -93,7 +96,7 @@ func New(program *runtime.Program, handlers any, config Config) *Hub {
 		h.handle = config.Intercept(h.dispatch)
 	}
 	h.walkOptions = []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), sibling.Runtime.WithoutAnswers()}
-	h.life, h.end = context.WithCancelCause(context.Background())
+	h.lifetime, h.end = context.WithCancelCause(context.Background())
 	h.local = sync.OnceValues(h.serveLocally)
 	h.operator = h.newOperator()
 	h.callers[h.operator.id] = h.operator
@@ -131,8 +134,8 @@ func (h *Hub) Close() {
 	}
 }
 
-// occupy counts an agent as active until leave is called.
-func (h *Hub) occupy() (leave func(), err error) {
+// countActive counts an agent as active until leave is called.
+func (h *Hub) countActive() (leave func(), err error) {
 	leave = func() { h.active.Add(-1) }
 	if h.active.Add(1) > int64(h.config.MaxAgents) {
 		leave()

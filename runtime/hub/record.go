@@ -46,15 +46,15 @@ type openRequest struct {
 // work makes a response, and reports whether a repeat should get it too.
 type work func(ctx context.Context) (response *denden.DenDenResponse, keep bool)
 
-// answer does the work under life, or joins the request that already has this id. The work is cancelled when the
+// answer does the work under lifetime, or joins the request that already has this id. The work is cancelled when the
 // last call that waits for it has gone, so a client may reconnect and repeat a request before dropping the first.
-func (r *record) answer(call, life context.Context, id string, digest digest, do work) (*denden.DenDenResponse, error) {
+func (r *record) answer(call, lifetime context.Context, id string, digest digest, do work) (*denden.DenDenResponse, error) {
 	r.mu.Lock()
 	open, repeated := r.underWay[id]
 	recorded, err := r.answered.Find(id, digest)
 	switch {
 	case r.closed:
-		err = context.Cause(life)
+		err = context.Cause(lifetime)
 	case errors.Is(err, once.ErrForgotten):
 		err = invalid("the request %q has been answered, and its response is no longer kept", id)
 	case err != nil || repeated && open.digest != digest:
@@ -62,7 +62,7 @@ func (r *record) answer(call, life context.Context, id string, digest digest, do
 	case repeated:
 		open.waiters++
 	case recorded == nil:
-		open, life = r.begin(life, id, digest)
+		open, lifetime = r.begin(lifetime, id, digest)
 	}
 	r.mu.Unlock()
 	if err != nil {
@@ -74,7 +74,7 @@ func (r *record) answer(call, life context.Context, id string, digest digest, do
 
 	stop := context.AfterFunc(call, func() { r.leave(open, call.Err()) })
 	if !repeated {
-		response, keep := do(life)
+		response, keep := do(lifetime)
 		stop()
 		r.finish(open, response, keep)
 		return response, nil
@@ -86,7 +86,7 @@ func (r *record) answer(call, life context.Context, id string, digest digest, do
 		return nil, call.Err()
 	}
 	if !open.kept {
-		return r.answer(call, life, id, digest, do)
+		return r.answer(call, lifetime, id, digest, do)
 	}
 	return decodeResponse(open.response)
 }
@@ -100,8 +100,8 @@ func decodeResponse(encoded []byte) (*denden.DenDenResponse, error) {
 }
 
 // begin notes a new request, and returns the context for its work. The record is locked.
-func (r *record) begin(life context.Context, id string, digest digest) (*openRequest, context.Context) {
-	ctx, cancel := context.WithCancelCause(life)
+func (r *record) begin(lifetime context.Context, id string, digest digest) (*openRequest, context.Context) {
+	ctx, cancel := context.WithCancelCause(lifetime)
 	if r.underWay == nil {
 		r.underWay = map[string]*openRequest{}
 	}

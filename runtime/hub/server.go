@@ -66,7 +66,7 @@ func (h *Hub) serve(listener net.Listener, options ...grpc.ServerOption) error {
 	denden.RegisterDendenServer(server, service{hub: h})
 	h.mu.Lock()
 	h.servers = append(h.servers, server)
-	if h.life.Err() != nil {
+	if h.lifetime.Err() != nil {
 		server.Stop()
 	}
 	h.mu.Unlock()

@@ -36,7 +36,7 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 			return err == nil && string(c.record.Body) == "true", err
 		}
 		var granted bool
-		c.while(ctx, func(ctx context.Context) { granted, err = approve(ctx, call) })
+		c.renewDuring(ctx, func(ctx context.Context) { granted, err = approve(ctx, call) })
 		if err != nil {
 			// Refusals must leave nothing in the store. If this fails, the next to ask waits out the lease.
 			_ = c.release(ctx, nil)

@@ -20,7 +20,7 @@ func hold(ctx context.Context, s Store, key string, lease time.Duration, work fu
 	}
 	// What work saved is stored already. If this fails, the next holder waits out the lease.
 	defer func() { _ = c.release(ctx, c.record.Body) }()
-	c.while(ctx, func(ctx context.Context) { err = work(ctx, c) })
+	c.renewDuring(ctx, func(ctx context.Context) { err = work(ctx, c) })
 	return err
 }
 

@@ -47,7 +47,7 @@ type claim struct {
 	writer     string
 	lease, ttl time.Duration
 
-	mu      sync.Mutex // keeps a write during while apart from a renewal
+	mu      sync.Mutex // keeps a Save apart from a renewal
 	record  record
 	version Version
 	age     time.Duration
@@ -79,20 +79,21 @@ func (c *claim) read(ctx context.Context) error {
 	return nil
 }
 
+// held reports whether the latest writer's lease was still running when the record was read.
 func (c *claim) held() bool { return c.age.Milliseconds() < c.record.LeaseMS }
 
-// holding marks the context of work done under a writer's lease.
-type holding string
+// leaseHolderKey marks the context of work done under a writer's lease.
+type leaseHolderKey string
 
 var errOwnLease = errors.New("the caller holds the lease itself")
 
-// await reads the record once nobody holds it.
-func (c *claim) await(ctx context.Context) error {
+// readOnceFree reads the record once nobody holds it.
+func (c *claim) readOnceFree(ctx context.Context) error {
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		if err := c.read(ctx); err != nil || !c.held() {
 			return err
 		}
-		if ctx.Value(holding(c.record.Writer)) != nil {
+		if ctx.Value(leaseHolderKey(c.record.Writer)) != nil {
 			return errOwnLease
 		}
 		select {
@@ -106,7 +107,7 @@ func (c *claim) await(ctx context.Context) error {
 // acquire waits until nobody holds the record, and then begins a lease on it, unless its body is not wanted.
 func (c *claim) acquire(ctx context.Context, wanted func(body []byte) bool) (taken bool, err error) {
 	for {
-		if err := c.await(ctx); err != nil || !wanted(c.record.Body) {
+		if err := c.readOnceFree(ctx); err != nil || !wanted(c.record.Body) {
 			return false, err
 		}
 		if err := c.take(ctx, c.record.Body); !errors.Is(err, ErrConflict) {
@@ -171,9 +172,9 @@ func (c *claim) write(ctx context.Context, body []byte, length, patience time.Du
 	}
 }
 
-// while renews a taken lease for as long as work runs. If the lease is lost, it cancels work's context.
-func (c *claim) while(ctx context.Context, work func(context.Context)) {
-	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, holding(c.writer), true))
+// renewDuring renews a taken lease for as long as work runs. If the lease is lost, it cancels work's context.
+func (c *claim) renewDuring(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, leaseHolderKey(c.writer), true))
 	defer cancel(nil)
 	expiry := time.AfterFunc(c.lease, func() { cancel(errLeaseLost) })
 	defer expiry.Stop()

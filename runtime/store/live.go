@@ -8,9 +8,12 @@ import (
 	"github.com/dendronc/dendron/runtime"
 )
 
-// liveWalk is a walk that the memory store holds as it is. Nothing there outlasts a crash, and a Walk already
-// runs one call at a time, so the Walks that wrote it last can call it without saving it.
-// Anyone else who reads the entry gets the usual record, and by writing it takes the walk away.
+// liveWalk is a walk that the memory store holds as it is, so that the Walks which wrote it last can call it without
+// saving it. Anyone else who reads the entry gets the usual record, and by writing it takes the walk away.
+//
+// Other stores cannot share this shortcut, since they must save a walk before and after each call to survive a crash.
+// The memory store survives none, and a Walk already runs one call at a time. Those two saves alone would make its
+// calls ten to fifty times slower, depending on how many answers the walk keeps.
 type liveWalk struct {
 	walk   *runtime.Walk
 	owner  *Walks
@@ -44,13 +47,8 @@ func (v visit) keepLive(walk *runtime.Walk) {
 	}
 }
 
-// enter returns the live walk, if ws has one, and keeps others from writing it until leave.
-func (ws *Walks) enter(id string) *liveWalk { return ws.find(id, 1) }
-
-// peek returns the live walk, if ws has one, for reading.
-func (ws *Walks) peek(id string) *liveWalk { return ws.find(id, 0) }
-
-func (ws *Walks) find(id string, users int) *liveWalk {
+// findLive returns the live walk, if ws has one. With forWriting, it keeps others from writing it until releaseLive.
+func (ws *Walks) findLive(id string, forWriting bool) *liveWalk {
 	if ws.memory == nil {
 		return nil
 	}
@@ -63,11 +61,14 @@ func (ws *Walks) find(id string, users int) *liveWalk {
 	if !e.present(now) || e.walk == nil || e.walk.owner != ws {
 		return nil
 	}
-	e.walk.users += users
+	if forWriting {
+		e.walk.users++
+	}
 	return e.walk
 }
 
-func (ws *Walks) leave(l *liveWalk) {
+// releaseLive counts as a write, so it gives the entry a new version and starts its time to live again.
+func (ws *Walks) releaseLive(l *liveWalk) {
 	ws.memory.mu.Lock()
 	defer ws.memory.mu.Unlock()
 	l.users--

@@ -20,12 +20,12 @@ type memory struct {
 
 	mu         sync.Mutex
 	entries    map[string]*memoryEntry // nil once closed
-	untilSweep int                     // writes
+	untilSweep int                     // how many more writes until expired entries are dropped
 }
 
 type memoryEntry struct {
 	value   []byte
-	walk    *liveWalk // in place of value
+	walk    *liveWalk // if set, the value is this walk's record, made when it is read
 	version Version
 	written time.Duration // after memory.start
 	ttl     time.Duration

@@ -1,7 +1,11 @@
-// Package store keeps state that outlives a process or is shared by several.
+// Package store keeps walks, and other state, where they outlive a process or are shared by several.
 //
-// A Store is a small key-value interface with compare-and-swap. NewMemory is one; the packages sqlite and postgres
-// have the others, and package auto picks from a path or URL. Walks keeps walks in any of them.
+// A [Store] is a small key-value interface with compare-and-swap. [NewMemory] returns one; the packages sqlite and
+// postgres have the others, package auto picks from a path or URL, and package storetest checks one of your own.
+//
+// [Walks] keeps walks in any of them. For each call it resumes the walk, stores it with the call marked as running,
+// runs the call under a lease that it renews, and stores the result. Whoever finds a running call whose lease has run
+// out ends it with an unknown outcome, so no call runs twice.
 package store
 
 import (

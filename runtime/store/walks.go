@@ -91,8 +91,8 @@ func (ws *Walks) Call(ctx context.Context, id, name string, args []byte) (runtim
 // Do is Walk.Do on a stored walk. If a call is running on any replica, it waits its turn.
 // An error that is not a *runtime.CallError comes from the store, and is not for the model.
 func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (runtime.Result, error) {
-	if live := ws.enter(id); live != nil {
-		defer ws.leave(live)
+	if live := ws.findLive(id, true); live != nil {
+		defer ws.releaseLive(live)
 		return live.walk.Do(ctx, request)
 	}
 	v := ws.visit(id)
@@ -111,7 +111,7 @@ func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (ru
 
 	var result runtime.Result
 	var callErr error
-	v.while(ctx, func(ctx context.Context) { result, callErr = pending.Run(ctx) })
+	v.renewDuring(ctx, func(ctx context.Context) { result, callErr = pending.Run(ctx) })
 	if err := v.save(ctx, walk); err != nil {
 		if errors.Is(err, ErrConflict) {
 			err = errLeaseLost
@@ -124,8 +124,8 @@ func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (ru
 // Update stores what change does to a walk other than call tools, such as discovering them.
 // If another replica writes first, change runs again on the newer walk. It must not keep the walk.
 func (ws *Walks) Update(ctx context.Context, id string, change func(*runtime.Walk)) error {
-	if live := ws.enter(id); live != nil {
-		defer ws.leave(live)
+	if live := ws.findLive(id, true); live != nil {
+		defer ws.releaseLive(live)
 		change(live.walk)
 		return nil
 	}
@@ -136,7 +136,7 @@ func (ws *Walks) Update(ctx context.Context, id string, change func(*runtime.Wal
 // View lets look read a walk, without waiting for a running call. It must neither change nor keep the walk.
 // With the memory store it copies nothing.
 func (ws *Walks) View(ctx context.Context, id string, look func(*runtime.Walk)) error {
-	if live := ws.peek(id); live != nil {
+	if live := ws.findLive(id, false); live != nil {
 		look(live.walk)
 		return nil
 	}
@@ -205,7 +205,7 @@ func (v visit) options() []runtime.Option {
 func (v visit) change(ctx context.Context, f func(*runtime.Walk)) (*runtime.Walk, error) {
 	ws := v.approvals.walks
 	for {
-		switch err := v.await(ctx); {
+		switch err := v.readOnceFree(ctx); {
 		case errors.Is(err, errOwnLease):
 			return nil, runtime.ErrBusy
 		case err != nil:

@@ -147,9 +147,9 @@ func (verbatim) Encode(value any) (*string, error) {
 	return &text, nil
 }
 
-func (verbatim) Decode(stored *string) (any, error) {
-	if stored == nil {
+func (verbatim) Decode(storedSession *string) (any, error) {
+	if storedSession == nil {
 		return "", nil
 	}
-	return *stored, nil
+	return *storedSession, nil
 }

@@ -36,15 +36,15 @@ func (e *engine) keepLease(ctx context.Context) error {
 }
 
 // isLive reports whether a process is still at work on a session.
-func (e *engine) isLive(ctx context.Context, s *stored) (bool, error) {
+func (e *engine) isLive(ctx context.Context, s *storedSession) (bool, error) {
 	if s.Status != transact.WorkflowStatusPending {
 		return false, nil
 	}
-	if s.opening.Process == e.process {
+	if s.input.Process == e.process {
 		_, here := e.sessions.Load(s.ID)
 		return here, nil
 	}
-	_, err := e.store.Get(ctx, leasePrefix+s.opening.Process)
+	_, err := e.store.Get(ctx, leasePrefix+s.input.Process)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	}

@@ -52,7 +52,7 @@ var errAgain = errors.New("another process has had the run")
 func (e *engine) attempt(ctx context.Context, id string, header *journal.Header, mayCreate bool) (*journal.Record, error) {
 	run, err := e.read(ctx, id)
 	if errors.Is(err, durable.ErrNotFound) && mayCreate {
-		return e.hold(ctx, journal.NewRecord(*header), 0, nil)
+		return e.runSession(ctx, journal.NewRecord(*header), 0, nil)
 	} else if err != nil {
 		return nil, err
 	}
@@ -60,13 +60,13 @@ func (e *engine) attempt(ctx context.Context, id string, header *journal.Header,
 	case err != nil || run.Settled(run.pending):
 		return run.Record, err
 	case run.last.Status == transact.WorkflowStatusPending:
-		return nil, cmp.Or(e.outlast(ctx, run.last), errAgain)
+		return nil, cmp.Or(e.awaitSessionEnd(ctx, run.last), errAgain)
 	}
-	return e.hold(ctx, run.Record, run.last.number+1, run.pending)
+	return e.runSession(ctx, run.Record, run.last.number+1, run.pending)
 }
 
-// outlast waits until a session has ended, and ends it if its process dies. Only then is the record whole.
-func (e *engine) outlast(ctx context.Context, s *stored) error {
+// awaitSessionEnd waits until a session has ended, and ends it if its process dies. Only then is the record whole.
+func (e *engine) awaitSessionEnd(ctx context.Context, s *storedSession) error {
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, decisionPoll) {
 		live, err := e.isLive(ctx, s)
 		switch {
@@ -89,7 +89,7 @@ func (e *engine) Work(ctx context.Context) error {
 	if e.worker.Program == nil {
 		return journal.ErrNoProgram
 	}
-	a := &adopter{engine: e, slots: make(chan struct{}, maxAdopted), passed: map[string]bool{}}
+	a := &adopter{engine: e, slots: make(chan struct{}, maxAdopted), skipped: map[string]bool{}}
 	defer a.group.Wait()
 	for ctx.Err() == nil {
 		if err := a.search(ctx); err != nil && ctx.Err() == nil {
@@ -100,13 +100,14 @@ func (e *engine) Work(ctx context.Context) error {
 	return nil
 }
 
+// adopter resumes the runs that no process has.
 type adopter struct {
 	*engine
 	group sync.WaitGroup
 	slots chan struct{}
 
-	mu     sync.Mutex
-	passed map[string]bool // the leads that are being followed, or that have come to nothing
+	mu      sync.Mutex
+	skipped map[string]bool // the leads that are being followed, or that have come to nothing
 }
 
 // search follows each lead: a session that did not end well, or a decision.
@@ -131,7 +132,7 @@ func (a *adopter) search(ctx context.Context) error {
 }
 
 func (a *adopter) follow(ctx context.Context, lead, id string) {
-	if len(a.slots) == cap(a.slots) || !a.pass(lead, true) {
+	if len(a.slots) == cap(a.slots) || !a.setSkipped(lead, true) {
 		return
 	}
 	a.slots <- struct{}{}
@@ -144,19 +145,19 @@ func (a *adopter) follow(ctx context.Context, lead, id string) {
 			a.worker.Warn(err.Error())
 		default:
 			a.worker.Warn(err.Error())
-			a.pass(lead, false)
+			a.setSkipped(lead, false)
 		}
 	})
 }
 
-// pass reports whether it changed anything.
-func (a *adopter) pass(lead string, passed bool) bool {
+// setSkipped notes whether a lead is to be skipped from now on, and reports whether that is a change.
+func (a *adopter) setSkipped(lead string, skipped bool) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	changed := a.passed[lead] != passed
-	a.passed[lead] = true
-	if !passed {
-		delete(a.passed, lead)
+	changed := a.skipped[lead] != skipped
+	a.skipped[lead] = true
+	if !skipped {
+		delete(a.skipped, lead)
 	}
 	return changed
 }

@@ -62,7 +62,7 @@ func (e *engine) List(ctx context.Context) ([]durable.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	byRun := map[string][]*stored{}
+	byRun := map[string][]*storedSession{}
 	for _, session := range sessions {
 		byRun[session.run] = append(byRun[session.run], session)
 	}
@@ -79,9 +79,9 @@ func (e *engine) List(ctx context.Context) ([]durable.Run, error) {
 }
 
 // summary reads a run's steps only if its last session does not say that the run is over.
-func (e *engine) summary(ctx context.Context, id string, sessions []*stored) (durable.Run, error) {
-	header, err := journal.DecodeHeader(sessions[0].opening.Header)
-	status := sessions[len(sessions)-1].closing.Status
+func (e *engine) summary(ctx context.Context, id string, sessions []*storedSession) (durable.Run, error) {
+	header, err := journal.DecodeHeader(sessions[0].input.Header)
+	status := sessions[len(sessions)-1].output.Status
 	if err != nil || status == durable.Succeeded || status == durable.Failed {
 		return header.Summary(status), err
 	}

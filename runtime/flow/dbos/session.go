@@ -28,20 +28,20 @@ type session struct {
 	tasks  context.Context // ends with the session
 	cancel context.CancelFunc
 
-	turn    journal.Turn // the latest
-	inbox   chan message
-	stops   map[int]func()
-	acks    []func() // for once the next turn is stored
-	entered []string // the keys of decisions that the store need not keep after that
-	working sync.WaitGroup
-	telling sync.Mutex
+	turn      journal.Turn // the latest
+	inbox     chan message
+	stops     map[int]func()
+	acks      []func() // for once the next turn is stored
+	entered   []string // the keys of decisions that the store need not keep after that
+	working   sync.WaitGroup
+	observing sync.Mutex
 }
 
 // message is something for the session's goroutine to do.
 type message func()
 
-// hold runs a session, and returns a settled record.
-func (e *engine) hold(ctx context.Context, record *journal.Record, number int, pending map[string]journal.Entry) (*journal.Record, error) {
+// runSession runs a session, and returns a settled record.
+func (e *engine) runSession(ctx context.Context, record *journal.Record, number int, pending map[string]journal.Entry) (*journal.Record, error) {
 	scheduler, err := e.worker.Schedule(record)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (e *engine) hold(ctx context.Context, record *journal.Record, number int, p
 
 	s.takeDecisions(pending)
 	s.turn = s.Turn(e.worker.Now())
-	input := opening{Process: e.process, Turn: journal.Encode(s.turn.Entries)}
+	input := sessionInput{Process: e.process, Turn: journal.Encode(s.turn.Entries)}
 	if number == 0 {
 		input.Header = journal.Encode(record.Header)
 	}
@@ -74,7 +74,7 @@ func (e *engine) hold(ctx context.Context, record *journal.Record, number int, p
 	if err := await(ctx, handle); err != nil {
 		return nil, err
 	}
-	s.act()
+	s.carryOutTurn()
 	s.end()
 	if record.Over() {
 		e.worker.Complete(ctx, record)
@@ -124,7 +124,7 @@ func (e *engine) workflow(workflow transact.Context, _ string) (string, error) {
 		s.end()
 		return "", err
 	}
-	return string(journal.Encode(closing{Status: s.Status(nil), Turn: journal.Encode(s.turn.Entries)})), nil
+	return string(journal.Encode(sessionOutput{Status: s.Status(nil), Turn: journal.Encode(s.turn.Entries)})), nil
 }
 
 // checkNotDeleted removes a session whose run was deleted after it was read, and before the session was stored.
@@ -150,7 +150,7 @@ func (s *session) drive(workflow transact.Context) error {
 	defer poll.Stop()
 	stopping, deadline := s.ctx.Done(), (<-chan time.Time)(nil)
 	for {
-		s.act()
+		s.carryOutTurn()
 		if !s.Busy() {
 			return context.Cause(s.ctx)
 		}
@@ -190,8 +190,8 @@ func (s *session) checkpoint(workflow transact.Context) (err error) {
 	return err
 }
 
-// act does the rest of a turn that is stored.
-func (s *session) act() {
+// carryOutTurn does the rest of a turn that is stored.
+func (s *session) carryOutTurn() {
 	turn := s.turn
 	for _, ack := range s.acks {
 		ack()
@@ -201,7 +201,7 @@ func (s *session) act() {
 	}
 	s.acks, s.entered = nil, nil
 	for _, event := range turn.Events {
-		s.tell(s.tasks, event)
+		s.observe(s.tasks, event)
 	}
 	for _, serial := range turn.Stop {
 		s.stop(serial)
@@ -211,10 +211,10 @@ func (s *session) act() {
 	}
 }
 
-// tell drops the events of an agent that has been stopped.
-func (s *session) tell(ctx context.Context, event flow.Event) {
-	s.telling.Lock()
-	defer s.telling.Unlock()
+// observe drops the events of an agent that has been stopped.
+func (s *session) observe(ctx context.Context, event flow.Event) {
+	s.observing.Lock()
+	defer s.observing.Unlock()
 	if ctx.Err() == nil {
 		s.worker.Observe(event)
 	}
@@ -230,7 +230,7 @@ func (s *session) start(task *journal.Task) {
 	s.stops[task.Serial] = cancel
 	var emit func(flow.Event)
 	if s.worker.Observe != nil {
-		emit = func(event flow.Event) { s.tell(ctx, event) }
+		emit = func(event flow.Event) { s.observe(ctx, event) }
 	}
 	s.working.Go(func() { s.finish(s.worker.Do(ctx, *task, link{s}, emit)) })
 }

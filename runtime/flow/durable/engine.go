@@ -1,4 +1,8 @@
-// Package durable is what a program sees of any engine whose runs outlive their process.
+// Package durable is the API of the engines whose runs of flows outlive their process.
+//
+// An [Engine] stores that a step has started before it runs, and its result before anything reads it. After a crash,
+// any process with the same flow replays those results and goes on. A run that needs a person, as for an approval or
+// for an interrupted call that is not safe to repeat, is [Paused] and holds no process until [Engine.Decide].
 //
 // Package dbos opens an Engine on SQLite or PostgreSQL, and package temporal opens one on Temporal.
 package durable

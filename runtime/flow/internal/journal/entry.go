@@ -71,8 +71,8 @@ type Entry struct {
 	At       time.Time         `json:"at"`
 }
 
-// ending makes a result what it will be once it is read back, so that a replay sees what the first run saw.
-func ending(key string, result flow.Result) Entry {
+// endedEntry makes a result what it will be once it is read back, so that a replay sees what the first run saw.
+func endedEntry(key string, result flow.Result) Entry {
 	return Entry{
 		Kind: Ended, Key: key, Outcome: result.Outcome, At: result.At.Round(0),
 		Value: json.RawMessage(validText(string(result.Value))), Error: validText(result.Error),

@@ -100,7 +100,7 @@ func (r *recorder) carryOut(ctx context.Context, task *Task, p Progress, do func
 		case next.Kind == Asked:
 			return nil, r.suspend(next)
 		case next.Kind == Ended:
-			return r.report(asKept(next))
+			return r.report(asToolRecord(next))
 		case !task.Repeatable:
 			if _, err := r.report(next); err != nil {
 				return nil, err
@@ -118,13 +118,13 @@ func (r *recorder) carryOut(ctx context.Context, task *Task, p Progress, do func
 	if err := r.ctx.Err(); err != nil {
 		return nil, err
 	}
-	ended := r.ending(task.Key, result)
+	ended := r.endedEntry(task.Key, result)
 	ended.Tool = task.Tool
 	return r.report(ended)
 }
 
-// asKept turns what a person has said of an interrupted call into the record that the agent would have kept of it.
-func asKept(e Entry) Entry {
+// asToolRecord turns what a person has said of an interrupted call into the record that the agent would have kept of it.
+func asToolRecord(e Entry) Entry {
 	kept := toolcall.Record{Result: string(e.Value), Failure: e.Error}
 	e.Outcome, e.Value, e.Error = runtime.Succeeded, Encode(kept), ""
 	return e

@@ -33,7 +33,7 @@ type Scheduler struct {
 	tasks    map[int]*engine.Step    // that are under way, by serial
 	serials  map[*engine.Step]int
 	serial   int
-	timeouts int // how many of the tasks are
+	timeouts int // how many of the tasks are time-outs
 	draining bool
 }
 
@@ -148,7 +148,7 @@ func (s *Scheduler) Turn(now time.Time) Turn {
 	switch {
 	case s.closed != nil:
 	case s.machine.Done():
-		s.enter(s.closing(now))
+		s.enter(s.closedEntry(now))
 	case len(s.tasks) == s.timeouts && !s.draining:
 		s.park(now)
 	}
@@ -175,7 +175,7 @@ func (s *Scheduler) advance(step *engine.Step, now time.Time) {
 	}
 	next := task.next(s.Progress(task.Key), now)
 	if len(task.Args) > s.worker.limit {
-		next = ending(task.Key, failure(runtime.Refused, s.worker.tooLarge("its input", len(task.Args)), now))
+		next = endedEntry(task.Key, failure(runtime.Refused, s.worker.tooLarge("its input", len(task.Args)), now))
 	}
 	switch next.Kind {
 	case Ended:
@@ -211,6 +211,7 @@ func (s *Scheduler) collect() {
 	s.ready = append(s.ready, start...)
 }
 
+// enter adds an entry to the record and to the next turn. The id of a new wait is the same in every replay.
 func (s *Scheduler) enter(e Entry) {
 	if e.Kind == Asked {
 		sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %q", s.ID, s.At.UnixNano(), s.asked, e.Key))
@@ -251,6 +252,7 @@ func (s *Scheduler) underWay() (steps []*engine.Step) {
 	return steps
 }
 
+// park notes that only a person can move the run on, and suspends its time-outs until one does.
 func (s *Scheduler) park(now time.Time) {
 	for _, timeout := range s.underWay() {
 		s.stop(timeout)
@@ -261,7 +263,7 @@ func (s *Scheduler) park(now time.Time) {
 	}
 }
 
-func (s *Scheduler) closing(now time.Time) Entry {
+func (s *Scheduler) closedEntry(now time.Time) Entry {
 	value, err := s.machine.Result()
 	if len(value) > s.worker.limit {
 		err = s.worker.tooLarge("the flow's result", len(value))
@@ -273,6 +275,6 @@ func (s *Scheduler) closing(now time.Time) Entry {
 	failed = cmp.Or(failed, &flow.Error{Outcome: runtime.Failed, Cause: err})
 	return Entry{
 		Kind: Closed, Node: failed.Node, Tool: failed.Tool, Effects: failed.Effects, More: failed.MoreEffects, At: now,
-		Outcome: cmp.Or(failed.Outcome, runtime.Failed), Error: brief(failed.Cause.Error()),
+		Outcome: cmp.Or(failed.Outcome, runtime.Failed), Error: truncate(failed.Cause.Error()),
 	}
 }

@@ -58,7 +58,7 @@ func (t *Task) next(p Progress, now time.Time) Entry {
 	start := Entry{Kind: Started, Key: t.Key, Tool: t.Tool, Writes: t.Writes, At: now}
 	switch {
 	case p.Decision != nil:
-		return t.obey(p.Decision, start)
+		return t.applyDecision(p.Decision, start)
 	case p.Tries == 0 || t.Kind == engine.ApprovalStep:
 		return start
 	case !t.Repeatable:
@@ -69,21 +69,21 @@ func (t *Task) next(p Progress, now time.Time) Entry {
 	return start
 }
 
-func (t *Task) obey(decided *Entry, start Entry) Entry {
+func (t *Task) applyDecision(decided *Entry, start Entry) Entry {
 	switch d := decided.Decision; d.Action {
 	case durable.Approve:
-		return ending(t.Key, flow.Result{At: decided.At})
+		return endedEntry(t.Key, flow.Result{At: decided.At})
 	case durable.Deny:
-		return ending(t.Key, failure(runtime.Denied, runtime.ErrDenied, decided.At))
+		return endedEntry(t.Key, failure(runtime.Denied, runtime.ErrDenied, decided.At))
 	case durable.Fail:
 		reason := errors.New(cmp.Or(d.Text, "it was interrupted, and took no effect"))
-		return ending(t.Key, failure(runtime.Failed, reason, decided.At))
+		return endedEntry(t.Key, failure(runtime.Failed, reason, decided.At))
 	case durable.Succeed:
 		result, err := sibling.Runtime.CheckResult(t.tool, d.Result)
 		if err != nil {
-			return t.ask(durable.Interrupted, "the result that was given does not fit: "+brief(err.Error()), start.At)
+			return t.ask(durable.Interrupted, "the result that was given does not fit: "+truncate(err.Error()), start.At)
 		}
-		return ending(t.Key, flow.Result{Value: jsonv.Value(result), At: decided.At})
+		return endedEntry(t.Key, flow.Result{Value: jsonv.Value(result), At: decided.At})
 	default:
 		return start
 	}
@@ -94,5 +94,5 @@ func (t *Task) ask(kind durable.WaitKind, problem string, now time.Time) Entry {
 	return Entry{Kind: Asked, Key: t.Key, Tool: t.Tool, Wait: wait, At: now}
 }
 
-// brief bounds the text of an error, which may quote a whole response.
-func brief(text string) string { return validText(fmt.Sprintf("%.16384s", text)) }
+// truncate bounds the text of an error, which may quote a whole response.
+func truncate(text string) string { return validText(fmt.Sprintf("%.16384s", text)) }

@@ -157,7 +157,7 @@ func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Ev
 	if result.Outcome != runtime.Succeeded && ctx.Err() != nil {
 		return Report{Serial: task.Serial} // the call did not fail; it was stopped
 	}
-	return Report{task.Serial, new(w.ending(task.Key, result))}
+	return Report{task.Serial, new(w.endedEntry(task.Key, result))}
 }
 
 // undecided reports whether there was no approver, or one that could not say.
@@ -165,13 +165,13 @@ func undecided(approval flow.Result) bool {
 	return approval.Outcome != runtime.Succeeded && approval.Outcome != runtime.Denied
 }
 
-func (w *Worker) ending(key string, result flow.Result) Entry {
+func (w *Worker) endedEntry(key string, result flow.Result) Entry {
 	if len(result.Value) > w.limit {
 		// The call has been made, so it must not count as one that is safe to retry.
 		result = failure(runtime.Unknown, w.tooLarge("its result", len(result.Value)), result.At)
 	}
-	result.Error = brief(result.Error)
-	return ending(key, result)
+	result.Error = truncate(result.Error)
+	return endedEntry(key, result)
 }
 
 // Complete calls the hooks for the end of a run.
