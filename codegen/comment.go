@@ -10,7 +10,7 @@ import (
 
 // docComment prints paragraphs as the comment of a top-level declaration, as gofmt leaves it.
 func docComment(paragraphs ...string) string {
-	text := harmless(strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n"))
+	text := escapeComment(strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n"))
 	if text == "" {
 		return ""
 	}
@@ -35,8 +35,8 @@ func docComment(paragraphs ...string) string {
 	return b.String()
 }
 
-// harmless escapes whatever Go's tools would reject in a comment or take for a directive.
-func harmless(text string) string {
+// escapeComment escapes whatever Go's tools would reject in a comment or take for a directive.
+func escapeComment(text string) string {
 	if text == "" {
 		return ""
 	}

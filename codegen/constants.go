@@ -3,7 +3,6 @@ package codegen
 import (
 	"reflect"
 	"strconv"
-	"time"
 
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -61,18 +60,4 @@ func nameAt(i int, names []string) []string {
 		return nil
 	}
 	return []string{names[i]}
-}
-
-// duration prints d in the largest unit that divides it.
-func (p *printer) duration(d time.Duration) {
-	for _, unit := range []struct {
-		size time.Duration
-		name string
-	}{{time.Hour, "Hour"}, {time.Minute, "Minute"}, {time.Second, "Second"}, {time.Millisecond, "Millisecond"}, {time.Nanosecond, "Nanosecond"}} {
-		if d%unit.size == 0 {
-			p.out.write(strconv.FormatInt(int64(d/unit.size), 10), " * ")
-			p.name("time", unit.name)
-			return
-		}
-	}
 }

@@ -42,7 +42,7 @@ func readFolder(pkg *ir.Package) (*folder, error) {
 		if err != nil {
 			return nil, err
 		}
-		if isOurs(name, text) {
+		if isGenerated(name, text) {
 			continue
 		}
 		// A file that is being edited still gives its names up to the mistake, which is for go build to report.

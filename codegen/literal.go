@@ -22,19 +22,21 @@ type printer struct {
 	indent int
 }
 
-// itemsOnOneLine is the most that a list of plain values has before each gets a line.
-const itemsOnOneLine = 8
+// maxItemsOnOneLine is the most that a list of plain values has before each gets a line.
+const maxItemsOnOneLine = 8
 
 // value prints v. With typed false, a composite literal leaves out its type, as the items of a list do.
 func (p *printer) value(v reflect.Value, typed bool) {
 	switch v.Kind() {
 	case reflect.String:
-		p.out.text = appendString(p.out.text, v.String())
+		p.out.text = lower.AppendString(p.out.text, v.String())
 	case reflect.Bool:
 		p.out.text = strconv.AppendBool(p.out.text, v.Bool())
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
 		if v.Type() == reflect.TypeFor[time.Duration]() {
-			p.duration(time.Duration(v.Int()))
+			count, unit := lower.DurationUnit(time.Duration(v.Int()))
+			p.out.write(count, " * ")
+			p.name("time", unit)
 			return
 		}
 		p.out.text = strconv.AppendInt(p.out.text, v.Int(), 10)
@@ -86,6 +88,7 @@ func (p *printer) pointer(v reflect.Value, typed bool) {
 	p.composite(v.Elem(), typed)
 }
 
+// dynamic prints the value of an interface.
 func (p *printer) dynamic(v reflect.Value) {
 	switch v.Type() {
 	case reflect.TypeFor[table.Sections]():
@@ -124,6 +127,7 @@ func (p *printer) composite(v reflect.Value, typed bool) {
 	p.out.write("}")
 }
 
+// isTop reports whether a table is printed with a line for each field.
 func isTop(t reflect.Type) bool {
 	return t == reflect.TypeFor[table.Program]() || t == reflect.TypeFor[table.Tree]() || t == reflect.TypeFor[table.Backend]() ||
 		t == reflect.TypeFor[table.Agent]() || t == reflect.TypeFor[table.Flow]() || t == reflect.TypeFor[table.FlowBlock]()
@@ -188,6 +192,7 @@ func (p *printer) fieldsOf(t reflect.Type) []field {
 	return fields
 }
 
+// numbersIn returns the constants that name the numbers in a field, if those are indexes of tools or of nodes.
 func (p *printer) numbersIn(field string) *[]string {
 	switch field {
 	case "Tree.Tools", "Node.Tool", "FlowNode.Tool":
@@ -198,7 +203,7 @@ func (p *printer) numbersIn(field string) *[]string {
 	return nil
 }
 
-// omits reports whether a field is zero. A step still shows its tool if that is the first.
+// omits reports whether a field is left out, as one that is zero is. Tool 0 is a real tool, so a call always shows it.
 func omits(v reflect.Value, f field) bool {
 	if f.name == "Tool" && v.Type() == reflect.TypeFor[table.Node]() && v.Addr().Interface().(*table.Node).Kind == table.Step {
 		return false
@@ -231,7 +236,7 @@ func (p *printer) list(v reflect.Value, numbers *[]string, typed bool) {
 		p.typeName(v.Type())
 	}
 	p.out.write("{")
-	if v.Len() == 0 || v.Len() <= itemsOnOneLine && !isRow(v.Type().Elem()) {
+	if v.Len() == 0 || v.Len() <= maxItemsOnOneLine && !isRow(v.Type().Elem()) {
 		for i := range v.Len() {
 			if i > 0 {
 				p.out.write(", ")
@@ -252,6 +257,7 @@ func (p *printer) list(v reflect.Value, numbers *[]string, typed bool) {
 	p.out.write("}")
 }
 
+// isRow reports whether each item of a list gets a line, however few there are.
 func isRow(item reflect.Type) bool {
 	kind := item.Kind()
 	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Struct && item != reflect.TypeFor[table.SettingPart]() && item != reflect.TypeFor[table.PinRef]()
@@ -283,15 +289,3 @@ func (p *printer) typeName(t reflect.Type) {
 }
 
 func (p *printer) name(importPath, name string) { p.out.write(p.qualified(p.out, importPath, name)) }
-
-// appendString uses backquotes where they spare escapes and hide nothing.
-func appendString(text []byte, s string) []byte {
-	switch {
-	case !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
-		return append(append(append(text, '"'), s...), '"')
-	case strings.ContainsAny(s, `"\`) && strconv.CanBackquote(s) && !strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsPrint(r) }):
-		return append(append(append(text, '`'), s...), '`')
-	default:
-		return strconv.AppendQuote(text, s)
-	}
-}

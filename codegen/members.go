@@ -21,20 +21,20 @@ func (s *source) declareMembers(head, brackets string, members []member, doc ...
 	}
 	s.write(" ", brackets[:1], "\n")
 	for i := range members {
-		members[i].doc = harmless(members[i].doc)
+		members[i].doc = escapeComment(members[i].doc)
 	}
 	for len(members) > 0 {
 		end := 1
 		for end < len(members) && members[end].doc == "" {
 			end++
 		}
-		s.neighbours(members[:end])
+		s.writeAligned(members[:end])
 		members = members[end:]
 	}
 	s.write(brackets[1:], "\n")
 }
 
-func (s *source) neighbours(members []member) {
+func (s *source) writeAligned(members []member) {
 	for line := range strings.Lines(members[0].doc) {
 		s.write(strings.TrimSuffix("\t// "+strings.TrimSuffix(line, "\n"), " "), "\n")
 	}

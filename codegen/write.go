@@ -101,8 +101,8 @@ var fileNames = []string{
 	"dendron_sources.bin",
 }
 
-// isOurs reports whether dendronc wrote a file.
-func isOurs(name string, content []byte) bool {
+// isGenerated reports whether dendronc wrote a file.
+func isGenerated(name string, content []byte) bool {
 	return slices.Contains(fileNames, name) && hasHeader(content)
 }
 
@@ -114,11 +114,11 @@ func isDamagedTable(path string, content []byte) bool {
 	return damaged && filepath.Ext(path) == ".bin" && startsWithHeader(filepath.Join(filepath.Dir(path), apiFile))
 }
 
-// headerRoom is enough bytes for either header.
-const headerRoom = 64
+// maxHeaderSize is enough bytes for either header.
+const maxHeaderSize = 64
 
 func hasHeader(content []byte) bool {
-	start := asWritten(content[:min(len(content), headerRoom)])
+	start := asWritten(content[:min(len(content), maxHeaderSize)])
 	return bytes.HasPrefix(start, []byte(header)) || bytes.HasPrefix(start, []byte(table.PackedHeader))
 }
 
@@ -134,7 +134,7 @@ func startsWithHeader(path string) bool {
 		return false
 	}
 	defer file.Close()
-	start := make([]byte, headerRoom)
+	start := make([]byte, maxHeaderSize)
 	n, _ := file.ReadAt(start, 0)
 	return hasHeader(start[:n])
 }

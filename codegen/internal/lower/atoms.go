@@ -49,27 +49,35 @@ func constant(t *ir.Term) *jen.Statement {
 		}
 		return jen.Id(strconv.FormatInt(v, 10))
 	case time.Duration:
-		return duration(v)
+		count, unit := DurationUnit(v)
+		return jen.Id(count).Op("*").Qual("time", unit)
 	}
 	return jen.Lit(t.Value)
 }
 
-// text prints a string in back quotes where that saves escaping quotes.
-func text(s string) *jen.Statement {
-	if strings.ContainsAny(s, `"\`) && strconv.CanBackquote(s) && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return jen.Id("`" + s + "`")
+func text(s string) *jen.Statement { return jen.Id(string(AppendString(nil, s))) }
+
+// AppendString appends s as a Go literal. It uses backquotes where they spare escapes and hide nothing.
+func AppendString(text []byte, s string) []byte {
+	switch {
+	case !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
+		return append(append(append(text, '"'), s...), '"')
+	case strings.ContainsAny(s, `"\`) && strconv.CanBackquote(s) && !strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsPrint(r) }):
+		return append(append(append(text, '`'), s...), '`')
+	default:
+		return strconv.AppendQuote(text, s)
 	}
-	return jen.Lit(s)
 }
 
-func duration(d time.Duration) *jen.Statement {
-	unit, name := time.Nanosecond, "Nanosecond"
+// DurationUnit returns d as a count of the largest unit that divides it, and the name of that unit in package time.
+func DurationUnit(d time.Duration) (count, unit string) {
+	size, unit := time.Nanosecond, "Nanosecond"
 	for i, larger := range []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour} {
 		if d%larger == 0 {
-			unit, name = larger, [...]string{"Millisecond", "Second", "Minute", "Hour"}[i]
+			size, unit = larger, [...]string{"Millisecond", "Second", "Minute", "Hour"}[i]
 		}
 	}
-	return jen.Id(strconv.FormatInt(int64(d/unit), 10)).Op("*").Qual("time", name)
+	return strconv.FormatInt(int64(d/size), 10), unit
 }
 
 // declare gives a variable a Go name that hides nothing in use.

@@ -4,7 +4,6 @@
 package lower
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -20,25 +19,18 @@ const (
 )
 
 // Func returns the func literal for table.Expr.Holds, or for Value if e is not a condition.
-// Every expression that passed the checker has one.
-func Func(e *ir.Expr) (jen.Code, bool) {
-	if e.Plan == nil {
-		return nil, false
-	}
+// The expression must have passed the checker.
+func Func(e *ir.Expr) jen.Code {
 	p := printer{names: map[string]string{}, taken: map[string]bool{}}
 	body := p.statements(e.Plan)
 	if p.metered {
 		body = append([]jen.Code{jen.Var().Id("w").Qual(evalPath, "Work")}, body...)
 	}
-	return function([]jen.Code{jen.Id("s").Op("*").Qual(tablePath, "Scope")}, e.Plan.Rep, body), true
+	return function([]jen.Code{jen.Id("s").Op("*").Qual(tablePath, "Scope")}, e.Plan.Rep, body)
 }
 
 // Table returns the whole &table.Expr{...} for an expression that passed the checker.
 func Table(e *ir.Expr) jen.Code {
-	code, ok := Func(e)
-	if !ok {
-		panic(fmt.Errorf("cannot lower %s, which has a mistake", e.Source))
-	}
 	field := "Value"
 	if e.Condition {
 		field = "Holds"
@@ -51,14 +43,14 @@ func Table(e *ir.Expr) jen.Code {
 		}
 		fields = append(fields, jen.Id("Latest").Op(":").Index().String().Values(steps...))
 	}
-	fields = append(fields, jen.Id(field).Op(":").Add(code))
+	fields = append(fields, jen.Id(field).Op(":").Add(Func(e)))
 	return jen.Op("&").Qual(tablePath, "Expr").Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, fields...)
 }
 
 type printer struct {
 	names   map[string]string // Go names of the variables in scope
 	taken   map[string]bool
-	metered bool
+	metered bool // the code calls a method of eval.Work, so it must declare one
 }
 
 // function prints a func literal, on one line if it is one short statement.

@@ -26,7 +26,7 @@ func TestReadsAsHandwritten(t *testing.T) {
 		`now() - date(out.placed) < duration("30d")`: `eval.Elapsed(s.Now().UTC(), eval.Date(s.Out.Field("placed").Text())) < 720*time.Hour`,
 		`any(out.items, .price > out.total)`:         `total := sync.OnceValue(func() float64 { return s.Out.Field("total").Float() })`,
 	} {
-		code, _ := lower.Func(w.Condition(t, source))
+		code := lower.Func(w.Condition(t, source))
 		if got := jen.Var().Id("_").Op("=").Add(code).GoString(); !strings.Contains(got, want) {
 			t.Errorf("%s gives\n%s\nwhich lacks\n%s", source, got, want)
 		}
