@@ -34,10 +34,10 @@ func (x Index) Explain(text string, tool int32) []Reason {
 	s := newSearcher(x, text)
 	var reasons []Reason
 	for entries := table.Uint32s(s.tools.At(int(tool)))[4:]; entries != ""; entries = entries[4:] {
-		entry := first(entries)
-		if slot := s.slots[entry>>11]; slot != 0 {
+		e := firstEntry(entries)
+		if slot := s.slots[e.term()]; slot != 0 {
 			a := &s.asked[slot]
-			reason := Reason{How: a.how, Word: a.source, Field: Field(entry >> 8 & 7), weight: a.weight * float32(entry&255) / WeightUnit}
+			reason := Reason{How: a.how, Word: a.source, Field: e.field(), weight: a.weight * e.weight() / WeightUnit}
 			if a.how != SameWord {
 				reason.Matched = s.list(PartShown).At(int(a.id))
 			}
@@ -46,8 +46,8 @@ func (x Index) Explain(text string, tool int32) []Reason {
 	}
 	for _, a := range s.asked {
 		for related := a.related; related != ""; related = related[4:] {
-			if entry := first(related); int32(entry>>8) == tool {
-				reasons = append(reasons, Reason{How: Related, Word: a.source, weight: a.factor * float32(entry&255) / RelatedUnit})
+			if e := firstEntry(related); e.id() == tool {
+				reasons = append(reasons, Reason{How: Related, Word: a.source, weight: a.factor * e.weight() / RelatedUnit})
 			}
 		}
 	}
@@ -66,6 +66,6 @@ func (x Index) Explain(text string, tool int32) []Reason {
 			distinct = append(distinct, reason)
 		}
 	}
-	s.done()
+	s.recycle()
 	return distinct
 }

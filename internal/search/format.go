@@ -1,9 +1,3 @@
-// Package search ranks tools for a request, from an index that internal/compiler/index built and that is read in place.
-//
-// A search has two passes. The first adds up the postings of the request's rarer terms, to find a few dozen
-// candidates. The second scores each candidate from its own list of terms, where it is cheap to see what postings
-// cannot show: how much of the tool's name the request covers, which words stand side by side, and which clause of
-// the request the tool answers.
 package search
 
 import "github.com/dendronc/dendron/runtime/table"
@@ -26,7 +20,7 @@ const (
 	PartTerms           // Strings: a Term for each term
 	PartTools           // Strings: a Tool for each tool
 	PartSpelling        // Index from a SpellingKey to Uint32s: the Letters and the place in PartSpelled of each word
-	PartSpelled         // Strings: the words that a typo can be mended to
+	PartSpelled         // Strings: the words that a typo can be corrected to
 	PartModel           // the name of the embedding model, if there is one
 	PartCenter          // Uint32s: the bits of each float32 of the model's mean vector
 	PartVectors         // Strings: each tool's vector less the mean, as int8s; empty for a tool that has none
@@ -57,7 +51,6 @@ const (
 	InParameters
 	InExamples
 	InNotes
-	FieldCount
 )
 
 func (f Field) String() string {
@@ -81,13 +74,21 @@ type Term string
 // Entry packs a term or a tool with a weight from 1 to 255.
 func Entry(id int32, weight int) int32 { return id<<8 | int32(min(max(weight, 1), 255)) }
 
+// entry is an Entry or a ToolEntry, as it is read back.
+type entry uint32
+
+func firstEntry(list table.Uint32s) entry { return entry(first(list)) }
+
+func (e entry) id() int32       { return int32(e >> 8) }
+func (e entry) weight() float32 { return float32(int32(e & 255)) }
+
 func (t Term) rarity() float32 { return float32(first(table.Uint32s(t))) / RarityUnit }
 
 func (t Term) lists() (kin, related, postings table.Uint32s) {
 	u := table.Uint32s(t)
-	a := 12 + 4*first(u[4:])
-	b := a + 4*first(u[8:])
-	return u[12:a], u[a:b], u[b:]
+	kinEnd := 12 + 4*first(u[4:])
+	relatedEnd := kinEnd + 4*first(u[8:])
+	return u[12:kinEnd], u[kinEnd:relatedEnd], u[relatedEnd:]
 }
 
 // Tool is a table.Uint32s: the sum of the rarities of the terms in the tool's name, and then a ToolEntry for each
@@ -96,6 +97,9 @@ type Tool string
 
 // ToolEntry packs a term with its strongest field in one tool, and its weight there.
 func ToolEntry(term int32, field Field, weight int) int32 { return Entry(term<<3|int32(field), weight) }
+
+func (e entry) term() uint32 { return uint32(e >> 11) }
+func (e entry) field() Field { return Field(e >> 8 & 7) }
 
 // parts is an Index taken apart.
 type parts struct {

@@ -19,16 +19,16 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	tools := s.tools.Len()
 	s.sums, s.meanings, s.touched = grow(s.sums, tools), grow(s.meanings, tools), grow(s.touched, tools+1)
 	common := max(tools/commonShare, minCommon)
-	// A clause with three rare terms finds its candidates without its common ones, and one with two that are at most
-	// four times as common, without the rest.
-	haveRare, haveFair := s.clausesWith(3, common), s.clausesWith(2, 4*common)
+	// The postings of common terms are long, so they are skipped where rarer terms find a clause's candidates anyway.
+	// Three rare terms are enough for that. Two fairly rare ones are enough to skip the very common terms.
+	haveRare, haveFairlyRare := s.clausesWith(3, common), s.clausesWith(2, 4*common)
 
 	count := 0
 	for i := range s.asked {
 		a := &s.asked[i]
 		served := haveRare
 		if a.postings.Len() > 4*common {
-			served |= haveFair
+			served |= haveFairlyRare
 		}
 		switch {
 		case a.class >= Filler: // it makes no tool fit
@@ -38,7 +38,8 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 			skipped = true
 		}
 		for related := a.related; related != ""; related = related[4:] {
-			count = s.addMeaning(count, int32(first(related)>>8), a.factor/RelatedUnit*float32(first(related)&255))
+			e := firstEntry(related)
+			count = s.addMeaning(count, e.id(), a.factor/RelatedUnit*e.weight())
 		}
 	}
 	if q.Vector != nil {
@@ -48,11 +49,12 @@ func (s *searcher) gather(q *Query, everyTerm bool) (skipped bool) {
 	return skipped
 }
 
-// clausesWith returns the clauses that have at least count content words, up to three, that at most so many tools have.
-func (s *searcher) clausesWith(count, tools int) uint8 {
+// clausesWith returns a bit for each clause that has at least count rare content words. A word is rare if at most
+// maxTools tools have it. The count is from 1 to 3.
+func (s *searcher) clausesWith(count, maxTools int) uint8 {
 	var atLeast [3]uint8
 	for i := range s.asked {
-		if a := &s.asked[i]; a.class == Content && a.how != Similar && a.postings != "" && a.postings.Len() <= tools {
+		if a := &s.asked[i]; a.class == Content && a.how != Similar && a.postings != "" && a.postings.Len() <= maxTools {
 			atLeast = [...]uint8{atLeast[0] | a.clauses, atLeast[1] | atLeast[0]&a.clauses, atLeast[2] | atLeast[1]&a.clauses}
 		}
 	}
@@ -63,14 +65,16 @@ func (s *searcher) clausesWith(count, tools int) uint8 {
 func (s *searcher) addPostings(count int, postings table.Uint32s, unit float32) int {
 	sums, touched := s.sums, s.touched
 	for at := 0; at+4 <= len(postings); at += 4 {
-		entry := first(postings[at : at+4])
-		sum := sums[entry>>8]
-		sums[entry>>8], touched[count] = sum+unit*float32(int32(entry&255)), int32(entry>>8)
+		e := firstEntry(postings[at : at+4])
+		sum := sums[e.id()]
+		sums[e.id()] = sum + unit*e.weight()
+		touched[count] = e.id()
 		count += int((math.Float32bits(sum) - 1) >> 31) // one if the sum was zero
 	}
 	return count
 }
 
+// addMeaning credits a tool for being near the request in meaning. It takes and returns the number of touched tools.
 func (s *searcher) addMeaning(count int, tool int32, gain float32) int {
 	if s.sums[tool] == 0 {
 		s.touched[count] = tool
@@ -78,7 +82,7 @@ func (s *searcher) addMeaning(count int, tool int32, gain float32) int {
 	}
 	s.sums[tool] += gain
 	s.meanings[tool] += gain
-	s.meant = append(s.meant, tool)
+	s.withMeaning = append(s.withMeaning, tool)
 	return count
 }
 
@@ -127,10 +131,10 @@ func (s *searcher) choose(q *Query, touched []int32) {
 			s.candidates = append(s.candidates, candidate{tool: c.tool, boost: c.boost, meaning: s.meanings[c.tool]})
 		}
 	}
-	for _, tool := range s.meant {
+	for _, tool := range s.withMeaning {
 		s.meanings[tool] = 0
 	}
-	s.meant = s.meant[:0]
+	s.withMeaning = s.withMeaning[:0]
 }
 
 // firstCutOff returns a level that at least the wanted number of tools reach, and few more. It deals the first tools

@@ -16,7 +16,7 @@ type Lexicon table.Uint32s
 func PackLexicon(words []string, numbers []int32) Lexicon {
 	pairs := make([]int32, 2<<bits.Len(uint(len(words)*3/2)))
 	for i, word := range words {
-		slot, check := place(word, len(pairs)/2)
+		slot, check := slotOf(word, len(pairs)/2)
 		for pairs[2*slot] != 0 {
 			slot = (slot + 1) % (len(pairs) / 2)
 		}
@@ -27,7 +27,7 @@ func PackLexicon(words []string, numbers []int32) Lexicon {
 
 func (l Lexicon) lookup(word string) (number int32, ok bool) {
 	slots := len(l) / 8
-	for slot, check := place(word, slots); ; slot = (slot + 1) & (slots - 1) {
+	for slot, check := slotOf(word, slots); ; slot = (slot + 1) & (slots - 1) {
 		pair := table.Uint32s(l[8*slot : 8*slot+8])
 		if found := first(pair); found == check || found == 0 {
 			return int32(first(pair[4:])), found != 0
@@ -35,8 +35,8 @@ func (l Lexicon) lookup(word string) (number int32, ok bool) {
 	}
 }
 
-// place hashes with FNV-1a, which unlike maphash is the same in every process. A check is never zero.
-func place(word string, slots int) (slot int, check uint32) {
+// slotOf hashes with FNV-1a, which unlike maphash is the same in every process. A check is never zero.
+func slotOf(word string, slots int) (slot int, check uint32) {
 	h := uint64(14695981039346656037)
 	for i := range len(word) {
 		h = (h ^ uint64(word[i])) * 1099511628211

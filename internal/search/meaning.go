@@ -54,22 +54,23 @@ func project(vector []float32, direction string) float32 {
 	return dot / float32(math.Sqrt(float64(squares)))
 }
 
-// fillInMeaning keeps a tool that is newer than the embeddings from losing rank for that: it gains as much for each
-// point of its words as the other candidates do.
+// fillInMeaning estimates the meaning score of a tool that has no vector, being newer than the embeddings, so that it
+// loses no rank. The estimate is a least-squares fit of the other candidates' meaning scores to their word scores.
 func (s *searcher) fillInMeaning() {
 	if s.all.At(PartModel) == "" {
 		return
 	}
 	vectors := s.list(PartVectors)
-	var both, words float32
+	var products, squares float32
 	for i := range s.candidates {
 		if c := &s.candidates[i]; vectors.At(int(c.tool)) != "" {
-			both, words = both+c.meaning*c.whole, words+c.whole*c.whole
+			products += c.meaning * c.whole
+			squares += c.whole * c.whole
 		}
 	}
 	for i := range s.candidates {
-		if c := &s.candidates[i]; words > 0 && c.fits && vectors.At(int(c.tool)) == "" {
-			c.meaning = c.whole * both / words
+		if c := &s.candidates[i]; squares > 0 && c.fits && vectors.At(int(c.tool)) == "" {
+			c.meaning = c.whole * products / squares
 		}
 	}
 }

@@ -14,9 +14,9 @@ type candidate struct {
 	entries        table.Uint32s
 	perName        float32 // the share of its name for each unit of rarity
 	boost, meaning float32
-	whole          float32
-	clauses        [maxClauses]float32
-	fits           bool // it has a word of the class that the request needs
+	whole          float32             // its score for the whole request
+	clauses        [maxClauses]float32 // its score for each clause
+	fits           bool                // it has a word of the class that the request needs
 }
 
 // rank is the second pass. It fills s.order with the candidates that fit.
@@ -64,29 +64,33 @@ func higher(a, b float32) float32 {
 	return math.Float32frombits(max(math.Float32bits(a), math.Float32bits(b)))
 }
 
+// score adds up the weights of the terms that a candidate shares with the request. Neighbors earn a bonus, and the sum
+// grows with the share of the tool's name that they cover.
 func (s *searcher) score(c *candidate) {
 	// Picking out the matches first, with no branch, spares a misprediction for each.
 	entries, matches, slots, count := c.entries, &s.matches, s.slots, 0
 	for at := 4; at+4 <= len(entries); at += 4 {
 		matches[uint8(count)] = int32(at)
-		count += (int(slots[first(entries[at:at+4])>>11]) + 255) >> 8
+		count += (int(slots[firstEntry(entries[at:at+4]).term()]) + 255) >> 8
 	}
 
 	var name float32
 	var clauseNames [maxClauses]float32
 	last, lastAt := &s.asked[0], int32(-1)
 	for _, at := range matches[:count] {
-		entry := first(entries[at:])
-		slot := slots[entry>>11]
+		e := firstEntry(entries[at:])
+		slot := slots[e.term()]
 		a := &s.asked[slot]
-		score, covered := a.weight*float32(int32(entry&255))*(1.0/WeightUnit), float32(0)
+		score, covered := a.weight*e.weight()*(1.0/WeightUnit), float32(0)
 		if last.next == slot && lastAt == at-4 {
 			score += pairBonus * (a.weight + last.weight)
 		}
-		if Field(entry>>8&7) == InName {
+		if e.field() == InName {
 			covered = a.weight * c.perName
 		}
-		c.whole, name, c.fits = c.whole+score, name+covered, c.fits || a.class <= s.needed
+		c.whole += score
+		name += covered
+		c.fits = c.fits || a.class <= s.needed
 		for clauses := a.clauses; clauses != 0; clauses &= clauses - 1 {
 			clause := bits.TrailingZeros8(clauses) % maxClauses
 			c.clauses[clause] += score

@@ -15,13 +15,13 @@ const (
 	maxClauses = 8 // later clauses share the places of earlier ones
 )
 
-// asked is a term that the request asks for.
-type asked struct {
+// queryTerm is a term that the request asks for.
+type queryTerm struct {
 	id                int32
-	weight            float32 // its rarity, times what its word counts for
-	factor            float32
+	weight            float32 // its rarity times its factor
+	factor            float32 // what its word counts for: less than 1 for a weak word or a guess
 	related, postings table.Uint32s
-	source            string
+	source            string // the word as the request has it
 	how               How
 	clauses           uint8 // one bit for each clause that it is in
 	next              uint8 // the slot of the term that follows it
@@ -32,16 +32,21 @@ type asked struct {
 type request struct {
 	parts
 	splitter  Splitter
-	asked     []asked // from slot 1
-	slots     []uint8 // for each term of the index, its place in asked or 0
+	asked     []queryTerm // from slot 1
+	slots     []uint8     // for each term of the index, its place in asked or 0
 	named     []named
 	text, key []byte
 	clauses   int
 	needed    Class // a tool fits only on a word of this class or a stronger one
+	progress
+}
 
-	last               uint8 // the slot of the latest word
-	clause, textClause int
-	mentionEnd         int // in text, of the latest identifier
+// progress says how far the reading of a request has come.
+type progress struct {
+	last       uint8 // the slot of the latest word
+	clause     int   // counts only the clauses that have a content word
+	textClause int   // the Word.Clause of the latest word
+	mentionEnd int   // in text, of the latest identifier
 }
 
 // named is a tool that the request calls by its name.
@@ -55,8 +60,9 @@ func (r *request) read(x Index, text string) {
 	r.parts = x.open()
 	r.splitter.Folds = Folds(r.all.At(PartFolds))
 	r.slots = grow(r.slots, r.terms.Len())
-	r.asked, r.named = append(r.asked[:0], asked{}), r.named[:0]
-	r.clause, r.clauses, r.textClause, r.mentionEnd, r.last, r.needed = 0, 0, 0, 0, 0, Weak
+	r.asked, r.named = append(r.asked[:0], queryTerm{}), r.named[:0]
+	r.clauses, r.needed = 0, Weak
+	r.progress = progress{}
 
 	// Keeping the caller's own string would move its whole query to the heap, functions and all.
 	head := min(len(text), maxText/2)
@@ -94,6 +100,8 @@ func inIdentifier(c byte) bool {
 	return (c|0x20)-'a' <= 'z'-'a' || c-'0' <= 9 || c == '_' || c == '.' || c == '-'
 }
 
+// addNamed notes the tools that have this name, if case and punctuation are ignored. Among several, the one that is
+// spelled exactly so ranks higher.
 func (r *request) addNamed(name string, rank int) {
 	longest := table.Uint32s(r.all.At(PartHeader)).At(1)
 	if len(name) > longest+longest/2+8 || len(r.named) > maxTerms { // spaces and punctuation can lengthen a name
@@ -136,7 +144,7 @@ func (r *request) addWord(w Word) {
 		r.last = 0
 		return
 	}
-	a := asked{id: id, factor: 1, source: w.Source, how: SameWord, class: class}
+	a := queryTerm{id: id, factor: 1, source: w.Source, how: SameWord, class: class}
 	if class == Weak {
 		a.factor = weakFactor
 	}
@@ -164,12 +172,12 @@ func (r *request) lookUpStem(w Word) (int32, bool) {
 	if id, ok := r.stems.lookup(stem); ok {
 		return id, true
 	}
-	if w.Shape != Plain || !Spelled(w.Text) {
+	if w.Shape != Plain || !CanBeMisspelled(w.Text) {
 		return 0, false
 	}
-	guess := asked{source: w.Source, how: Misspelled, factor: typoFactor}
-	if mended := r.mend(w.Text); mended != "" {
-		guess.id, _, _ = r.word(mended)
+	guess := queryTerm{source: w.Source, how: Misspelled, factor: typoFactor}
+	if corrected := r.correct(w.Text); corrected != "" {
+		guess.id, _, _ = r.word(corrected)
 		r.add(guess, false)
 		return 0, false
 	}
@@ -192,7 +200,7 @@ func (r *request) lookUpStem(w Word) (int32, bool) {
 }
 
 // add asks for a term, once however often the request says it, and returns its slot.
-func (r *request) add(a asked, withKin bool) uint8 {
+func (r *request) add(a queryTerm, withKin bool) uint8 {
 	term := Term(r.terms.At(int(a.id)))
 	var kin table.Uint32s
 	kin, a.related, a.postings = term.lists()
@@ -222,7 +230,8 @@ func (r *request) add(a asked, withKin bool) uint8 {
 		r.clauses = r.clause + 1
 	}
 	for ; withKin && len(kin) >= 4; kin = kin[4:] {
-		r.addKin(int32(first(kin)>>8), int(first(kin)&255), a.source, term.rarity())
+		e := firstEntry(kin)
+		r.addKin(e.id(), int(e.weight()), a.source, term.rarity())
 	}
 	return slot
 }
@@ -232,7 +241,7 @@ func (r *request) add(a asked, withKin bool) uint8 {
 func (r *request) addKin(id int32, share int, source string, maxRarity float32) {
 	factor := kinFactor * float32(share) / 255
 	rarity := min(Term(r.terms.At(int(id))).rarity(), maxRarity)
-	a := asked{id: id, factor: factor, weight: factor * rarity, source: source, how: Similar}
+	a := queryTerm{id: id, factor: factor, weight: factor * rarity, source: source, how: Similar}
 	if share <= 255/3 {
 		a.class = Filler
 	}

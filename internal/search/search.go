@@ -32,15 +32,15 @@ func (q *Query) boost(tool int32) float32 {
 // searcher holds the buffers of one search.
 type searcher struct {
 	request
-	sums       []float32 // for each tool
-	meanings   []float32 // the part of each sum that is from related words and from the vector
-	touched    []int32   // the tools whose sums are not zero
-	meant      []int32   // and those whose meanings are not
-	contenders []contender
-	candidates []candidate
-	matches    [maxTerms + 1]int32 // where in one tool's entries the request's terms are
-	order      []ranked
-	centered   []float32
+	sums        []float32 // for each tool
+	meanings    []float32 // the part of each sum that is from related words and from the vector
+	touched     []int32   // the tools whose sums are not zero
+	withMeaning []int32   // and those whose meanings are not
+	contenders  []contender
+	candidates  []candidate
+	matches     [maxTerms + 1]int32 // where in one tool's entries the request's terms are
+	order       []ranked
+	centered    []float32
 }
 
 // ranked is a tool and its score, packed so that the best sorts first, and then the earliest in the program.
@@ -65,8 +65,8 @@ func newSearcher(x Index, text string) *searcher {
 	return s
 }
 
-// done is never deferred: after a panic in a caller's function the buffers are not zero, and must not be used again.
-func (s *searcher) done() {
+// recycle is never deferred: after a panic in a caller's function the buffers are not zero, and must not be used again.
+func (s *searcher) recycle() {
 	s.release()
 	searchers.Put(s)
 }
@@ -88,7 +88,7 @@ func (x Index) Search(q Query, yield func(tool int32, score float32)) {
 	for _, r := range best(s.order, q.Limit) {
 		yield(r.tool(), r.score())
 	}
-	s.done()
+	s.recycle()
 }
 
 // best sorts the first limit of order. Picking them one by one has no branch to mispredict, and wins for a few.

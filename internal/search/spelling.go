@@ -9,13 +9,15 @@ import (
 
 const minSpelled = 4
 
-// Spelled reports whether a word is one that can have typos: it is not very short, a number, or Chinese or its like.
-func Spelled(word string) bool { return len(word) >= minSpelled && word[0] > '9' && word[0] < 0xE0 }
+// CanBeMisspelled reports whether a word is one that can have typos: it is not very short, a number, or Chinese or its like.
+func CanBeMisspelled(word string) bool {
+	return len(word) >= minSpelled && word[0] > '9' && word[0] < 0xE0
+}
 
 // SpellingKey groups words by their first byte and their length.
 func SpellingKey(initial byte, length int) [2]byte { return [2]byte{initial, byte(length)} }
 
-// Letters returns the set of a word's bytes, which rules out most words as the mending of a typo in one step.
+// Letters returns the set of a word's bytes, which rules out most words as the correction of a typo in one step.
 func Letters(word string) uint32 {
 	var set uint32
 	for i := range len(word) {
@@ -24,11 +26,11 @@ func Letters(word string) uint32 {
 	return set
 }
 
-// mend returns the catalog's word that is nearest to a misspelled one, or "".
+// correct returns the catalog's word that is nearest to a misspelled one, or "".
 //
 // Short words have many neighbors that are other words, not typos. So a word of five letters may differ by one
 // edit and one of nine by two, but one of four only by a letter left out or two letters swapped.
-func (p *parts) mend(word string) string {
+func (p *parts) correct(word string) string {
 	edits := 1
 	if len(word) >= 9 {
 		edits = 2
@@ -42,7 +44,7 @@ func (p *parts) mend(word string) string {
 				continue
 			}
 			other := spelled.At(list.At(1))
-			for fewest > 1 && within(word, other, fewest-1) { // a list has its commonest words first
+			for fewest > 1 && withinEdits(word, other, fewest-1) { // a list has its commonest words first
 				best, fewest = other, fewest-1
 			}
 		}
@@ -62,8 +64,8 @@ func (p *parts) mend(word string) string {
 	return best
 }
 
-// within reports whether so many insertions, deletions, changes and swaps of neighbors turn a into b.
-func within(a, b string, edits int) bool {
+// withinEdits reports whether so many insertions, deletions, changes and swaps of neighbors turn a into b.
+func withinEdits(a, b string, edits int) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -71,8 +73,8 @@ func within(a, b string, edits int) bool {
 		return max(len(a), len(b)) <= edits
 	}
 	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return swapped && within(a[2:], b[2:], edits-1) ||
-		within(a[1:], b[1:], edits-1) || within(a[1:], b, edits-1) || within(a, b[1:], edits-1)
+	return swapped && withinEdits(a[2:], b[2:], edits-1) ||
+		withinEdits(a[1:], b[1:], edits-1) || withinEdits(a[1:], b, edits-1) || withinEdits(a, b[1:], edits-1)
 }
 
 // Kin yields the terms that start as stem does, such as "financi" for "financ" and "repositori" for "repo", each

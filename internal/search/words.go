@@ -45,7 +45,7 @@ type Splitter struct {
 	stem  []byte
 }
 
-// maxWord is the length in bytes at which a word is cut off. It bounds the work of stemming and of mending typos.
+// maxWord is the length in bytes at which a word is cut off. It bounds the work of stemming and of correcting typos.
 const maxWord = 48
 
 type kind uint8

@@ -82,7 +82,7 @@ func packWords(parts []string, c *catalog) {
 	for _, w := range c.words {
 		if w.term != nil {
 			words, numbers = append(words, w.text), append(numbers, w.term.id<<search.ClassBits|int32(w.class))
-			if w.uses > 0 && w.class == search.Content && search.Spelled(w.text) {
+			if w.uses > 0 && w.class == search.Content && search.CanBeMisspelled(w.text) {
 				spelled = append(spelled, w)
 			}
 		}
