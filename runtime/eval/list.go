@@ -173,27 +173,30 @@ func extreme(list jsonv.Value, order Order, sign int, what string) jsonv.Value {
 	return best
 }
 
-func pairs(list, keys jsonv.Value) [][2]jsonv.Value {
-	var all [][2]jsonv.Value
+type keyedItem struct{ key, item jsonv.Value }
+
+// withKeys pairs the items of a list with those of a parallel list of keys.
+func withKeys(list, keys jsonv.Value) []keyedItem {
+	var all []keyedItem
 	items := slices.Collect(list.Items())
 	for key := range keys.Items() {
-		all = append(all, [2]jsonv.Value{key, items[len(all)]})
+		all = append(all, keyedItem{key, items[len(all)]})
 	}
 	return all
 }
 
 // Sort orders a list by a parallel list of keys. Items with equal keys keep their order.
 func Sort(list, keys jsonv.Value, order Order, descending bool) jsonv.Value {
-	keyed := pairs(list, keys)
-	slices.SortStableFunc(keyed, func(a, b [2]jsonv.Value) int {
+	keyed := withKeys(list, keys)
+	slices.SortStableFunc(keyed, func(a, b keyedItem) int {
 		if descending {
 			a, b = b, a
 		}
-		return compareBy(order, a[0], b[0])
+		return compareBy(order, a.key, b.key)
 	})
 	items := make([]jsonv.Value, len(keyed))
 	for i, pair := range keyed {
-		items[i] = pair[1]
+		items[i] = pair.item
 	}
 	return jsonv.List(items...)
 }
@@ -201,9 +204,9 @@ func Sort(list, keys jsonv.Value, order Order, descending bool) jsonv.Value {
 // Group returns a map from each of a parallel list of keys to the items that have it.
 func Group(list, keys jsonv.Value) jsonv.Value {
 	groups := map[string][]jsonv.Value{}
-	for _, pair := range pairs(list, keys) {
-		key := pair[0].Plain()
-		groups[key] = append(groups[key], pair[1])
+	for _, pair := range withKeys(list, keys) {
+		key := pair.key.Plain()
+		groups[key] = append(groups[key], pair.item)
 	}
 	var members []jsonv.Member
 	for _, key := range slices.Sorted(maps.Keys(groups)) {

@@ -1,19 +1,12 @@
-// Package eval holds the operations that expressions are made of. Generated code calls them directly and expr's
-// VM calls the same functions, so the two agree. It is meant for generated code, not for programs to call.
-//
-// An operation that has no right answer panics with an error, which fails the expression.
 package eval
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
-
-func fail(format string, args ...any) { panic(fmt.Errorf(format, args...)) }
 
 func overflow(a int64, op string, b int64) { fail("%d %s %d overflows a 64-bit integer", a, op, b) }
 

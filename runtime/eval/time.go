@@ -13,7 +13,7 @@ func Date(text string) time.Time {
 	standard := strings.ToUpper(strings.Replace(text, " ", "T", 1))
 	for _, layout := range [...]string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
 		if t, err := time.ParseInLocation(layout, standard, time.UTC); err == nil {
-			return printable(t)
+			return inYearRange(t)
 		}
 	}
 	fail("%s is not a date such as 2027-01-02 or 2027-01-02T15:04:05Z", jsonv.Text(text).Brief())
@@ -30,10 +30,11 @@ func DateIn(text, layout string) time.Time {
 	if zone, offset := t.Zone(); offset == 0 && zone != "" && zone != "UTC" && zone != "GMT" {
 		fail("the time zone %s has no fixed offset", zone)
 	}
-	return printable(t)
+	return inYearRange(t)
 }
 
-func printable(t time.Time) time.Time {
+// inYearRange returns t in UTC, and fails if RFC 3339 cannot print its year.
+func inYearRange(t time.Time) time.Time {
 	t = t.UTC()
 	if year := t.Year(); year < 0 || year > 9999 {
 		fail("the year %d is out of range", year)
@@ -65,7 +66,7 @@ func Duration(text string) time.Duration {
 func FormatTime(t time.Time) string { return t.Format(time.RFC3339Nano) }
 
 // After returns t + d.
-func After(t time.Time, d time.Duration) time.Time { return printable(t.Add(d)) }
+func After(t time.Time, d time.Duration) time.Time { return inYearRange(t.Add(d)) }
 
 // Before returns t - d.
 func Before(t time.Time, d time.Duration) time.Time { return After(t, SubDuration(0, d)) }

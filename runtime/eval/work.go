@@ -9,8 +9,8 @@ import (
 
 // The limits on one evaluation. One pass over a value is not counted, since its cost is that of the value.
 const (
-	MaxBuilt  = 128 << 20 // bytes of strings, lists and records made
-	MaxReread = 1 << 30   // bytes that loops read again for each of their items
+	maxBuilt  = 128 << 20 // bytes of strings, lists and records made
+	maxReread = 1 << 30   // bytes that loops read again for each of their items
 
 	innerItemCost = 64 // a turn of an inner loop, in bytes read
 )
@@ -20,14 +20,14 @@ type Work struct{ built, reread int64 }
 
 func (w *Work) build(size int64) {
 	w.built += size
-	if w.built > MaxBuilt {
-		fail("the expression builds more than %d MB of values", MaxBuilt>>20)
+	if w.built > maxBuilt {
+		fail("the expression builds more than %d MB of values", maxBuilt>>20)
 	}
 }
 
 func (w *Work) read(size int64) {
 	w.reread += size
-	if w.reread > MaxReread {
+	if w.reread > maxReread {
 		fail("the expression does too much work in its loops")
 	}
 }
@@ -136,7 +136,7 @@ func (w *Work) Repeat(s string, count int64) string {
 	if count < 0 {
 		fail("cannot repeat a string %d times", count)
 	}
-	count = min(count, MaxBuilt+1)
+	count = min(count, maxBuilt+1)
 	w.build(int64(len(s)) * count)
 	return strings.Repeat(s, int(count))
 }

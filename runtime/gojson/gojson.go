@@ -1,5 +1,5 @@
 // Package gojson backs the JSON methods of the generated structs that tags cannot describe: unions, open records
-// and records with unusual field names. Only generated code should call it.
+// and records with unusual field names. It is for generated code, not for programs to call.
 package gojson
 
 import (

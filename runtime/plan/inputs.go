@@ -24,39 +24,31 @@ type place struct {
 	owner []string // the words for what it is a field of
 }
 
-// wanted yields the fields of a step that are required or pinned.
-func (p *planner) wanted(h hop) iter.Seq[*table.Field] {
+// inputsOf yields the fields of a step that are required or pinned.
+func (p *planner) inputsOf(h hop) iter.Seq[*table.Field] {
 	return func(yield func(*table.Field) bool) {
 		fields := p.tool(h).Fields()
 		for i := range fields {
-			if field := &fields[i]; (field.Required() || p.pin(h, field) != nil) && !yield(field) {
+			if field := &fields[i]; (field.Required() || p.node(h).Pin(field.Name) != nil) && !yield(field) {
 				return
 			}
 		}
 	}
 }
 
-func (p *planner) pin(h hop, field *table.Field) *table.Expr {
-	for _, pin := range p.node(h).Pins {
-		if pin.Name == field.Name {
-			return pin.Value
-		}
-	}
-	return nil
-}
-
-func (p *planner) has(field *table.Field) bool {
+func (p *planner) callerHas(field *table.Field) bool {
 	return slices.ContainsFunc(p.Have, func(name string) bool { return sameName(name, field.Name) })
 }
 
+// source says where a field of way[i] comes from: a pin, the caller, or else the latest earlier call that gives it.
 func (p *planner) source(way []hop, i int, field *table.Field) Input {
-	if pin := p.pin(way[i], field); pin != nil {
-		return Input{Name: field.Name, Source: Pinned, From: pin.Source}
+	if pin := p.node(way[i]).Pin(field.Name); pin != nil {
+		return Input{Name: field.Name, Source: Pinned, From: pin.Value.Source}
 	}
-	if p.has(field) {
+	if p.callerHas(field) {
 		return Input{Name: field.Name, Source: Given}
 	}
-	places := p.giving(p.tool(way[i]), field)
+	places := p.placesFor(p.tool(way[i]), field)
 	for j, h := range slices.Backward(way[:i]) {
 		if k := slices.IndexFunc(places, func(at place) bool { return at.tool == p.node(h).Tool }); k >= 0 && !h.fails {
 			return Input{Name: field.Name, Source: FromStep, Step: j + 1, From: places[k].path}
@@ -65,8 +57,8 @@ func (p *planner) source(way []hop, i int, field *table.Field) Input {
 	return Input{Name: field.Name, Source: Missing}
 }
 
-// supply returns the way with one more tool that gives a missing input, or nil if there is none to add.
-func (p *planner) supply(way []hop) []hop {
+// addSupplier returns the way with one more tool that gives a missing input, or nil if there is none to add.
+func (p *planner) addSupplier(way []hop) []hop {
 	tools := make([]int32, len(way))
 	for i, h := range way {
 		tools[i] = p.node(h).Tool
@@ -74,13 +66,13 @@ func (p *planner) supply(way []hop) []hop {
 	goal := tools[len(tools)-1]
 	for i, h := range way {
 		depth := p.depths[tools[i]] + 1
-		for field := range p.wanted(h) {
-			if depth > p.Depth || p.sought[field] || p.source(way, i, field).Source != Missing {
+		for field := range p.inputsOf(h) {
+			if depth > p.Depth || p.traced[field] || p.source(way, i, field).Source != Missing {
 				continue
 			}
-			p.sought[field] = true
+			p.traced[field] = true
 			for _, supplier := range p.suppliers(p.tool(h), field, append(tools[:i+1:i+1], goal)) {
-				// One that the way has later on is moved.
+				// If the way calls the supplier later on, that call is moved forward.
 				others := slices.DeleteFunc(slices.Clone(tools), func(tool int32) bool { return tool == supplier })
 				for at := i; at >= 0; at-- {
 					if longer := p.route(slices.Insert(slices.Clone(others), at, supplier)); longer != nil {
@@ -98,11 +90,11 @@ func (p *planner) supply(way []hop) []hop {
 func (p *planner) suppliers(taker *table.Tool, field *table.Field, barred []int32) (tools []int32) {
 	const writes = 1 << 20
 	costs := map[int32]int{}
-	for _, at := range p.giving(taker, field) {
+	for _, at := range p.placesFor(taker, field) {
 		tool := &p.program.Tools[at.tool]
 		cost, circular := 0, false
 		for _, own := range tool.Fields() {
-			if own.Required() && !p.has(&own) {
+			if own.Required() && !p.callerHas(&own) {
 				cost++
 				circular = circular || sameName(own.Name, field.Name) || strings.HasSuffix(at.path, "out."+own.Name)
 			}
@@ -112,16 +104,17 @@ func (p *planner) suppliers(taker *table.Tool, field *table.Field, barred []int3
 		}
 		harmful := tool.Destructive || taker.Destructive && !tool.ReadOnly // as in making an order just to delete it
 		if _, known := costs[at.tool]; !known && !circular && !harmful && !slices.Contains(barred, at.tool) {
-			costs[at.tool], tools = cost, append(tools, at.tool)
+			costs[at.tool] = cost
+			tools = append(tools, at.tool)
 		}
 	}
 	slices.SortStableFunc(tools, func(a, b int32) int { return cmp.Compare(costs[a], costs[b]) })
 	return tools[:min(len(tools), maxTried)]
 }
 
-// giving returns the places in results that have an input's name and type. A name of one word, such as id, could
+// placesFor returns the places in results that have an input's name and type. A name of one word, such as id, could
 // be anything's, so the tool that takes it must also be named for the same thing as the place.
-func (p *planner) giving(taker *table.Tool, field *table.Field) (places []place) {
+func (p *planner) placesFor(taker *table.Tool, field *table.Field) (places []place) {
 	if p.results == nil {
 		p.results = map[string][]place{}
 		for _, id := range p.start.Tree.Tools {
@@ -139,7 +132,8 @@ func (p *planner) giving(taker *table.Tool, field *table.Field) (places []place)
 	return places
 }
 
-// index files a place under its own name and under that name after each word for its owner: id, and order id.
+// index adds a place and all its parts to p.results. A field is found by its own name, and by that name after each
+// word for its owner: the id of an order answers to both id and order_id.
 func (p *planner) index(at place, name []string, depth int) {
 	file := func(name ...string) { p.results[key(name)] = append(p.results[key(name)], at) }
 	if name == nil {

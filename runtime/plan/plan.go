@@ -1,8 +1,9 @@
 // Package plan works out, with no model, which calls lead to a goal. It runs nothing.
 //
-// Search finds the goal's tool. The tree gives the shortest way to it, needs included. Then each required input that
-// nothing gives yet is matched against the results of other tools, and the best of those that the tree allows in
-// time is put in, with its own way and inputs.
+// It takes three steps. Search finds the tool that fits the goal. A dry run of the tree finds the shortest way to that
+// tool, with the calls that its needs ask for. Last, each required input that nothing gives yet is matched by name and
+// type against the results of other tools. The best of those that the tree allows early enough joins the way, and
+// its own inputs are traced in turn.
 package plan
 
 import (
@@ -68,16 +69,16 @@ type planner struct {
 	program *runtime.Program
 	tree    *runtime.Tree
 	start   *dryrun.State
-	results map[string][]place // by key; made on first use
-	depths  map[int32]int      // of the tools that were put in for an input
-	sought  map[*table.Field]bool
-	effort  int
+	results map[string][]place    // the parts of all results, by the key of each name that they answer to
+	depths  map[int32]int         // for a tool that was added to give an input, how many inputs away from the goal it is
+	traced  map[*table.Field]bool // the inputs for which a supplier has been looked for
+	effort  int                   // calls tried so far
 }
 
 // Make plans the way to a goal in plain words.
 func Make(program *runtime.Program, goal string, options Options) (*Plan, error) {
 	options.Depth, options.MaxSteps = cmp.Or(options.Depth, 3), cmp.Or(options.MaxSteps, 12)
-	p := &planner{Options: options, program: program, depths: map[int32]int{}, sought: map[*table.Field]bool{}}
+	p := &planner{Options: options, program: program, depths: map[int32]int{}, traced: map[*table.Field]bool{}}
 	var err error
 	p.start, err = dryrun.Start(program, options.Tree)
 	if err != nil {
@@ -98,7 +99,7 @@ func Make(program *runtime.Program, goal string, options Options) (*Plan, error)
 	if way == nil {
 		return nil, fmt.Errorf("%w: %s fits the goal, but no way to it was found within %d steps", ErrNoPlan, matches[0].Tool, p.MaxSteps)
 	}
-	for longer := way; longer != nil; longer = p.supply(way) {
+	for longer := way; longer != nil; longer = p.addSupplier(way) {
 		way = longer
 	}
 	plan := p.explain(way)
@@ -126,13 +127,13 @@ func (p *planner) explain(way []hop) *Plan {
 			because(opener, "the tree offers %s after it", step.Tool)
 		}
 		for _, need := range p.node(h).Needs {
-			if j, condition := p.meeting(way[:i], need); j >= 0 {
+			if j, condition := p.lastToMeet(way[:i], need); j >= 0 {
 				because(j, "%s needs %s", step.Tool, need.Source)
 				conditions = append(conditions, condition...)
 			}
 		}
 		step.When = strings.Join(conditions, "; ")
-		for field := range p.wanted(h) {
+		for field := range p.inputsOf(h) {
 			input := p.source(way, i, field)
 			step.Inputs = append(step.Inputs, input)
 			switch input.Source {

@@ -24,11 +24,12 @@ func (p *planner) route(tools []int32) []hop {
 	return p.search(tools, true)
 }
 
+// search goes breadth first through the states that the tree can be in, so the first way that it finds is shortest.
 func (p *planner) search(tools []int32, withFailures bool) []hop {
 	type visit struct {
 		state  *dryrun.State
 		way    []hop
-		passed int // of tools
+		passed int // how many of the tools the way has called
 	}
 	type key struct {
 		state  string
@@ -44,7 +45,8 @@ func (p *planner) search(tools []int32, withFailures bool) []hop {
 			for _, state := range states {
 				p.effort++
 				if k := (key{state.Key(), passed}); !seen[k] {
-					seen[k], queue = true, append(queue, visit{state, append(slices.Clip(at.way), h), passed})
+					seen[k] = true
+					queue = append(queue, visit{state, append(slices.Clip(at.way), h), passed})
 				}
 			}
 		}
@@ -82,7 +84,8 @@ func (p *planner) moves(state *dryrun.State, wanted int32) []int32 {
 	return append(readonly, others...)
 }
 
-// opener returns the call that has the tree offer way[i], or -1 if that is offered from the start, and on what terms.
+// opener returns the index of the call after which the tree offers way[i], or -1 if it does so from the start. The
+// conditions are what must hold for that offer.
 func (p *planner) opener(way []hop, i int) (index int, conditions []string) {
 	if p.Tree == "" {
 		return -1, nil
@@ -113,8 +116,8 @@ func (p *planner) opener(way []hop, i int) (index int, conditions []string) {
 	return -1, nil
 }
 
-// meeting returns the latest call that meets a need, or -1, and the condition of the label that the need asks for.
-func (p *planner) meeting(way []hop, need table.Need) (index int, conditions []string) {
+// lastToMeet returns the latest call that meets a need, or -1, and the condition of the label that the need asks for.
+func (p *planner) lastToMeet(way []hop, need table.Need) (index int, conditions []string) {
 	for j, h := range slices.Backward(way) {
 		node := p.node(h)
 		for _, fact := range need.Facts {

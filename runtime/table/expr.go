@@ -13,7 +13,8 @@ type Expr struct {
 	Holds  func(*Scope) bool        // a condition
 	Value  func(*Scope) jsonv.Value // anything else; a template gives a JSON string
 
-	// Latest names the steps of which it reads the latest result, though offers elsewhere keep an earlier one.
+	// Latest names the steps whose latest result it reads. Other expressions read the call of such a step that opened
+	// their offer, which may be an earlier one.
 	Latest []string
 }
 

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"strings"
 	"sync"
 	"time"
 )
@@ -101,6 +100,3 @@ func (b *FlowBlock) Find(name string) (int32, bool) {
 	i, ok := b.index[name]
 	return i, ok
 }
-
-// ParamOf undoes ParamVar, and reports whether the variable holds a parameter.
-func ParamOf(variable string) (string, bool) { return strings.CutPrefix(variable, ParamVar("")) }

@@ -32,6 +32,3 @@ func (p *Program) Inputs() *Inputs {
 	})
 	return &p.inputs
 }
-
-// Fields returns the tool's parameters.
-func (t *Tool) Fields() []Field { return t.Params.Resolved().Fields }

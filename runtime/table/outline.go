@@ -14,7 +14,7 @@ type Outline struct {
 	Hidden []bool             // parallel to Tree.Tools: some step on it is under discover
 	Named  map[string][]int32 // the steps that have each name
 
-	Breadth, Depth []int32 // every step, in the two orders of the tree as it is written
+	Breadth, Depth []int32 // every step, breadth first and depth first
 
 	Discovers bool // some tool is Hidden
 }
@@ -54,15 +54,18 @@ func newOutline(t *Tree, tools int) *Outline {
 		o.Edges[n] = appendEdges(appendEdges(nil, t, node.Branches, false), t, node.OnError, true)
 		if node.Kind == Step {
 			slot := o.Slots[node.Tool]
-			o.Steps[slot], o.Named[node.Name] = append(o.Steps[slot], n), append(o.Named[node.Name], n)
-			o.Hidden[slot], o.Discovers = o.Hidden[slot] || node.Hidden, o.Discovers || node.Hidden
+			o.Steps[slot] = append(o.Steps[slot], n)
+			o.Named[node.Name] = append(o.Named[node.Name], n)
+			if node.Hidden {
+				o.Hidden[slot], o.Discovers = true, true
+			}
 		}
 	}
 	o.order(t)
 	return o
 }
 
-// order lists the steps by what each is written in. Blocks and sub-trees are no level of their own.
+// order fills in Breadth and Depth. The level of a step is the number of steps that it is nested in.
 func (o *Outline) order(t *Tree) {
 	children := make([][]int32, len(t.Nodes))
 	for n := int32(1); int(n) < len(t.Nodes); n++ {
@@ -75,7 +78,8 @@ func (o *Outline) order(t *Tree) {
 			if level == len(levels) {
 				levels = append(levels, nil)
 			}
-			o.Depth, levels[level] = append(o.Depth, n), append(levels[level], n)
+			o.Depth = append(o.Depth, n)
+			levels[level] = append(levels[level], n)
 			level++
 		}
 		for _, child := range children[n] {
@@ -92,7 +96,7 @@ func appendEdges(edges []Edge, t *Tree, branches []Branch, onError bool) []Edge 
 		if branch.When != nil {
 			edge.When = branch.When.Source
 		} else if branch.Else {
-			edge.When = otherwise(t, branches)
+			edge.When = describeElse(t, branches)
 		}
 		for _, edge.To = range branch.Targets {
 			edge.ToStep, edge.Scope = t.Nodes[edge.To].Kind == Step, t.Nodes[edge.To].Scope
@@ -102,9 +106,9 @@ func appendEdges(edges []Edge, t *Tree, branches []Branch, onError bool) []Edge 
 	return edges
 }
 
-// otherwise spells out an else, which says nothing to a reader who cannot see the other branches.
-func otherwise(t *Tree, branches []Branch) string {
-	const longest = 160
+// describeElse spells out an else, which says nothing to a reader who cannot see the other branches.
+func describeElse(t *Tree, branches []Branch) string {
+	const maxLength = 160
 	var conditions []string
 	limited := false
 	for _, branch := range branches {
@@ -117,7 +121,7 @@ func otherwise(t *Tree, branches []Branch) string {
 	switch {
 	case conditions == nil:
 		return ""
-	case limited || len(text) > longest:
+	case limited || len(text) > maxLength:
 		return "no other branch is taken"
 	}
 	return text

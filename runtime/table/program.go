@@ -46,6 +46,9 @@ type Tool struct {
 	Func func(ctx context.Context, args json.RawMessage) (any, error)
 }
 
+// Fields returns the tool's parameters.
+func (t *Tool) Fields() []Field { return t.Params.Resolved().Fields }
+
 // Handler decodes checked arguments, calls the tool's method on handlers, and returns what the method did.
 type Handler func(ctx context.Context, handlers any, args Decoder) (any, error)
 

@@ -167,6 +167,9 @@ func GroupName(group string) string {
 // ParamVar returns the name of the variable that holds a tree's parameter.
 func ParamVar(name string) string { return "$" + name }
 
+// ParamOf undoes ParamVar, and reports whether the variable holds a parameter.
+func ParamOf(variable string) (string, bool) { return strings.CutPrefix(variable, ParamVar("")) }
+
 // Fact is one bit of a walk's past, such as "run_tests set passed, with no edit since".
 type Fact struct {
 	Label   string // a success establishes it only along with this label
