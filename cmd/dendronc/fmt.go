@@ -96,11 +96,9 @@ func (f *formatter) stream() error {
 
 // format returns the text in the standard layout, and under --check names it if that differs.
 func (f *formatter) format(name, text string) ([]byte, error) {
-	file, mistakes := grammar.Parse(&grammar.Source{Name: name, Text: text})
-	if mistakes != nil {
-		var list diag.List
-		list.AddSyntax(mistakes)
-		return nil, list.Err()
+	file, err := diag.Parse(name, text)
+	if err != nil {
+		return nil, err
 	}
 	formatted := grammar.Format(file)
 	if f.check && string(formatted) != text {

@@ -2,8 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"embed"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,11 +9,9 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
-	"github.com/dendronc/dendron/internal/compiler/decls"
 	"github.com/dendronc/dendron/internal/compiler/diag"
-	"github.com/dendronc/dendron/internal/compiler/flows"
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -45,7 +41,7 @@ func readWorkflow(c *catalog, root *document.Node) error {
 		return err
 	}
 	w := &workflow{catalog: c, nodes: nodes, tools: map[string]*ir.Tool{}, used: map[*ir.Tool]bool{}, locals: naming.Set{}}
-	scope, _, err := c.checkInFolder(c.Folder.place(c), "")
+	scope, err := c.checkInFolder(c.Folder.place(c), "", new(diag.List))
 	if err != nil {
 		return err
 	}
@@ -64,37 +60,6 @@ func readWorkflow(c *catalog, root *document.Node) error {
 		c.flow = names.Claim(c.Name)
 		w.agent = names.Claim(c.flow + "_agent")
 		return w.declarations(root)
-	}
-	return nil
-}
-
-// checkInFolder checks the folder's declarations as they would be with this text in a file.
-func (c *catalog) checkInFolder(file, text string) (*decls.Scope, *diag.List, error) {
-	overlay := map[string]string{}
-	for _, source := range c.Folder.sources() {
-		overlay[source.Name] = source.Text
-	}
-	overlay[file] = cmp.Or(text, "package "+cmp.Or(c.Folder.neighbours(file).pkg, "imported"))
-	diags := &diag.List{}
-	packages, err := load.Packages(".", load.Options{FS: embed.FS{}, Overlay: overlay}, diags)
-	if err != nil {
-		return nil, nil, err
-	}
-	return decls.Check(packages[len(packages)-1], nil, diags), diags, nil
-}
-
-// verifyFlow puts a flow to the compiler among the folder's other files, whose tools it may call.
-func (c *catalog) verifyFlow(result *Result) error {
-	scope, diags, err := c.checkInFolder(result.File, string(result.Text))
-	if err != nil {
-		return err
-	}
-	flows.Check(scope, diags)
-	for _, d := range *diags {
-		if source := d.Span.Source; !d.Warning && source != nil && source.Name == result.File {
-			line := strings.TrimSpace(source.Line(d.Span.Position().Line).Text())
-			return fmt.Errorf("the workflow cannot be written as source that compiles: %s, in: %.200s", d.Message, printable(line))
-		}
 	}
 	return nil
 }
@@ -151,7 +116,8 @@ func (w *workflow) agentSyntax() *grammar.Agent {
 	var names []string
 	for _, tool := range w.listed {
 		if !w.used[tool] && !tool.Composite() {
-			names, steps = append(names, tool.Name), append(steps, &grammar.Step{Tools: &grammar.Selector{Picks: []*grammar.Pick{{Name: grammar.NewRef(tool.Name)}}}})
+			names = append(names, tool.Name)
+			steps = append(steps, stepOn(tool))
 		}
 	}
 	w.note("agent nodes use the model that MODEL names, and may call: %s", cmp.Or(strings.Join(names, ", "), "no tools, since the folder has none for them"))
@@ -212,7 +178,7 @@ func (w *workflow) wire(n *workflowNode) (inputs []*grammar.Input, unread []*gra
 	for key := range n.params.Members() {
 		keys = append(keys, key)
 	}
-	for _, key := range distinct(keys) {
+	for _, key := range distinct.Values(keys) {
 		choices := wires[key]
 		if len(choices) > 1 {
 			choices = []string{"(let all = filter([" + strings.Join(choices, ", ") + "], # != nil); len(all) > 1 ? all : first(all))"}
@@ -222,7 +188,7 @@ func (w *workflow) wire(n *workflowNode) (inputs []*grammar.Input, unread []*gra
 		}
 		inputs = append(inputs, &grammar.Input{Key: grammar.Key{Text: key}, Value: grammar.Expr{Text: strings.Join(choices, " ?? ")}})
 	}
-	for _, other := range distinct(others) {
+	for _, other := range distinct.Values(others) {
 		if !brings[other] || n.function == "startnode" {
 			unread = append(unread, new(name(other)))
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/internal/distinct"
 )
 
 // maxWorkflowNodes keeps the conditions that routers give their descendants within bounds.
@@ -168,12 +169,12 @@ func (n *workflowNode) condition() string {
 				either = append(either, e.live())
 			}
 		}
-		either = distinct(either)
+		either = distinct.Values(either)
 		if len(either) > 0 && !slices.Contains(either, "") {
 			all = append(all, strings.Join(either, " || "))
 		}
 	}
-	all = distinct(all)
+	all = distinct.Values(all)
 	if len(all) > 1 {
 		return "(" + strings.Join(all, ") && (") + ")"
 	}
@@ -190,13 +191,4 @@ func (e *workflowEdge) live() string {
 		parts = append(parts, chosen)
 	}
 	return strings.Join(parts, " && ")
-}
-
-func distinct(texts []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(texts, func(text string) bool {
-		repeated := seen[text]
-		seen[text] = true
-		return repeated
-	})
 }

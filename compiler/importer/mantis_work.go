@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -112,7 +113,7 @@ func textOf(choices []string) string {
 	if len(choices) == 0 {
 		return `""`
 	}
-	return "string(" + strings.Join(distinct(choices), " ?? ") + ` ?? "")`
+	return "string(" + strings.Join(distinct.Values(choices), " ?? ") + ` ?? "")`
 }
 
 func joined(values []string) string {
@@ -146,7 +147,7 @@ func passedOn(n *workflowNode, keys []string) string {
 		kind = strings.ToUpper(outputs[0].Get("type").Text())
 	}
 	nothing := cmp.Or(map[string]string{"INT": "0", "FLOAT": "0.0", "BOOL": "false", "LIST": "[]", "DICT": "{}"}[kind], `""`)
-	return "{result: " + strings.Join(distinct(slices.Concat(choices, all, []string{nothing})), " ?? ") + "}"
+	return "{result: " + strings.Join(distinct.Values(slices.Concat(choices, all, []string{nothing})), " ?? ") + "}"
 }
 
 // toolFor finds the folder's tool for a node, by the key of its implementation or else by its function.
@@ -224,7 +225,7 @@ func (w *workflow) route(n *workflowNode, item *grammar.FlowItem, runs bool) {
 	}
 	fallback := n.outputs[max(0, slices.IndexFunc(n.outputs, func(port string) bool { return strings.EqualFold(port, "default") }))]
 	route, taken, elsewhere := &grammar.Route{}, map[string]bool{}, []string{}
-	for _, port := range distinct(slices.Clone(n.outputs)) {
+	for _, port := range distinct.Values(slices.Clone(n.outputs)) {
 		keys := spellings(port)
 		switch repeated := taken[keys[0]]; {
 		case port == fallback:

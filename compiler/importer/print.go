@@ -50,6 +50,10 @@ func name(text string) grammar.Name { return grammar.Name{Text: text} }
 
 func str(text string) *grammar.String { return &grammar.String{Text: text} }
 
+func stepOn(tool *ir.Tool) *grammar.Step {
+	return &grammar.Step{Tools: &grammar.Selector{Picks: []*grammar.Pick{{Name: grammar.NewRef(tool.Name)}}}}
+}
+
 // toolSyntax adds to a tool's signature the clauses that an import can give it.
 func toolSyntax(tool *ir.Tool) *grammar.Decl {
 	decl := tool.Signature()

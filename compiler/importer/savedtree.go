@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -85,11 +86,7 @@ func (t *savedTree) step(node *document.Node, depth int) (*savedStep, error) {
 	if t.server != nil {
 		tool.Via = &table.Via{Backend: t.server}
 	}
-	for _, note := range texts(node.Get("experience_notes")) {
-		if !slices.Contains(tool.Notes, note) {
-			tool.Notes = append(tool.Notes, note)
-		}
-	}
+	tool.Notes = distinct.Values(append(tool.Notes, texts(node.Get("experience_notes"))...))
 	for _, counter := range []string{"access_count", "success_count", "failure_count"} {
 		if count := node.Get(counter).Text(); count != "" && count != "0" {
 			t.ignore(counter)
@@ -188,7 +185,7 @@ func (t *savedTree) nameSteps(step *savedStep, used map[*ir.Tool]bool) {
 }
 
 func (t *savedTree) stepSyntax(step *savedStep) *grammar.Step {
-	out := &grammar.Step{Tools: &grammar.Selector{Picks: []*grammar.Pick{{Name: grammar.NewRef(step.tool.Name)}}}}
+	out := stepOn(step.tool)
 	if step.name != step.tool.Name {
 		out.As = new(name(step.name))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -145,9 +146,9 @@ func (c *catalog) describeListed(tool *ir.Tool, entry *document.Node) {
 // texts returns the distinct strings of a list that are not blank.
 func texts(list *document.Node) (found []string) {
 	for _, item := range list.Items() {
-		if text := strings.TrimSpace(item.Text()); text != "" && !slices.Contains(found, text) {
+		if text := strings.TrimSpace(item.Text()); text != "" {
 			found = append(found, text)
 		}
 	}
-	return found
+	return distinct.Values(found)
 }

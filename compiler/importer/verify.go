@@ -2,14 +2,15 @@ package importer
 
 import (
 	"cmp"
-	"embed"
 	"fmt"
 	"sort"
+	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/decls"
 	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/flows"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
 )
@@ -20,17 +21,52 @@ type fault struct {
 	inResult bool // the tool can do without its result type
 }
 
+// checkDeclarations runs the compiler's first phases on a package that is held in memory.
+func checkDeclarations(sources map[string]string, diags *diag.List) (*load.Package, *decls.Scope, error) {
+	packages, err := load.Packages(".", load.InMemory(sources), diags)
+	if err != nil {
+		return nil, nil, err
+	}
+	pkg := packages[len(packages)-1]
+	return pkg, decls.Check(pkg, nil, diags), nil
+}
+
+// checkInFolder checks the folder's declarations as they would be with this text in a file.
+func (c *catalog) checkInFolder(file, text string, diags *diag.List) (*decls.Scope, error) {
+	sources := map[string]string{}
+	for _, source := range c.Folder.sources() {
+		sources[source.Name] = source.Text
+	}
+	sources[file] = cmp.Or(text, "package "+cmp.Or(c.Folder.neighbours(file).pkg, "imported"))
+	_, scope, err := checkDeclarations(sources, diags)
+	return scope, err
+}
+
+// verifyFlow puts a flow to the compiler among the folder's other files, whose tools it may call.
+func (c *catalog) verifyFlow(result *Result) error {
+	var diags diag.List
+	scope, err := c.checkInFolder(result.File, string(result.Text), &diags)
+	if err != nil {
+		return err
+	}
+	flows.Check(scope, &diags)
+	for _, d := range diags {
+		if source := d.Span.Source; !d.Warning && source != nil && source.Name == result.File {
+			line := strings.TrimSpace(source.Line(d.Span.Position().Line).Text())
+			return fmt.Errorf("the workflow cannot be written as source that compiles: %s, in: %.200s", d.Message, printable(line))
+		}
+	}
+	return nil
+}
+
 // verify puts the source to the compiler, whose rules (no endless type, no odd header name) are not repeated here.
 // If it is not sound, the tools to blame are added to c.faults for the next attempt.
 func (c *catalog) verify(result *Result) (sound bool, err error) {
 	var diags diag.List
-	packages, err := load.Packages(".", load.Options{FS: embed.FS{}, Overlay: map[string]string{"imported" + extension: string(result.Text)}}, &diags)
+	pkg, _, err := checkDeclarations(map[string]string{"imported" + extension: string(result.Text)}, &diags)
 	if err != nil {
 		return false, err
 	}
-	pkg := packages[len(packages)-1]
-	decls.Check(pkg, nil, &diags)
-
 	var first *diag.Diagnostic
 	tools, types := map[string]string{}, map[string]string{} // the first message about each
 	for _, d := range diags {

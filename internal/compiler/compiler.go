@@ -10,8 +10,6 @@
 package compiler
 
 import (
-	"embed"
-
 	"github.com/dendronc/dendron/internal/compiler/decls"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/flows"
@@ -70,7 +68,7 @@ func Load(dir string, options Options) (*Program, error) {
 
 // Compile compiles one source that is held in memory.
 func Compile(source string) (*Program, error) {
-	return Load(".", Options{FS: embed.FS{}, Overlay: map[string]string{"source.dendron": source}})
+	return Load(".", load.InMemory(map[string]string{"source.dendron": source}))
 }
 
 // Analyze is Load for an editor: it also returns a program that has mistakes, which may be read but not run.

@@ -1,7 +1,7 @@
 package compiler
 
 import (
-	"embed"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -21,10 +21,8 @@ const AddedFile = "{learned}.dendron"
 // The result is checked and proved like any program, and must show each tree's tools to a model as p does, except that
 // a pinned argument comes back if its value can now be replaced.
 func (p *Program) Extend(source string) (*Program, error) {
-	options := Options{FS: embed.FS{}, Overlay: map[string]string{}, Cache: p.options.Cache}
-	if options.Cache == nil {
-		options.Cache = &load.Cache{}
-	}
+	options := load.InMemory(map[string]string{})
+	options.Cache = cmp.Or(p.options.Cache, &load.Cache{})
 	seen := map[*ir.Package]bool{}
 	for queue := []*ir.Package{p.Package}; len(queue) > 0; queue = queue[1:] {
 		if pkg := queue[0]; !seen[pkg] {

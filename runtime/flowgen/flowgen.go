@@ -6,7 +6,6 @@ package flowgen
 
 import (
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/drafting"
 	"github.com/dendronc/dendron/runtime/internal/dryrun"
@@ -145,8 +145,9 @@ func (c *checker) check(source string) (*Flow, error) {
 	if flows != 1 {
 		return nil, fmt.Errorf("there must be exactly one flow, not %d", flows)
 	}
-	sources := map[string]string{"allowed.dendron": "package generated\n" + c.facade, flowFile: file.Source.Text}
-	compiled, err := compiler.Load(".", compiler.Options{FS: embed.FS{}, Overlay: sources, Untrusted: true})
+	options := load.InMemory(map[string]string{"allowed.dendron": "package generated\n" + c.facade, flowFile: file.Source.Text})
+	options.Untrusted = true
+	compiled, err := compiler.Load(".", options)
 	if err != nil {
 		return nil, err
 	}

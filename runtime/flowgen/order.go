@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/internal/dryrun"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -144,7 +145,7 @@ func (f *follower) call(node *ir.FlowNode, p path) (success, failure path) {
 		f.err = fmt.Errorf("%s: tree %s would refuse %s %s: %s%s", node.Span, f.Tree, node.Tool.Name, p.where(), why, f.offer(p))
 	}
 	success.calls, failure.calls = append(slices.Clip(p.calls), node.Tool.Name), append(slices.Clip(p.calls), node.Tool.Name+" (failed)")
-	success.states, failure.states = distinct(success.states, f.stateKey), distinct(failure.states, f.stateKey)
+	success.states, failure.states = distinct.By(success.states, f.stateKey), distinct.By(failure.states, f.stateKey)
 	return success, failure
 }
 
@@ -164,23 +165,13 @@ func (f *follower) join(paths, more []path) []path {
 	if len(paths) == 0 || len(more) == 0 || f.err != nil {
 		return slices.Concat(paths, more)
 	}
-	return distinct(slices.Concat(paths, more), func(p path) string {
+	return distinct.By(slices.Concat(paths, more), func(p path) string {
 		keys := make([]string, len(p.states))
 		for i, state := range p.states {
 			keys[i] = f.stateKey(state)
 		}
 		slices.Sort(keys)
 		return strings.Join(keys, "|")
-	})
-}
-
-func distinct[T any](all []T, key func(T) string) []T {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(all, func(item T) bool {
-		k := key(item)
-		repeated := seen[k]
-		seen[k] = true
-		return repeated
 	})
 }
 

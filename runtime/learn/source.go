@@ -91,11 +91,9 @@ func parseItem(source string, kind Kind) (*item, error) {
 	if len(source) > MaxSourceSize {
 		return nil, fmt.Errorf("an entry may have %d bytes, not %d", MaxSourceSize, len(source))
 	}
-	file, mistakes := grammar.Parse(&grammar.Source{Name: string(kind), Text: source})
-	if len(mistakes) > 0 {
-		var diags diag.List
-		diags.AddSyntax(mistakes)
-		return nil, diags.Sorted()
+	file, err := diag.Parse(string(kind), source)
+	if err != nil {
+		return nil, err
 	}
 	notOne := fmt.Errorf("it must be exactly one %s, and nothing else", kind)
 	if len(file.Decls) != 1 {

@@ -18,6 +18,11 @@ func IsSource(name string) bool {
 	return strings.EqualFold(filepath.Ext(name), ".dendron") && !strings.ContainsAny(name[:1], "._#~")
 }
 
+// Read returns the text of a file that is not a source, from where the sources come from.
+func Read(path string, options Options) (string, error) {
+	return newFiles(options).read(path, textfile.NoLimit)
+}
+
 // files is the disk or an fs.FS, with an overlay on top.
 type files struct {
 	fsys    fs.FS                        // nil for the disk

@@ -2,6 +2,7 @@
 package load
 
 import (
+	"embed"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -24,6 +25,11 @@ type Options struct {
 	Uses bool
 	// Untrusted keeps the compiler from running the constant expressions of flows, each of which can take seconds.
 	Untrusted bool
+}
+
+// InMemory returns options that read only these sources, by path, and never the disk.
+func InMemory(sources map[string]string) Options {
+	return Options{FS: embed.FS{}, Overlay: sources} // the zero embed.FS is an empty file system
 }
 
 // Package is a parsed folder.

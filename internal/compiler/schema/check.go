@@ -1,8 +1,7 @@
 package schema
 
 import (
-	"strconv"
-
+	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
@@ -20,7 +19,7 @@ func Check(tools []ir.Shown, diags *diag.List) {
 				"%d tools are too many for one request: %s takes %d", len(tools), p.label, p.maxTools).
 				Helpf("offer fewer at a time with a tree, or let the model search for them with `discover`")
 		default:
-			warning.Notes = append(warning.Notes, diag.Note{Message: p.label + " takes " + strconv.Itoa(p.maxTools)})
+			warning.Notef(grammar.Span{}, "%s takes %d", p.label, p.maxTools)
 		}
 	}
 }

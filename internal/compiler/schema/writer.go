@@ -217,6 +217,7 @@ func (w *writer) body(t *ir.Type, s *site) {
 
 func (w *writer) needs(f features) { w.impossible = w.impossible || !w.has(f) }
 
+// textKeyword is keyword for a text, which a note gives without quotes.
 func (w *writer) textKeyword(s *site, taken func(string) bool, name, text string) {
 	switch {
 	case text == "":

@@ -93,11 +93,9 @@ func Parse(name, text string) (*grammar.File, error) {
 	if err != nil {
 		return nil, Mistake{err}
 	}
-	file, mistakes := grammar.Parse(&grammar.Source{Name: name, Text: text})
-	if len(mistakes) > 0 {
-		var diags diag.List
-		diags.AddSyntax(mistakes)
-		return nil, Mistake{diags.Sorted()}
+	file, err := diag.Parse(name, text)
+	if err != nil {
+		return nil, Mistake{err}
 	}
 	allowed := []string{"min", "max", "above", "below", "min_len", "max_len", "format"}
 	grammar.Inspect(file, func(node any) bool {

@@ -156,11 +156,9 @@ func read(path string) (map[string][]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	parsed, mistakes := grammar.Parse(&grammar.Source{Name: path, Text: text})
-	var diags diag.List
-	diags.AddSyntax(mistakes)
-	if diags.HasErrors() {
-		return nil, diags
+	parsed, err := diag.Parse(path, text)
+	if err != nil {
+		return nil, err
 	}
 	errForeign := fmt.Errorf("%s holds more than model-written examples; move the rest to another file", path)
 	if !strings.HasPrefix(text, header) || len(parsed.Comments) > 1 {

@@ -65,7 +65,7 @@ func (d *Document) complete(body, recursive *ir.Type, origin naming.Origin, defi
 	var t *ir.Type
 	switch {
 	case recursive != nil:
-		if d.leadsTo(body, recursive.Decl, map[*ir.TypeDecl]bool{}) {
+		if leadsTo(body, recursive.Decl, map[*ir.TypeDecl]bool{}) {
 			d.Note("%s is one of its own alternatives; any value is accepted in its place", origin.Hint)
 			body = &ir.Type{Kind: ir.JSON}
 		}
@@ -101,9 +101,9 @@ func (d *Document) declare(body *ir.Type, origin naming.Origin) *ir.Type {
 }
 
 // leadsTo reports whether t is decl, or has it as a variant, with no list or record in between.
-func (d *Document) leadsTo(t *ir.Type, decl *ir.TypeDecl, seen map[*ir.TypeDecl]bool) bool {
+func leadsTo(t *ir.Type, decl *ir.TypeDecl, seen map[*ir.TypeDecl]bool) bool {
 	if t.Kind != ir.Named {
-		return slices.ContainsFunc(t.Variants, func(v *ir.Type) bool { return d.leadsTo(v, decl, seen) })
+		return slices.ContainsFunc(t.Variants, func(v *ir.Type) bool { return leadsTo(v, decl, seen) })
 	}
 	if t.Decl == decl {
 		return true
@@ -112,7 +112,7 @@ func (d *Document) leadsTo(t *ir.Type, decl *ir.TypeDecl, seen map[*ir.TypeDecl]
 		return false
 	}
 	seen[t.Decl] = true
-	return d.leadsTo(t.Decl.Type, decl, seen)
+	return leadsTo(t.Decl.Type, decl, seen)
 }
 
 func size(t *ir.Type) int {

@@ -41,7 +41,7 @@ func ownDoc(schema *document.Node) string { return strings.TrimSpace(schema.Get(
 
 // describe gathers what a model should read about a field, less what the field's type says itself.
 func (d *Document) describe(doc, name string, schemas []part, t *ir.Type) string {
-	said := d.typeDocs(t, nil)
+	said := typeDocs(t, nil)
 	add := func(text string) {
 		text = strings.TrimSpace(text)
 		if !slices.Contains(said, text) && !strings.Contains(doc, text) {
@@ -81,15 +81,15 @@ func (d *Document) describe(doc, name string, schemas []part, t *ir.Type) string
 	return doc
 }
 
-func (d *Document) typeDocs(t *ir.Type, docs []string) []string {
+func typeDocs(t *ir.Type, docs []string) []string {
 	if t.Decl != nil {
 		return append(docs, t.Decl.Doc)
 	}
 	if t.Elem != nil {
-		return d.typeDocs(t.Elem, docs)
+		return typeDocs(t.Elem, docs)
 	}
 	for _, variant := range t.Variants {
-		docs = d.typeDocs(variant, docs)
+		docs = typeDocs(variant, docs)
 	}
 	return docs
 }
@@ -134,7 +134,7 @@ func (d *Document) settleDefaults() {
 		case !d.accepts(def.field.Type, def.value):
 			d.Note("the default %s of %s does not fit its type; it is only mentioned in the description", def.value.Brief(), def.field.Outside)
 			d.defaults[i].fill = false
-		case strings.Contains(string(def.value), "{") && holds(def.field.Type, def.field, map[*ir.Type]bool{}):
+		case strings.Contains(string(def.value), "{") && containsItself(def.field):
 			d.defaults[i].fill = false // filling it in might never end
 		}
 	}
@@ -146,13 +146,8 @@ func (d *Document) settleDefaults() {
 	}
 }
 
-// holds reports whether a value of t can contain the field.
-func holds(t *ir.Type, field *ir.Field, seen map[*ir.Type]bool) bool {
-	if t == nil || seen[t] {
-		return false
-	}
-	seen[t] = true
-	return t.Decl != nil && holds(t.Decl.Type, field, seen) || holds(t.Elem, field, seen) ||
-		slices.ContainsFunc(t.Variants, func(v *ir.Type) bool { return holds(v, field, seen) }) ||
-		slices.ContainsFunc(t.Fields, func(f *ir.Field) bool { return f == field || holds(f.Type, field, seen) })
+// containsItself reports whether a value of the field's type can have the field in it again.
+func containsItself(field *ir.Field) (found bool) {
+	naming.Walk(field.Type, map[*ir.TypeDecl]bool{}, func(t *ir.Type) { found = found || slices.Contains(t.Fields, field) })
+	return found
 }

@@ -42,24 +42,24 @@ type prover struct {
 }
 
 // alternatives appends what a type stands for, through names and unions. An unfinished type may be anything.
-func (d *Document) alternatives(t *ir.Type, found []*ir.Type) []*ir.Type {
+func alternatives(t *ir.Type, found []*ir.Type) []*ir.Type {
 	switch {
 	case t == nil || len(found) > maxSteps:
 		return append(found, &ir.Type{Kind: ir.JSON})
 	case t.Kind == ir.Named:
-		return d.alternatives(t.Decl.Type, found)
+		return alternatives(t.Decl.Type, found)
 	case t.Kind != ir.Union:
 		return append(found, t)
 	}
 	for _, variant := range t.Variants {
-		found = d.alternatives(variant, found)
+		found = alternatives(variant, found)
 	}
 	return found
 }
 
 func (p *prover) disjoint(a, b *ir.Type, depth int) bool {
-	others := p.alternatives(b, nil)
-	for _, x := range p.alternatives(a, nil) {
+	others := alternatives(b, nil)
+	for _, x := range alternatives(a, nil) {
 		for _, y := range others {
 			p.budget--
 			if p.budget < 0 || !p.apart(x, y, depth) && !p.apart(y, x, depth) {

@@ -165,7 +165,7 @@ func (d *Document) params(schema *document.Node) *ir.Type {
 
 // mergeArms shows the fields that only the arms of a choice have. The record's residue holds the choice itself.
 func (d *Document) mergeArms(t, choice *ir.Type) {
-	arms := d.alternatives(choice, nil)
+	arms := alternatives(choice, nil)
 	if len(arms) == 0 || d.err != nil {
 		return
 	}
