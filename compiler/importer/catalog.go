@@ -33,7 +33,7 @@ type catalog struct {
 	ordinals []int         // of each tool among all that were read, skipped or not
 	faults   map[int]fault // by ordinal: what the compiler refused at an earlier attempt
 
-	subject   string // what the notes are about, for now
+	subject   string // the tool being read, whose name starts each note
 	notes     []string
 	noted     map[string]bool
 	ignored   map[string]bool
@@ -124,7 +124,7 @@ func (c *catalog) nameTools(near *neighbours) {
 			if near.outside[was] {
 				base = c.Name + "_" + was
 			}
-			for tool.Outside = renamed.Claim(base); own[tool.Outside] || near.outside[tool.Outside] || used[tool.Outside]; {
+			for own[tool.Outside] || near.outside[tool.Outside] || used[tool.Outside] {
 				tool.Outside = renamed.Claim(base)
 			}
 			if tool.Via != nil && !tool.Via.Backend.API {

@@ -110,7 +110,9 @@ func (f format) run(root *document.Node, options Options) (*Result, error) {
 	if options.Name != naming.Identifier(options.Name, "") {
 		options.Name = "tools_" + options.Name
 	}
-	for faults := (map[int]fault{}); ; {
+	// Each attempt leaves out what the compiler refused in those before it.
+	faults := map[int]fault{}
+	for {
 		c := newCatalog(options, faults)
 		if err := cmp.Or(f.read(c, root), c.err); err != nil {
 			return nil, err

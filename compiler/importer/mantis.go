@@ -168,10 +168,10 @@ func (w *workflow) wire(n *workflowNode) (inputs []*grammar.Input, unread []*gra
 	var keys, others []string
 	wires, brings := map[string][]string{}, map[string]bool{}
 	for _, e := range n.in {
+		others = append(others, e.from.name)
 		if value := e.from.read(e.fromPort); value != "" {
-			others = append(others, e.from.name)
 			keys, wires[e.toPort], brings[e.from.name] = append(keys, e.toPort), append(wires[e.toPort], value), true
-		} else if others = append(others, e.from.name); e.from.function != "router" {
+		} else if e.from.function != "router" {
 			w.note("node %s never gives a value on its port %s, so the edge to %s only orders them", e.from.id, e.fromPort, n.id)
 		}
 	}

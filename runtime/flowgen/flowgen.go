@@ -2,6 +2,9 @@
 //
 // The source is untrusted. It is compiled apart from the program, against bare declarations of the allowed tools, so
 // it can name nothing else. Those tools have no code: each call is handed to a walk, whose gate has the last word.
+//
+// [Generate] sends a draft's mistakes back to the model, and [Check] makes the same checks of source from anywhere.
+// Beyond compiling it, they follow each way through the flow, and refuse a call that the tree could never offer there.
 package flowgen
 
 import (

@@ -19,7 +19,7 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// What the expressions of one run may use in all. They run in the host.
+// A flow's expressions run in the host's process, so those of one run are metered, and may use this much in all.
 const (
 	maxBytes       = 64 << 20
 	maxTime        = 10 * time.Second
@@ -46,7 +46,8 @@ func (f *Flow) Run(ctx context.Context, walk *runtime.Walk, input any) (json.Raw
 	layout := tables.Build(&ir.Package{Name: f.pkg, Tools: []*ir.Tool{f.tool}}, new(diag.List))
 	layout.Attach(func() string { return "" })
 	r.meterBlock(ctx, layout.Program.Tools[0].Flow.Body)
-	walk.Find(runtime.Query{Limit: MaxTools, Filter: func(tool runtime.Tool) bool { // for tools under discover
+	// A tool under discover is offered only once a search has found it.
+	walk.Find(runtime.Query{Limit: MaxTools, Filter: func(tool runtime.Tool) bool {
 		return slices.ContainsFunc(f.tool.Calls, func(called *ir.Tool) bool { return called.Outside == tool.Name() })
 	}})
 
@@ -65,7 +66,7 @@ func (f *Flow) Run(ctx context.Context, walk *runtime.Walk, input any) (json.Raw
 	return result, err
 }
 
-// run is the runner of one run's tools.
+// run hands the calls of one run to its walk, and meters its expressions.
 type run struct {
 	walk     *runtime.Walk
 	stop     context.CancelCauseFunc

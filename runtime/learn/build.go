@@ -32,7 +32,7 @@ type built struct {
 	merged   map[string]bool
 	problems map[string]error // by id
 
-	// Whom to credit, by id.
+	// The ids of the entries that get the credit for a branch that holds, or for a call.
 	branches map[*table.Branch]string
 	steps    map[string][]string // by stepKey
 	tools    map[string]string   // by outside name
@@ -52,7 +52,7 @@ func (l *Learner) build(d *draft) *version {
 	b := &built{key: key.String(), merged: map[string]bool{}, problems: map[string]error{}}
 	var candidates []*record
 	for _, r := range d.state.Entries {
-		if r.item != nil && l.written.has(r) {
+		if r.item != nil && l.own.has(r) {
 			b.merged[r.ID] = true
 		} else if err := l.vet(r, d.funcs); err != nil {
 			b.problems[r.ID] = err
@@ -60,9 +60,10 @@ func (l *Learner) build(d *draft) *version {
 			candidates = append(candidates, r)
 		}
 	}
+	// Leaving out a proposal that gets round a guard can change what else fits, so this repeats until none is left.
 	for settled := false; !settled; {
 		b.compiled, b.active, b.starts = nil, nil, nil
-		l.fit(b, candidates, d.wanted)
+		l.fit(b, candidates, d.required)
 		if b.compiled == nil && len(d.funcs) > len(l.config.Funcs) && len(b.merged) > 0 {
 			b.compiled, _ = l.base.Extend("") // the base is in use, so it cannot be linked again
 		}
@@ -70,7 +71,7 @@ func (l *Learner) build(d *draft) *version {
 			b.compiled = l.base
 		}
 		weakening := l.weakening(b)
-		settled = len(weakening) == 0 || weakening[d.wanted] != nil
+		settled = len(weakening) == 0 || weakening[d.required] != nil
 		candidates = slices.DeleteFunc(candidates, func(r *record) bool { return weakening[r.ID] != nil })
 		for _, r := range candidates {
 			if !settled {
@@ -79,7 +80,7 @@ func (l *Learner) build(d *draft) *version {
 		}
 		maps.Copy(b.problems, weakening)
 	}
-	b.program = l.plain
+	b.program = l.original
 	if b.compiled != l.base {
 		b.program = l.link(b.compiled, l.withCode(d.funcs, b.active))
 	}
@@ -120,7 +121,7 @@ func (l *Learner) withCode(funcs map[string]Func, active []*record) map[string]F
 }
 
 // fit adds as many of the candidates as compile. Halving finds a few misfits among many in a few compilations.
-func (l *Learner) fit(b *built, candidates []*record, wanted string) {
+func (l *Learner) fit(b *built, candidates []*record, required string) {
 	if len(candidates) == 0 {
 		return
 	}
@@ -142,11 +143,11 @@ func (l *Learner) fit(b *built, candidates []*record, wanted string) {
 	case last == 0:
 		b.problems[candidates[0].ID] = withoutWarnings(err)
 	default:
-		if candidates[last].ID == wanted { // the newcomer is the likely one
+		if candidates[last].ID == required { // the newcomer is the likely one
 			half = last
 		}
-		l.fit(b, candidates[:half], wanted)
-		l.fit(b, candidates[half:], wanted)
+		l.fit(b, candidates[:half], required)
+		l.fit(b, candidates[half:], required)
 	}
 }
 
@@ -207,6 +208,7 @@ func (b *built) owner(span grammar.Span) *record {
 	return b.active[sort.SearchInts(b.starts, span.Start+1)-1]
 }
 
+// index finds the entry behind each learned tool, branch and step.
 func (b *built) index() {
 	b.branches, b.steps, b.tools, b.leads = map[*table.Branch]string{}, map[string][]string{}, map[string]string{}, map[string][]string{}
 	for _, tool := range b.compiled.Tools {
@@ -238,15 +240,15 @@ func withoutWarnings(err error) error {
 	return err
 }
 
-// brief words an error for a model or a log: no positions, and none of the package's own source.
-func brief(err error) string {
-	const most = 5
+// describeError words an error for a model or a log: no positions, and none of the package's own source.
+func describeError(err error) string {
+	const maxShown = 5
 	diags, ok := errors.AsType[diag.List](err)
 	if !ok {
 		return err.Error()
 	}
 	var lines []string
-	for _, d := range diags[:min(len(diags), most)] {
+	for _, d := range diags[:min(len(diags), maxShown)] {
 		line := d.Message
 		for _, note := range d.Notes {
 			if d.Code == diag.BrokenAssertion {

@@ -14,7 +14,7 @@ type draft struct {
 	state    *state
 	funcs    map[string]Func
 	newFuncs bool
-	wanted   string // the id of an entry that must fit, or else the change is refused
+	required string // the id of an entry that must fit, or else the change is refused
 }
 
 func (d *draft) setFunc(tool string, run Func) {
@@ -44,19 +44,19 @@ func (l *Learner) change(ctx context.Context, edit func(*draft) error) (*version
 			return nil, err
 		}
 		next := l.build(d)
-		if problem := next.problems[d.wanted]; problem != nil {
+		if problem := next.problems[d.required]; problem != nil {
 			return nil, Refusal{problem}
 		}
 		d.state.noteProgram(next.program.Fingerprint, 4*l.config.MaxEntries)
 		after, err := d.state.encode()
 		if err == nil && after != before {
-			err = l.shelf.save(ctx, after, stored)
+			err = l.storage.save(ctx, after, stored)
 		}
 		if errors.Is(err, store.ErrConflict) {
 			continue
 		}
 		if err != nil {
-			return nil, fmt.Errorf("saving the learned state in %v: %w", l.shelf, err)
+			return nil, fmt.Errorf("saving the learned state in %v: %w", l.storage, err)
 		}
 		l.publish(next, counted)
 		return next, nil
@@ -69,12 +69,12 @@ func (l *Learner) readDraft(ctx context.Context) (*draft, store.Version, error) 
 	}
 	current := l.current.Load()
 	d := &draft{funcs: current.funcs}
-	text, stored, err := l.shelf.load(ctx)
+	text, stored, err := l.storage.load(ctx)
 	if err == nil {
 		d.state, err = decodeState(text, l.base.Package.Name, current.state)
 	}
 	if err != nil {
-		return nil, 0, fmt.Errorf("reading the learned state in %v: %w", l.shelf, err)
+		return nil, 0, fmt.Errorf("reading the learned state in %v: %w", l.storage, err)
 	}
 	return d, stored, nil
 }
@@ -83,12 +83,12 @@ func (l *Learner) publish(next *version, counted counts) {
 	last := l.current.Load()
 	l.tally.settle(counted, func() { l.current.Store(next) })
 	if last.built != nil && last.built != next.built {
-		l.earlier.keep(last)
+		l.recent.keep(last)
 	}
 	for _, r := range next.state.Entries {
 		if problem := next.problems[r.ID]; problem != nil && (last.built == nil || last.problems[r.ID] == nil) {
 			l.config.Logger.Warn("a learned entry does not fit the program; it is kept, but not in force",
-				"package", l.base.Package.Name, "id", r.ID, "kind", r.Kind, "problem", brief(problem))
+				"package", l.base.Package.Name, "id", r.ID, "kind", r.Kind, "problem", describeError(problem))
 		}
 	}
 }

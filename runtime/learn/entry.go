@@ -1,8 +1,6 @@
 package learn
 
-import (
-	"time"
-)
+import "time"
 
 // Kind is what an entry adds.
 type Kind string
@@ -52,7 +50,7 @@ func (l *Learner) Entries() []Entry {
 	return entries
 }
 
-// entry adds the counts of unsaved, unless that is nil.
+// entry returns a record as users see it. Its counts include those that are not yet saved, unless unsaved is nil.
 func (v *version) entry(r *record, suppressAfter int, unsaved *tally) Entry {
 	if unsaved == nil {
 		unsaved = &tally{}

@@ -8,8 +8,8 @@ import (
 	"github.com/dendronc/dendron/internal/compiler"
 )
 
-// mark starts the comment by which an exported entry is known again, however it is edited in review.
-const mark = "// learned "
+// markPrefix starts the comment by which an exported entry is known again, however it is edited in review.
+const markPrefix = "// learned "
 
 // Export returns the entries as a formatted .dendron file, for review. Once the file is part of the package, its
 // entries are Merged, and apply only from there. Entries that no longer fit are in it as comments.
@@ -21,13 +21,13 @@ func (l *Learner) Export() []byte {
 		case e.Status == Merged:
 		case e.Status == Unfit:
 			b.WriteByte('\n')
-			for line := range strings.Lines("This no longer fits: " + brief(e.Problem) + "\n" + e.Source) {
+			for line := range strings.Lines("This no longer fits: " + describeError(e.Problem) + "\n" + e.Source) {
 				b.WriteString("//   " + strings.Join(strings.Fields(line), " ") + "\n")
 			}
 		case e.ByModel:
-			b.WriteString("\n" + mark + e.ID + " from a model\n" + e.Source)
+			b.WriteString("\n" + markPrefix + e.ID + " from a model\n" + e.Source)
 		default:
-			b.WriteString("\n" + mark + e.ID + "\n" + e.Source)
+			b.WriteString("\n" + markPrefix + e.ID + "\n" + e.Source)
 		}
 	}
 	file, mistakes := grammar.Parse(&grammar.Source{Text: b.String()})
@@ -37,8 +37,8 @@ func (l *Learner) Export() []byte {
 	return grammar.Format(file)
 }
 
-// written is what the package's own source holds of the things that can be learned.
-type written struct {
+// ownSource is what the package's own source holds of the things that can be learned.
+type ownSource struct {
 	marks    map[string]bool
 	tools    map[string]*grammar.Tool
 	notes    map[[2]string]bool     // by tool and text
@@ -50,47 +50,47 @@ type placement struct {
 	branch *grammar.Branch
 }
 
-func readWritten(base *compiler.Program) *written {
-	w := &written{marks: map[string]bool{}, tools: map[string]*grammar.Tool{}, notes: map[[2]string]bool{}, branches: map[string][]placement{}}
+func readOwnSource(base *compiler.Program) *ownSource {
+	own := &ownSource{marks: map[string]bool{}, tools: map[string]*grammar.Tool{}, notes: map[[2]string]bool{}, branches: map[string][]placement{}}
 	for _, tool := range base.Package.Tools {
 		for _, note := range tool.Notes {
-			w.notes[[2]string{tool.Outside, note}] = true
+			own.notes[[2]string{tool.Outside, note}] = true
 		}
 	}
 	for _, file := range base.Syntax.Files {
 		for _, comment := range file.Comments {
-			if rest, ok := strings.CutPrefix(comment.Text(), mark); ok {
+			if rest, ok := strings.CutPrefix(comment.Text(), markPrefix); ok {
 				id, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
-				w.marks[id] = true
+				own.marks[id] = true
 			}
 		}
 		for _, decl := range file.Decls {
 			switch {
 			case decl.Tool != nil:
-				w.tools[decl.Tool.Name.Text] = decl.Tool
+				own.tools[decl.Tool.Name.Text] = decl.Tool
 			case decl.Tree != nil:
-				w.addItems(decl.Tree.Name.Text, nil, decl.Tree.Body)
+				own.addItems(decl.Tree.Name.Text, nil, decl.Tree.Body)
 			case decl.ExtendTree != nil:
-				w.addItems(decl.ExtendTree.Name.String(), partsOf(decl.ExtendTree.At), decl.ExtendTree.Body)
+				own.addItems(decl.ExtendTree.Name.String(), partsOf(decl.ExtendTree.At), decl.ExtendTree.Body)
 			}
 		}
 	}
-	return w
+	return own
 }
 
-func (w *written) addItems(tree string, at []string, items []*grammar.Item) {
+func (own *ownSource) addItems(tree string, at []string, items []*grammar.Item) {
 	within := func(name string, as *grammar.Name, body []*grammar.Item) {
 		if as != nil {
 			name = as.Text
 		}
 		if len(body) > 0 {
-			w.addItems(tree, append(slices.Clip(at), name), body)
+			own.addItems(tree, append(slices.Clip(at), name), body)
 		}
 	}
 	for _, it := range items {
 		steps := slices.Concat(it.Always, it.Discover)
 		if it.Branch != nil {
-			w.branches[tree] = append(w.branches[tree], placement{at, it.Branch})
+			own.branches[tree] = append(own.branches[tree], placement{at, it.Branch})
 			switch target := it.Branch.Target; {
 			case target == nil:
 			case target.Step != nil:
@@ -115,16 +115,16 @@ func lastOf(names []string) string {
 }
 
 // has reports whether the source holds an entry: under its mark, or as it was learned.
-func (w *written) has(r *record) bool {
+func (own *ownSource) has(r *record) bool {
 	switch it := r.item; {
-	case w.marks[r.ID]:
+	case own.marks[r.ID]:
 		return true
 	case it.kind == ToolKind:
-		return w.tools[it.tool] != nil && shapeOf(w.tools[it.tool]) == it.shape
+		return own.tools[it.tool] != nil && shapeOf(own.tools[it.tool]) == it.shape
 	case it.kind == NoteKind:
-		return w.notes[[2]string{it.tool, it.shape}]
+		return own.notes[[2]string{it.tool, it.shape}]
 	default:
-		return slices.ContainsFunc(w.branches[it.tree], func(p placement) bool {
+		return slices.ContainsFunc(own.branches[it.tree], func(p placement) bool {
 			return samePlace(p.at, it.at) && shapeOf(p.branch) == it.shape
 		})
 	}

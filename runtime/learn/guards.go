@@ -132,7 +132,7 @@ func (g *guards) check(n int32, l *Learner) error {
 	}
 	// Expressions and needs go by name, so a step under a name that is taken could feed them its own result.
 	if node.Tool == nil || node.Name != node.Tool.Name {
-		if _, isTool := l.plain.Tool(node.Name); isTool || g.names[node.Name] || g.learnedTool(node.Name) {
+		if _, isTool := l.original.Tool(node.Name); isTool || g.names[node.Name] || g.learnedTool(node.Name) {
 			return fmt.Errorf("the name %s is taken; choose another after `as`", node.Name)
 		}
 	}
@@ -164,8 +164,8 @@ func (g *guards) sidestepped(proposed, hosts int32) string {
 	t := g.tree.Table
 	step, other := g.tree.Nodes[proposed], g.tree.Nodes[hosts]
 	row, otherRow := &t.Nodes[proposed], &t.Nodes[hosts]
-	// The same words mean the same only within one tree.
-	alike := bodyOf(step) == bodyOf(other)
+	// Equal expressions read the same values only if both steps were declared in the same tree.
+	alike := rootOf(step) == rootOf(other)
 	same := func(a, b *ir.Expr) bool { return alike && a.Tree.Key() == b.Tree.Key() }
 	switch {
 	case other.Limit > 0:
@@ -209,7 +209,7 @@ func (g *guards) sidestepped(proposed, hosts int32) string {
 	return ""
 }
 
-func bodyOf(node *ir.Node) *ir.Node {
+func rootOf(node *ir.Node) *ir.Node {
 	for node.Parent != nil {
 		node = node.Parent
 	}

@@ -2,6 +2,10 @@
 //
 // What is learned is kept as source. Each change compiles the package again with that source, so it is checked and
 // proved exactly as the rest is, and gives a new Program. A Program never changes; walks move to the new one.
+//
+// Start with [New] for a generated package, or with [Compile] or [CompileDir]. The host adds entries with the Add
+// methods, and a model with [Learner.Propose], whose branches must also keep every guard of the host's. Every change
+// reads the stored entries, compiles them and saves them before it takes effect, so replicas can share one store.
 package learn
 
 import (
@@ -56,14 +60,14 @@ type Config struct {
 type Learner struct {
 	base      *compiler.Program
 	generated *runtime.Program // nil for a program compiled at run time
-	plain     *runtime.Program // the base with its code
-	written   *written
+	original  *runtime.Program // the base, linked to its code
+	own       *ownSource
 	config    Config
-	shelf     shelf
+	storage   storage
 
 	changing sync.Mutex
 	current  atomic.Pointer[version]
-	earlier  earlier
+	recent   recentVersions
 	tally    tally
 }
 
@@ -101,16 +105,16 @@ func open(ctx context.Context, base *compiler.Program, generated *runtime.Progra
 	if config.Clock == nil {
 		config.Clock = time.Now
 	}
-	l := &Learner{base: base, generated: generated, written: readWritten(base), config: config}
+	l := &Learner{base: base, generated: generated, own: readOwnSource(base), config: config}
 	switch {
 	case config.File != "" && config.Store != nil:
 		return nil, errors.New("learned state goes in a File or a Store, not in both")
 	case config.File != "":
-		l.shelf = fileShelf(config.File)
+		l.storage = fileStorage(config.File)
 	default:
-		l.shelf = storeShelf{cmp.Or(config.Store, store.NewMemory()), "learned/" + base.Package.Name}
+		l.storage = storeStorage{cmp.Or(config.Store, store.NewMemory()), "learned/" + base.Package.Name}
 	}
-	l.plain = l.link(base, config.Funcs)
+	l.original = l.link(base, config.Funcs)
 	l.current.Store(&version{state: &state{}, funcs: maps.Clone(config.Funcs)})
 	if err := l.Sync(ctx); err != nil {
 		return nil, err
@@ -201,7 +205,7 @@ func (l *Learner) add(ctx context.Context, r *record, run Func) (Entry, error) {
 		} else {
 			id = d.state.add(*r, l.config.Clock())
 		}
-		d.wanted = id
+		d.required = id
 		return nil
 	})
 	if err != nil {

@@ -34,8 +34,8 @@ func (l *Learner) review(ctx context.Context, r *record) error {
 	if err := l.checkRoom(d.state, r); err != nil {
 		return err
 	}
-	d.wanted = d.state.add(*r, l.config.Clock())
-	entry := l.build(d).entry(d.state.find(d.wanted), l.config.SuppressAfter, nil)
+	d.required = d.state.add(*r, l.config.Clock())
+	entry := l.build(d).entry(d.state.find(d.required), l.config.SuppressAfter, nil)
 	if entry.Problem != nil {
 		return Refusal{entry.Problem}
 	}
@@ -85,7 +85,7 @@ type Proposer struct {
 	program *runtime.Program
 }
 
-// It is open so that it is not strict, and uses up none of a request's budget.
+// proposerSource declares the tool. It is @open so that it takes none of a request's allowance of strict tools.
 const proposerSource = `package learn
 
 /// Proposes a lasting new branch in the tree of steps, for a way that will be needed again. Mistakes come back to you.
@@ -109,7 +109,7 @@ func (l *Learner) Proposer() (*Proposer, error) {
 
 func (l *Learner) proposerName() string {
 	name := "propose_branch"
-	for _, taken := l.plain.Tool(name); taken; _, taken = l.plain.Tool(name) {
+	for _, taken := l.original.Tool(name); taken; _, taken = l.original.Tool(name) {
 		name = "dendron_" + name
 	}
 	return name
@@ -136,7 +136,7 @@ func (p *Proposer) Answer(ctx context.Context, walk *runtime.Walk, args []byte) 
 	fields := jsonv.Value(checked)
 	_, err = p.learner.Propose(ctx, Branch{Tree: walk.Tree(), At: fields.Field("after").Text(), Source: fields.Field("branch").Text()})
 	if refusal, ok := errors.AsType[Refusal](err); ok {
-		return "The branch was not learned: " + brief(refusal.Cause), false, nil
+		return "The branch was not learned: " + describeError(refusal.Cause), false, nil
 	}
 	if err != nil {
 		return "", false, err

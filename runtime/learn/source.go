@@ -28,7 +28,7 @@ type item struct {
 	tree  string   // of a branch
 	at    []string // of a branch
 	tool  string   // that a tool declares, or a note is about
-	shape string
+	shape string   // equal for entries that say the same: see shapeOf
 }
 
 func branchRecord(b Branch, byModel bool) (*record, error) {
@@ -84,7 +84,8 @@ func format(decl *grammar.Decl) string {
 	return string(grammar.Format(&grammar.File{Decls: []*grammar.Decl{decl}}))
 }
 
-// parse is also what stands between a stored entry and the compiler.
+// parse sets item or broken. Stored entries go through it too, so one that was edited by hand cannot declare more than
+// its kind allows.
 func (r *record) parse() { r.item, r.broken = parseItem(r.Source, r.Kind) }
 
 func parseItem(source string, kind Kind) (*item, error) {

@@ -34,6 +34,7 @@ type state struct {
 	Rejections map[string]int `json:"rejections,omitempty"` // in a row, by stepKey
 }
 
+// record is an entry as it is stored.
 type record struct {
 	ID      string    `json:"id"`
 	Kind    Kind      `json:"kind"`
@@ -49,6 +50,7 @@ type record struct {
 	broken error // why there is no item
 }
 
+// use is how much an entry has been used.
 type use struct {
 	Calls     int       `json:"calls,omitempty"`
 	Successes int       `json:"successes,omitempty"`
@@ -62,7 +64,7 @@ func (u *use) add(more use) {
 	}
 }
 
-// decodeState takes parsed sources from known where it can.
+// decodeState reads a stored state. An entry that known has too is not parsed again.
 func decodeState(text, pkg string, known *state) (*state, error) {
 	s := &state{Version: formatVersion, Package: pkg, Entries: []*record{}}
 	if text == "" {
@@ -125,17 +127,18 @@ func (s *state) add(r record, now time.Time) (id string) {
 	return r.ID
 }
 
-func (s *state) retire(r *record, most int) {
+// retire removes an entry, and keeps it among the last limit that were removed.
+func (s *state) retire(r *record, limit int) {
 	s.Revision++
 	s.Entries = slices.DeleteFunc(s.Entries, func(other *record) bool { return other == r })
 	retired := *r
 	retired.Until, retired.use = s.Revision, use{}
 	s.Retired = append(s.Retired, &retired)
-	s.Retired = s.Retired[max(0, len(s.Retired)-most):]
+	s.Retired = s.Retired[max(0, len(s.Retired)-limit):]
 }
 
 // noteProgram remembers which revision a fingerprint stands for.
-func (s *state) noteProgram(fingerprint string, most int) {
+func (s *state) noteProgram(fingerprint string, limit int) {
 	if s.Revision == 0 {
 		return
 	}
@@ -143,7 +146,7 @@ func (s *state) noteProgram(fingerprint string, most int) {
 		s.Programs = map[string]int{}
 	}
 	s.Programs[fingerprint] = s.Revision
-	if len(s.Programs) > most {
+	if len(s.Programs) > limit {
 		oldest := slices.Min(slices.Collect(maps.Values(s.Programs)))
 		maps.DeleteFunc(s.Programs, func(_ string, revision int) bool { return revision == oldest && revision < s.Revision })
 	}
@@ -165,19 +168,19 @@ func (s *state) at(revision int) *state {
 	return then
 }
 
-// shelf is where the state is kept. Its text is empty if there is none yet.
-type shelf interface {
+// storage is where the state is kept. Its text is empty if there is none yet.
+type storage interface {
 	load(ctx context.Context) (string, store.Version, error)
 	save(ctx context.Context, text string, old store.Version) error
 	String() string
 }
 
-type storeShelf struct {
+type storeStorage struct {
 	store store.Store
 	key   string
 }
 
-func (s storeShelf) load(ctx context.Context) (string, store.Version, error) {
+func (s storeStorage) load(ctx context.Context) (string, store.Version, error) {
 	entry, err := s.store.Get(ctx, s.key)
 	if errors.Is(err, store.ErrNotFound) {
 		return "", store.Absent, nil
@@ -185,16 +188,16 @@ func (s storeShelf) load(ctx context.Context) (string, store.Version, error) {
 	return string(entry.Value), entry.Version, err
 }
 
-func (s storeShelf) save(ctx context.Context, text string, old store.Version) error {
+func (s storeStorage) save(ctx context.Context, text string, old store.Version) error {
 	_, err := s.store.Put(ctx, s.key, []byte(text), old, 0)
 	return err
 }
 
-func (s storeShelf) String() string { return s.key }
+func (s storeStorage) String() string { return s.key }
 
-type fileShelf string
+type fileStorage string
 
-func (f fileShelf) load(context.Context) (string, store.Version, error) {
+func (f fileStorage) load(context.Context) (string, store.Version, error) {
 	text, err := textfile.Read(string(f))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -202,11 +205,11 @@ func (f fileShelf) load(context.Context) (string, store.Version, error) {
 	return strings.TrimSpace(text), store.Any, err
 }
 
-func (f fileShelf) save(_ context.Context, text string, _ store.Version) error {
+func (f fileStorage) save(_ context.Context, text string, _ store.Version) error {
 	if err := os.MkdirAll(filepath.Dir(string(f)), 0o750); err != nil {
 		return err
 	}
 	return atomicfile.Write(string(f), []byte(text), 0o600)
 }
 
-func (f fileShelf) String() string { return string(f) }
+func (f fileStorage) String() string { return string(f) }

@@ -41,8 +41,8 @@ func (t *tally) credit(id string, more use) {
 	t.uses[id] = more
 }
 
-// judge notes that a step was rejected, or else that it succeeded.
-func (t *tally) judge(step string, rejected bool) {
+// noteVerdict notes that a step was rejected, or else that it succeeded.
+func (t *tally) noteVerdict(step string, rejected bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.streaks == nil {

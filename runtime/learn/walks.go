@@ -19,7 +19,7 @@ import (
 func (l *Learner) Start(tree string, params any, handlers any, opts ...runtime.Option) (*runtime.Walk, error) {
 	v := l.current.Load()
 	f := l.follow(tree, v)
-	return f.of(v.program.Start(tree, params, handlers, f.options(opts)...))
+	return f.attach(v.program.Start(tree, params, handlers, f.options(opts)...))
 }
 
 // Resume is Program.Resume for such a walk. One that cannot take up the latest program goes on with the one that it
@@ -32,7 +32,7 @@ func (l *Learner) Resume(saved []byte, handlers any, opts ...runtime.Option) (*r
 		return nil, err
 	}
 	f := l.follow(header.Tree, v)
-	walk, err := f.of(v.program.Resume(saved, handlers, f.options(opts)...))
+	walk, err := f.attach(v.program.Resume(saved, handlers, f.options(opts)...))
 	if err == nil {
 		f.refresh(walk)
 	}
@@ -65,7 +65,7 @@ func (l *Learner) Reject(tree, step string) error {
 	if !ok {
 		return errors.New("tree " + tree + " has no step " + step)
 	}
-	l.tally.judge(stepKey(tree, found.Name()), true)
+	l.tally.noteVerdict(stepKey(tree, found.Name()), true)
 	return nil
 }
 
@@ -79,7 +79,7 @@ func (l *Learner) versionOf(fingerprint string) (*version, error) {
 		return v, nil
 	}
 	revision, known := v.state.Programs[fingerprint]
-	if !known && fingerprint != l.plain.Fingerprint {
+	if !known && fingerprint != l.original.Fingerprint {
 		ctx, cancel := context.WithTimeout(context.Background(), syncTimeout)
 		defer cancel()
 		if err := l.Sync(ctx); err != nil {
@@ -94,42 +94,42 @@ func (l *Learner) versionOf(fingerprint string) (*version, error) {
 	if revision == v.state.Revision {
 		return v, nil
 	}
-	old := l.earlier.find(revision)
+	old := l.recent.find(revision)
 	if old == nil {
 		old = l.build(&draft{state: v.state.at(revision), funcs: v.funcs})
-		l.earlier.keep(old)
+		l.recent.keep(old)
 	}
 	return old, nil
 }
 
-// earlier holds the last few versions, to spare stored walks a compilation.
-type earlier struct {
+// recentVersions holds the last few versions, to spare stored walks a compilation.
+type recentVersions struct {
 	mu       sync.Mutex
 	versions []*version
 }
 
-func (e *earlier) keep(v *version) {
-	const most = 4
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.versions = slices.Insert(e.versions[:min(len(e.versions), most-1)], 0, v)
+func (r *recentVersions) keep(v *version) {
+	const maxKept = 4
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.versions = slices.Insert(r.versions[:min(len(r.versions), maxKept-1)], 0, v)
 }
 
-func (e *earlier) find(revision int) *version {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if i := slices.IndexFunc(e.versions, func(v *version) bool { return v.state.Revision == revision }); i >= 0 {
-		return e.versions[i]
+func (r *recentVersions) find(revision int) *version {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := slices.IndexFunc(r.versions, func(v *version) bool { return v.state.Revision == revision }); i >= 0 {
+		return r.versions[i]
 	}
 	return nil
 }
 
-// follower ties one walk to the learner.
+// follower keeps one walk on the latest program, and counts its calls and rejections for the learner.
 type follower struct {
 	*Learner
 	tree string
 	walk atomic.Pointer[runtime.Walk]
-	on   atomic.Pointer[built]
+	on   atomic.Pointer[built] // the program that the walk runs
 }
 
 func (l *Learner) follow(tree string, v *version) *follower {
@@ -138,7 +138,7 @@ func (l *Learner) follow(tree string, v *version) *follower {
 	return f
 }
 
-func (f *follower) of(walk *runtime.Walk, err error) (*runtime.Walk, error) {
+func (f *follower) attach(walk *runtime.Walk, err error) (*runtime.Walk, error) {
 	f.walk.Store(walk)
 	return walk, err
 }
@@ -172,16 +172,16 @@ func (f *follower) observe(e runtime.Event) {
 	case runtime.Refused:
 		return
 	case runtime.Denied:
-		f.tally.judge(step, true)
+		f.tally.noteVerdict(step, true)
 		return
 	}
 	call := use{Calls: 1}
 	if e.Outcome == runtime.Succeeded {
 		call.Successes = 1
-		f.tally.judge(step, false)
-		// A standing step that leaves the walk where it is passes over nothing.
+		f.tally.noteVerdict(step, false)
+		// Taking another step rejects the suggested one, unless it was a standing step that left the walk where it was.
 		if walk := f.walk.Load(); e.Suggested != "" && e.Suggested != e.Step && walk != nil && walk.Step() == e.Step {
-			f.tally.judge(stepKey(f.tree, e.Suggested), true)
+			f.tally.noteVerdict(stepKey(f.tree, e.Suggested), true)
 		}
 	}
 	on := f.on.Load()

@@ -2,6 +2,9 @@
 //
 // The code is untrusted, and only ever runs in a sandbox. So a generated tool computes a result from its arguments,
 // and can do nothing else.
+//
+// A draft must pass three levels: its declaration compiles, a trial call gives a result of the declared type, and its
+// own tests pass. A failure goes back to the model, which writes another draft.
 package toolgen
 
 import (

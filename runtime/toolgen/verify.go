@@ -16,7 +16,7 @@ import (
 	"github.com/dendronc/dendron/runtime/sandbox"
 )
 
-// verify takes a draft through the three levels.
+// verify checks a draft's declaration, its trial call and its tests, and stops at the first that fails.
 func (c *Config) verify(ctx context.Context, blocks []string) (*Tool, error) {
 	if len(blocks) != 4 {
 		return nil, drafting.Mistakef("there must be four fenced blocks (declaration, code, arguments, tests), not %d", len(blocks))
@@ -35,6 +35,7 @@ func (c *Config) verify(ctx context.Context, blocks []string) (*Tool, error) {
 	return tool, nil
 }
 
+// failed blames the draft, unless it is the sandbox that could not run.
 func failed(level string, err error) error {
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return err
@@ -70,6 +71,7 @@ func (c *Config) checkSchema(tool *Tool, source string) (none runtime.Tool, err 
 	return declared, nil
 }
 
+// vet refuses a declaration that would compile, but that a generated tool may not have.
 func (c *Config) vet(decl *grammar.Decl) error {
 	name, program := decl.Tool.Name.Text, c.Learner.Program()
 	_, isTool := program.Tool(name)

@@ -80,19 +80,19 @@ func (p *printer) excerpt(span grammar.Span, color string) {
 	fmt.Fprintf(p, "%*s | %*s%s%s%s\n", gutter, "", cells(before), "", color, carets, p.reset)
 }
 
-func firstChars(s string, most int) string {
+func firstChars(s string, limit int) string {
 	for i := range s {
-		most--
-		if most < 0 {
+		limit--
+		if limit < 0 {
 			return s[:i] + "…"
 		}
 	}
 	return s
 }
 
-func lastChars(s string, most int) string {
-	for end := len(s); end > 0; most-- {
-		if most == 0 {
+func lastChars(s string, limit int) string {
+	for end := len(s); end > 0; limit-- {
+		if limit == 0 {
 			return "…" + s[end:]
 		}
 		_, size := utf8.DecodeLastRuneInString(s[:end])

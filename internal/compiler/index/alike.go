@@ -7,12 +7,12 @@ import (
 )
 
 // Two tools are alike if they share at least this part of all the terms in their names, tags and descriptions.
-const alikeShare = 0.75
+const minAlikeShare = 0.75
 
 // Review warns of tools that are hard to tell apart, and of examples that find another tool first.
 // The section is what Build returned for the tools.
 func Review(tools []*ir.Tool, section string) diag.List {
-	const rivals = 8 // searching for these spares comparing every pair
+	const maxRivals = 8 // searching for these spares comparing every pair
 	index, c := search.Index(section), readCatalog(tools)
 	var diags diag.List
 	for i, tool := range tools {
@@ -20,10 +20,10 @@ func Review(tools []*ir.Tool, section string) diag.List {
 		var warning *diag.Diagnostic
 		index.Search(search.Query{
 			Text:  tool.Outside + " " + tool.Doc,
-			Limit: rivals,
+			Limit: maxRivals,
 			Allow: func(other int32) bool { return other < id },
 		}, func(other int32, _ float32) {
-			if overlap(own, c.leadingTerms(int(other))) < alikeShare {
+			if overlap(own, c.leadingTerms(int(other))) < minAlikeShare {
 				return
 			}
 			if warning == nil {
@@ -42,7 +42,7 @@ func (c *catalog) leadingTerms(tool int) map[*term]bool {
 	terms := map[*term]bool{}
 	for _, u := range c.tools[tool] {
 		if u.field() <= search.InDescription {
-			terms[c.words[u>>3].term] = true
+			terms[c.words[u.word()].term] = true
 		}
 	}
 	return terms

@@ -26,9 +26,10 @@ type catalog struct {
 
 	uses  []use // of the tool being read
 	field search.Field
-	parts int
+	parts int // of its parameters, so far
 }
 
+// word is one spelling, and term is the stem that it shares with other words. A search matches terms.
 type word struct {
 	text  string
 	term  *term // nil once the index is full
@@ -48,6 +49,9 @@ type term struct {
 // use is a word in one field of a tool: the word's id<<3 | the field.
 type use int32
 
+func newUse(w *word, field search.Field) use { return use(w.id<<3 | int32(field)) }
+
+func (u use) word() int32         { return int32(u >> 3) }
 func (u use) field() search.Field { return search.Field(u & 7) }
 
 func readCatalog(tools []*ir.Tool) *catalog {
@@ -87,7 +91,10 @@ func (c *catalog) readTool(tool *ir.Tool) {
 }
 
 func (c *catalog) readType(t *ir.Type, depth int) {
-	more := func() bool { c.parts++; return c.parts <= maxParamParts }
+	more := func() bool {
+		c.parts++
+		return c.parts <= maxParamParts
+	}
 	if t == nil || !more() {
 		return
 	}
@@ -137,7 +144,7 @@ func (c *catalog) addUse(found search.Word) {
 	if w.term != nil && (w.class < search.Filler || c.field == search.InName) {
 		w.uses++
 		w.prose = w.prose || c.field == search.InDescription && found.Shape == search.Plain
-		c.uses = append(c.uses, use(w.id<<3|int32(c.field)))
+		c.uses = append(c.uses, newUse(w, c.field))
 	}
 }
 
@@ -173,9 +180,9 @@ func (c *catalog) splitCompounds(tool int) {
 			break
 		}
 		names++
-		if !c.words[u>>3].prose {
-			for _, part := range c.compoundParts(c.words[u>>3].text) {
-				added = append(added, use(part.id<<3|int32(search.InName)))
+		if !c.words[u.word()].prose {
+			for _, part := range c.compoundParts(c.words[u.word()].text) {
+				added = append(added, newUse(part, search.InName))
 			}
 		}
 	}

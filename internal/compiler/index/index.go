@@ -1,5 +1,8 @@
 // Package index builds the tables that internal/search reads, and reads the file that `dendron embed` writes.
 //
+// [Build] cuts the text of each tool into words (catalog.go), gives each stem a BM25 weight in each tool that has it
+// (weigh.go), adds the words that embeddings relate to a tool (related.go), and packs it all into one string.
+//
 // Building takes time in proportion to the text of the tools, and gives the same bytes on every platform: weights
 // are worked out in whole numbers, and logarithms are rounded far above their error.
 package index

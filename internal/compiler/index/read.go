@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
@@ -28,7 +28,7 @@ func ReadVectors(dir string, options load.Options, tools []*ir.Tool, diags *diag
 	}
 	if err != nil {
 		// The lines are far too long to show, so the source keeps only their number.
-		source.Text = string(slices.Repeat([]byte{'\n'}, line-1))
+		source.Text = strings.Repeat("\n", line-1)
 		diags.Errorf(diag.BadEmbeddings, source.Line(line), "cannot read the embeddings: %v", err).
 			Helpf("%s", remedy(text, dir))
 		return nil
@@ -57,7 +57,10 @@ func (v *Vectors) warnOfStale(tools []*ir.Tool, file *grammar.Source, diags *dia
 	for i, entry := range v.ByTool(tools) {
 		if entry == nil {
 			notes = append(notes, diag.Note{Span: tools[i].Span, Message: tools[i].Name + " is new, so only its own words find it"})
-		} else if gone--; entry.Digest != Digest(Text(tools[i], &splitter)) {
+			continue
+		}
+		gone--
+		if entry.Digest != Digest(Text(tools[i], &splitter)) {
 			notes = append(notes, diag.Note{Span: tools[i].Span, Message: tools[i].Name + " has changed since it was embedded"})
 		}
 	}

@@ -12,16 +12,16 @@ const (
 	parameterCount = 50
 	exampleCount   = 33
 
-	// Examples give a tool more ways to match. So that the tools without any keep their rank, a tool pays for them
-	// with up to this much of every weight.
-	examplePrice = 35
+	// Examples give a tool more ways to match, which would push the tools that have none down the ranking.
+	// To offset that, all the weights of a tool with examples are lowered, by up to this much.
+	maxExampleDiscount = 35
 
 	// A related tool scores this for each standard deviation beyond chanceNearness.
 	relatedScore = 150
 )
 
 const (
-	exampleHalf    = 10 // words of examples for which a tool pays half of examplePrice
+	exampleHalf    = 10 // with this many words of examples, the discount is half of maxExampleDiscount
 	chanceNearness = 10 // in tenths of a deviation
 
 	// fillerRarity stands in for the rarity of a filler, which is common in requests though few names have it.

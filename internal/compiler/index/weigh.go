@@ -53,7 +53,7 @@ func weigh(c *catalog) *postings {
 	for tool := range c.tools {
 		length, exampleWords := w.tally(tool)
 		lengthNorm := 100 - lengthEffect + lengthEffect*length/meanLength
-		kept := 100 - examplePrice*exampleWords/(exampleWords+exampleHalf)
+		kept := 100 - maxExampleDiscount*exampleWords/(exampleWords+exampleHalf)
 		row = append(row[:0], 0)
 		for _, t := range w.tallies {
 			frequency := 100*t.own/lengthNorm + t.added
@@ -108,7 +108,7 @@ func rarity(having, tools int) int32 {
 func (w *weigher) tally(tool int) (length, exampleWords int64) {
 	w.tallies = w.tallies[:0]
 	for _, u := range w.tools[tool] {
-		term, field := w.termOf[u>>3], u.field()
+		term, field := w.termOf[u.word()], u.field()
 		if w.places[term] == 0 {
 			w.tallies = append(w.tallies, tally{term: term, field: field})
 			w.places[term] = int32(len(w.tallies))

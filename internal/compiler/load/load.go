@@ -1,4 +1,7 @@
 // Package load reads and parses a folder of .dendron files, and the folders that it imports.
+//
+// Files come from the disk or an fs.FS, with an overlay on top for an editor's unsaved text or for sources in memory.
+// They are parsed in parallel, and a mistake in one does not stop the others, so that a run reports all that it can.
 package load
 
 import (

@@ -101,13 +101,13 @@ func isPortableProperty(name string) bool { return isName(name, "", maxName) && 
 func isDottedName(name string) bool       { return isName(name, ".-", maxName) }
 func isMCPTool(name string) bool          { return isName(name, ".-", 128) }
 
-func isName(name, punctuation string, longest int) bool {
+func isName(name, punctuation string, maxLength int) bool {
 	for i := range len(name) {
 		if !isNameByte(name[i], punctuation) {
 			return false
 		}
 	}
-	return name != "" && len(name) <= longest
+	return name != "" && len(name) <= maxLength
 }
 
 func startsName(c byte) bool { return c == '_' || c|0x20-'a' < 26 }

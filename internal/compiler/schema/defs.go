@@ -60,7 +60,7 @@ func (w *writer) inPlace(decl *ir.TypeDecl) bool {
 
 // isShort reports whether a type costs about as little as a reference to it would.
 func isShort(decl *ir.TypeDecl) bool {
-	const most = 64
+	const maxSize = 64
 	t := decl.Type
 	size := len(decl.Doc) + len(t.Limits.Pattern) + len(t.Limits.Schema) + len(t.Value)
 	for _, m := range t.Members {
@@ -69,7 +69,7 @@ func isShort(decl *ir.TypeDecl) bool {
 	for _, variant := range t.Variants {
 		size += len(variant.Value) + 1
 	}
-	return size <= most && t.Kind != ir.Named && t.Elem == nil && t.Fields == nil && (t.Kind != ir.Union || isLiterals(t))
+	return size <= maxSize && t.Kind != ir.Named && t.Elem == nil && t.Fields == nil && (t.Kind != ir.Union || isLiterals(t))
 }
 
 func (w *writer) reference(decl *ir.TypeDecl, s *site) {

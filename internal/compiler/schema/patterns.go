@@ -19,16 +19,16 @@ func isPlainPattern(pattern string) bool {
 
 // isSimplePattern reports whether a pattern also compiles to a small grammar: no \b and no wide {n,m}.
 func isSimplePattern(pattern string) bool {
-	const longest, widest = 120, 40
+	const maxLength, maxCount = 120, 40
 	for _, part := range strings.Split(pattern, "{")[1:] {
 		counts, _, _ := strings.Cut(part, "}")
 		for count := range strings.SplitSeq(counts, ",") {
-			if n, _ := strconv.Atoi(count); n > widest {
+			if n, _ := strconv.Atoi(count); n > maxCount {
 				return false
 			}
 		}
 	}
-	return len(pattern) <= longest && isPlainPattern(pattern) && !hasEscape(pattern, "bB")
+	return len(pattern) <= maxLength && isPlainPattern(pattern) && !hasEscape(pattern, "bB")
 }
 
 func hasEscape(pattern, letters string) bool {

@@ -122,7 +122,7 @@ func (u usage) plus(v usage) usage {
 }
 
 func (u usage) within(limit usage) bool {
-	fits := func(used, most int) bool { return most == 0 || used <= most }
+	fits := func(used, allowed int) bool { return allowed == 0 || used <= allowed }
 	return fits(u.properties, limit.properties) && fits(u.optionals, limit.optionals) && fits(u.unions, limit.unions) &&
 		fits(u.depth, limit.depth) && fits(u.enumValues, limit.enumValues) && fits(u.characters, limit.characters) &&
 		fits(u.longEnumCharacters, limit.longEnumCharacters)

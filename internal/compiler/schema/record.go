@@ -11,7 +11,7 @@ import (
 // shownOpen reports whether a record's schema allows unknown fields. Imported tools are open throughout, merely
 // because their schemas did not say otherwise; there, strict mode may hold a model to the fields that have names.
 func (w *writer) shownOpen(t *ir.Type, s *site) bool {
-	incidental := w.tolerant && !t.Extensible && len(t.Fields) > 0 && s.rules == nil
+	incidental := w.openRoot && !t.Extensible && len(t.Fields) > 0 && s.rules == nil
 	return t.Open && (w.has(freeForm) || !incidental)
 }
 

@@ -1,5 +1,9 @@
 // Package schema prints tools as each provider wants them defined, and as the short views that stand in for a
 // definition. providers.go holds every provider's rules; the rest of the package only reads them.
+//
+// A tool is first printed in the provider's strict dialect. If that cannot say what its type admits, or the request's
+// allowance for strict tools is used up, it is printed again in the loose one. A constraint for which a dialect has no
+// keyword goes into the description.
 package schema
 
 import (

@@ -8,23 +8,23 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 )
 
-// view is the room in a short form of a tool, in bytes; a token is about four and a half.
+// view gives the sizes of a short form of a tool, in bytes. A token is about four and a half bytes.
 type view struct {
-	line       int // the whole, unless the least description needs more
+	size       int // of the whole line, unless that would leave the description less than minDoc
 	parameters int
-	leastDoc   int
+	minDoc     int
 }
 
 // signature is one line of about 15 tokens: `search_help(query, limit?): Searches the help pages.`
 func signature(tool ir.Shown) string {
-	return view{line: 72, parameters: 20, leastDoc: 32}.of(tool, func(f *ir.Field) (string, bool) {
+	return view{size: 72, parameters: 20, minDoc: 32}.line(tool, func(f *ir.Field) (string, bool) {
 		return fieldName(f), false
 	})
 }
 
 // summary is one line of about 50 tokens, with types, that never leaves out a required parameter.
 func summary(tool ir.Shown) string {
-	return view{line: 220, parameters: 130, leastDoc: 80}.of(tool, func(f *ir.Field) (string, bool) {
+	return view{size: 220, parameters: 130, minDoc: 80}.line(tool, func(f *ir.Field) (string, bool) {
 		text := fieldName(f) + ": " + briefType(f.Type, 2)
 		if f.Default != "" && !f.Default.IsNull() && len(f.Default) <= 16 {
 			text += " = " + string(f.Default)
@@ -33,7 +33,7 @@ func summary(tool ir.Shown) string {
 	})
 }
 
-func (v view) of(tool ir.Shown, parameter func(*ir.Field) (text string, needed bool)) string {
+func (v view) line(tool ir.Shown, parameter func(*ir.Field) (text string, needed bool)) string {
 	line := append(make([]byte, 0, 256), shown(tool.Tool.Outside, tool.Tool.Alias, never)...)
 	line = append(line, '(')
 	start, omitted := len(line), 0
@@ -59,7 +59,7 @@ func (v view) of(tool ir.Shown, parameter func(*ir.Field) (text string, needed b
 		add("+" + strconv.Itoa(omitted))
 	}
 	line = append(line, ')')
-	if doc := lead(tool.Tool.Doc, max(v.line-len(line), v.leastDoc)); doc != "" {
+	if doc := opening(tool.Tool.Doc, max(v.size-len(line), v.minDoc)); doc != "" {
 		line = append(append(line, ": "...), doc...)
 	}
 	return string(line)
@@ -97,13 +97,13 @@ func briefType(t *ir.Type, levels int) string {
 }
 
 func briefList(count int, separator string, item func(int) string) string {
-	const most = 40
+	const maxSize = 40
 	text := ""
 	for i := range count {
 		switch next := item(i); {
 		case i == 0:
 			text = next
-		case len(text)+len(next) > most:
+		case len(text)+len(next) > maxSize:
 			return text + separator + "…"
 		case next != text:
 			text += separator + next
@@ -112,8 +112,8 @@ func briefList(count int, separator string, item func(int) string) string {
 	return text
 }
 
-// lead returns a description's first paragraph on one line: the whole sentences that fit, or else the words that do.
-func lead(doc string, room int) string {
+// opening returns a description's first paragraph on one line: the whole sentences that fit, or else the words that do.
+func opening(doc string, room int) string {
 	doc, _, _ = strings.Cut(strings.TrimSpace(doc), "\n\n")
 	var text []byte
 	sentences := 0

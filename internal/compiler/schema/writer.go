@@ -14,7 +14,7 @@ type writer struct {
 	rawjson.Writer
 	*dialect
 	isResult bool // unknown fields are allowed, and defaults are already filled in
-	tolerant bool // the parameter list is open
+	openRoot bool // the parameter list is open
 
 	declared map[*ir.TypeDecl]*definition
 	defs     []*definition
@@ -37,7 +37,7 @@ type site struct {
 
 // document replaces what the writer holds with the whole schema of t, its $defs included.
 func (w *writer) document(d *dialect, t *ir.Type, doc string, isResult bool) {
-	*w = writer{Writer: w.Writer[:0], dialect: d, isResult: isResult, tolerant: t.Underlying().Open}
+	*w = writer{Writer: w.Writer[:0], dialect: d, isResult: isResult, openRoot: t.Underlying().Open}
 	w.countUses(t)
 	w.schema(t, site{root: true, doc: doc})
 	if len(w.defs) == 0 {

@@ -1,4 +1,6 @@
 // Package shape turns checked types into the tables that the runtime checks values against.
+//
+// A declared type has one table, which all its uses share. A use from inside its own declaration becomes a Ref.
 package shape
 
 import (

@@ -1,4 +1,6 @@
 // Package drafting has a model write source, and sends its mistakes back until it is right.
+//
+// [Ask] is the loop that flowgen and toolgen share, and [Parse] is how both read what the model wrote.
 package drafting
 
 import (

@@ -1,4 +1,6 @@
 // Package naming gives imported things names that are legal, distinct in Go too, and pleasant to read.
+//
+// [Share] merges the declarations that say the same, [Types] names those that are left, and a [Set] keeps names apart.
 package naming
 
 import (
