@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"embed"
 	"errors"
 	"fmt"
 
@@ -19,7 +18,9 @@ func compileGenerated(program *runtime.Program, sources table.AnySources) (*comp
 		return nil, errors.New("learning needs the Sources of the generated package")
 	}
 	stale := fmt.Errorf("these are not the sources that package %s was generated from; run go generate", program.Package)
-	compiled, err := compiler.Load(".", compiler.Options{FS: embed.FS{}, Overlay: sources.Files(), Cache: &load.Cache{}})
+	options := load.InMemory(sources.Files())
+	options.Cache = &load.Cache{}
+	compiled, err := compiler.Load(".", options)
 	if err != nil {
 		return nil, errors.Join(stale, err)
 	}
