@@ -27,7 +27,7 @@ var layers = [][]string{
 		"runtime/internal/dryrun", "runtime/internal/toolcall", "internal/mcpclient", "internal/mcplines", "internal/sibling",
 	},
 	{"runtime"},
-	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},
+	{"runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},
 	{"runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/simple"},
 	{"internal/..."},
 }
@@ -47,10 +47,13 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
+// maxPublic keeps the API small: a new public package has to take the place of another.
+const maxPublic = 45
+
 // public is what the manual shows and what generated code names.
 var public = strings.Fields(`
 	grammar compiler compiler/importer compiler/treetest codegen
-	runtime runtime/table runtime/jsonv runtime/eval runtime/gojson runtime/pattern/simple runtime/schemacheck
+	runtime runtime/table runtime/jsonv runtime/eval runtime/pattern/simple runtime/schemacheck
 	runtime/via runtime/via/servers runtime/mcp runtime/audit runtime/embed
 	runtime/plan runtime/learn runtime/flowgen runtime/toolgen runtime/sandbox
 	runtime/agent runtime/agent/agenttest runtime/agent/otelagent
@@ -67,6 +70,9 @@ func TestOnlyThePromisedPackagesArePublic(t *testing.T) {
 		if !strings.Contains("/"+pkg+"/", "/internal/") && !matches([]string{"cmd/...", "examples/..."}, pkg) {
 			found = append(found, pkg)
 		}
+	}
+	if len(found) > maxPublic {
+		t.Errorf("there are %d public packages, and the limit is %d", len(found), maxPublic)
 	}
 	slices.Sort(found)
 	if want := slices.Sorted(slices.Values(public)); !slices.Equal(found, want) {

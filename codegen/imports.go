@@ -17,7 +17,6 @@ import (
 const (
 	runtimePath = "github.com/dendronc/dendron/runtime"
 	tablePath   = runtimePath + "/table"
-	gojsonPath  = runtimePath + "/gojson"
 	agentPath   = runtimePath + "/agent"
 	flowPath    = runtimePath + "/flow"
 )
@@ -26,7 +25,7 @@ const (
 func supportPackages() []string {
 	return []string{
 		"context", "embed", "encoding/json", "maps", "math", "slices", "strconv", "strings", "sync", "time",
-		runtimePath, tablePath, gojsonPath,
+		runtimePath, tablePath,
 		runtimePath + "/eval", runtimePath + "/jsonv", runtimePath + "/pattern/simple", runtimePath + "/schemacheck",
 	}
 }
