@@ -97,7 +97,7 @@ func (s *modelServer) command(dendron string, args ...string) *exec.Cmd {
 // embed starts from the last run's file, unless the code that writes it has changed.
 func (s *modelServer) embed(c *catalog) {
 	var code []byte
-	for _, pattern := range []string{"cmd/dendron/internal/bake/*.go", "internal/compiler/index/related.go"} {
+	for _, pattern := range []string{"cmd/dendron/internal/embeddings/*.go", "internal/compiler/index/related.go"} {
 		for _, path := range measure.Must(filepath.Glob(measure.Root(pattern))) {
 			code = append(code, measure.Must(os.ReadFile(path))...)
 		}

@@ -7,17 +7,15 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/openai/openai-go/v3/option"
 	"github.com/spf13/cobra"
 
-	"github.com/dendronc/dendron/cmd/dendron/internal/bake"
+	"github.com/dendronc/dendron/cmd/dendron/internal/embeddings"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/internal/atomicfile"
 	"github.com/dendronc/dendron/internal/compiler"
@@ -64,7 +62,7 @@ is set, is sent to it.`,
 				job.Embed = func(context.Context, []string) ([][]float32, error) { return nil, err }
 			}
 			job.Progress = printProgress(cmd.ErrOrStderr())
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := cli.Interruptible(cmd)
 			defer stop()
 			return runEmbedJob(ctx, job, filepath.Join(args[0], index.FileName), cmd.OutOrStdout())
 		},
@@ -75,7 +73,7 @@ is set, is sent to it.`,
 	return cmd
 }
 
-func newEmbedJob(dir, model string) (*bake.Job, error) {
+func newEmbedJob(dir, model string) (*embeddings.Job, error) {
 	program, found, err := compiler.Analyze(dir, compiler.Options{})
 	if err != nil {
 		return nil, err
@@ -88,7 +86,7 @@ func newEmbedJob(dir, model string) (*bake.Job, error) {
 	if err := found.Err(); err != nil {
 		return nil, err
 	}
-	job := &bake.Job{Tools: program.Tools, Previous: program.Vectors, Model: model}
+	job := &embeddings.Job{Tools: program.Tools, Previous: program.Vectors, Model: model}
 	if job.Previous != nil {
 		job.Model = cmp.Or(model, job.Previous.Model)
 	}
@@ -103,11 +101,11 @@ func newEmbedJob(dir, model string) (*bake.Job, error) {
 	if cache, err := os.UserCacheDir(); err == nil {
 		job.CacheFile = filepath.Join(cache, "dendron", "embeddings", index.Digest(job.Model))
 	}
-	job.General, err = bake.GeneralWords()
+	job.General, err = embeddings.GeneralWords()
 	return job, err
 }
 
-func runEmbedJob(ctx context.Context, job *bake.Job, path string, out io.Writer) error {
+func runEmbedJob(ctx context.Context, job *embeddings.Job, path string, out io.Writer) error {
 	vectors, embedded, err := job.Run(ctx)
 	if err != nil {
 		return err

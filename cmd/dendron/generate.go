@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -35,38 +33,43 @@ func generateCommand() *cobra.Command {
 		Long:  "Generate has a model write a flow or a tool, and sends its mistakes back to it until every check passes.",
 		Example: `  dendron generate flow . "refund an order if it arrived broken"
   dendron generate tool . "check an IBAN"`,
-		Args: cli.Args("COMMAND"),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return cli.Usagef("it has the commands flow, tool and call, not %q", args[0])
-		},
+		RunE: cli.NeedsSubcommand,
 	}
 	cmd.AddCommand(generateFlowCommand(), generateToolCommand(), generateCallCommand())
 	return cmd
 }
 
-// author holds the flags that choose a model.
-type author struct {
+// modelFlags holds the flags that choose the model that writes, and limit its drafts.
+type modelFlags struct {
 	name   string
 	rounds int
 }
 
-func (a *author) addFlags(cmd *cobra.Command) {
+func (a *modelFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.name, "model", "", "the model that writes it, as `PROVIDER/NAME`; $MODEL by default")
 	cmd.Flags().IntVar(&a.rounds, "rounds", flowgen.DefaultRounds, "the most drafts that it may write")
 }
 
-func (a *author) open(ctx context.Context) (model.Model, error) {
-	name := cmp.Or(a.name, os.Getenv("MODEL"))
-	if name == "" || a.rounds < 1 {
-		return nil, cli.Usagef("it needs a model, from --model or $MODEL, and at least one round")
+func (a *modelFlags) open(ctx context.Context) (model.Model, error) {
+	if a.rounds < 1 {
+		return nil, cli.Usagef("--rounds must be at least 1")
 	}
-	return model.Open(ctx, name, all.Sources()...)
+	return openModel(ctx, a.name)
+}
+
+// openModel opens the model that --model names, or else the variable MODEL.
+func openModel(ctx context.Context, flag string) (model.Model, error) {
+	name := cmp.Or(flag, os.Getenv("MODEL"))
+	if name == "" {
+		return nil, cli.Usagef("name a model with --model or the variable MODEL")
+	}
+	return all.Open(ctx, name)
 }
 
 func generateFlowCommand() *cobra.Command {
 	var (
 		config              flowgen.Config
-		writer              author
+		writer              modelFlags
 		input, params, from string
 		run                 bool
 	)
@@ -84,17 +87,9 @@ With --from it checks a flow that was printed earlier, and needs no goal and no 
 			}
 			return cli.Args("DIR", "GOAL")(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if config.Tree == "" && config.Allow == nil {
 				return cli.Usagef("say what the flow may call, with --tree or --allow")
-			}
-			program, err := cli.Load(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			config.Program, config.Rounds = program.Runtime(), writer.rounds
-			if names := config.Program.TreeNames(); config.Tree != "" && !slices.Contains(names, config.Tree) {
-				return cli.Unknown("tree", config.Tree, names)
 			}
 			if run || input != "" {
 				config.Input, err = readInput(cmp.Or(input, "{}"), cmd.InOrStdin())
@@ -102,39 +97,33 @@ With --from it checks a flow that was printed earlier, and needs no goal and no 
 					return err
 				}
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			var walk *runtime.Walk
-			if run { // before the model is paid for
-				console := host.Terminal()
-				h, err := host.Open(ctx, program, host.Config{Console: console, Warn: func(message string) { cmd.PrintErrln("warning:", message) }})
+			return host.With(cmd, args[0], host.Config{}, func(ctx context.Context, h *host.Host) (err error) {
+				config.Program, config.Rounds = h.Program.Runtime(), writer.rounds
+				if err := cli.CheckTree(config.Program, config.Tree); err != nil {
+					return err
+				}
+				var walk *runtime.Walk
+				if run { // wrong parameters should fail before the model is paid for
+					walk, err = config.Program.Start(config.Tree, json.RawMessage(params), h.Runner(), runtime.WithApprover(h.Approver()))
+					if err != nil {
+						return fmt.Errorf("--params: %w", err)
+					}
+				}
+				flow, err := writeFlow(ctx, config, &writer, from, args[len(args)-1])
 				if err != nil {
 					return err
 				}
-				defer h.Close()
-				var options []runtime.Option
-				if console != nil {
-					options = append(options, runtime.WithApprover(console.Approve))
+				if !run {
+					_, err = fmt.Fprint(cmd.OutOrStdout(), flow.Source())
+					return err
 				}
-				walk, err = config.Program.Start(config.Tree, json.RawMessage(params), h.Runner(), options...)
-				if err != nil {
-					return fmt.Errorf("--params: %w", err)
+				cmd.PrintErr(flow.Source())
+				result, err := flow.Run(ctx, walk, config.Input)
+				if err == nil {
+					_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", result)
 				}
-			}
-			flow, err := writeFlow(ctx, config, &writer, from, args[len(args)-1])
-			if err != nil {
 				return err
-			}
-			if !run {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), flow.Source())
-				return err
-			}
-			cmd.PrintErr(flow.Source())
-			result, err := flow.Run(ctx, walk, config.Input)
-			if err == nil {
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", result)
-			}
-			return err
+			})
 		},
 	}
 	writer.addFlags(cmd)
@@ -148,7 +137,7 @@ With --from it checks a flow that was printed earlier, and needs no goal and no 
 	return cmd
 }
 
-func writeFlow(ctx context.Context, config flowgen.Config, writer *author, file, goal string) (flow *flowgen.Flow, err error) {
+func writeFlow(ctx context.Context, config flowgen.Config, writer *modelFlags, file, goal string) (flow *flowgen.Flow, err error) {
 	if file != "" {
 		source, err := textfile.ReadAtMost(file, grammar.MaxFileSize)
 		if err != nil {
@@ -163,7 +152,8 @@ func writeFlow(ctx context.Context, config flowgen.Config, writer *author, file,
 	return flowgen.Generate(ctx, config, goal)
 }
 
-// withLearner makes a command on the package in DIR together with the tools that were generated for it.
+// withLearner gives cmd a RunE that compiles DIR together with the tools that were generated for it earlier, and
+// then calls run with the command's second argument.
 func withLearner(cmd *cobra.Command, run func(config toolgen.Config, argument string) error) *cobra.Command {
 	file := cmd.Flags().String("learned", "", "the `FILE` that keeps generated tools; DIR/learned.json by default")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -172,7 +162,7 @@ func withLearner(cmd *cobra.Command, run func(config toolgen.Config, argument st
 			return err
 		}
 		defer box.Close()
-		kept := learn.Config{File: cmp.Or(*file, filepath.Join(args[0], "learned.json")), Interpret: toolgen.Interpreter(box)}
+		kept := learn.Config{File: cmp.Or(*file, filepath.Join(args[0], host.LearnedFile)), Interpret: toolgen.Interpreter(box)}
 		learner, err := learn.CompileDir(cmd.Context(), args[0], kept)
 		if err != nil {
 			return err
@@ -183,7 +173,7 @@ func withLearner(cmd *cobra.Command, run func(config toolgen.Config, argument st
 }
 
 func generateToolCommand() *cobra.Command {
-	var writer author
+	var writer modelFlags
 	cmd := &cobra.Command{
 		Use:   "tool DIR DESCRIPTION",
 		Short: "Write a tool in Starlark, test it, and keep it",

@@ -42,7 +42,7 @@ and all else that needs a person is denied. Notes go in the store, or else in DI
 				}
 				config.HubTLS = &tls.Config{Certificates: []tls.Certificate{pair}}
 			}
-			return withHost(cmd, args[0], config, func(ctx context.Context, h *host.Host) error {
+			return host.With(cmd, args[0], config, func(ctx context.Context, h *host.Host) error {
 				if export {
 					return exportNotes(ctx, cmd, h)
 				}

@@ -1,5 +1,8 @@
 // Dendron runs .dendron programs with no Go code, and does the work that needs a model.
 //
+// It is apart from dendronc because it links the providers' SDKs, the databases and the durable engines. A command
+// that runs tools compiles the package in memory, and opens a host for it: see internal/host.
+//
 // Run "dendron help" for its commands, or see docs/commands.md.
 package main
 
@@ -8,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendron/internal/runs"
+	"github.com/dendronc/dendron/cmd/dendron/internal/serve"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/runtime/sandbox"
 )
@@ -26,12 +31,12 @@ func rootCommand() *cobra.Command {
 		hubCommand(),
 		playCommand(),
 		runCommand(),
-		runsCommand(),
+		runs.Command(),
 		searchCommand(),
 		sendCommand(),
-		serveCommand(),
+		serve.Command(),
 		statusCommand(),
-		workerCommand(),
+		runs.WorkerCommand(),
 	}
 	return cli.Root("dendron", `Dendron runs .dendron programs with no Go code, and does the work that needs a model. The compiler is dendronc.
 

@@ -5,10 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -21,11 +18,9 @@ import (
 
 func runCommand() *cobra.Command {
 	var (
-		config        host.Config
-		job           host.Job
-		input, answer string
-		approve, deny bool
-		progress      string
+		job                  host.Job
+		input, answer, store string
+		approve, deny        bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run DIR NAME",
@@ -40,38 +35,38 @@ The same --id resumes it or prints its result, and repeats no finished call. "de
   dendron run . assistant --input '{"message": "Refund ORD-1"}' --store runs.db --id ticket-42
   dendron run . assistant --store runs.db --id ticket-42 --approve --for 5f2c09d1e7b34a6c8d90ab12`,
 		Args: cli.Args("DIR", "NAME"),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			job.Name = args[1]
-			if approve || deny {
-				job.Approved = &approve
-			}
-			if cmd.Flags().Changed("answer") {
-				job.Answer = &answer
-			}
-			job.Input, err = readInput(input, cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
-			config.Events, err = host.Progress(progress, cmd.ErrOrStderr())
-			if err != nil {
-				return cli.Usagef("--progress: %v", err)
-			}
-			if job.ID != "" && config.Store == "" {
-				return cli.Usagef("--id names a run in a store, so it needs --store")
-			}
-			job.NoInput, config = !cmd.Flags().Changed("input"), config.KeepingRuns(config.Store)
-			return withHost(cmd, args[0], config, func(ctx context.Context, h *host.Host) error { return runJob(ctx, cmd, h, job) })
-		},
+	}
+	configure := host.ProgressFlag(cmd, "auto")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if job.ID != "" && store == "" {
+			return cli.Usagef("--id names a run in a store, so it needs --store")
+		}
+		config, err := configure(store)
+		if err != nil {
+			return err
+		}
+		job.Name = args[1]
+		if approve || deny {
+			job.Approved = &approve
+		}
+		if cmd.Flags().Changed("answer") {
+			job.Answer = &answer
+		}
+		job.NoInput = !cmd.Flags().Changed("input")
+		job.Input, err = readInput(input, cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		return host.With(cmd, args[0], config, func(ctx context.Context, h *host.Host) error { return runJob(ctx, cmd, h, job) })
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&input, "input", "{}", "the arguments as a JSON object, or - to read them from standard input")
-	flags.StringVar(&config.Store, "store", "", "keep the run at `PATH_OR_URL`: a SQLite file, a postgres:// database or, for a flow, a temporal:// server")
+	flags.StringVar(&store, "store", "", "keep the run at `PATH_OR_URL`: a SQLite file, a postgres:// database or, for a flow, a temporal:// server")
 	flags.StringVar(&job.ID, "id", "", "the run's name in the store; one is made up if there is none")
 	flags.BoolVar(&approve, "approve", false, "approve the call that is waiting, or that of the tool NAME")
 	flags.BoolVar(&deny, "deny", false, "deny the call that is waiting")
 	flags.StringVar(&answer, "answer", "", "answer the question that is waiting")
 	flags.StringVar(&job.For, "for", "", "the id of what is waiting, as printed when the run paused")
-	flags.StringVar(&progress, "progress", "auto", "how a flow's events go to standard error: auto, text, json or none")
 	cmd.MarkFlagsMutuallyExclusive("approve", "deny", "answer")
 	return cmd
 }
@@ -89,24 +84,6 @@ func readInput(input string, stdin io.Reader) ([]byte, error) {
 		return nil, cli.Usagef("--input is not JSON: %v", err)
 	}
 	return []byte(value), nil
-}
-
-// withHost opens a host for the package in dir, with the terminal to ask at, and a context that a signal ends.
-func withHost(cmd *cobra.Command, dir string, config host.Config, use func(context.Context, *host.Host) error) error {
-	program, err := cli.Load(cmd, dir)
-	if err != nil {
-		return err
-	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	config.Console = host.Terminal()
-	config.Warn = func(message string) { cmd.PrintErrln("warning:", message) }
-	h, err := host.Open(ctx, program, config)
-	if err != nil {
-		return err
-	}
-	defer h.Close()
-	return use(ctx, h)
 }
 
 func runJob(ctx context.Context, cmd *cobra.Command, h *host.Host, job host.Job) error {

@@ -17,6 +17,14 @@ func sendCommand() *cobra.Command {
 	})
 }
 
+func statusCommand() *cobra.Command {
+	return dendenCommand(&cobra.Command{
+		Use:     "status",
+		Short:   "Print a hub's uptime and its number of active agents",
+		Example: "  DENDEN_ADDR=127.0.0.1:9700 dendron status",
+	})
+}
+
 // dendenCommand leaves arguments, help and the exit status to package client, since scripts expect Den Den's.
 func dendenCommand(cmd *cobra.Command) *cobra.Command {
 	cmd.DisableFlagParsing = true

@@ -8,10 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendronc/internal/folders"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 )
+
+// patternHelp ends the help of each command that takes patterns.
+const patternHelp = `
+
+DIR/... stands for every package in DIR and below it. As in the go command, it leaves out folders that begin with
+"." or "_", testdata, vendor, and other Go modules.`
 
 // A batch is one run of a command over packages or files. It goes on past each failure, so that the run names them all.
 type batch struct {
@@ -25,13 +32,13 @@ func newBatch(cmd *cobra.Command) *batch {
 	return &batch{cmd: cmd, verdicts: cmd.OutOrStdout(), printed: map[string]bool{}}
 }
 
-func isOneFolder(args []string) bool { return len(args) == 1 && !isPattern(args[0]) }
+func isOneFolder(args []string) bool { return len(args) == 1 && !folders.IsPattern(args[0]) }
 
 // forEachPackage calls run once for each package that the folders and patterns name, and reports its error.
 func (b *batch) forEachPackage(args []string, run func(dir string) error) {
 	done := map[string]bool{}
 	for _, arg := range args {
-		dirs, err := matchPackages(arg)
+		dirs, err := folders.MatchPackages(arg)
 		b.report(err)
 		for _, dir := range dirs {
 			absolute, err := filepath.Abs(dir)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -42,11 +41,9 @@ The work tree is never changed.`,
 }
 
 func printReport(cmd *cobra.Command, report interface{ Text() string }, asJSON bool) error {
-	if !asJSON {
-		_, err := io.WriteString(cmd.OutOrStdout(), report.Text())
-		return err
+	if asJSON {
+		return cli.PrintJSON(cmd, report)
 	}
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	_, err := io.WriteString(cmd.OutOrStdout(), report.Text())
+	return err
 }

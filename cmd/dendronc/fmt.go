@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendronc/internal/folders"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/atomicfile"
@@ -56,10 +57,10 @@ func (f *formatter) path(path string) {
 	switch {
 	case path == "-":
 		err = f.stream()
-	case isPattern(path):
-		files, err = matchSources(path)
-	case isFolder(path):
-		files, err = sourcesBelow(path, isHidden)
+	case folders.IsPattern(path):
+		files, err = folders.MatchSources(path)
+	case folders.Exists(path):
+		files, err = folders.SourcesBelow(path, folders.IsHidden)
 	default:
 		err = f.file(path)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendronc/internal/folders"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/cmd/internal/watch"
 	"github.com/dendronc/dendron/codegen"
@@ -58,7 +59,7 @@ With --watch it does so again whenever a source changes, in one DIR or in a pack
 }
 
 func genOnChanges(cmd *cobra.Command, dir string) error {
-	if !isFolder(dir) {
+	if !folders.Exists(dir) {
 		return fmt.Errorf("there is no folder %s", dir)
 	}
 	ctx, stop := cli.Interruptible(cmd)

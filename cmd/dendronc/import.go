@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -93,8 +90,8 @@ func (f *importFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *importFlags) fetch(cmd *cobra.Command, args []string) ([]byte, error) {
 	// A server runs in a process group of its own, where Ctrl-C does not reach it.
-	waiting := func(get func(context.Context) ([]byte, error)) ([]byte, error) {
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	untilStopped := func(get func(context.Context) ([]byte, error)) ([]byte, error) {
+		ctx, stop := cli.Interruptible(cmd)
 		defer stop()
 		ctx, cancel := context.WithTimeoutCause(ctx, f.timeout, fmt.Errorf("no answer within %s; --timeout allows more", f.timeout))
 		defer cancel()
@@ -112,11 +109,11 @@ func (f *importFlags) fetch(cmd *cobra.Command, args []string) ([]byte, error) {
 	case len(f.headers) > 0 && !isURL:
 		return nil, cli.Usagef("--header is for a URL")
 	case isCommand:
-		return waiting(func(ctx context.Context) ([]byte, error) {
+		return untilStopped(func(ctx context.Context) ([]byte, error) {
 			return fetch.Command(ctx, args, f.env, cmd.ErrOrStderr(), &f.Options)
 		})
 	case isURL:
-		return waiting(func(ctx context.Context) ([]byte, error) { return f.fetchURL(ctx, args[0]) })
+		return untilStopped(func(ctx context.Context) ([]byte, error) { return f.fetchURL(ctx, args[0]) })
 	case args[0] == "-":
 		return fetch.Read(cmd.InOrStdin())
 	}

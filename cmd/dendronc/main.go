@@ -1,5 +1,8 @@
 // Dendronc is the Dendron compiler. It checks a folder of .dendron files and turns it into a Go package.
 //
+// Each file here holds one command's flags, help and output. The work is done by the compiler's own packages and by
+// those under internal, and package cli turns a command's error into a message and an exit status.
+//
 // Run "dendronc help" for its commands, or see docs/commands.md.
 package main
 
@@ -10,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/searchcmd"
 )
 
 func main() {
@@ -35,7 +39,7 @@ func rootCommand() *cobra.Command {
 		lspCommand(),
 		planCommand(),
 		schemaCommand(),
-		searchCommand(),
+		searchcmd.New("dendronc", nil),
 		statsCommand(),
 		testCommand(),
 	}

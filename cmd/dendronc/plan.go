@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
@@ -28,9 +26,10 @@ asks for, and those whose results give its inputs. It runs nothing. A package wi
 			if err != nil {
 				return err
 			}
+			if err := cli.CheckTree(program.Runtime(), options.Tree); err != nil {
+				return err
+			}
 			switch names := program.Runtime().TreeNames(); {
-			case options.Tree != "" && !slices.Contains(names, options.Tree):
-				return cli.Unknown("tree", options.Tree, names)
 			case cmd.Flags().Changed("tree"):
 			case len(names) == 1:
 				options.Tree = names[0]

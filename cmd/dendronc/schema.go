@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,13 +16,6 @@ import (
 type schemaFlags struct {
 	provider, tree, golden string
 	update                 bool
-}
-
-func providerNames() (names []string) {
-	for _, provider := range runtime.Providers() {
-		names = append(names, provider.String())
-	}
-	return names
 }
 
 func schemaCommand() *cobra.Command {
@@ -42,7 +34,7 @@ missing or surplus tool or file, and then exits with status 1. There, no --provi
 		Args: cli.Args("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
-	cmd.Flags().StringVar(&flags.provider, "provider", "", "the `P` to write for: "+strings.Join(providerNames(), ", "))
+	cmd.Flags().StringVar(&flags.provider, "provider", "", "the `P` to write for: "+strings.Join(cli.ProviderNames(), ", "))
 	cmd.Flags().StringVar(&flags.tree, "tree", "", "only the tools of tree `T`, less the arguments that it pins")
 	cmd.Flags().StringVar(&flags.golden, "golden", "", "compare with the golden files in `DIR`")
 	cmd.Flags().BoolVar(&flags.update, "update", false, "with --golden, bring the files up to date")
@@ -58,11 +50,11 @@ func (f schemaFlags) run(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	goldens := schemafile.Folder{Dir: f.golden, Trees: program.Runtime().TreeNames(), Update: f.update}
-	if f.tree != "" && !slices.Contains(goldens.Trees, f.tree) {
-		return cli.Unknown("tree", f.tree, goldens.Trees)
+	if err := cli.CheckTree(program.Runtime(), f.tree); err != nil {
+		return err
 	}
 
+	goldens := schemafile.Folder{Dir: f.golden, Trees: program.Runtime().TreeNames(), Update: f.update}
 	differ := false
 	for _, provider := range providers {
 		list, err := f.definitions(program.Runtime(), provider)
@@ -96,7 +88,7 @@ func (f schemaFlags) providers() ([]runtime.Provider, error) {
 	case f.update && f.golden == "":
 		return nil, cli.Usagef("--update needs --golden DIR")
 	case f.provider == "" && f.golden == "":
-		return nil, cli.Usagef("missing --provider, which is one of %s", strings.Join(providerNames(), ", "))
+		return nil, cli.Usagef("missing --provider, which is one of %s", strings.Join(cli.ProviderNames(), ", "))
 	case f.provider == "":
 		return runtime.Providers(), nil
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,8 +30,8 @@ step. It sets them against the flat list of every tool. Counts are by OpenAI's o
 			if err != nil {
 				return err
 			}
-			if names := program.Runtime().TreeNames(); tree != "" && !slices.Contains(names, tree) {
-				return cli.Unknown("tree", tree, names)
+			if err := cli.CheckTree(program.Runtime(), tree); err != nil {
+				return err
 			}
 			report, err := stats.Count(program, tree, provider)
 			if err != nil {
@@ -42,7 +41,7 @@ step. It sets them against the flat list of every tool. Counts are by OpenAI's o
 		},
 	}
 	cmd.Flags().StringVar(&tree, "tree", "", "only tree `T` and its tools")
-	cmd.Flags().StringVar(&providerName, "provider", "openai", "count the definitions for `P`: "+strings.Join(providerNames(), ", "))
+	cmd.Flags().StringVar(&providerName, "provider", "openai", "count the definitions for `P`: "+strings.Join(cli.ProviderNames(), ", "))
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the counts as JSON")
 	return cmd
 }

@@ -1,7 +1,11 @@
-// Package cli holds what the commands share: exit statuses, the report of an error, and loading a package.
+// Package cli holds what the commands of dendronc and dendron share: exit statuses, the report of an error, checks of
+// arguments, and loading a package.
 //
 // A command's RunE returns nil for status 0, an error from Usagef for status 2, and any other error for status 1.
 // Run prints the error, so a command does not. Results go to cmd.OutOrStdout.
+//
+// The names in a usage line have a meaning. An argument or a flag's value that is called DIR or FILE, for instance,
+// has "~" expanded before the command runs, and the shell completes it as a path.
 package cli
 
 import (
@@ -91,6 +95,7 @@ func Interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 }
 
+// onStart has cmd and its subcommands call start, and expand the paths that they were given, before they run.
 func onStart(cmd *cobra.Command, start func()) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -13,7 +13,8 @@ import (
 	"github.com/dendronc/dendron/runtime"
 )
 
-// addCompletion gives each command what its usage line and its flags' names call for, unless it has its own.
+// addCompletion derives shell completion from the names in each command's usage line and flags, such as DIR and
+// --tree. It leaves alone what already has a completion of its own.
 func addCompletion(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		addCompletion(sub)
@@ -25,7 +26,7 @@ func addCompletion(cmd *cobra.Command) {
 		var complete cobra.CompletionFunc
 		switch value, _ := pflag.UnquoteUsage(flag); {
 		case flag.Name == "provider":
-			complete = completeProviders
+			complete = cobra.FixedCompletions(ProviderNames(), cobra.ShellCompDirectiveNoFileComp)
 		case flag.Name == "tree":
 			complete = fromPackage(treeNames)
 		case flag.Name == "tag":
@@ -64,11 +65,12 @@ func argumentName(use string, index int) string {
 	return ""
 }
 
-func completeProviders(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+// ProviderNames returns the values that --provider takes.
+func ProviderNames() (names []string) {
 	for _, provider := range runtime.Providers() {
 		names = append(names, provider.String())
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return names
 }
 
 // fromPackage completes names from the folder that is the first argument, even if its sources have mistakes.

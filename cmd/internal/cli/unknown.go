@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/dendronc/dendron/internal/nearmiss"
+	"github.com/dendronc/dendron/runtime"
 )
 
 // Unknown returns the error for a name on the command line that the package lacks, such as a "tool" or a "tree".
@@ -20,4 +23,27 @@ func Unknown(kind, name string, known []string) error {
 		hint = "; the package has " + strings.Join(known, ", ")
 	}
 	return fmt.Errorf("unknown %s %q%s", kind, name, hint)
+}
+
+// CheckTree returns an error unless the name is empty or is that of one of the program's trees.
+func CheckTree(program *runtime.Program, name string) error {
+	if names := program.TreeNames(); name != "" && !slices.Contains(names, name) {
+		return Unknown("tree", name, names)
+	}
+	return nil
+}
+
+// NeedsSubcommand is the RunE of a command that only groups others, and so runs only if none of them was named.
+func NeedsSubcommand(cmd *cobra.Command, args []string) error {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	if len(args) == 0 {
+		return Usagef("name a command: %s", strings.Join(names, ", "))
+	}
+	if nearest, ok := nearmiss.Nearest(args[0], slices.Values(names)); ok {
+		return Usagef("unknown command %q; did you mean %q?", args[0], nearest)
+	}
+	return Usagef("unknown command %q; the commands are %s", args[0], strings.Join(names, ", "))
 }

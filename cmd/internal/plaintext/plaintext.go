@@ -16,11 +16,11 @@ func Line(text string) string {
 	}, strings.Join(strings.Fields(text), " "))
 }
 
-// Brief is Line, cut to so many characters.
-func Brief(text string, most int) string {
+// Brief is Line, cut to maxLength characters.
+func Brief(text string, maxLength int) string {
 	line := []rune(Line(text))
-	if len(line) > most {
-		return string(line[:most-1]) + "…"
+	if len(line) > maxLength {
+		return string(line[:maxLength-1]) + "…"
 	}
 	return string(line)
 }

@@ -3,6 +3,7 @@ package searchcmd
 import (
 	"bufio"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -12,22 +13,24 @@ import (
 	"github.com/dendronc/dendron/internal/textfile"
 )
 
-const worstShown = 5
+const maxMissesShown = 5
 
-// judged is a labeled query with what it found.
-type judged struct {
+// scoredQuery is a labeled query with what it found.
+type scoredQuery struct {
 	relevance.Query
 	relevance.Score
 	found []string
 }
 
-func (s *searcher) runFile(out *bufio.Writer, path string) error {
+func (s *searcher) runFile(path string) error {
 	queries, err := s.readQueries(path)
 	if err != nil {
 		return err
 	}
-	encoder := newEncoder(out)
-	var labeled []judged
+	out := bufio.NewWriter(s.cmd.OutOrStdout())
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	var labeled []scoredQuery
 	var unknown []string
 	for _, query := range queries {
 		found := []string{}
@@ -45,7 +48,7 @@ func (s *searcher) runFile(out *bufio.Writer, path string) error {
 			}
 		}
 		if len(query.Relevant) > 0 {
-			labeled = append(labeled, judged{query, relevance.Judge(found, query.Relevant, s.query.Limit), found})
+			labeled = append(labeled, scoredQuery{query, relevance.Judge(found, query.Relevant, s.query.Limit), found})
 		}
 	}
 	if err := out.Flush(); err != nil {
@@ -55,7 +58,7 @@ func (s *searcher) runFile(out *bufio.Writer, path string) error {
 		s.warnf("labels that name no tool count as misses: %d, the first %s", len(unknown), unknown[0])
 	}
 	if len(labeled) > 0 {
-		report(s.cmd.ErrOrStderr(), labeled, s.query.Limit)
+		printScores(s.cmd.ErrOrStderr(), labeled, s.query.Limit)
 	}
 	return nil
 }
@@ -77,7 +80,7 @@ func (s *searcher) readQueries(path string) ([]relevance.Query, error) {
 	return relevance.Parse("standard input", text)
 }
 
-func report(w io.Writer, labeled []judged, k int) {
+func printScores(w io.Writer, labeled []scoredQuery, k int) {
 	scores := make([]relevance.Score, len(labeled))
 	for i, j := range labeled {
 		scores[i] = j.Score
@@ -85,12 +88,12 @@ func report(w io.Writer, labeled []judged, k int) {
 	mean := relevance.Mean(scores)
 	fmt.Fprintf(w, "nDCG@%d %.1f, recall@%[1]d %.1[3]f, labeled queries %d\n", k, mean.NDCG, mean.Recall, len(labeled))
 
-	misses := slices.DeleteFunc(labeled, func(j judged) bool { return j.NDCG > 99.999 })
-	slices.SortStableFunc(misses, func(a, b judged) int { return cmp.Compare(a.NDCG, b.NDCG) })
+	misses := slices.DeleteFunc(labeled, func(j scoredQuery) bool { return j.NDCG > 99.999 })
+	slices.SortStableFunc(misses, func(a, b scoredQuery) int { return cmp.Compare(a.NDCG, b.NDCG) })
 	if len(misses) > 0 {
 		fmt.Fprintln(w, "worst misses:")
 	}
-	for _, miss := range misses[:min(len(misses), worstShown)] {
+	for _, miss := range misses[:min(len(misses), maxMissesShown)] {
 		fmt.Fprintf(w, "  line %d, nDCG %.0f: %.120q\n", miss.Line, miss.NDCG, miss.Text)
 		fmt.Fprintf(w, "    wanted %s\n", strings.Join(miss.Relevant, ", "))
 		fmt.Fprintf(w, "    found  %s\n", cmp.Or(strings.Join(miss.found[:min(len(miss.found), 3)], ", "), "nothing"))

@@ -1,11 +1,13 @@
-// Package searchcmd is the search command. Dendronc has it with words alone, and dendron with a model as well.
+// Package searchcmd is the search command of both programs. Dendronc searches by words alone. Dendron also passes in
+// a way to reach an embedding model, and falls back to words if that fails.
+//
+// The command answers one query, or a file of them. Where the file says which tools are relevant, it scores the answers.
 package searchcmd
 
 import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -63,11 +65,10 @@ have "relevant": [...], it reports nDCG, recall and the worst misses on standard
 				return err
 			}
 			s.connect(connect, args[0])
-			out := bufio.NewWriter(cmd.OutOrStdout())
 			if queries != "" {
-				return s.runFile(out, queries)
+				return s.runFile(queries)
 			}
-			return s.runOne(out, args[1], asJSON)
+			return s.runOne(args[1], asJSON)
 		},
 	}
 	cmd.Flags().IntVarP(&query.Limit, "limit", "k", runtime.DefaultSearchLimit, "print at most `N` tools")
@@ -122,7 +123,7 @@ func (s *searcher) search(text string) []runtime.Match {
 	return matches
 }
 
-func (s *searcher) runOne(out *bufio.Writer, text string, asJSON bool) error {
+func (s *searcher) runOne(text string, asJSON bool) error {
 	type result struct {
 		Name        string           `json:"name"`
 		Score       json.Number      `json:"score"`
@@ -135,12 +136,7 @@ func (s *searcher) runOne(out *bufio.Writer, text string, asJSON bool) error {
 		results = append(results, result{m.Tool.Name(), json.Number(fmt.Sprintf("%.2f", m.Score)), m.Tool.Description(), reasons})
 	}
 	if asJSON {
-		encoder := newEncoder(out)
-		encoder.SetIndent("", "  ")
-		if err := encoder.Encode(results); err != nil {
-			return err
-		}
-		return out.Flush()
+		return cli.PrintJSON(s.cmd, results)
 	}
 	if len(results) == 0 {
 		s.warnf("no tool fits")
@@ -149,6 +145,7 @@ func (s *searcher) runOne(out *bufio.Writer, text string, asJSON bool) error {
 	for _, r := range results {
 		width = max(width, len([]rune(r.Name)))
 	}
+	out := bufio.NewWriter(s.cmd.OutOrStdout())
 	for _, r := range results {
 		fmt.Fprintf(out, "%-*s  %6s  %s\n", width, r.Name, r.Score, summarize(r.Reasons))
 	}
@@ -156,22 +153,16 @@ func (s *searcher) runOne(out *bufio.Writer, text string, asJSON bool) error {
 }
 
 func summarize(reasons []runtime.Reason) string {
-	const shown = 4
+	const maxReasons = 4
 	if len(reasons) == 0 {
 		return "near in meaning"
 	}
 	var texts []string
-	for _, reason := range reasons[:min(len(reasons), shown)] {
+	for _, reason := range reasons[:min(len(reasons), maxReasons)] {
 		texts = append(texts, reason.String())
 	}
-	if len(reasons) > shown {
-		texts = append(texts, fmt.Sprintf("%d more", len(reasons)-shown))
+	if len(reasons) > maxReasons {
+		texts = append(texts, fmt.Sprintf("%d more", len(reasons)-maxReasons))
 	}
 	return strings.Join(texts, ", ")
-}
-
-func newEncoder(out io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder
 }

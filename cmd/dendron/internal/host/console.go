@@ -103,26 +103,26 @@ func (c *Console) read() {
 }
 
 func approvalText(tool, args string) string {
-	return printable(tool) + " needs approval, with the arguments " + printable(args)
+	return Printable(tool) + " needs approval, with the arguments " + Printable(args)
 }
 
 func questionText(q agent.Question) string {
 	lines := strings.Split(q.Text, "\n")
 	for i, line := range lines {
-		lines[i] = printable(line)
+		lines[i] = Printable(line)
 	}
-	text := printable(q.Agent) + " asks: " + strings.Join(lines, "\n  ")
+	text := Printable(q.Agent) + " asks: " + strings.Join(lines, "\n  ")
 	for i, choice := range q.Choices {
-		text += fmt.Sprintf("\n  %d. %s", i+1, printable(choice))
+		text += fmt.Sprintf("\n  %d. %s", i+1, Printable(choice))
 	}
 	if q.Default != "" {
-		text += "\n  The default is " + printable(q.Default)
+		text += "\n  The default is " + Printable(q.Default)
 	}
 	return text
 }
 
-// printable keeps a model's text from moving the cursor, or hiding part of what is approved.
-func printable(text string) string {
+// Printable escapes line ends and control characters. That keeps a model's text from moving the cursor, or hiding part of what is approved.
+func Printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) {

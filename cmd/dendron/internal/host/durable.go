@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/dendronc/dendron/internal/sibling"
-	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/dbos"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/temporal"
@@ -25,7 +24,8 @@ func OpenEngine(ctx context.Context, location string, config durable.Config) (du
 	return dbos.Open(ctx, location, config)
 }
 
-// KeepingRuns returns the config with a place for its jobs' runs, which unlike a store may be Temporal.
+// KeepingRuns returns the config set to store runs at a location. Temporal can hold only flows, so it gives no Store;
+// memory does not outlast the process, so flows run there without a durable engine.
 func (c Config) KeepingRuns(location string) Config {
 	c.Store, c.runs = location, location
 	if temporal.IsURL(location) {
@@ -40,13 +40,9 @@ func (c Config) KeepingRuns(location string) Config {
 // KeepsRuns reports whether a job needs an ID.
 func (h *Host) KeepsRuns() bool { return h.Store != nil || h.config.runs != "" }
 
-// WithEngine lends out the engine that keeps the host's runs of flows.
+// WithEngine opens the engine that keeps the host's runs of flows, calls use, and closes it.
 func (h *Host) WithEngine(ctx context.Context, use func(durable.Engine) error) error {
-	options := h.FlowOptions()
-	if h.config.Events != nil {
-		options = append(options, flow.WithObserver(h.config.Events))
-	}
-	engine, err := OpenEngine(ctx, h.config.runs, durable.Config{Program: h.Program.Runtime(), Options: options, Lease: lease, Warn: h.config.Warn})
+	engine, err := OpenEngine(ctx, h.config.runs, durable.Config{Program: h.Program.Runtime(), Options: h.jobOptions(), Lease: lease, Warn: h.config.Warn})
 	if err != nil {
 		return err
 	}
@@ -56,7 +52,7 @@ func (h *Host) WithEngine(ctx context.Context, use func(durable.Engine) error) e
 
 func (h *Host) runStoredFlow(ctx context.Context, job Job) (result json.RawMessage, err error) {
 	if job.decides() && job.For == "" {
-		return nil, errors.New("say what the decision is for with --for, and the id that was printed when the run paused")
+		return nil, errMissingFor
 	}
 	err = h.WithEngine(ctx, func(engine durable.Engine) error {
 		if job.NoInput {
@@ -133,9 +129,6 @@ func WaitsText(id string, waits []durable.Wait) string {
 	return text.String()
 }
 
-// Printable returns text that cannot move a terminal's cursor, on one line.
-func Printable(text string) string { return printable(text) }
-
 // shellWord keeps an id one word in a command that is pasted into a shell.
 func shellWord(text string) string {
 	plain := func(r rune) bool {
@@ -144,5 +137,5 @@ func shellWord(text string) string {
 	if strings.TrimFunc(text, plain) == "" {
 		return text
 	}
-	return "'" + strings.ReplaceAll(printable(text), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(Printable(text), "'", `'\''`) + "'"
 }

@@ -8,15 +8,21 @@ import (
 	"github.com/dendronc/dendron/runtime/flow"
 )
 
-// FlowOptions returns the options that every flow runs with.
-func (h *Host) FlowOptions() []flow.Option {
-	options := []flow.Option{flow.WithAgents(h.modelOptions()...)}
+// flowOptions returns the options that every flow runs with.
+func (h *Host) flowOptions() []flow.Option {
+	options := []flow.Option{flow.WithAgents(h.agentOptions()...)}
 	if h.config.Approver != nil {
 		options = append(options, flow.WithApprover(h.config.Approver))
-	} else if console := h.config.Console; console != nil {
-		options = append(options, flow.WithApprover(console.Approve))
 	}
 	return options
+}
+
+// jobOptions are flowOptions for a flow that is itself the job, and so has its events shown.
+func (h *Host) jobOptions() []flow.Option {
+	if h.config.Events == nil {
+		return h.flowOptions()
+	}
+	return append(h.flowOptions(), flow.WithObserver(h.config.Events))
 }
 
 func (h *Host) runFlow(ctx context.Context, job Job) (json.RawMessage, error) {
@@ -26,9 +32,5 @@ func (h *Host) runFlow(ctx context.Context, job Job) (json.RawMessage, error) {
 	if job.decides() {
 		return nil, errors.New("only a stored run of a flow can be waiting for a decision")
 	}
-	options := h.FlowOptions()
-	if h.config.Events != nil {
-		options = append(options, flow.WithObserver(h.config.Events))
-	}
-	return flow.Run(ctx, h.Program.Runtime(), job.Name, job.Input, nil, options...)
+	return flow.Run(ctx, h.Program.Runtime(), job.Name, job.Input, nil, h.jobOptions()...)
 }

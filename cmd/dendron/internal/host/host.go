@@ -1,5 +1,9 @@
 // Package host puts together what the dendron command needs to run a program with no Go code: its back ends,
 // models, a store, and someone to ask.
+//
+// Host.Run takes one Job to the part of the runtime that fits it: a flow to the executor or to a durable engine, an
+// agent to its loop, and a plain tool through a walk of one call. Approvals and questions go to the Console. With
+// nobody there, a stored run pauses, and its error says which command goes on with it.
 package host
 
 import (
@@ -24,14 +28,14 @@ import (
 type Config struct {
 	Store    string           // a path or a URL
 	Console  *Console         // nil if nobody is there to ask
-	Approver runtime.Approver // decides on the calls within agents and flows, in place of Console
+	Approver runtime.Approver // decides on calls in place of Console
 	HubTLS   *tls.Config      // for the listeners that are given to Hub
 	Warn     func(message string)
 	Events   func(flow.Event) // is told of the events of a flow that is a job; may be nil
 	Agents   []agent.Option   // these come last, and so win
 
 	Unattended bool   // Console is left alone, so that approvals and questions wait in the store
-	runs       string // see KeepingRuns
+	runs       string // where the runs of flows are stored; KeepingRuns sets it
 }
 
 // Host runs the tools of one program.
@@ -51,6 +55,9 @@ func Open(ctx context.Context, program *compiler.Program, config Config) (h *Hos
 	}
 	if config.Unattended {
 		config.Console = nil
+	}
+	if config.Approver == nil && config.Console != nil {
+		config.Approver = config.Console.Approve
 	}
 	h = &Host{Program: program, config: config, backends: &via.Runner{Servers: servers.Open, Warn: config.Warn}}
 	program.Tables.Backends = h.backends
@@ -74,21 +81,19 @@ func (h *Host) Close() error {
 	return err
 }
 
+// Approver returns what decides on the calls that need approval, or nil if nobody can.
+func (h *Host) Approver() runtime.Approver { return h.config.Approver }
+
 // Runner returns what runs any tool of the program, agents and flows included.
 func (h *Host) Runner() runtime.Runner {
-	return flow.NewExecutor(h.Program.Runtime(), nil, h.FlowOptions()...)
+	return flow.NewExecutor(h.Program.Runtime(), nil, h.flowOptions()...)
 }
 
-// AgentOptions returns the options that every agent runs with.
-func (h *Host) AgentOptions() []agent.Option {
-	return append([]agent.Option{agent.WithRunner(h.Runner())}, h.modelOptions()...)
-}
-
-// modelOptions are AgentOptions but for the runner, which a flow's executor supplies itself.
-func (h *Host) modelOptions() []agent.Option {
+// agentOptions returns the options that every agent runs with, apart from its runner: a flow's executor brings its own.
+func (h *Host) agentOptions() []agent.Option {
 	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.Hub), agent.WithLease(lease)}
 	if console := h.config.Console; console != nil {
-		options = append(options, agent.WithApprover(console.Approve), agent.WithAsker(console.Ask))
+		options = append(options, agent.WithAsker(console.Ask))
 	}
 	if h.config.Approver != nil {
 		options = append(options, agent.WithApprover(h.config.Approver))

@@ -17,17 +17,14 @@ import (
 const LearnedFile = "learned.json"
 
 func (h *Host) newHub() *hub.Hub {
-	config := hub.Config{Dir: h.Program.Package.Dir, TLS: h.config.HubTLS, Remember: h.rememberer()}
+	config := hub.Config{Dir: h.Program.Package.Dir, TLS: h.config.HubTLS, Approve: h.config.Approver, Remember: h.noteKeeper()}
 	// Runner needs the hub, so it is made afterwards.
 	runner := sync.OnceValue(h.Runner)
 	config.Runner = runtime.RunnerFunc(func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
 		return runner().RunTool(ctx, tool, args)
 	})
 	if console := h.config.Console; console != nil {
-		config.Ask, config.Approve = console.Ask, console.Approve
-	}
-	if h.config.Approver != nil {
-		config.Approve = h.config.Approver
+		config.Ask = console.Ask
 	}
 	// A script finds `dendron send` even if this program is not installed.
 	if self, err := os.Executable(); err == nil && os.Getenv("PATH") != "" {
@@ -45,8 +42,8 @@ func (h *Host) Learner(ctx context.Context) (*learn.Learner, error) {
 	return learn.CompileDir(ctx, dir, config)
 }
 
-// rememberer opens the learner at the first note, since that compiles the package again.
-func (h *Host) rememberer() func(context.Context, hub.Note) (hub.Kept, error) {
+// noteKeeper returns what stores agents' notes. It opens the learner only at the first note, since that compiles the package again.
+func (h *Host) noteKeeper() func(context.Context, hub.Note) (hub.Kept, error) {
 	var mu sync.Mutex
 	var keep func(context.Context, hub.Note) (hub.Kept, error)
 	return func(ctx context.Context, note hub.Note) (hub.Kept, error) {

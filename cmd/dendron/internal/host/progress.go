@@ -30,7 +30,7 @@ func Progress(format string, out io.Writer) (func(flow.Event), error) {
 	case "text":
 		return func(event flow.Event) {
 			if mark, text := describe(&event); mark != "" {
-				fmt.Fprintln(out, mark, printable(event.Node+text))
+				fmt.Fprintln(out, mark, Printable(event.Node+text))
 			}
 		}, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/nearmiss"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
@@ -34,7 +35,10 @@ type Job struct {
 	For      string
 }
 
+// decides reports whether the job brings an approval, a denial or an answer.
 func (j Job) decides() bool { return j.Approved != nil || j.Answer != nil }
+
+var errMissingFor = errors.New("say what the decision is for with --for, and the id that was printed when the run paused")
 
 // Paused is the error of a stored run that needs a person.
 type Paused struct{ *agent.Waiting }
@@ -59,18 +63,10 @@ func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
 		return nil, fmt.Errorf("the input does not fit %s: %w", tool, err)
 	}
 	source := h.Program.Tools[tool.ID()]
-	if source.Via == nil && !source.Composite() {
+	if needsGo(source) {
 		return nil, fmt.Errorf("%s has no via line, so only a Go program can run it", tool)
 	}
-	var unhandled []string
-	for _, inner := range source.Within() {
-		if inner.Via == nil && !inner.Composite() {
-			unhandled = append(unhandled, inner.Name)
-		}
-	}
-	if unhandled != nil {
-		h.config.Warn("these tools have no via line, so their calls will fail: " + strings.Join(unhandled, ", "))
-	}
+	h.WarnOfGoTools(source.Within())
 	if sibling.Flow(tool) != nil {
 		return h.runFlow(ctx, job)
 	}
@@ -81,6 +77,26 @@ func (h *Host) Run(ctx context.Context, job Job) (json.RawMessage, error) {
 		return h.runAgent(ctx, job)
 	}
 	return h.runTool(ctx, tool, job)
+}
+
+// needsGo reports whether only a Go handler could carry a tool out.
+func needsGo(tool *ir.Tool) bool { return tool.Via == nil && !tool.Composite() }
+
+// WarnOfGoTools names those of the tools that a host cannot run.
+func (h *Host) WarnOfGoTools(tools []*ir.Tool) {
+	const maxNamed = 10
+	var names []string
+	for _, tool := range tools {
+		if needsGo(tool) {
+			names = append(names, tool.Outside)
+		}
+	}
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed], fmt.Sprintf("and %d more", len(names)-maxNamed))
+	}
+	if len(names) > 0 {
+		h.config.Warn("these tools have no via line, so their calls will fail: " + strings.Join(names, ", "))
+	}
 }
 
 func (h *Host) find(name string) (runtime.Tool, error) {
@@ -96,7 +112,8 @@ func (h *Host) find(name string) (runtime.Tool, error) {
 }
 
 func (h *Host) runAgent(ctx context.Context, job Job) (json.RawMessage, error) {
-	a := agent.New[json.RawMessage, json.RawMessage](h.Program.Runtime(), job.Name, nil, h.AgentOptions()...)
+	options := append([]agent.Option{agent.WithRunner(h.Runner())}, h.agentOptions()...)
+	a := agent.New[json.RawMessage, json.RawMessage](h.Program.Runtime(), job.Name, nil, options...)
 	if h.Store == nil && job.decides() {
 		return nil, errors.New("only a stored run of an agent can be waiting for a decision")
 	} else if h.Store == nil {
@@ -110,7 +127,7 @@ func (h *Host) runAgent(ctx context.Context, job Job) (json.RawMessage, error) {
 	case !job.decides():
 		turn, err = conversation.Run(ctx, job.Input)
 	case job.For == "":
-		err = errors.New("say what the decision is for with --for, and the id that was printed when the run paused")
+		err = errMissingFor
 	case job.Answer != nil:
 		turn, err = conversation.Answer(ctx, job.For, *job.Answer)
 	default:
@@ -129,14 +146,12 @@ func (h *Host) runAgent(ctx context.Context, job Job) (json.RawMessage, error) {
 
 // runTool takes one call through the gate. In a store, its id makes a second run return the first one's answer.
 func (h *Host) runTool(ctx context.Context, tool runtime.Tool, job Job) (json.RawMessage, error) {
-	var approver runtime.Approver
+	approver := h.config.Approver
 	switch {
 	case job.Answer != nil:
 		return nil, agent.ErrNotWaiting
 	case job.Approved != nil:
 		approver = func(context.Context, runtime.Approval) (bool, error) { return *job.Approved, nil }
-	case h.config.Console != nil:
-		approver = h.config.Console.Approve
 	}
 	kept, id := h.Store, "run/"+job.ID
 	if kept == nil {

@@ -1,4 +1,7 @@
-// Package runs is the commands dendron runs and dendron worker.
+// Package runs holds the commands "dendron runs" and "dendron worker", which manage the stored runs of flows.
+//
+// Each opens the durable engine that --store names. Resume and worker run tools, so they compile the package and go
+// through a host. The others only read the store or record a decision in it, and need no source.
 package runs
 
 import (
@@ -19,13 +22,10 @@ import (
 	"github.com/dendronc/dendron/runtime/store/auto"
 )
 
-// WithHost opens a host for the package in dir, and lends it out.
-type WithHost func(cmd *cobra.Command, dir string, config host.Config, use func(context.Context, *host.Host) error) error
-
 const storeUsage = "the `PATH_OR_URL` of the SQLite file, postgres:// database or temporal:// server that has the runs"
 
 // Command returns dendron runs.
-func Command(withHost WithHost) *cobra.Command {
+func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "runs COMMAND",
 		Short: "List, inspect, resume, decide on and delete the stored runs of flows",
@@ -35,20 +35,11 @@ A decision is acted on by the process that has the run, by a worker, or else whe
   dendron runs inspect ticket-42 --store runs.db
   dendron runs approve ticket-42 5f2c09d1e7b3 --store runs.db
   dendron runs resume . ticket-42 --store runs.db`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var names []string
-			for _, sub := range cmd.Commands() {
-				names = append(names, sub.Name())
-			}
-			if len(args) > 0 {
-				return cli.Usagef("%v", cli.Unknown("command", args[0], names))
-			}
-			return cli.Usagef("name a command: %s", strings.Join(names, ", "))
-		},
+		RunE: cli.NeedsSubcommand,
 	}
 	cmd.PersistentFlags().String("store", "", storeUsage)
 	cmd.AddCommand(
-		listCommand(), inspectCommand(), resumeCommand(withHost), deleteCommand(), settleCommand(),
+		listCommand(), inspectCommand(), resumeCommand(), deleteCommand(), settleCommand(),
 		decideCommand(durable.Approve, "Let a call that waits for approval run", "RUN", "WAIT"),
 		decideCommand(durable.Deny, "Refuse a call that waits for approval", "RUN", "WAIT"),
 		decideCommand(durable.Answer, "Answer an agent's question", "RUN", "WAIT", "TEXT"),
@@ -75,8 +66,8 @@ func existingStore(cmd *cobra.Command) (string, error) {
 	return location, err
 }
 
-// managing returns a RunE that needs no program.
-func managing(run func(cmd *cobra.Command, engine durable.Engine, args []string) error) func(*cobra.Command, []string) error {
+// withEngine returns a RunE that opens the engine at --store with no program, which is enough to manage runs.
+func withEngine(run func(cmd *cobra.Command, engine durable.Engine, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		location, err := existingStore(cmd)
 		if err != nil {
@@ -91,9 +82,9 @@ func managing(run func(cmd *cobra.Command, engine durable.Engine, args []string)
 	}
 }
 
-func resumeCommand(withHost WithHost) *cobra.Command {
+func resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "resume DIR RUN", Short: "Go on with a run, and print its result as JSON", Args: cli.Args("DIR", "RUN")}
-	configure := progressFlag(cmd, "auto")
+	configure := host.ProgressFlag(cmd, "auto")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		location, err := existingStore(cmd)
 		if err != nil {
@@ -103,7 +94,7 @@ func resumeCommand(withHost WithHost) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return withHost(cmd, args[0], config, func(ctx context.Context, h *host.Host) error {
+		return host.With(cmd, args[0], config, func(ctx context.Context, h *host.Host) error {
 			return h.WithEngine(ctx, func(engine durable.Engine) error {
 				result, err := engine.Resume(ctx, args[1])
 				if err == nil {
@@ -116,22 +107,10 @@ func resumeCommand(withHost WithHost) *cobra.Command {
 	return cmd
 }
 
-// progressFlag adds --progress, and returns what makes a host's config once the flags are parsed.
-func progressFlag(cmd *cobra.Command, standard string) func(location string) (host.Config, error) {
-	format := cmd.Flags().String("progress", standard, "how events go to standard error: auto, text, json or none")
-	return func(location string) (host.Config, error) {
-		events, err := host.Progress(*format, cmd.ErrOrStderr())
-		if err != nil {
-			return host.Config{}, cli.Usagef("--progress: %v", err)
-		}
-		return host.Config{Events: events}.KeepingRuns(location), nil
-	}
-}
-
 func decideCommand(action durable.Action, short string, names ...string) *cobra.Command {
 	return &cobra.Command{
 		Use: string(action) + " " + strings.Join(names, " "), Short: short, Args: cli.Args(names...),
-		RunE: managing(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
+		RunE: withEngine(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
 			return engine.Decide(cmd.Context(), args[0], args[1], durable.Decision{Action: action, Text: strings.Join(args[2:], "")})
 		}),
 	}
@@ -147,7 +126,7 @@ func settleCommand() *cobra.Command {
 First find out whether it took effect; inspect shows its arguments and its idempotency key.`,
 		Example: `  dendron runs settle ticket-42 5f2c09d1e7b3 --result '{"paid": true}' --store runs.db`,
 		Args:    cli.Args("RUN", "WAIT"),
-		RunE: managing(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
+		RunE: withEngine(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
 			decision := durable.Decision{Action: durable.Succeed, Result: json.RawMessage(result)}
 			switch {
 			case repeat:
@@ -172,7 +151,7 @@ func deleteCommand() *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
 		Use: "delete RUN", Short: "Remove a run, after which its id would start a new one", Args: cli.Args("RUN"),
-		RunE: managing(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
+		RunE: withEngine(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
 			if !force {
 				run, err := engine.Inspect(cmd.Context(), args[0])
 				if err != nil {

@@ -48,22 +48,9 @@ func newBank(t *testing.T) *bank {
 	return b
 }
 
-func withHost(cmd *cobra.Command, dir string, config host.Config, use func(context.Context, *host.Host) error) error {
-	program, err := cli.Load(cmd, dir)
-	if err != nil {
-		return err
-	}
-	h, err := host.Open(cmd.Context(), program, config)
-	if err != nil {
-		return err
-	}
-	defer h.Close()
-	return use(cmd.Context(), h)
-}
-
 func dendron(ctx context.Context, args ...string) (status int, output string) {
 	var out strings.Builder
-	root := cli.Root("dendron", "", runs.Command(withHost), runs.WorkerCommand(withHost))
+	root := cli.Root("dendron", "", runs.Command(), runs.WorkerCommand())
 	root.SetContext(ctx)
 	root.SetOut(&out)
 	root.SetErr(&out)
@@ -83,7 +70,7 @@ func (b *bank) runs(wantStatus int, pattern string, args ...string) {
 func (b *bank) run(job host.Job) string {
 	cmd, result := &cobra.Command{}, json.RawMessage{}
 	cmd.SetContext(b.Context())
-	err := withHost(cmd, b.dir, host.Config{}.KeepingRuns(b.store), func(ctx context.Context, h *host.Host) (err error) {
+	err := host.With(cmd, b.dir, host.Config{}.KeepingRuns(b.store), func(ctx context.Context, h *host.Host) (err error) {
 		result, err = h.Run(ctx, job)
 		return err
 	})

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -22,13 +21,13 @@ const maxCellLength = 80
 func listCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the runs, oldest first", Args: cli.Args()}
 	asJSON := cmd.Flags().Bool("json", false, "print a JSON array")
-	cmd.RunE = managing(func(cmd *cobra.Command, engine durable.Engine, _ []string) error {
+	cmd.RunE = withEngine(func(cmd *cobra.Command, engine durable.Engine, _ []string) error {
 		runs, err := engine.List(cmd.Context())
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
-			return printJSON(cmd.OutOrStdout(), append([]durable.Run{}, runs...))
+			return cli.PrintJSON(cmd, append([]durable.Run{}, runs...))
 		}
 		table := newTable(cmd.OutOrStdout())
 		fmt.Fprintln(table, "RUN\tFLOW\tSTATUS\tBEGAN")
@@ -43,13 +42,13 @@ func listCommand() *cobra.Command {
 func inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "inspect RUN", Short: "Show a run's steps, and what it waits for", Args: cli.Args("RUN")}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, with every result in full")
-	cmd.RunE = managing(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
+	cmd.RunE = withEngine(func(cmd *cobra.Command, engine durable.Engine, args []string) error {
 		run, err := engine.Inspect(cmd.Context(), args[0])
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
-			return printJSON(cmd.OutOrStdout(), run)
+			return cli.PrintJSON(cmd, run)
 		}
 		return printRun(cmd.OutOrStdout(), run)
 	})
@@ -84,10 +83,3 @@ func printRun(out io.Writer, run *durable.Run) error {
 }
 
 func newTable(out io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(out, 0, 0, 2, ' ', 0) }
-
-func printJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}

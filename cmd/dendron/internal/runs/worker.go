@@ -14,7 +14,7 @@ import (
 )
 
 // WorkerCommand returns dendron worker.
-func WorkerCommand(withHost WithHost) *cobra.Command {
+func WorkerCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "worker DIR",
 		Short: "Work on the stored runs of a package's flows until stopped",
@@ -27,7 +27,7 @@ It asks nothing at the terminal: approvals and questions wait for "dendron runs"
 		Args: cli.Args("DIR"),
 	}
 	location := cmd.Flags().String("store", "", storeUsage)
-	configure := progressFlag(cmd, "none")
+	configure := host.ProgressFlag(cmd, "none")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *location == "" || *location == ":memory:" {
 			return errNoStore()
@@ -37,7 +37,7 @@ It asks nothing at the terminal: approvals and questions wait for "dendron runs"
 			return err
 		}
 		config.Unattended = true
-		return withHost(cmd, args[0], config, func(ctx context.Context, h *host.Host) error { return work(ctx, cmd, h) })
+		return host.With(cmd, args[0], config, func(ctx context.Context, h *host.Host) error { return work(ctx, cmd, h) })
 	}
 	return cmd
 }

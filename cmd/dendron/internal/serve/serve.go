@@ -1,4 +1,5 @@
-// Package serve is the command `dendron serve`.
+// Package serve is the command "dendron serve". It checks the flags, compiles the package, chooses the tree, and
+// gives the MCP server of runtime/mcp a host to run the tools. The protocol and the walks are that package's.
 package serve
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -27,15 +29,14 @@ import (
 )
 
 const (
-	tokenVariable = "DENDRON_TOKEN"
-	leastToken    = 16
-	maxNamed      = 10
+	tokenVariable  = "DENDRON_TOKEN"
+	minTokenLength = 16
 )
 
 type settings struct {
 	mcp.Config
-	noTree, auditTexts           bool
-	params, address, store, logs string
+	noTree, auditTexts                bool
+	params, address, store, auditFile string
 }
 
 // Command returns the command.
@@ -69,7 +70,7 @@ A package's only tree is used without --tree. With no tree, the model can search
 	flags.IntVar(&s.MaxCalls, "max-calls", mcp.DefaultMaxCalls, "the most calls to run at once")
 	flags.IntVar(&s.MaxResult, "max-result", 0, "shorten results to so many `BYTES` of text, and add a tool that reads the rest")
 	flags.BoolVar(&s.TextOnly, "text-only", false, "send no structured results, for a client that hides the text beside them")
-	flags.StringVar(&s.logs, "audit", "", "append a record of each call and decision to this `FILE`; - is standard error")
+	flags.StringVar(&s.auditFile, "audit", "", "append a record of each call and decision to this `FILE`; - is standard error")
 	flags.BoolVar(&s.auditTexts, "audit-texts", false, "also log arguments, results and errors, which may hold secrets")
 	cmd.MarkFlagsMutuallyExclusive("tree", "no-tree")
 	return cmd
@@ -86,7 +87,7 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	why, err := s.chooseTree(program.Runtime())
+	served, err := s.chooseTree(program.Runtime())
 	if err != nil {
 		return err
 	}
@@ -114,15 +115,13 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	} else if err != nil {
 		return cli.Usagef("%v", err)
 	}
-	if names := withoutBackend(program, s.Tree); names != "" {
-		warn("these tools have no via line, so their calls will fail: " + names)
-	}
+	h.WarnOfGoTools(servedTools(program, s.Tree))
 	if s.address == "" {
-		say(fmt.Sprintf("serving %s in %s mode on standard input and output", why, server.Mode()))
+		say(fmt.Sprintf("serving %s in %s mode on standard input and output", served, server.Mode()))
 		return server.Run(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
 	return s.serveHTTP(ctx, server, token, func(address net.Addr) {
-		say(fmt.Sprintf("serving %s in %s mode at http://%s/mcp", why, server.Mode(), address))
+		say(fmt.Sprintf("serving %s in %s mode at http://%s/mcp", served, server.Mode(), address))
 	})
 }
 
@@ -131,12 +130,12 @@ func (s *settings) check(token string) error {
 	switch {
 	case err != nil || params.Kind() != jsonv.ObjectKind:
 		return cli.Usagef(`--params must be a JSON object, such as '{"store": "ShopEase"}'`)
-	case s.auditTexts && s.logs == "":
+	case s.auditTexts && s.auditFile == "":
 		return cli.Usagef("--audit-texts needs --audit")
 	case s.TTL <= 0 || s.MaxWalks <= 0 || s.MaxCalls <= 0:
 		return cli.Usagef("--ttl, --max-walks and --max-calls must be above zero")
-	case s.address != "" && token != "" && len(token) < leastToken:
-		return cli.Usagef("%s must have at least %d characters", tokenVariable, leastToken)
+	case s.address != "" && token != "" && len(token) < minTokenLength:
+		return cli.Usagef("%s must have at least %d characters", tokenVariable, minTokenLength)
 	}
 	s.Params = json.RawMessage(params)
 	return nil
@@ -163,13 +162,13 @@ func (s *settings) chooseTree(program *runtime.Program) (string, error) {
 }
 
 func (s *settings) openLog(cmd *cobra.Command) (closeLog func() error, err error) {
-	if s.logs == "-" {
+	if s.auditFile == "-" {
 		s.Audit = &audit.Log{To: cmd.ErrOrStderr(), Texts: s.auditTexts}
 	}
-	if s.logs == "" || s.logs == "-" {
+	if s.auditFile == "" || s.auditFile == "-" {
 		return func() error { return nil }, nil
 	}
-	file, err := os.OpenFile(s.logs, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(s.auditFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("opening the audit log: %w", err)
 	}
@@ -188,17 +187,10 @@ func (s *settings) serveHTTP(ctx context.Context, server *mcp.Server, token stri
 	return server.Serve(ctx, listener, token)
 }
 
-// withoutBackend names the served tools that only a Go program could run.
-func withoutBackend(program *compiler.Program, treeName string) string {
-	var names []string
+func servedTools(program *compiler.Program, treeName string) (tools []*ir.Tool) {
 	tree, _ := program.Runtime().Tree(treeName) // the server has found it
 	for tool := range tree.Tools() {
-		if source := program.Tools[tool.ID()]; source.Via == nil && !source.Composite() {
-			names = append(names, tool.Name())
-		}
+		tools = append(tools, program.Tools[tool.ID()])
 	}
-	if len(names) > maxNamed {
-		names = append(names[:maxNamed], fmt.Sprintf("and %d more", len(names)-maxNamed))
-	}
-	return strings.Join(names, ", ")
+	return tools
 }

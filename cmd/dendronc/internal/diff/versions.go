@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/cmd/dendronc/internal/folders"
 	"github.com/dendronc/dendron/cmd/dendronc/internal/gitfs"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
@@ -52,7 +53,7 @@ func parseVersion(arg string) (version, error) {
 	switch {
 	case filepath.IsAbs(arg) || strings.HasPrefix(arg, ".") || strings.HasSuffix(revision, "/") || load.IsSource(filepath.Base(arg)):
 		return version{folder: arg}, nil // no revision is spelled so
-	case !isFolder(arg):
+	case !folders.Exists(arg):
 		return inGit, nil
 	case !isRevision(revision):
 		return version{folder: arg}, nil
@@ -81,7 +82,7 @@ func (v version) compile(other version) (*compiler.Program, error) {
 		folder = other.path
 	case other.folder != "":
 		repository = other.folder
-		if !isFolder(repository) {
+		if !folders.Exists(repository) {
 			return other.compile(v) // for its error
 		}
 	}
@@ -103,11 +104,6 @@ func (v version) compile(other version) (*compiler.Program, error) {
 	}
 	v.label(program.Syntax, map[*grammar.Source]bool{})
 	return program, diags.Err()
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // label puts the revision before the name of each file, which may since have changed on disk.

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/cmd/dendronc/internal/folders"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/compiler/load"
 )
 
 func (s *server) definition(params *parameters) []location {
@@ -39,14 +38,15 @@ func (s *server) references(params *parameters) []location {
 	return locations
 }
 
-// mentions returns a declaration's name and its uses, in order, and the analysis of each folder that can see it.
+// mentions returns a declaration's name and its uses, in order, and the analysis of each folder that can use it:
+// its own, and those that import that.
 func (s *server) mentions(decl grammar.Span) ([]grammar.Span, map[string]analysis) {
-	spans, seeing := map[place]grammar.Span{placeOf(decl): decl}, map[string]analysis{}
-	for _, dir := range s.folders(filepath.Dir(decl.Source.Name)) {
+	spans, importers := map[place]grammar.Span{placeOf(decl): decl}, map[string]analysis{}
+	for _, dir := range s.packageDirs(filepath.Dir(decl.Source.Name)) {
 		a := s.analyze(dir, true, nil)
 		for _, pkg := range a.packages() {
 			if pkg.Dir == filepath.Dir(decl.Source.Name) {
-				seeing[dir] = a
+				importers[dir] = a
 			}
 			for _, use := range pkg.Uses.List {
 				if placeOf(use.Decl) == placeOf(decl) && use.Span.Text() == decl.Text() {
@@ -57,28 +57,26 @@ func (s *server) mentions(decl grammar.Span) ([]grammar.Span, map[string]analysi
 	}
 	return slices.SortedFunc(maps.Values(spans), func(a, b grammar.Span) int {
 		return cmp.Or(strings.Compare(a.Source.Name, b.Source.Name), cmp.Compare(a.Start, b.Start))
-	}), seeing
+	}), importers
 }
 
-// folders returns the packages of the workspace, those that are open, and one more.
-func (s *server) folders(home string) []string {
-	folders := map[string]bool{home: true}
-	for path := range s.documents {
-		folders[filepath.Dir(path)] = true
-	}
+// packageDirs returns the folders in which to look for uses: home, the open documents', and those of the workspace.
+func (s *server) packageDirs(home string) []string {
+	files := slices.Collect(maps.Keys(s.documents))
 	for _, root := range s.roots {
-		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
-			switch {
-			case entry == nil: // what cannot be read has no uses to find
-			case entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
-				return filepath.SkipDir
-			case !entry.IsDir() && load.IsSource(entry.Name()):
-				folders[filepath.Dir(path)] = true
-			}
-			return nil
-		})
+		found, _ := folders.SourcesBelow(root, isIgnored) // what cannot be read has no uses to find
+		files = append(files, found...)
 	}
-	return slices.Sorted(maps.Keys(folders))
+	dirs := map[string]bool{home: true}
+	for _, file := range files {
+		dirs[filepath.Dir(file)] = true
+	}
+	return slices.Sorted(maps.Keys(dirs))
+}
+
+func isIgnored(dir string) bool {
+	name := filepath.Base(dir)
+	return strings.HasPrefix(name, ".") || name == "node_modules"
 }
 
 func (s *server) prepareRename(params *parameters) (*textRange, error) {
@@ -100,13 +98,13 @@ func (s *server) rename(params *parameters) (*workspaceEdit, error) {
 	case !grammar.IsIdentifier(params.NewName):
 		return nil, fmt.Errorf("%q is not a name; give an outside name with @name", params.NewName)
 	}
-	spans, seeing := s.mentions(found.Decl)
+	spans, importers := s.mentions(found.Decl)
 	trial := map[string]string{}
 	for _, span := range slices.Backward(spans) {
 		text := cmp.Or(trial[span.Source.Name], span.Source.Text)
 		trial[span.Source.Name] = text[:span.Start] + params.NewName + text[span.End:]
 	}
-	for dir, before := range seeing {
+	for dir, before := range importers {
 		after := s.analyze(dir, false, trial)
 		if d := newMistake(before.diags, after.diags); d != nil {
 			return nil, fmt.Errorf("the new name would cause a mistake at %s: %s", d.Span, d.Message)

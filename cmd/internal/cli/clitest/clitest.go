@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// CheckExamples wants an example in each command's help, and only flags that it has in those.
+// CheckExamples fails unless each command's help has an example, and the examples use only flags that exist.
 func CheckExamples(t *testing.T, parent *cobra.Command) {
 	t.Helper()
 	flags := regexp.MustCompile(` --([a-z][a-z-]*)`)

@@ -1,9 +1,9 @@
-// Package bake computes the file of embeddings that the compiler turns into search tables.
+// Package embeddings computes the file of embeddings that the compiler turns into search tables.
 //
 // It embeds each tool and each word of a general vocabulary, and notes for every word the tools that are unusually
 // near to it. "Unusually" is measured for each tool against all the words, so that the figures mean the same
 // whatever the model, and a tool with a vague description is not near to everything.
-package bake
+package embeddings
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 )
 
-// Job says what to bake, and with which model.
+// Job says what to embed, and with which model.
 type Job struct {
 	Tools    []*ir.Tool
 	Previous *index.Vectors // its vectors are kept for the tools that have not changed; may be nil

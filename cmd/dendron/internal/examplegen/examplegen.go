@@ -1,5 +1,5 @@
-// Package exampler has a model write example requests for the tools that have none, into a file of their own.
-package exampler
+// Package examplegen has a model write example requests for the tools that have none, into a file of their own.
+package examplegen
 
 import (
 	"bytes"
@@ -32,7 +32,7 @@ const FileName = "examples.model.dendron"
 const header = "// Model-written by dendron examples, to help search. Edit or delete any example; a later run keeps your changes.\n"
 
 // writerSource is the agent that does the writing. It is asked about one tool at a time, which small models can manage.
-const writerSource = `package exampler
+const writerSource = `package examplegen
 
 agent write(tool: string, count: int) -> { requests: [](string @min_len(3) @max_len(300)) @min_len(1) } {
   model "given/later"

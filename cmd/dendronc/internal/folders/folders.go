@@ -1,4 +1,6 @@
-package main
+// Package folders finds .dendron sources on disk: below a folder, or by a pattern such as ./... in the manner of the
+// go command. A package is any folder that holds a source. Symbolic links to folders are not followed.
+package folders
 
 import (
 	"errors"
@@ -12,20 +14,16 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/load"
 )
 
-const patternHelp = `
+// IsPattern reports whether an argument is of the form DIR/...
+func IsPattern(arg string) bool { return filepath.Base(arg) == "..." }
 
-DIR/... stands for every package in DIR and below it. As in the go command, it leaves out folders that begin with
-"." or "_", testdata, vendor, and other Go modules.`
-
-func isPattern(arg string) bool { return filepath.Base(arg) == "..." }
-
-// matchPackages returns the folders that an argument stands for, in order. A plain folder stands for itself.
+// MatchPackages returns the folders that an argument stands for, in order. A plain folder stands for itself.
 // An error can come with the folders that could be read.
-func matchPackages(arg string) ([]string, error) {
-	if !isPattern(arg) {
+func MatchPackages(arg string) ([]string, error) {
+	if !IsPattern(arg) {
 		return []string{arg}, nil
 	}
-	files, err := matchSources(arg)
+	files, err := MatchSources(arg)
 	var dirs []string
 	for _, file := range files {
 		dirs = append(dirs, filepath.Dir(file))
@@ -34,22 +32,22 @@ func matchPackages(arg string) ([]string, error) {
 	return slices.Compact(dirs), err
 }
 
-// matchSources returns the sources of the packages that a pattern matches. It is an error if there are none.
-func matchSources(pattern string) ([]string, error) {
+// MatchSources returns the sources of the packages that a pattern matches. It is an error if there are none.
+func MatchSources(pattern string) ([]string, error) {
 	root := filepath.Dir(filepath.Clean(pattern))
-	if !isFolder(root) {
+	if !Exists(root) {
 		return nil, fmt.Errorf("%s matches no package: there is no folder %s", pattern, root)
 	}
-	files, err := sourcesBelow(root, skippedByGo)
+	files, err := SourcesBelow(root, skippedByGo)
 	if len(files) == 0 && err == nil {
 		err = fmt.Errorf("%s matches no package: no folder that it covers has a .dendron file", pattern)
 	}
 	return files, err
 }
 
-// sourcesBelow returns the sources in root and in the folders below it that are not skipped.
+// SourcesBelow returns the sources in root and in the folders below it that are not skipped.
 // It goes on past a folder that it cannot read.
-func sourcesBelow(root string, skipped func(dir string) bool) ([]string, error) {
+func SourcesBelow(root string, skipped func(dir string) bool) ([]string, error) {
 	var files []string
 	var unreadable []error
 	// The separator makes the walk enter a root that is a symbolic link.
@@ -68,17 +66,19 @@ func sourcesBelow(root string, skipped func(dir string) bool) ([]string, error) 
 	return files, errors.Join(append(unreadable, err)...)
 }
 
-func isHidden(dir string) bool { return strings.ContainsAny(filepath.Base(dir)[:1], "._") }
+// IsHidden reports whether a folder's name begins with "." or "_".
+func IsHidden(dir string) bool { return strings.ContainsAny(filepath.Base(dir)[:1], "._") }
 
 // skippedByGo reports whether the go command's ./... would leave a folder out. Another module is left out here too,
 // because it pins a dendronc of its own.
 func skippedByGo(dir string) bool {
 	name := filepath.Base(dir)
 	_, err := os.Stat(filepath.Join(dir, "go.mod"))
-	return isHidden(dir) || name == "testdata" || name == "vendor" || err == nil
+	return IsHidden(dir) || name == "testdata" || name == "vendor" || err == nil
 }
 
-func isFolder(path string) bool {
+// Exists reports whether path leads to a folder.
+func Exists(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }

@@ -1,4 +1,4 @@
-package bake_test
+package embeddings_test
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/dendronc/dendron/cmd/dendron/internal/bake"
+	"github.com/dendronc/dendron/cmd/dendron/internal/embeddings"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/testkit/embedtest"
@@ -58,11 +58,11 @@ func encode(t *testing.T, vectors *index.Vectors) []byte {
 	return data
 }
 
-func newJob(t *testing.T, source string) bake.Job {
-	return bake.Job{Tools: compile(t, source, nil).Tools, Model: "toy", Embed: embedtest.Embed, General: general()}
+func newJob(t *testing.T, source string) embeddings.Job {
+	return embeddings.Job{Tools: compile(t, source, nil).Tools, Model: "toy", Embed: embedtest.Embed, General: general()}
 }
 
-func run(t *testing.T, job bake.Job, wantEmbedded int) *index.Vectors {
+func run(t *testing.T, job embeddings.Job, wantEmbedded int) *index.Vectors {
 	t.Helper()
 	vectors, embedded, err := job.Run(t.Context())
 	if err != nil || embedded != wantEmbedded {
@@ -102,7 +102,7 @@ func TestBakedWordsNeedNoModel(t *testing.T) {
 func TestOnlyChangesAreEmbedded(t *testing.T) {
 	var texts atomic.Int64
 	cache := filepath.Join(t.TempDir(), "cache")
-	counted := func(source string, previous *index.Vectors) bake.Job {
+	counted := func(source string, previous *index.Vectors) embeddings.Job {
 		job := newJob(t, source)
 		job.Previous, job.CacheFile = previous, cache
 		job.Embed = func(ctx context.Context, batch []string) ([][]float32, error) {

@@ -1,4 +1,4 @@
-package exampler_test
+package examplegen_test
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/cmd/dendron/internal/exampler"
+	"github.com/dendronc/dendron/cmd/dendron/internal/examplegen"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
 )
@@ -24,7 +24,7 @@ func TestWrite(t *testing.T) {
 	}
 	write := func(want string, moves ...agenttest.Move) {
 		t.Helper()
-		report, err := exampler.Write(t.Context(), exampler.Job{Dir: dir, Model: agenttest.Script(moves...), Count: 2, Parallel: 1})
+		report, err := examplegen.Write(t.Context(), examplegen.Job{Dir: dir, Model: agenttest.Script(moves...), Count: 2, Parallel: 1})
 		if got := fmt.Sprint(report, err); !strings.Contains(got, want) {
 			t.Fatalf("got %s, want %s", got, want)
 		}
@@ -51,9 +51,9 @@ func TestWrite(t *testing.T) {
 		t.Errorf("found %v", found)
 	}
 
-	text, _ := os.ReadFile(filepath.Join(dir, exampler.FileName))
+	text, _ := os.ReadFile(filepath.Join(dir, examplegen.FileName))
 	for _, edited := range []string{string(text) + "tool mine()\n", string(text) + "// my note\n", "package shop\n"} {
-		put(exampler.FileName, edited)
+		put(examplegen.FileName, edited)
 		write("move the rest")
 	}
 }
