@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli/clitest"
 	"github.com/dendronc/dendron/internal/testkit/embedtest"
 )
 
@@ -26,14 +26,10 @@ func TestEmbedAndSearch(t *testing.T) {
 	}
 	run := func(line string, status int, wants ...string) {
 		t.Helper()
-		var out strings.Builder
-		root := rootCommand()
-		root.SetOut(&out)
-		root.SetErr(&out)
-		got := cli.Run(root, strings.Fields(strings.ReplaceAll(line, "URL", server.URL)))
+		got, output := clitest.Run(t.Context(), rootCommand(), "", strings.Fields(strings.ReplaceAll(line, "URL", server.URL))...)
 		for _, want := range wants {
-			if got != status || !strings.Contains(out.String(), want) {
-				t.Fatalf("%s: want status %d and %q, got status %d and:\n%s", line, status, want, got, &out)
+			if got != status || !strings.Contains(output, want) {
+				t.Fatalf("%s: want status %d and %q, got status %d and:\n%s", line, status, want, got, output)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli/clitest"
 	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime/sandbox"
 )
@@ -59,12 +59,9 @@ func TestGenerate(t *testing.T) {
 		{[]string{"call", dir, "sell"}, 1, "generated tool"},
 		{[]string{"tools"}, 2, "tool"},
 	} {
-		var output strings.Builder
-		root := rootCommand()
-		root.SetOut(&output)
-		root.SetErr(&output)
-		if status := cli.Run(root, append([]string{"generate"}, c.args...)); status != c.status || !strings.Contains(output.String(), c.want) {
-			t.Errorf("%q gave status %d and:\n%s", c.args, status, &output)
+		status, output := clitest.Run(t.Context(), rootCommand(), "", append([]string{"generate"}, c.args...)...)
+		if status != c.status || !strings.Contains(output, c.want) {
+			t.Errorf("%q gave status %d and:\n%s", c.args, status, output)
 		}
 	}
 }

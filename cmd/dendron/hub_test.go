@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli/clitest"
 )
 
 func TestHubSendAndStatus(t *testing.T) {
@@ -61,12 +62,9 @@ func TestHubSendAndStatus(t *testing.T) {
 		{[]string{"send", "-h"}, 0, "Usage"},
 		{[]string{"hub", dir, "--addr", "0.0.0.0:0"}, 2, "needs TLS"},
 	} {
-		var output strings.Builder
-		root := rootCommand()
-		root.SetOut(&output)
-		root.SetErr(&output)
-		if status := cli.Run(root, c.args); status != c.status || !strings.Contains(output.String(), c.want) {
-			t.Errorf("%q gave status %d and:\n%s", c.args, status, &output)
+		status, output := clitest.Run(t.Context(), rootCommand(), "", c.args...)
+		if status != c.status || !strings.Contains(output, c.want) {
+			t.Errorf("%q gave status %d and:\n%s", c.args, status, output)
 		}
 	}
 }

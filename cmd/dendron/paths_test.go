@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli/clitest"
 )
 
 func TestPathsStartFromTheHomeFolderWithNoShell(t *testing.T) {
@@ -26,14 +26,9 @@ func TestPathsStartFromTheHomeFolderWithNoShell(t *testing.T) {
 		{"search ~ --queries ~/queries.txt", filepath.Join(home, "queries.txt")},
 		{"serve ~ --store $HOME/r.db", "no shell has expanded $HOME"},
 	} {
-		var output strings.Builder
-		root := rootCommand()
-		root.SetIn(strings.NewReader(""))
-		root.SetOut(&output)
-		root.SetErr(&output)
-		cli.Run(root, strings.Fields(c.line))
-		if !strings.Contains(output.String(), c.want) {
-			t.Errorf("%s: want %q in:\n%s", c.line, c.want, &output)
+		_, output := clitest.Run(t.Context(), rootCommand(), "", strings.Fields(c.line)...)
+		if !strings.Contains(output, c.want) {
+			t.Errorf("%s: want %q in:\n%s", c.line, c.want, output)
 		}
 	}
 	for _, name := range []string{"kept/r.db", "audit.jsonl", "run.db"} {

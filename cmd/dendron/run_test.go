@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli/clitest"
 	"github.com/dendronc/dendron/internal/testkit/modelserver"
 )
 
@@ -36,13 +36,9 @@ func TestRunAndExamples(t *testing.T) {
 		{[]string{"examples", dir}, 0, "1 written, 0 kept"},
 		{[]string{"examples", dir}, 0, "0 written, 1 kept"},
 	} {
-		var output strings.Builder
-		root := rootCommand()
-		root.SetIn(strings.NewReader("\ufeff{\"ticket\": \"Help!\"}\r\n"))
-		root.SetOut(&output)
-		root.SetErr(&output)
-		if status := cli.Run(root, c.args); status != c.status || !strings.Contains(output.String(), c.want) {
-			t.Errorf("%q gave status %d and:\n%s", c.args, status, &output)
+		status, output := clitest.Run(t.Context(), rootCommand(), "\ufeff{\"ticket\": \"Help!\"}\r\n", c.args...)
+		if status != c.status || !strings.Contains(output, c.want) {
+			t.Errorf("%q gave status %d and:\n%s", c.args, status, output)
 		}
 	}
 }

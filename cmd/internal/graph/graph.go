@@ -1,4 +1,7 @@
 // Package graph draws trees and flows, as a tree for the terminal, as Mermaid and as DOT.
+//
+// OfTree and OfFlow turn the compiler's model into a Graph of plain nodes and edges. Each format reads only that, and
+// so does the playground's page.
 package graph
 
 import (

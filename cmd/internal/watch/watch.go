@@ -1,4 +1,6 @@
-// Package watch follows the sources of a package and of those that it imports.
+// Package watch follows the sources of a package and of those that it imports, for "gen --watch" and the playground.
+//
+// After each burst of file events it reads the imports again, adjusts the folders that it watches, and calls back.
 package watch
 
 import (
@@ -17,11 +19,11 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/load"
 )
 
-// quiet is how long the files must rest, since one save is often several events.
-const quiet = 50 * time.Millisecond
+// settleTime is how long the files must rest, since one save is often several events.
+const settleTime = 50 * time.Millisecond
 
 // Sources calls changed at once, and again after each change, until ctx ends. It then returns nil.
-// Compiling with the options that changed gets spares parsing the files again.
+// The options that it passes hold the files that it has parsed, so a compile with them need not parse those again.
 //
 // Folders are watched and not files, so a save that replaces a file is seen, and so is a folder that comes back.
 func Sources(ctx context.Context, dir string, changed func(load.Options)) error {
@@ -31,18 +33,18 @@ func Sources(ctx context.Context, dir string, changed func(load.Options)) error 
 	}
 	defer notify.Close()
 	w := &watcher{notify: notify, options: load.Options{Cache: &load.Cache{}}}
-	rested := time.NewTimer(0)
+	settled := time.NewTimer(0)
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case event := <-notify.Events:
 			if w.matters(event) {
-				rested.Reset(quiet)
+				settled.Reset(settleTime)
 			}
 		case <-notify.Errors: // events may have been lost
-			rested.Reset(quiet)
-		case <-rested.C:
+			settled.Reset(settleTime)
+		case <-settled.C:
 			if err := w.follow(dir); err != nil {
 				return err
 			}

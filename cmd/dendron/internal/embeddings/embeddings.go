@@ -44,7 +44,7 @@ func (job Job) Run(ctx context.Context) (_ *index.Vectors, embedded int, err err
 	if vocab.generalWords == 0 {
 		return nil, 0, errors.New("the general vocabulary is empty")
 	}
-	next, texts := job.outline(vocab.words)
+	next, texts := job.skeleton(vocab.words)
 	if job.isCurrent(next) {
 		return job.Previous, 0, nil
 	}
@@ -83,9 +83,9 @@ func (job Job) Run(ctx context.Context) (_ *index.Vectors, embedded int, err err
 	return next, len(missing), nil
 }
 
-// outline returns the file with no vectors yet, and the text of each of its tools. The tools are in the order of
+// skeleton returns the file with no vectors yet, and the text of each of its tools. The tools are in the order of
 // their names, so that moving one in the source changes nothing.
-func (job *Job) outline(words []string) (*index.Vectors, []string) {
+func (job *Job) skeleton(words []string) (*index.Vectors, []string) {
 	tools := slices.SortedFunc(slices.Values(job.Tools), func(a, b *ir.Tool) int { return cmp.Compare(a.Outside, b.Outside) })
 	next := &index.Vectors{Header: index.Header{Model: job.Model, Vocabulary: index.Digest(strings.Join(words, " "))}}
 	splitter, texts := index.NewSplitter(), make([]string, len(tools))
@@ -121,14 +121,17 @@ func (job *Job) reuse(next *index.Vectors) {
 // findTheme takes the mean of the tools, made smaller where they are too few to have a theme. It keeps the last
 // theme while that is close, since a new one changes every line of the file.
 func (job *Job) findTheme(next *index.Vectors) {
-	const few, slight = 32, 0.03
+	const (
+		padding  = 32   // as if so many more tools lay at the center
+		maxDrift = 0.03 // how far the theme may move before it is replaced
+	)
 	vectors := make([][]float32, len(next.Tools), len(next.Tools)+1)
 	for i, tool := range next.Tools {
 		vectors[i] = dequantize(tool.Vector)
 	}
-	next.Theme = mean(append(vectors, make([]float32, len(next.Center))), len(vectors)+few)
+	next.Theme = mean(append(vectors, make([]float32, len(next.Center))), len(vectors)+padding)
 	if old := job.Previous; old != nil && slices.Equal(old.Center, next.Center) && len(old.Theme) == len(next.Theme) &&
-		search.Length(difference(old.Theme, next.Theme)) < slight {
+		search.Length(difference(old.Theme, next.Theme)) < maxDrift {
 		next.Theme = old.Theme
 	}
 }

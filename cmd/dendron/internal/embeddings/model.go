@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	batchSize = 32
-	inFlight  = 4
+	batchSize   = 32
+	maxInFlight = 4
 	// probe is embedded on every run, to learn whether the cached vectors are from the model that now answers.
 	probe = "Search the catalog for a tool."
 )
@@ -50,7 +50,7 @@ func openModel(ctx context.Context, job *Job) (*model, error) {
 func (m *model) embed(ctx context.Context, stage string, texts []string) ([][]float32, error) {
 	missing := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return m.cache[text] != nil })
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(inFlight)
+	group.SetLimit(maxInFlight)
 	var mu sync.Mutex
 	done := 0
 	for batch := range slices.Chunk(missing, batchSize) {

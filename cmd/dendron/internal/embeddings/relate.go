@@ -13,17 +13,17 @@ import (
 	"github.com/dendronc/dendron/internal/search"
 )
 
-// toolsAtOnce bounds the memory for cosines at a few megabytes.
-const toolsAtOnce = 128
+// maxToolsAtOnce bounds the memory for cosines at a few megabytes.
+const maxToolsAtOnce = 128
 
-// near is a tool, seen from a word, or a word, seen from a tool.
-type near struct {
+// neighbor is a tool, seen from a word, or a word, seen from a tool.
+type neighbor struct {
 	id       int32
 	nearness float32
 }
 
 // insertNearest keeps list in order, nearest first, and no longer than limit.
-func insertNearest(list []near, n near, limit int) []near {
+func insertNearest(list []neighbor, n neighbor, limit int) []neighbor {
 	at := len(list)
 	for at > 0 && list[at-1].nearness < n.nearness {
 		at--
@@ -45,14 +45,14 @@ func relate(ctx context.Context, v *index.Vectors, vocab *vocabulary, vectors []
 		words[term] = vocab.words[vocab.terms[term][0]]
 		return unit(mean(forms, 1))
 	})
-	nearest := make([][]near, len(words))
-	cosines := make([]float32, toolsAtOnce*len(words))
-	for start := 0; start < len(v.Tools); start += toolsAtOnce {
+	nearest := make([][]neighbor, len(words))
+	cosines := make([]float32, maxToolsAtOnce*len(words))
+	for start := 0; start < len(v.Tools); start += maxToolsAtOnce {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		// Vectors are read as the file has them, so that a run that reuses them agrees with one that does not.
-		tools := v.Tools[start:min(start+toolsAtOnce, len(v.Tools))]
+		tools := v.Tools[start:min(start+maxToolsAtOnce, len(v.Tools))]
 		toolMatrix := matrix(len(tools), len(v.Center), func(i int) []float32 { return centered(dequantize(tools[i].Vector), v.Theme) })
 		blas32.Gemm(blas.NoTrans, blas.Trans, 1, toolMatrix, wordMatrix, 0,
 			blas32.General{Rows: len(tools), Cols: len(words), Stride: len(words), Data: cosines})
@@ -61,21 +61,21 @@ func relate(ctx context.Context, v *index.Vectors, vocab *vocabulary, vectors []
 			perTenth := 10 * float32(math.Sqrt(float64(general))) / search.Length(row[:general])
 			for word, cosine := range row {
 				if nearness := cosine * perTenth; nearness >= float32(index.MinNearness) {
-					nearest[word] = insertNearest(nearest[word], near{int32(start + i), nearness}, index.MaxRelated)
+					nearest[word] = insertNearest(nearest[word], neighbor{int32(start + i), nearness}, index.MaxRelated)
 				}
 			}
 		}
 		progress("relating words to tools", start+len(tools), len(v.Tools))
 	}
 
-	byTool := make([][]near, len(v.Tools))
+	byTool := make([][]neighbor, len(v.Tools))
 	for word, tools := range nearest {
 		for _, tool := range tools {
-			byTool[tool.id] = append(byTool[tool.id], near{int32(word), min(tool.nearness, 999)})
+			byTool[tool.id] = append(byTool[tool.id], neighbor{int32(word), min(tool.nearness, 999)})
 		}
 	}
 	for i, related := range byTool {
-		slices.SortStableFunc(related, func(a, b near) int { return int(b.nearness) - int(a.nearness) })
+		slices.SortStableFunc(related, func(a, b neighbor) int { return int(b.nearness) - int(a.nearness) })
 		var text []byte
 		for _, word := range related {
 			text = strconv.AppendInt(append(text, " "+words[word.id]+":"...), int64(word.nearness), 10)

@@ -48,9 +48,13 @@ func newVocabulary(general, others []string) *vocabulary {
 				continue
 			}
 			if !known {
-				term, termOf[stems[word]], v.terms = len(v.terms), len(v.terms), append(v.terms, nil)
+				term = len(v.terms)
+				termOf[stems[word]] = term
+				v.terms = append(v.terms, nil)
 			}
-			v.terms[term], v.words, seen[word] = append(v.terms[term], len(v.words)), append(v.words, word), true
+			v.terms[term] = append(v.terms[term], len(v.words))
+			v.words = append(v.words, word)
+			seen[word] = true
 		}
 	}
 	add(general)

@@ -1,4 +1,7 @@
 // Package examplegen has a model write example requests for the tools that have none, into a file of their own.
+//
+// A small built-in agent is asked about one tool at a time, which small models can manage. Its answers become extend
+// declarations. The file is saved along the way, and a later run keeps what is there, with any edits.
 package examplegen
 
 import (
@@ -31,7 +34,7 @@ const FileName = "examples.model.dendron"
 
 const header = "// Model-written by dendron examples, to help search. Edit or delete any example; a later run keeps your changes.\n"
 
-// writerSource is the agent that does the writing. It is asked about one tool at a time, which small models can manage.
+// writerSource is the agent that does the writing.
 const writerSource = `package examplegen
 
 agent write(tool: string, count: int) -> { requests: [](string @min_len(3) @max_len(300)) @min_len(1) } {
@@ -55,7 +58,7 @@ type Job struct {
 	Progress func(done, total int)
 }
 
-// Report counts tools.
+// Report counts the tools whose examples were written, kept from the file, or dropped because the tool has gone.
 type Report struct {
 	Written, Kept, Dropped int
 	Skipped                []string // the model gave nothing usable for these
@@ -68,7 +71,7 @@ func Write(ctx context.Context, job Job) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
-	// Without the file, since it may extend tools that have gone.
+	// The package is compiled without the file, since it may extend tools that have gone.
 	program, err := compiler.Load(job.Dir, compiler.Options{Overlay: map[string]string{path: ""}})
 	if err != nil {
 		return report, err

@@ -1,7 +1,8 @@
 // Package play is the playground: a local page that draws a package's trees and lets a person walk them.
 //
 // The server keeps no walk. The page sends every move so far, and the server replays them on the real gate, which
-// is also how a walk survives an edit of the sources.
+// is also how a walk survives an edit of the sources. Each edit is compiled into a new version, and every request is
+// answered from the latest one.
 package play
 
 import (

@@ -28,7 +28,7 @@ func (s *server) runForReal(v *version, request *http.Request, in runRequest) (m
 	ctx := request.Context()
 	s.running.Lock()
 	defer s.running.Unlock()
-	if s.ranOn != v {
+	if s.runnerVersion != v {
 		err := s.closeRunner()
 		if err == nil {
 			s.runner, s.stopRunner, err = s.open(context.WithoutCancel(ctx), v.program)
@@ -36,7 +36,7 @@ func (s *server) runForReal(v *version, request *http.Request, in runRequest) (m
 		if err != nil {
 			return m, err
 		}
-		s.ranOn = v
+		s.runnerVersion = v
 	}
 	var saved []byte
 	err := v.replay(ctx, in.script, func(r *replayer) (err error) {
@@ -67,7 +67,7 @@ func (s *server) runForReal(v *version, request *http.Request, in runRequest) (m
 
 func (s *server) closeRunner() error {
 	stop := s.stopRunner
-	s.ranOn, s.stopRunner = nil, nil
+	s.runnerVersion, s.stopRunner = nil, nil
 	if stop == nil {
 		return nil
 	}

@@ -42,19 +42,19 @@ type script struct {
 	Moves        []move
 }
 
-// played is what came of a move, or of the start.
-type played struct {
-	Title    string   `json:"title"`
-	Node     int      `json:"node"` // -1 if it reached none
-	Outcome  string   `json:"outcome"`
-	Message  string   `json:"message"`
-	Branches []choice `json:"branches"`
+// moveResult is what came of a move, or of the start.
+type moveResult struct {
+	Title    string         `json:"title"`
+	Node     int            `json:"node"` // -1 if it reached none
+	Outcome  string         `json:"outcome"`
+	Message  string         `json:"message"`
+	Branches []branchResult `json:"branches"`
 
 	testLine string
 }
 
-// choice is one evaluation of a branch.
-type choice struct {
+// branchResult is one evaluation of a branch.
+type branchResult struct {
 	Source string   `json:"source"`
 	Holds  bool     `json:"holds"`
 	Reads  []string `json:"reads"`
@@ -65,15 +65,15 @@ type replayer struct {
 	*version
 	tree    *tables.Tree // nil for the whole catalog
 	walk    *runtime.Walk
-	history []played
+	history []moveResult
 	deny    bool
 }
 
-// replay calls then before another replay can begin.
+// replay plays a script on a new walk, and passes the result to then. No other replay runs until then has returned.
 func (v *version) replay(ctx context.Context, s script, then func(*replayer) error) (err error) {
 	v.replaying.Lock()
 	defer v.replaying.Unlock()
-	r := &replayer{version: v, history: []played{{Title: strings.TrimSpace("start " + s.Tree), Outcome: "succeeded"}}}
+	r := &replayer{version: v, history: []moveResult{{Title: strings.TrimSpace("start " + s.Tree), Outcome: "succeeded"}}}
 	r.tree, err = v.tree(s.Tree)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (v *version) replay(ctx context.Context, s script, then func(*replayer) err
 		r.history[0].testLine = "start " + invocation(s.Tree, s.Params)
 	}
 	for _, m := range s.Moves {
-		r.history = append(r.history, played{Title: m.Tool, Node: -1})
+		r.history = append(r.history, moveResult{Title: m.Tool, Node: -1})
 		if m.Ending == finds {
 			r.find(m.Value)
 		} else {
@@ -97,14 +97,14 @@ func (v *version) replay(ctx context.Context, s script, then func(*replayer) err
 	return then(r)
 }
 
-func (r *replayer) last() *played { return &r.history[len(r.history)-1] }
+func (r *replayer) last() *moveResult { return &r.history[len(r.history)-1] }
 
 func (r *replayer) trace(branch *table.Branch, holds bool) {
 	if r.tree == nil || r.tree.Branches[branch] == nil || r.tree.Branches[branch].Span.Source == nil {
 		return
 	}
 	source, _, _ := strings.Cut(r.tree.Branches[branch].Span.Text(), "{\n")
-	r.last().Branches = append(r.last().Branches, choice{Source: strings.TrimSpace(source), Holds: holds, Reads: r.read})
+	r.last().Branches = append(r.last().Branches, branchResult{Source: strings.TrimSpace(source), Holds: holds, Reads: r.read})
 	r.read = nil
 }
 
@@ -170,7 +170,7 @@ func (r *replayer) stepOn(tool runtime.Tool) int {
 	return -1
 }
 
-// invocation writes JSON arguments as a test does. What is no object is left out, and so is refused there too.
+// invocation writes JSON arguments as a test does. Arguments that are not a JSON object are left out.
 func invocation(name, args string) string {
 	var members []string
 	if value, err := jsonv.Parse([]byte(args)); err == nil && value.Kind() == jsonv.ObjectKind {

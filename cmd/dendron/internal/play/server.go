@@ -27,10 +27,10 @@ type server struct {
 	current *version
 	changed chan struct{} // closed when current is replaced
 
-	runner     runtime.Runner // for the version ranOn
-	ranOn      *version
-	stopRunner func() error
-	running    sync.Mutex // guards those three
+	runner        runtime.Runner // runs real tools; it is opened again for each version
+	runnerVersion *version
+	stopRunner    func() error
+	running       sync.Mutex // guards those three
 }
 
 func newServer(dir string) *server { return &server{dir: dir, changed: make(chan struct{})} }
@@ -56,13 +56,13 @@ func (s *server) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
 	mux.HandleFunc("GET /api/changes", s.sendChanges)
-	mux.Handle("POST /api/program", answer(s, (*version).describe))
-	mux.Handle("POST /api/tree", answer(s, (*version).draw))
-	mux.Handle("POST /api/walk", answer(s, (*version).walk))
-	mux.Handle("POST /api/search", answer(s, (*version).search))
-	mux.Handle("POST /api/audit", answer(s, (*version).readAudit))
-	mux.Handle("POST /api/save", answer(s, (*version).saveTest))
-	mux.Handle("POST /api/run", answer(s, s.runForReal))
+	mux.Handle("POST /api/program", jsonHandler(s, (*version).describe))
+	mux.Handle("POST /api/tree", jsonHandler(s, (*version).draw))
+	mux.Handle("POST /api/walk", jsonHandler(s, (*version).walk))
+	mux.Handle("POST /api/search", jsonHandler(s, (*version).search))
+	mux.Handle("POST /api/audit", jsonHandler(s, (*version).readAudit))
+	mux.Handle("POST /api/save", jsonHandler(s, (*version).saveTest))
+	mux.Handle("POST /api/run", jsonHandler(s, s.runForReal))
 
 	guarded := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxBody))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -77,8 +77,8 @@ func (s *server) handler() http.Handler {
 	})
 }
 
-// answer serves a function of the latest version as JSON.
-func answer[In, Out any](s *server, f func(*version, *http.Request, In) (Out, error)) http.HandlerFunc {
+// jsonHandler serves a function of the latest version as JSON.
+func jsonHandler[In, Out any](s *server, f func(*version, *http.Request, In) (Out, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var in In
 		var out Out

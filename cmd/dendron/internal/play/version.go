@@ -26,12 +26,12 @@ type version struct {
 	diagnostics string
 	sound       bool // it has no mistake at all
 
-	replaying sync.Mutex
-	read      []string             // what the condition that ran last has read
-	flat      [runtime.MCP + 1]int // the tokens of every tool, by provider
+	replaying     sync.Mutex
+	read          []string             // what the condition that ran last has read
+	catalogTokens [runtime.MCP + 1]int // the tokens of every tool, by provider
 }
 
-// compile allows the mistakes that leave a tree whole, since walking it is how to understand them.
+// compile keeps a program whose only mistakes are failed proofs, since walking the tree is how to understand those.
 func compile(dir string, options compiler.Options) (*version, error) {
 	program, diags, err := compiler.Analyze(dir, options)
 	if err != nil {
@@ -50,7 +50,7 @@ func compile(dir string, options compiler.Options) (*version, error) {
 
 var errMistakes = errors.New("the sources have mistakes")
 
-// tree returns nil for "", the whole catalog.
+// tree finds a tree by its name. The empty name stands for the whole catalog, and gives nil.
 func (v *version) tree(name string) (*tables.Tree, error) {
 	if v.program == nil {
 		return nil, errMistakes

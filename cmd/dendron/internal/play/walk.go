@@ -17,19 +17,19 @@ import (
 const maxListed = 300
 
 type walkView struct {
-	History   []played `json:"history"`
-	Tools     []offer  `json:"tools"`
-	Unlisted  int      `json:"unlisted"`
-	MayFinish bool     `json:"mayFinish"`
-	Stuck     bool     `json:"stuck"`
-	System    string   `json:"system"`
-	User      string   `json:"user"`
-	Tokens    int      `json:"tokens"`
-	AllTokens int      `json:"allTokens"` // of the flat list
-	Test      string   `json:"test"`
+	History   []moveResult `json:"history"`
+	Tools     []offer      `json:"tools"`
+	Unlisted  int          `json:"unlisted"`
+	MayFinish bool         `json:"mayFinish"`
+	Stuck     bool         `json:"stuck"`
+	System    string       `json:"system"`
+	User      string       `json:"user"`
+	Tokens    int          `json:"tokens"`
+	AllTokens int          `json:"allTokens"` // of the flat list
+	Test      string       `json:"test"`
 }
 
-// offer is a tool that is offered, or that would be but for Barred.
+// offer is a tool that the walk has reached. If a guard keeps it from being offered, Barred says why.
 type offer struct {
 	Name        string   `json:"name"`
 	Description string   `json:"description"`
@@ -72,14 +72,14 @@ func (v *version) walk(request *http.Request, in walkRequest) (view walkView, er
 	})
 }
 
-// flatTokens is kept, since counting a large catalog takes longer than all the rest of a move.
+// flatTokens counts the tokens of all tools once, since counting a large catalog takes longer than the rest of a move.
 func (v *version) flatTokens(provider runtime.Provider) int {
-	if v.flat[provider] == 0 {
+	if v.catalogTokens[provider] == 0 {
 		for _, definition := range v.program.Runtime().Definitions(provider) {
-			v.flat[provider] += tokens.Count(string(definition))
+			v.catalogTokens[provider] += tokens.Count(string(definition))
 		}
 	}
-	return v.flat[provider]
+	return v.catalogTokens[provider]
 }
 
 func (r *replayer) listTools(ctx context.Context, provider runtime.Provider, view *walkView) {
@@ -123,7 +123,7 @@ func (r *replayer) offerOf(tool runtime.Tool, n int) offer {
 	}
 }
 
-// samples has a result for each branch that the compiler can find one for.
+// samples returns a result for each branch that the compiler can find one for.
 func samples(tool *ir.Tool, step *ir.Node) (results []sample) {
 	var conds []*ir.Expr
 	for _, branch := range step.Branches {

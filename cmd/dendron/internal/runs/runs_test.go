@@ -19,6 +19,7 @@ import (
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/dendron/internal/runs"
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/cli/clitest"
 )
 
 const source = `package bank
@@ -49,12 +50,7 @@ func newBank(t *testing.T) *bank {
 }
 
 func dendron(ctx context.Context, args ...string) (status int, output string) {
-	var out strings.Builder
-	root := cli.Root("dendron", "", runs.Command(), runs.WorkerCommand())
-	root.SetContext(ctx)
-	root.SetOut(&out)
-	root.SetErr(&out)
-	return cli.Run(root, args), out.String()
+	return clitest.Run(ctx, cli.Root("dendron", "", runs.Command(), runs.WorkerCommand()), "", args...)
 }
 
 // runs checks the status of a subcommand, and a pattern in its output.

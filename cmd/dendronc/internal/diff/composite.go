@@ -12,26 +12,28 @@ import (
 )
 
 func (r reporter) compareCalls(a, b *ir.Tool) {
-	match(a.Calls, b.Calls, outsideName,
-		func(gone *ir.Tool) { r.say(Safe, "it can no longer call %s", gone.Outside) },
+	pairByKey(a.Calls, b.Calls, outsideName,
+		func(gone *ir.Tool) { r.report(Safe, "it can no longer call %s", gone.Outside) },
 		r.compareTool,
-		func(added *ir.Tool) { r.say(Widening, "it can now call %s", added.Outside) })
+		func(added *ir.Tool) { r.report(Widening, "it can now call %s", added.Outside) })
 }
 
 func (r reporter) compareAgent(a, b *ir.Agent) {
 	if b.Command != nil && !sameBackend(a.Command, b.Command) {
-		r.sayNewValues(Breaking, "it runs on another command")
+		r.reportNewValues(Breaking, "it runs on another command")
 	} else if !reflect.DeepEqual(a.Models, b.Models) {
-		r.say(Breaking, "it runs on another model")
+		r.report(Breaking, "it runs on another model")
 	}
 	if !r.samePrompts(a.Prompts, b.Prompts) {
-		r.say(Wording, "its prompts changed")
+		r.report(Wording, "its prompts changed")
 	}
-	if a.Asks != b.Asks {
-		r.say(map[bool]Class{true: Widening, false: Wording}[b.Asks], "whether it may ask the user changed to %t", b.Asks)
+	if b.Asks && !a.Asks {
+		r.report(Widening, "whether it may ask the user changed to true")
+	} else if a.Asks && !b.Asks {
+		r.report(Wording, "whether it may ask the user changed to false")
 	}
 	if !samePins(a.TreeArgs, b.TreeArgs) {
-		r.say(Widening, "it starts its tree with other arguments")
+		r.report(Widening, "it starts its tree with other arguments")
 	}
 	was, is := a.Limits, b.Limits
 	compareBudget(r, "steps", max(was.MaxSteps, 1), max(is.MaxSteps, 1))
@@ -42,12 +44,12 @@ func (r reporter) compareAgent(a, b *ir.Agent) {
 	compareBudget(r, "delegations", was.MaxDelegations, is.MaxDelegations)
 	compareBudget(r, "time", was.Timeout, is.Timeout)
 	if was.Temperature != is.Temperature || was.HasTemperature != is.HasTemperature || was.Mode != is.Mode {
-		r.say(Wording, "its temperature or mode changed")
+		r.report(Wording, "its temperature or mode changed")
 	}
 	r.compareTree(treeOf(r.before, a.Tree), treeOf(r.after, b.Tree))
 }
 
-// compareBudget takes 0 for a limit that the source does not give.
+// compareBudget compares one of an agent's limits. Zero stands for a limit that the source does not give.
 func compareBudget[T int | time.Duration](r reporter, what string, a, b T) {
 	if a == b {
 		return
@@ -56,7 +58,7 @@ func compareBudget[T int | time.Duration](r reporter, what string, a, b T) {
 	if b != 0 && b < a {
 		class = Breaking // a run that fitted may be cut short
 	}
-	r.say(class, "its limit on %s changed from %v to %v", what, orDefault(a), orDefault(b))
+	r.report(class, "its limit on %s changed from %v to %v", what, orDefault(a), orDefault(b))
 }
 
 func treeOf(p *compiler.Program, source *ir.Tree) *tables.Tree {
@@ -79,21 +81,22 @@ func (r reporter) compareFlow(a, b *ir.FlowBlock) {
 		}
 	}
 	if a.Binds != b.Binds || names[a.Result] != names[b.Result] {
-		r.following(r.reach.workOf(b).out.uses).sayNewValues(Breaking, "a block has another result, or another name for its item")
+		r.withInfluence(r.values.valuesOf(b).out.influence).reportNewValues(Breaking, "a block has another result, or another name for its item")
 	}
-	match(a.Nodes, b.Nodes, func(node *ir.FlowNode) string { return names[node] },
+	pairByKey(a.Nodes, b.Nodes, func(node *ir.FlowNode) string { return names[node] },
 		func(gone *ir.FlowNode) {
-			r.at(gone.Span).inPlaceOf(gone, r.reach.workOf(b).succeeds.uses).sayNewValues(Breaking, "%s was removed or renamed, so a recorded run cannot resume", names[gone])
+			r.at(gone.Span).inPlaceOf(gone, r.values.valuesOf(b).succeeds.influence).reportNewValues(Breaking, "%s was removed or renamed, so a recorded run cannot resume", names[gone])
 		},
 		func(x, y *ir.FlowNode) { r.at(y.Span).compareFlowNode(names[y], x, y) },
 		func(added *ir.FlowNode) {
-			r.at(added.Span).following(r.reach.workOf(added).uses()).sayNewValues(Safe, "%s is a new node", names[added])
+			r.at(added.Span).withInfluence(r.values.valuesOf(added).influence()).reportNewValues(Safe, "%s is a new node", names[added])
 		})
 }
 
-// inPlaceOf follows what stands where an old node did. If that node could refuse a value, and so end the flow,
-// it also guarded the nodes that do not wait for it.
-func (r reporter) inPlaceOf(old *ir.FlowNode, u uses) reporter {
+// inPlaceOf returns a reporter for a change to an old node, where u is the influence of what replaces it.
+// A node that could refuse a value ended the whole flow by that, so it also guarded nodes that do not wait for it.
+// Such a change keeps the influence of the whole flow, unless the replacement has its own.
+func (r reporter) inPlaceOf(old *ir.FlowNode, u influence) reporter {
 	refuses := false
 	(&ir.FlowBlock{Nodes: []*ir.FlowNode{old}}).Walk(func(node *ir.FlowNode) {
 		refuses = refuses || slices.ContainsFunc(node.Args, r.types.mayRefuse) || node.Value != nil && node.Value.CanFail
@@ -101,24 +104,26 @@ func (r reporter) inPlaceOf(old *ir.FlowNode, u uses) reporter {
 	if refuses && u.first == nil {
 		return r
 	}
-	return r.following(u)
+	return r.withInfluence(u)
 }
 
 func (r reporter) compareFlowNode(name string, a, b *ir.FlowNode) {
 	if a.ID != b.ID || a.Title != b.Title || a.Function != b.Function {
-		r.say(Breaking, "%s has another name in events", name)
+		r.report(Breaking, "%s has another name in events", name)
 	}
 	sameArm := func(x, y ir.FlowArm) bool { return x.Label == y.Label && keyOf(x.When) == keyOf(y.When) }
-	say := func(format string) { r.inPlaceOf(a, r.reach.workOf(b).uses()).sayNewValues(Safe, format, name) }
+	report := func(format string) {
+		r.inPlaceOf(a, r.values.valuesOf(b).influence()).reportNewValues(Safe, format, name)
+	}
 	switch {
 	case a.Kind != b.Kind || (a.Tool == nil) != (b.Tool == nil) || a.Tool != nil && a.Tool.Outside != b.Tool.Outside:
-		say("%s does other work")
-	case keyOf(a.When) != keyOf(b.When) || !slices.EqualFunc(a.Arms, b.Arms, sameArm) || !slices.Equal(needed(a), needed(b)):
-		say("%s runs under other conditions, or after other nodes")
+		report("%s does other work")
+	case keyOf(a.When) != keyOf(b.When) || !slices.EqualFunc(a.Arms, b.Arms, sameArm) || !slices.Equal(awaitedNames(a), awaitedNames(b)):
+		report("%s runs under other conditions, or after other nodes")
 	case keyOf(a.Value) != keyOf(b.Value) || !samePins(a.Args, b.Args) || !samePins(a.With, b.With) || a.Gathers != b.Gathers:
-		say("%s gets other values")
-	case recovery(a) != recovery(b) || len(a.Blocks()) != len(b.Blocks()):
-		say("%s has other limits, retries or handling of errors")
+		report("%s gets other values")
+	case errorPolicy(a) != errorPolicy(b) || len(a.Blocks()) != len(b.Blocks()):
+		report("%s has other limits, retries or handling of errors")
 	default:
 		for i, block := range a.Blocks() {
 			r.compareFlow(block, b.Blocks()[i])
@@ -133,7 +138,7 @@ func keyOf(e *ir.Expr) string {
 	return e.Tree.Key()
 }
 
-func needed(node *ir.FlowNode) (names []string) {
+func awaitedNames(node *ir.FlowNode) (names []string) {
 	for _, need := range node.Needs {
 		names = append(names, need.Name)
 	}
@@ -141,6 +146,6 @@ func needed(node *ir.FlowNode) (names []string) {
 	return names
 }
 
-func recovery(node *ir.FlowNode) string {
+func errorPolicy(node *ir.FlowNode) string {
 	return fmt.Sprint(node.Limit, node.Retries, node.Backoff, node.Timeout)
 }

@@ -1,8 +1,14 @@
 // Package diff compares two versions of a package, and sorts each change by the harm that it can do.
 //
-// It fails closed: a change is safe only if the comparison shows that it is. Tools are matched by their outside
-// names, types by the values that they admit, and trees by what a walk can do (see match.go). A change that
-// lets in new values is judged by the tools that they can reach (see reach.go).
+// It fails closed: a change is safe only if the comparison shows that it is. Throughout, variables called "a" or "was"
+// are of the old version, and "b" or "is" of the new.
+//
+//   - Tools, agents and flows are paired by their outside names, and compared clause by clause (tools.go, composite.go).
+//   - Types are compared by the values that they admit (types.go, limits.go).
+//   - A change that lets in new values is judged by the tools that those values can reach (reach.go).
+//   - Trees are compared by what a walk can do. What each step offers becomes formulas (offer.go, names.go, logic.go),
+//     which pair the steps of the two versions (match.go). Each pair's guards are then compared (guards.go, rules.go).
+//   - A saved walk finds its steps by where they are written, so that is compared too (layout.go).
 package diff
 
 import (
@@ -13,7 +19,6 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/compiler/tables"
 )
 
 // Class says what harm a change can do.
@@ -47,17 +52,13 @@ func (c Changes) Fails() bool {
 
 // Compare returns what changed between two programs.
 func Compare(before, after *compiler.Program) Changes {
-	d := &differ{
-		before: before, after: after, said: map[Change]bool{}, types: newTypes(), visited: map[namedVisit]bool{},
-		tools: map[string]*ir.Tool{}, toolPairs: map[[2]*ir.Tool]bool{}, treePairs: map[[2]*tables.Tree]bool{},
-		promptPairs: map[[2]*ir.Prompt]bool{}, backends: map[backendVisit]bool{},
-	}
-	d.reach = newReach(after, d.types)
+	d := &differ{before: before, after: after, types: newTypes(), tools: map[string]*ir.Tool{}, done: map[any]bool{}}
+	d.values = newValueGraph(after, d.types)
 	for _, tool := range after.Tools {
 		d.tools[tool.Outside] = tool
 	}
 	if a, b := before.Package.Name, after.Package.Name; a != b {
-		d.about("package "+a, grammar.Span{}).say(Breaking, "renamed to %s, so saved walks cannot resume", b)
+		d.about("package "+a, grammar.Span{}).report(Breaking, "renamed to %s, so saved walks cannot resume", b)
 	}
 	d.compareTools()
 	d.comparePrompts()
@@ -70,25 +71,28 @@ type differ struct {
 	before, after *compiler.Program
 	tools         map[string]*ir.Tool // the new ones, by outside name
 	types         *types
-	reach         *reach // of the new version
+	values        *valueGraph // of the new version
 	changes       Changes
+	done          map[any]bool // see firstTime
+}
 
-	// What has been reported or compared already.
-	said        map[Change]bool
-	visited     map[namedVisit]bool
-	toolPairs   map[[2]*ir.Tool]bool
-	treePairs   map[[2]*tables.Tree]bool
-	promptPairs map[[2]*ir.Prompt]bool
-	backends    map[backendVisit]bool
+// firstTime reports whether it has not been given the key before. A key is a Change to report or a pair of things to
+// compare, each kind with a type of its own, so nothing is reported twice and recursive definitions come to an end.
+func (d *differ) firstTime(key any) bool {
+	if d.done[key] {
+		return false
+	}
+	d.done[key] = true
+	return true
 }
 
 // reporter records the changes of one subject.
 type reporter struct {
 	*differ
-	subject string
-	user    string // what has the type that is the subject
-	span    grammar.Span
-	uses    uses // of the value that is being compared
+	subject   string
+	user      string // what has the type that is the subject
+	span      grammar.Span
+	influence influence // of the value that is being compared
 }
 
 func (d *differ) about(subject string, span grammar.Span) reporter {
@@ -102,35 +106,35 @@ func (r reporter) at(span grammar.Span) reporter {
 	return r
 }
 
-func (r reporter) say(class Class, format string, args ...any) {
+func (r reporter) report(class Class, format string, args ...any) {
 	r.add(Change{Class: class, Subject: r.subject, Message: fmt.Sprintf(format, args...), Span: r.span})
 }
 
-// following returns a reporter for the changes of one value.
-func (r reporter) following(u uses) reporter {
-	r.uses = u
+// withInfluence returns a reporter for the changes of a value that has the given influence.
+func (r reporter) withInfluence(u influence) reporter {
+	r.influence = u
 	return r
 }
 
-// sayNewValues reports a change that lets in new values. It widens the gate if they reach a tool that is not
-// readonly. Class is what it is apart from that, which is said as well only if it is worse.
-func (r reporter) sayNewValues(class Class, format string, args ...any) {
-	if r.uses.first == nil || class == Breaking {
-		r.say(class, format, args...)
+// reportNewValues reports a change that lets in new values. If they reach a tool that is not readonly, it is reported
+// as gate-widening, and also as breaking if class says so. Otherwise it is reported under class.
+func (r reporter) reportNewValues(class Class, format string, args ...any) {
+	if r.influence.first == nil || class == Breaking {
+		r.report(class, format, args...)
 	}
-	if r.uses.first != nil {
-		r.say(Widening, "%s; %s", fmt.Sprintf(format, args...), r.uses.first)
+	if r.influence.first != nil {
+		r.report(Widening, "%s; %s", fmt.Sprintf(format, args...), r.influence.first)
 	}
 }
 
 func (d *differ) add(change Change) {
-	if !d.said[change] {
-		d.said[change], d.changes = true, append(d.changes, change)
+	if d.firstTime(change) {
+		d.changes = append(d.changes, change)
 	}
 }
 
-// match calls gone, both or added for each item of two lists, which it pairs by key.
-func match[T any](before, after []T, key func(T) string, gone func(T), both func(a, b T), added func(T)) {
+// pairByKey calls gone, both or added for each item of two lists, which it pairs by key.
+func pairByKey[T any](before, after []T, key func(T) string, gone func(T), both func(a, b T), added func(T)) {
 	left := make(map[string]T, len(after))
 	for _, b := range after {
 		left[key(b)] = b
@@ -169,21 +173,20 @@ func reordered[T any, K comparable](before, after []T, key func(T) K) bool {
 
 func (d *differ) comparePrompts() {
 	about := func(p *ir.Prompt) reporter { return d.about("prompt "+p.Name, p.Span) }
-	match(d.before.Package.Prompts, d.after.Package.Prompts, func(p *ir.Prompt) string { return p.Name },
-		func(a *ir.Prompt) { about(a).say(Breaking, "removed") },
+	pairByKey(d.before.Package.Prompts, d.after.Package.Prompts, func(p *ir.Prompt) string { return p.Name },
+		func(a *ir.Prompt) { about(a).report(Breaking, "removed") },
 		d.comparePrompt,
-		func(b *ir.Prompt) { about(b).say(Safe, "added") })
+		func(b *ir.Prompt) { about(b).report(Safe, "added") })
 }
 
 func (d *differ) comparePrompt(a, b *ir.Prompt) {
-	if d.promptPairs[[2]*ir.Prompt{a, b}] {
+	if !d.firstTime([2]*ir.Prompt{a, b}) {
 		return
 	}
-	d.promptPairs[[2]*ir.Prompt{a, b}] = true
 	r := d.about("prompt "+b.Name, b.Span)
 	r.compareType(a.Params, b.Params, input, "")
 	if a.Text.Tree.Key() != b.Text.Tree.Key() {
-		r.say(Wording, "the text changed")
+		r.report(Wording, "the text changed")
 	}
 }
 

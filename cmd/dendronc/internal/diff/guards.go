@@ -9,9 +9,9 @@ import (
 )
 
 func (m *matcher) compareGuards() {
-	rules := newRules(m)
+	rules := newRuleComparison(m)
 	for _, v := range m.found[1:] {
-		g := guards{m.at(m.new.Nodes[v.new].Span), m, v.pair, m.old.Nodes[v.old], m.new.Nodes[v.new]}
+		g := guardComparison{m.at(m.new.Nodes[v.new].Span), m, v.pair, m.old.Nodes[v.old], m.new.Nodes[v.new]}
 		g.compareLimit()
 		g.comparePins()
 		g.compareRequires()
@@ -26,23 +26,27 @@ func (m *matcher) compareGuards() {
 	rules.compareAssertions()
 }
 
-// guards compares what stands between two paired steps and their call.
-type guards struct {
+// guardComparison compares what stands between two paired steps and their call.
+type guardComparison struct {
 	reporter
 	m *matcher
 	pair
 	a, b *ir.Node
 }
 
-func (g guards) note(class Class, format string, args ...any) {
-	g.say(class, "%s: "+format, append([]any{g.b.Name}, args...)...)
+func (g guardComparison) note(class Class, format string, args ...any) {
+	g.report(class, "%s: "+format, append([]any{g.b.Name}, args...)...)
 }
 
-func (g guards) oldTerm(e *ir.Expr) *ir.Term { return g.m.old.term(e, g.old, moment{step: g.old}) }
+func (g guardComparison) oldTerm(e *ir.Expr) *ir.Term {
+	return g.m.old.term(e, g.old, moment{step: g.old})
+}
 
-func (g guards) newTerm(e *ir.Expr) *ir.Term { return g.m.new.term(e, g.new, moment{step: g.new}) }
+func (g guardComparison) newTerm(e *ir.Expr) *ir.Term {
+	return g.m.new.term(e, g.new, moment{step: g.new})
+}
 
-func (g guards) compareLimit() {
+func (g guardComparison) compareLimit() {
 	switch was, is := g.a.Limit, g.b.Limit; {
 	case was > 0 && is == 0:
 		g.note(Widening, "limit %d was removed", was)
@@ -57,8 +61,8 @@ func (g guards) compareLimit() {
 	}
 }
 
-func (g guards) comparePins() {
-	match(g.a.Pins, g.b.Pins, func(pin ir.Pin) string { return pin.Field.Outside },
+func (g guardComparison) comparePins() {
+	pairByKey(g.a.Pins, g.b.Pins, func(pin ir.Pin) string { return pin.Field.Outside },
 		func(a ir.Pin) {
 			if fieldNamed(g.b.Tool.Params, a.Field.Outside) != nil || g.b.Tool.Params.Underlying().Open {
 				g.note(Widening, "%s is no longer pinned, so the model chooses it", a.Field.Outside)
@@ -76,12 +80,13 @@ func (g guards) comparePins() {
 		func(b ir.Pin) { g.note(Safe, "%s is now pinned to %s", b.Field.Outside, quote(b.Value.Source)) })
 }
 
-func (g guards) compareRequires() {
+func (g guardComparison) compareRequires() {
 	l := g.m.logic
 	passes := func(requires []ir.Require, term func(*ir.Expr) *ir.Term) (conds []cond, sources []string) {
 		for _, require := range requires {
 			t := term(require.When)
-			conds, sources = append(conds, l.and(l.holds(t), -l.fails(require.When, t))), append(sources, quote(require.When.Source))
+			conds = append(conds, l.and(l.holds(t), -l.fails(require.When, t)))
+			sources = append(sources, quote(require.When.Source))
 		}
 		return conds, sources
 	}
@@ -109,21 +114,21 @@ func (g guards) compareRequires() {
 	}
 }
 
-func (g guards) compareApproval() {
+func (g guardComparison) compareApproval() {
 	l := g.m.logic
 	was := l.approval(*cmp.Or(g.a.Confirm, &g.a.Tool.Confirm), g.oldTerm)
 	is := l.approval(*cmp.Or(g.b.Confirm, &g.b.Tool.Confirm), g.newTerm)
 	if class, message := l.compareApprovals(was, is); message != "" && (g.a.Confirm != nil || g.b.Confirm != nil) {
 		g.note(class, "%s", message)
 	}
-	// Elsewhere a denial leads just where a failure did.
+	// A denial opens `on error` as a failure does. That is new only where a failure would have been counted.
 	counted := g.a.Limit > 0 || len(g.m.old.Table.Nodes[g.old].Clears) > 0
 	if counted && len(g.b.OnError) > 0 && !l.implies(is.asks, was.asks) {
 		g.note(Widening, "a denial now opens `on error`, without the attempt that `limit` and `since` count")
 	}
 }
 
-// subset takes two ascending lists.
+// subset reports whether every number of part is in whole, which is in ascending order.
 func subset(part, whole []int) bool {
 	return !slices.ContainsFunc(part, func(n int) bool {
 		_, found := slices.BinarySearch(whole, n)

@@ -46,7 +46,7 @@ func (m *matcher) compareLayout() {
 		}
 		moved[0] = append(moved[0], m.old.prompts(n)...)
 		if _, ok := byPlace[m.old.places[m.old.Table.Nodes[n].Parent]]; ok {
-			m.at(m.old.Nodes[n].Span).say(Breaking, "%s was removed, renamed or moved, so a saved walk that has reached it cannot resume", m.old.path(n))
+			m.at(m.old.Nodes[n].Span).report(Breaking, "%s was removed, renamed or moved, so a saved walk that has reached it cannot resume", m.old.path(n))
 		}
 	}
 	for n, isKept := range kept {
@@ -55,11 +55,11 @@ func (m *matcher) compareLayout() {
 		}
 	}
 	if !m.samePrompts(moved[0], moved[1]) {
-		m.say(Wording, "prompts came or went with their steps")
+		m.report(Wording, "prompts came or went with their steps")
 	}
 }
 
-func (s *side) prompts(n int32) []ir.PromptUse {
+func (s *treeVersion) prompts(n int32) []ir.PromptUse {
 	node := s.Nodes[n]
 	if node.Callee != nil {
 		return slices.Concat(node.Prompts, node.Callee.Nodes[0].Prompts)
@@ -68,7 +68,7 @@ func (s *side) prompts(n int32) []ir.PromptUse {
 }
 
 // path names a node by the last few that enclose it.
-func (s *side) path(n int32) string {
+func (s *treeVersion) path(n int32) string {
 	const maxNames = 4
 	var names []string
 	for ; n != 0 && len(names) < maxNames; n = s.Table.Nodes[n].Parent {
@@ -85,20 +85,20 @@ func (s *side) path(n int32) string {
 func (m *matcher) comparePlace(p pair) {
 	a, b := m.old.Nodes[p.old], m.new.Nodes[p.new]
 	r := m.at(b.Span)
-	say := func(class Class, message string) { r.say(class, "%s: %s", m.new.path(p.new), message) }
+	report := func(class Class, message string) { r.report(class, "%s: %s", m.new.path(p.new), message) }
 	if a.Kind != b.Kind || a.Tool != nil && a.Tool.Outside != b.Tool.Outside {
-		say(Breaking, "it is another step than before, so a saved walk that has reached it cannot resume")
+		report(Breaking, "it is another step than before, so a saved walk that has reached it cannot resume")
 		return
 	}
 	if !m.samePrompts(m.old.prompts(p.old), m.new.prompts(p.new)) {
-		say(Wording, "the prompts changed")
+		report(Wording, "the prompts changed")
 	}
 	was, is := &m.old.Table.Nodes[p.old], &m.new.Table.Nodes[p.new]
 	if m.reordersTargets(was.Branches, is.Branches) || m.reordersTargets(was.OnError, is.OnError) {
-		say(Wording, "the branches are in another order, so another tool may be suggested")
+		report(Wording, "the branches are in another order, so another tool may be suggested")
 	}
 	if a.Callee != nil && !m.types.fits(a.Callee.Params, b.Callee.Params, input) {
-		say(Breaking, "the arguments that a saved walk holds for this sub-tree may no longer fit")
+		report(Breaking, "the arguments that a saved walk holds for this sub-tree may no longer fit")
 	}
 	if a.Callee != nil { // which may be imported, and then is compared nowhere else
 		m.about("tree "+b.Callee.Name, b.Callee.Span).compareParams(a.Callee.Params, b.Callee.Params)
@@ -107,22 +107,22 @@ func (m *matcher) comparePlace(p pair) {
 		return
 	}
 	if len(m.old.pairsOf[p.old]) > 0 && !m.seen[p] {
-		say(Breaking, "it has changed places with another step, so a saved walk would resume on the wrong one")
+		report(Breaking, "it has changed places with another step, so a saved walk would resume on the wrong one")
 	}
 	if b.Keep&^a.Keep != 0 {
-		say(Breaking, "more of its call is now read than a saved walk has kept, so one that has passed it cannot resume")
+		report(Breaking, "more of its call is now read than a saved walk has kept, so one that has passed it cannot resume")
 	} else if b.Keep&(table.KeepOut|table.KeepCalls) != 0 && a.Tool.Result != nil && b.Tool.Result != nil && !m.types.fits(a.Tool.Result, b.Tool.Result, output) {
-		say(Breaking, "the result that a saved walk has kept may no longer fit")
+		report(Breaking, "the result that a saved walk has kept may no longer fit")
 	}
 	for _, branch := range was.Branches {
 		if branch.Label != "" && !slices.ContainsFunc(is.Branches, func(other table.Branch) bool { return other.Label == branch.Label }) {
-			say(Breaking, "the label "+branch.Label+" is gone, which saved walks and Go callers may hold")
+			report(Breaking, "the label "+branch.Label+" is gone, which saved walks and Go callers may hold")
 		}
 	}
 }
 
 func (m *matcher) reordersTargets(before, after []table.Branch) bool {
-	targets := func(s *side, branches []table.Branch) (places []int) {
+	targets := func(s *treeVersion, branches []table.Branch) (places []int) {
 		for _, branch := range branches {
 			for _, target := range branch.Targets {
 				places = append(places, s.places[target])

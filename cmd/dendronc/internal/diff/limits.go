@@ -5,7 +5,7 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-func (l *level) compareLimits(a, b *ir.Limits) {
+func (l *typeComparison) compareLimits(a, b *ir.Limits) {
 	l.compareBound("the lower bound", lower(a), lower(b), 1)
 	l.compareBound("the upper bound", upper(a), upper(b), -1)
 	l.compareBound("@min_len", length(a.MinLen, a.MinLen > 0), length(b.MinLen, b.MinLen > 0), 1)
@@ -24,7 +24,7 @@ func (b bound) String() string {
 	if b.exclusive {
 		return string(b.value) + " (exclusive)"
 	}
-	return shown(b.value)
+	return briefOrNone(b.value)
 }
 
 // tighter reports whether b cuts off more than other. Inward is 1 at the lower end and -1 at the upper.
@@ -54,7 +54,7 @@ func length(n int, given bool) bound {
 	return bound{value: jsonv.Int(int64(n))}
 }
 
-func (l *level) compareBound(what string, a, b bound, inward int) {
+func (l *typeComparison) compareBound(what string, a, b bound, inward int) {
 	if b.tighter(a, inward) {
 		l.note(narrows, "%s was tightened from %s to %s", what, a, b)
 	} else if a.tighter(b, inward) {
@@ -63,7 +63,7 @@ func (l *level) compareBound(what string, a, b bound, inward int) {
 }
 
 // compareRule is for constraints that have no order, so that a change may go either way.
-func (l *level) compareRule(what, a, b string) {
+func (l *typeComparison) compareRule(what, a, b string) {
 	switch {
 	case a == b:
 	case a == "":

@@ -51,7 +51,8 @@ func newLogic() *logic {
 
 func (l *logic) intern(key string, f formula) cond {
 	if l.ids[key] == 0 {
-		l.ids[key], l.formulas = cond(len(l.formulas)), append(l.formulas, f)
+		l.ids[key] = cond(len(l.formulas))
+		l.formulas = append(l.formulas, f)
 	}
 	return l.ids[key]
 }
@@ -68,7 +69,8 @@ func (l *logic) and(conds ...cond) cond {
 		if _, opposed := slices.BinarySearch(parts, -c); opposed || c == never {
 			return never
 		}
-		key, size = append(strconv.AppendInt(key, int64(c), 36), ' '), min(size+l.formula(c).size, maxFormula)
+		key = append(strconv.AppendInt(key, int64(c), 36), ' ')
+		size = min(size+l.formula(c).size, maxFormula)
 	}
 	switch len(parts) {
 	case 0:

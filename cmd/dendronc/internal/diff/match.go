@@ -28,11 +28,12 @@ const maxPairs = 4 * ir.MaxTreeNodes
 // pair is a step of each version. The pair of the two bodies stands for the start.
 type pair struct{ old, new int32 }
 
+// matcher compares two versions of one tree.
 type matcher struct {
 	reporter
-	old, new *side
-	pairs    []pair
-	ids      map[pair]int
+	old, new *treeVersion
+	pairs    []pair       // all that any round has found
+	ids      map[pair]int // indexes into pairs
 
 	round
 }
@@ -40,18 +41,18 @@ type matcher struct {
 // round is one search for pairs.
 type round struct {
 	*logic
-	found    []visit
-	seen     map[pair]bool
-	labels   map[pair][2]map[string][]cond
-	waiting  map[string][]string // for some shared lists, the tools that have not been compared on those alone
-	findings []Change
-	reported map[string]bool
-	widened  map[string]bool // tools
-	lost     map[string]bool // tools that are offered in fewer cases
-	shadowed map[string]bool // tools for which a failure may change which step hides which
-	signed   bool
-	lists    int
-	openings int
+	found        []visit
+	seen         map[pair]bool
+	labels       map[pair][2]map[string][]cond // when each label is taken after a pair, in the old and in the new version
+	waiting      map[string][]string           // by combination of shared lists: the tools that compareShared has yet to compare
+	findings     []Change
+	reported     map[string]bool
+	widened      map[string]bool // tools that are offered in more cases
+	lost         map[string]bool // tools that are offered in fewer cases
+	shadowed     map[string]bool // tools for which a failure may change which step hides which
+	namedByPairs bool            // some formula was named after pairs, so new pairs call for another round
+	lists        int             // the number of shared lists, which gives each its id
+	openings     int             // blocks opened so far, in all rounds
 }
 
 // visit is a pair, and a shortest way to it.
@@ -66,16 +67,17 @@ type event struct {
 	failed bool
 }
 
-// side is one version of a tree.
-type side struct {
+// treeVersion is one version of a tree.
+type treeVersion struct {
 	*tables.Tree
 	m          *matcher
 	places     []int // by node: equal for nodes that a saved walk takes for the same
-	writers    map[variable]*written
-	steadiness map[int32]bool
-	gains      map[variable][]*ir.Type
-	pairsOf    [][]int // by step
+	writers    map[variable]*variableWriters
+	steadiness map[int32]bool          // what steady has returned, by sub-tree
+	gains      map[variable][]*ir.Type // what gained has returned
+	pairsOf    [][]int                 // by step: the ids of the pairs that it is in
 
+	// These last for one round.
 	names     map[variable]string
 	blocks    map[opening]*offer
 	standings map[int32]*stepList
@@ -83,49 +85,49 @@ type side struct {
 	loopsTo   int             // the least depth that a goto has led back to
 }
 
-func (s *side) tool(step int32) string { return s.Nodes[step].Tool.Outside }
+func (s *treeVersion) tool(step int32) string { return s.Nodes[step].Tool.Outside }
 
 func (d *differ) compareTrees() {
 	named := func(trees []*tables.Tree) []*tables.Tree {
 		return slices.DeleteFunc(slices.Clone(trees), func(t *tables.Tree) bool { return t.Table.Inner })
 	}
 	about := func(t *tables.Tree) reporter { return d.about("tree "+t.Table.Name, t.Source.Span) }
-	match(named(d.before.Layout.Trees), named(d.after.Layout.Trees), func(t *tables.Tree) string { return t.Table.Name },
-		func(a *tables.Tree) { about(a).say(Breaking, "removed") },
+	pairByKey(named(d.before.Layout.Trees), named(d.after.Layout.Trees), func(t *tables.Tree) string { return t.Table.Name },
+		func(a *tables.Tree) { about(a).report(Breaking, "removed") },
 		func(a, b *tables.Tree) { about(b).compareTree(a, b) },
-		func(b *tables.Tree) { about(b).say(Safe, "added") })
+		func(b *tables.Tree) { about(b).report(Safe, "added") })
 }
 
 func (r reporter) compareTree(a, b *tables.Tree) {
-	if a == nil || b == nil || r.treePairs[[2]*tables.Tree{a, b}] {
+	if a == nil || b == nil || !r.firstTime([2]*tables.Tree{a, b}) {
 		return
 	}
-	r.treePairs[[2]*tables.Tree{a, b}] = true
 	if !b.Table.Inner {
 		r = r.about("tree "+b.Table.Name, b.Source.Span)
 	}
 	if a.Table.Name != b.Table.Name {
-		r.say(Breaking, "it takes the place of tree %s, whose saved walks it cannot resume", a.Table.Name)
+		r.report(Breaking, "it takes the place of tree %s, whose saved walks it cannot resume", a.Table.Name)
 	}
 	if a.Source.Doc != b.Source.Doc {
-		r.say(Wording, "the description changed")
+		r.report(Wording, "the description changed")
 	}
 	r.compareParams(a.Source.Params, b.Source.Params)
 
 	m := &matcher{reporter: r, ids: map[pair]int{}}
 	places := map[place]int{}
-	newSide := func(t *tables.Tree) *side {
-		return &side{
+	newVersion := func(t *tables.Tree) *treeVersion {
+		return &treeVersion{
 			Tree: t, m: m, places: placesOf(t.Table, places), writers: writersOf(t.Table),
 			steadiness: map[int32]bool{}, gains: map[variable][]*ir.Type{}, pairsOf: make([][]int, len(t.Nodes)),
 		}
 	}
-	m.old, m.new = newSide(a), newSide(b)
-	for m.search(); m.adoptPairs() && m.signed && !m.exhausted(); {
+	m.old, m.new = newVersion(a), newVersion(b)
+	m.search()
+	for m.adoptPairs() && m.namedByPairs && !m.exhausted() {
 		m.search()
 	}
 	if m.exhausted() {
-		r.say(Widening, "it is too intricate to compare, so it cannot be shown to be as strict as before")
+		r.report(Widening, "it is too intricate to compare, so it cannot be shown to be as strict as before")
 	} else {
 		for _, finding := range m.findings {
 			r.add(finding)
@@ -146,7 +148,7 @@ func (m *matcher) search() {
 		reported: map[string]bool{}, widened: map[string]bool{}, lost: map[string]bool{}, shadowed: map[string]bool{},
 		found: []visit{{}}, openings: m.openings,
 	}
-	for _, s := range [...]*side{m.old, m.new} {
+	for _, s := range [...]*treeVersion{m.old, m.new} {
 		s.names, s.blocks, s.standings = map[variable]string{}, map[opening]*offer{}, map[int32]*stepList{}
 		s.within, s.loopsTo = map[opening]int{}, maxOpenings
 	}
@@ -167,8 +169,10 @@ func (m *matcher) adoptPairs() bool {
 	for _, v := range m.found[1:] {
 		if _, ok := m.ids[v.pair]; !ok {
 			id := len(m.pairs)
-			m.ids[v.pair], m.pairs = id, append(m.pairs, v.pair)
-			m.old.pairsOf[v.old], m.new.pairsOf[v.new] = append(m.old.pairsOf[v.old], id), append(m.new.pairsOf[v.new], id)
+			m.ids[v.pair] = id
+			m.pairs = append(m.pairs, v.pair)
+			m.old.pairsOf[v.old] = append(m.old.pairsOf[v.old], id)
+			m.new.pairsOf[v.new] = append(m.new.pairsOf[v.new], id)
 		}
 	}
 	return len(m.pairs) > known
@@ -183,9 +187,10 @@ func (m *matcher) find(class Class, node *ir.Node, e event, format string, args 
 	}
 }
 
+// whenMark holds the place of an event's wording in a message, so that find sees the same text at each event.
 const whenMark = "\x00"
 
-// when words an event with the last few calls that lead to it.
+// when describes an event by the last few calls that lead to it.
 func (m *matcher) when(e event) string {
 	const maxCalls = 5
 	var calls []string
@@ -222,14 +227,11 @@ func (m *matcher) compareOffers(e event) {
 	case !m.implies(was, is):
 		m.find(Safe, node, e, "the walk may finish in fewer cases %s", whenMark)
 	}
-	for key, is := range b.entries {
-		if !m.equivalent(m.or(a.entries[key]...), m.or(is...)) {
-			m.find(Widening, node, e, "a sub-tree may get other arguments %s", whenMark)
-		}
-	}
-	for key, was := range a.entries {
-		if len(b.entries[key]) == 0 && m.may(m.or(was...)) {
-			m.find(Widening, node, e, "a sub-tree may get other arguments %s", whenMark)
+	for _, either := range []*offer{b, a} {
+		for key := range either.entries {
+			if !m.equivalent(m.or(a.entries[key]...), m.or(b.entries[key]...)) {
+				m.find(Widening, node, e, "a sub-tree may get other arguments %s", whenMark)
+			}
 		}
 	}
 	for _, tool := range b.own.tools {
@@ -275,8 +277,8 @@ func (m *matcher) compareShared(e event, a, b *offer) {
 	})
 }
 
-// generalize keeps of the lists' conditions only how the old and the new relate. What is shown for those holds
-// for any that relate so, and need not be shown again for each step.
+// generalize replaces the conditions of two versions' lists with unknowns that keep only which of each two implies the
+// other. A result for those holds for all conditions that are related in that way, so many steps can share it.
 func (m *matcher) generalize(before, after []sharedList) {
 	general := map[[2]cond][2]cond{}
 	for i := 0; len(before) == len(after) && i < len(before); i++ {
@@ -309,7 +311,8 @@ func (m *matcher) compareCandidates(e event, tool string, a, b *offer) {
 	alike := make(map[cond]int32, len(before))
 	var was, is []cond
 	for _, c := range before {
-		alike[c.when], was = c.step, append(was, c.when)
+		alike[c.when] = c.step
+		was = append(was, c.when)
 		m.shadowed[tool] = m.shadowed[tool] || e.failed && m.old.Table.Nodes[c.step].Standing
 	}
 	offered := m.or(was...)
@@ -345,7 +348,8 @@ func (m *matcher) compareCandidates(e event, tool string, a, b *offer) {
 
 func (m *matcher) pair(p pair, from event) {
 	if !m.seen[p] {
-		m.seen[p], m.found = true, append(m.found, visit{p, from})
+		m.seen[p] = true
+		m.found = append(m.found, visit{p, from})
 	}
 }
 
@@ -357,10 +361,10 @@ func (m *matcher) compareTools() {
 		switch {
 		case m.widened[tool]:
 		case before[tool] == nil:
-			r.say(Widening, "%s can now be reached", tool)
+			r.report(Widening, "%s can now be reached", tool)
 		case m.shadowed[tool] && len(before[tool])+len(after[tool]) > 2 && (m.lost[tool] || !m.samePrecedence(after[tool])):
 			// A failure adds to a position, so what a call then is depends on all that was open before it.
-			r.say(Widening, "after a failure, a call of %s may be another of its steps than before", tool)
+			r.report(Widening, "after a failure, a call of %s may be another of its steps than before", tool)
 		}
 	}
 }
@@ -378,7 +382,7 @@ func (m *matcher) samePrecedence(steps []int32) bool {
 	return true
 }
 
-func (s *side) stepsByTool() map[string][]int32 {
+func (s *treeVersion) stepsByTool() map[string][]int32 {
 	steps := map[string][]int32{}
 	for n := range int32(len(s.Nodes)) {
 		if s.Table.Nodes[n].Kind == table.Step {

@@ -69,15 +69,15 @@ var keptPlaces = [...]struct {
 	place ir.PlaceKind
 }{{table.KeepOut, ir.InOut}, {table.KeepArgs, ir.InArgs}, {table.KeepErr, ir.InErr}, {table.KeepFailedArgs, ir.InArgs}, {table.KeepCalls, ir.InVar}}
 
-// written says which steps write a variable, and with what.
-type written struct {
+// variableWriters says which steps write a variable, and with what.
+type variableWriters struct {
 	steps []int32
 	part  table.Keep
 	place ir.PlaceKind
 }
 
-func writersOf(t *table.Tree) map[variable]*written {
-	writers := map[variable]*written{}
+func writersOf(t *table.Tree) map[variable]*variableWriters {
+	writers := map[variable]*variableWriters{}
 	for i := range t.Nodes {
 		node := &t.Nodes[i]
 		for _, kept := range keptPlaces {
@@ -87,7 +87,7 @@ func writersOf(t *table.Tree) map[variable]*written {
 				}
 				v := variable{node.Frame, kept.part.Var(name)}
 				if writers[v] == nil {
-					writers[v] = &written{part: kept.part, place: kept.place}
+					writers[v] = &variableWriters{part: kept.part, place: kept.place}
 				}
 				writers[v].steps = append(writers[v].steps, int32(i))
 			}
@@ -97,7 +97,7 @@ func writersOf(t *table.Tree) map[variable]*written {
 }
 
 // term returns an expression that is written in a node, with the names that both versions share.
-func (s *side) term(e *ir.Expr, node int32, now moment) *ir.Term {
+func (s *treeVersion) term(e *ir.Expr, node int32, now moment) *ir.Term {
 	frame := s.Table.Nodes[node].Frame
 	return rewrite(e.Tree, func(read *ir.Term) *ir.Term {
 		v := variable{frame, read.Place.Var}
@@ -134,7 +134,7 @@ func (s *side) term(e *ir.Expr, node int32, now moment) *ir.Term {
 
 // gained returns the new version's types for one part of some steps' calls, where they admit more than this side's.
 // An old condition has to be judged on those too: one that every value met may now rule some out.
-func (s *side) gained(part table.Keep, steps ...int32) (gained []*ir.Type) {
+func (s *treeVersion) gained(part table.Keep, steps ...int32) (gained []*ir.Type) {
 	for _, step := range steps {
 		was, is := s.Nodes[step].Tool, s.m.tools[s.tool(step)]
 		switch {
@@ -162,14 +162,15 @@ func fieldNamed(record *ir.Type, outside string) *ir.Field {
 	return nil
 }
 
-// signature is equal for steps of the two versions that are called at the same moments. Before any steps have
-// been paired, it guesses by their tools.
-func (s *side) signature(steps ...int32) string {
-	s.m.signed = true
+// signature returns a name for some steps, which is the same in both versions if they are called at the same moments.
+// Before any steps have been paired, it guesses by their tools.
+func (s *treeVersion) signature(steps ...int32) string {
+	s.m.namedByPairs = true
 	var pairs []int
 	var tools []string
 	for _, step := range steps {
-		pairs, tools = append(pairs, s.pairsOf[step]...), append(tools, s.tool(step))
+		pairs = append(pairs, s.pairsOf[step]...)
+		tools = append(tools, s.tool(step))
 	}
 	slices.Sort(pairs)
 	slices.Sort(tools)
@@ -180,15 +181,19 @@ func (s *side) signature(steps ...int32) string {
 	return fmt.Sprint("steps ", s.m.unknown(key))
 }
 
-func (s *side) spent(step int32) cond {
+// spent is the condition that a step has used up its limit.
+func (s *treeVersion) spent(step int32) cond {
 	if limit := s.Table.Nodes[step].Limit; limit > 0 {
 		return s.m.atLeast(s.signature(step), limit)
 	}
 	return never
 }
 
+// maxArgumentSize bounds the terms of an argument that replaces a parameter, which could double with each sub-tree.
+const maxArgumentSize = 100
+
 // argument returns the value of a sub-tree's parameter.
-func (s *side) argument(frame int32, param string, read *ir.Term, now moment) *ir.Term {
+func (s *treeVersion) argument(frame int32, param string, read *ir.Term, now moment) *ir.Term {
 	use := s.Nodes[frame]
 	field, pin := fieldNamed(use.Callee.Params, param), pinOn(use.Pins, param)
 	if pin == nil {
@@ -202,7 +207,7 @@ func (s *side) argument(frame int32, param string, read *ir.Term, now moment) *i
 	value := s.term(pin, parent, now)
 	size := 0
 	value.Walk(func(*ir.Term) { size++ })
-	if size > 100 { // it could double with each sub-tree
+	if size > maxArgumentSize {
 		return named(read, fmt.Sprint("argument ", s.m.unknown(value.Key())))
 	}
 	return value
@@ -210,7 +215,7 @@ func (s *side) argument(frame int32, param string, read *ir.Term, now moment) *i
 
 // steady reports whether a sub-tree's arguments would give the same values for as long as a walk is in it.
 // Only a standing step or a failure can write a variable without taking the walk out of the sub-tree.
-func (s *side) steady(frame int32) bool {
+func (s *treeVersion) steady(frame int32) bool {
 	if known, ok := s.steadiness[frame]; ok {
 		return known
 	}
@@ -231,7 +236,7 @@ func (s *side) steady(frame int32) bool {
 }
 
 // entryKey is equal for two uses of a sub-tree that stand in the same place and have the same arguments.
-func (s *side) entryKey(frame int32) string {
+func (s *treeVersion) entryKey(frame int32) string {
 	var args []string
 	for _, pin := range s.Nodes[frame].Pins {
 		args = append(args, pin.Field.Outside+string(pin.Field.Default)+s.term(pin.Value, s.Table.Nodes[frame].Parent, moment{}).Key())

@@ -10,8 +10,8 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// large is the number of tools from which a list of steps is shared, and not copied into each offer that has it.
-const large = 32
+// minShared is the number of tools from which a list of steps is shared, and not copied into each offer that has it.
+const minShared = 32
 
 // maxOpenings bounds the work on blocks that lead back to themselves, which cannot be remembered.
 const maxOpenings = 2_000_000
@@ -39,6 +39,7 @@ func (l *stepList) add(tool string, c candidate) {
 	l.byTool[tool] = append(l.byTool[tool], c)
 }
 
+// sharedList is a long list of steps that an offer includes under one condition.
 type sharedList struct {
 	*stepList
 	when cond
@@ -51,23 +52,24 @@ type offer struct {
 	shared  []sharedList
 	scopes  map[int32][]cond  // the innermost scope of each node that is opened
 	entries map[string][]cond // the sub-trees whose arguments are not steady
-	labels  map[string][]cond
-	ends    []cond
-	fails   []cond
-	moves   cond
+	labels  map[string][]cond // the labelled branches that are taken
+	ends    []cond            // the walk may finish if any of these holds
+	fails   []cond            // an expression fails if any of these holds
+	moves   cond              // the walk leaves the place where it was
 }
 
 func newOffer() *offer {
 	return &offer{scopes: map[int32][]cond{}, entries: map[string][]cond{}, labels: map[string][]cond{}}
 }
 
+// opening is a block at the moment when it is opened.
 type opening struct {
 	block int32
 	now   moment
 }
 
 // follow adds what a node's branches open.
-func (s *side) follow(o *offer, node int32, branches []table.Branch, now moment) {
+func (s *treeVersion) follow(o *offer, node int32, branches []table.Branch, now moment) {
 	l := s.m.logic
 	var matched []cond
 	for i := range branches {
@@ -83,7 +85,8 @@ func (s *side) follow(o *offer, node int32, branches []table.Branch, now moment)
 		if branch.When != nil {
 			when := s.Branches[branch].When
 			term := s.term(when, node, now)
-			holds, o.fails = l.holds(term), append(o.fails, l.and(live, l.fails(when, term)))
+			holds = l.holds(term)
+			o.fails = append(o.fails, l.and(live, l.fails(when, term)))
 			matched = append(matched, l.and(live, holds))
 		} else if branch.Else {
 			holds = -l.or(matched...)
@@ -97,7 +100,7 @@ func (s *side) follow(o *offer, node int32, branches []table.Branch, now moment)
 	}
 }
 
-func (s *side) open(o *offer, n int32, when cond, now moment) {
+func (s *treeVersion) open(o *offer, n int32, when cond, now moment) {
 	if s.Table.Nodes[n].Kind == table.Step {
 		scope := gate.ScopeOf(s.Table, n)
 		o.scopes[scope] = append(o.scopes[scope], when)
@@ -105,14 +108,14 @@ func (s *side) open(o *offer, n int32, when cond, now moment) {
 		return
 	}
 	inner := s.block(n, moment{})
-	if now.step != 0 && len(inner.own.tools) < large && len(inner.shared) == 0 && s.Table.Nodes[now.step].Keep != 0 {
+	if now.step != 0 && len(inner.own.tools) < minShared && len(inner.shared) == 0 && s.Table.Nodes[now.step].Keep != 0 {
 		inner = s.block(n, now)
 	}
 	s.include(o, inner, when)
 }
 
 // block returns what opening a block opens.
-func (s *side) block(n int32, now moment) *offer {
+func (s *treeVersion) block(n int32, now moment) *offer {
 	key := opening{n, now}
 	if o := s.blocks[key]; o != nil {
 		return o
@@ -136,13 +139,13 @@ func (s *side) block(n int32, now moment) *offer {
 	s.follow(o, n, node.Branches, now)
 	s.settle(o)
 	delete(s.within, key)
-	if s.loopsTo >= depth { // or else it lacks what a block around it opens
+	if s.loopsTo >= depth { // a block that loops to one around it is incomplete, and cannot be kept
 		s.blocks[key], s.loopsTo = o, maxOpenings
 	}
 	return o
 }
 
-func (s *side) enter(o *offer, frame int32, now moment) {
+func (s *treeVersion) enter(o *offer, frame int32, now moment) {
 	for _, pin := range s.Nodes[frame].Pins {
 		term := s.term(pin.Value, s.Table.Nodes[frame].Parent, now)
 		o.fails = append(o.fails, s.m.fails(pin.Value, term))
@@ -156,7 +159,7 @@ func (s *side) enter(o *offer, frame int32, now moment) {
 }
 
 // settle joins the conditions of each part, so that an offer that is included often stays small.
-func (s *side) settle(o *offer) {
+func (s *treeVersion) settle(o *offer) {
 	l := s.m.logic
 	o.ends, o.fails = []cond{l.or(o.ends...)}, []cond{l.or(o.fails...)}
 	for _, scope := range slices.Sorted(maps.Keys(o.scopes)) {
@@ -172,7 +175,7 @@ func (s *side) settle(o *offer) {
 	o.shared = joinRuns(o.shared, func(list *sharedList) (int, *cond) { return list.id, &list.when }, l)
 }
 
-func (s *side) distinct(candidates []candidate) []candidate {
+func (s *treeVersion) distinct(candidates []candidate) []candidate {
 	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.step, b.step) })
 	return joinRuns(candidates, func(c *candidate) (int, *cond) { return int(c.step), &c.when }, s.m.logic)
 }
@@ -189,13 +192,14 @@ func joinRuns[T any](items []T, parts func(*T) (int, *cond), l *logic) (joined [
 			}
 		}
 		*when = l.or(run...)
-		joined, run = append(joined, items[i]), run[:0]
+		joined = append(joined, items[i])
+		run = run[:0]
 	}
 	return joined
 }
 
 // include adds a settled offer, under a condition.
-func (s *side) include(o, inner *offer, when cond) {
+func (s *treeVersion) include(o, inner *offer, when cond) {
 	l := s.m.logic
 	s.share(o, &inner.own, when)
 	for _, list := range inner.shared {
@@ -207,11 +211,12 @@ func (s *side) include(o, inner *offer, when cond) {
 	for key, conds := range inner.entries {
 		o.entries[key] = append(o.entries[key], l.and(when, conds[0]))
 	}
-	o.ends, o.fails = append(o.ends, l.and(when, l.or(inner.ends...))), append(o.fails, l.and(when, l.or(inner.fails...)))
+	o.ends = append(o.ends, l.and(when, l.or(inner.ends...)))
+	o.fails = append(o.fails, l.and(when, l.or(inner.fails...)))
 }
 
-func (s *side) share(o *offer, list *stepList, when cond) {
-	if len(list.tools) >= large {
+func (s *treeVersion) share(o *offer, list *stepList, when cond) {
+	if len(list.tools) >= minShared {
 		if list.id == 0 {
 			s.m.lists++
 			list.id = s.m.lists
@@ -227,7 +232,7 @@ func (s *side) share(o *offer, list *stepList, when cond) {
 }
 
 // after returns what is offered once a step has succeeded, or what its failure adds. Step 0 is the start.
-func (s *side) after(step int32, failed bool) *offer {
+func (s *treeVersion) after(step int32, failed bool) *offer {
 	l, node, routed := s.m.logic, &s.Table.Nodes[step], newOffer()
 	switch {
 	case step == 0:
@@ -265,7 +270,7 @@ func (s *side) after(step int32, failed bool) *offer {
 }
 
 // addStanding adds the standing steps of the scopes in force. After a failure, those around the step are there already.
-func (s *side) addStanding(o *offer, step int32, failed bool) {
+func (s *treeVersion) addStanding(o *offer, step int32, failed bool) {
 	if o.moves == never && !failed {
 		return
 	}
@@ -291,7 +296,7 @@ func (s *side) addStanding(o *offer, step int32, failed bool) {
 }
 
 // around yields a scope and those that enclose it.
-func (s *side) around(scope int32) func(func(int32) bool) {
+func (s *treeVersion) around(scope int32) func(func(int32) bool) {
 	return func(yield func(int32) bool) {
 		if scope == table.NoScope {
 			return
@@ -305,7 +310,7 @@ func (s *side) around(scope int32) func(func(int32) bool) {
 	}
 }
 
-func (s *side) standing(scope int32) *stepList {
+func (s *treeVersion) standing(scope int32) *stepList {
 	if s.standings[scope] == nil {
 		list := &stepList{}
 		for _, step := range s.Table.Nodes[scope].Always {
@@ -318,7 +323,7 @@ func (s *side) standing(scope int32) *stepList {
 
 // candidates returns the steps that a call of a tool could be, with conditions that exclude each other.
 // Open steps do so already, or the tree would not compile. They hide standing ones, and inner ones hide outer.
-func (s *side) candidates(o *offer, tool string) []candidate {
+func (s *treeVersion) candidates(o *offer, tool string) []candidate {
 	all := slices.Clone(o.own.byTool[tool])
 	for _, list := range o.shared {
 		for _, c := range list.byTool[tool] {
@@ -341,7 +346,7 @@ func (s *side) candidates(o *offer, tool string) []candidate {
 }
 
 // precedence is higher for the step that hides another on its tool.
-func (s *side) precedence(step int32) int {
+func (s *treeVersion) precedence(step int32) int {
 	node := &s.Table.Nodes[step]
 	if !node.Standing {
 		return len(s.Nodes)

@@ -17,21 +17,21 @@ import (
 //
 // The new version becomes one graph of values. Each call has four: its arguments, its result, whether it runs, and
 // whether it succeeds. A value's sources are whatever it is computed from or decided by. One search goes back from
-// the arguments of the tools that act, and leaves on each value the way by which it gets there.
+// the arguments of the tools that act, and leaves on each value the path by which it gets there.
 //
 // The search tells apart the fields of arguments and of results, but not what lies within a field. It does not go
 // through a model, which may send whatever the gate admits, no matter what it has read.
 
-// whole stands in place of a field's name for all of a value.
-const whole = ""
+// wholeValue stands in place of a field's name for all of a value.
+const wholeValue = ""
 
-// maxHops bounds the parts of a way that a report spells out.
+// maxHops bounds the hops of a path that a report spells out.
 const maxHops = 4
 
-// value is something that a program computes or decides.
+// value is something that a program computes or decides. The search fills in its influence.
 type value struct {
 	sources []source
-	uses
+	influence
 }
 
 // source is one value that another depends on.
@@ -51,110 +51,110 @@ func (v *value) copies(other *value) {
 	v.sources = append(v.sources, source{of: other, copied: true})
 }
 
-// uses says which parts of a value reach a tool that acts. Its zero value says that none does.
-type uses struct {
-	first  *way            // of any part
-	fields map[string]*way // by outside name, or whole
-	inside bool            // the value lies within a field, so all its parts go the first way
+// influence says which parts of a value reach a tool that acts. Its zero value says that none does.
+type influence struct {
+	first  *pathToTool            // of any part
+	fields map[string]*pathToTool // by outside name, or wholeValue
+	inside bool                   // the value lies within a field, so first serves for all its parts
 }
 
-// at returns the uses of a part, which is named as in a report: ".name" for a field and "[]" for an item.
-func (u uses) at(path string) uses {
+// at returns the influence of a part, which is named as in a report: ".name" for a field and "[]" for an item.
+func (u influence) at(path string) influence {
 	if path == "" || u.inside {
 		return u
 	}
 	if name, isField := strings.CutPrefix(path, "."); isField {
-		return uses{first: cmp.Or(u.fields[name], u.fields[whole]), inside: true}
+		return influence{first: cmp.Or(u.fields[name], u.fields[wholeValue]), inside: true}
 	}
-	return uses{first: u.first, inside: true}
+	return influence{first: u.first, inside: true}
 }
 
-// key is equal for two values of which the same parts are used.
-func (u uses) key() string {
+// key is equal for two values of which the same parts reach a tool that acts.
+func (u influence) key() string {
 	switch {
 	case u.first == nil:
 		return "none"
-	case u.inside || u.fields[whole] != nil:
+	case u.inside || u.fields[wholeValue] != nil:
 		return "all"
 	}
 	return fmt.Sprintf("%q", slices.Sorted(maps.Keys(u.fields)))
 }
 
-// way leads from a value to a tool that acts. The last has no hop.
-type way struct {
+// pathToTool is a linked list of the hops from a value to a tool that acts. Its last element has no hop.
+type pathToTool struct {
 	tool *ir.Tool
 	hop  string
-	next *way
+	next *pathToTool
 }
 
-func (w *way) String() string {
-	if w.next == nil {
-		return "this reaches " + w.tool.Outside + " directly"
+func (path *pathToTool) String() string {
+	if path.next == nil {
+		return "this reaches " + path.tool.Outside + " directly"
 	}
 	var hops []string
-	for rest := w; rest.next != nil; rest = rest.next {
+	for rest := path; rest.next != nil; rest = rest.next {
 		if len(hops) == maxHops {
 			hops = append(hops, "others")
 			break
 		}
 		hops = append(hops, rest.hop)
 	}
-	return "this reaches " + w.tool.Outside + " through " + strings.Join(hops, ", then ")
+	return "this reaches " + path.tool.Outside + " through " + strings.Join(hops, ", then ")
 }
 
-// work holds the values of a step, of a flow's node or block, or of all the calls of one tool.
-type work struct {
+// callValues holds the values of a step, of a flow's node or block, or of all the calls of one tool.
+type callValues struct {
 	args, out      value
 	runs, succeeds value
 }
 
-// uses returns the uses of the work as a whole.
-func (w *work) uses() uses {
-	return uses{first: cmp.Or(w.args.first, w.out.first, w.runs.first), inside: true}
+// influence returns the influence of the call as a whole.
+func (call *callValues) influence() influence {
+	return influence{first: cmp.Or(call.args.first, call.out.first, call.runs.first), inside: true}
 }
 
-// reach is the graph of one program.
-type reach struct {
-	types  *types
-	works  map[any]*work       // of tools, and of flows' nodes and blocks
-	params map[*ir.Type]*value // what the declared parameters of a tool or a tree admit
+// valueGraph holds the values of one program.
+type valueGraph struct {
+	types   *types
+	byOwner map[any]*callValues // of tools, and of flows' nodes and blocks
+	params  map[*ir.Type]*value // what the declared parameters of a tool or a tree admit
 }
 
-func newReach(program *compiler.Program, t *types) *reach {
-	r := &reach{types: t, works: map[any]*work{}, params: map[*ir.Type]*value{}}
+func newValueGraph(program *compiler.Program, t *types) *valueGraph {
+	g := &valueGraph{types: t, byOwner: map[any]*callValues{}, params: map[*ir.Type]*value{}}
 	trees := map[*ir.Tree]*treeValues{}
 	for _, tree := range program.Layout.Trees {
-		trees[tree.Source] = r.addTree(tree)
+		trees[tree.Source] = g.addTree(tree)
 	}
 	for _, tool := range program.Tools {
-		w := r.workOf(tool)
-		w.args.copies(r.declared(tool.Params))
+		call := g.valuesOf(tool)
+		call.args.copies(g.declared(tool.Params))
 		switch {
 		case tool.Agent != nil:
-			r.addAgent(tool, trees[tool.Agent.Tree])
+			g.addAgent(tool, trees[tool.Agent.Tree])
 		case tool.Flow != nil:
-			r.addFlow(tool)
+			g.addFlow(tool)
 		}
 		if tool.Composite() {
-			w.addConfirm(tool.Confirm, site{name: tool.Outside, find: func(ir.Place) *value { return &w.args }})
+			call.addConfirm(tool.Confirm, site{name: tool.Outside, find: func(ir.Place) *value { return &call.args }})
 		}
 	}
-	r.search(program.Tools)
-	return r
+	g.search(program.Tools)
+	return g
 }
 
-func (r *reach) workOf(key any) *work {
-	if r.works[key] == nil {
-		r.works[key] = &work{}
+func (g *valueGraph) valuesOf(key any) *callValues {
+	if g.byOwner[key] == nil {
+		g.byOwner[key] = &callValues{}
 	}
-	return r.works[key]
+	return g.byOwner[key]
 }
 
-func (r *reach) declared(params *ir.Type) *value {
-	if r.params[params] == nil {
-		r.params[params] = &value{}
+func (g *valueGraph) declared(params *ir.Type) *value {
+	if g.params[params] == nil {
+		g.params[params] = &value{}
 	}
-	return r.params[params]
+	return g.params[params]
 }
 
 // acts reports whether a tool may change something by itself. An agent or a flow does so through its calls, unless
@@ -163,28 +163,29 @@ func acts(tool *ir.Tool) bool {
 	return !tool.ReadOnly && (!tool.Composite() || tool.Destructive || tool.Agent != nil && tool.Agent.Command != nil)
 }
 
-// search goes breadth first, so that reports give short ways.
-func (r *reach) search(tools []*ir.Tool) {
+// search goes breadth first, so that reports give short paths.
+func (g *valueGraph) search(tools []*ir.Tool) {
 	type part struct {
 		*value
 		field string
 	}
 	var queue []part
-	use := func(v *value, field string, w *way, hop string) {
-		if v.fields[field] != nil || v.fields[whole] != nil {
+	use := func(v *value, field string, path *pathToTool, hop string) {
+		if v.fields[field] != nil || v.fields[wholeValue] != nil {
 			return
 		}
 		if hop != "" {
-			w = &way{w.tool, hop, w}
+			path = &pathToTool{path.tool, hop, path}
 		}
 		if v.first == nil {
-			v.first, v.fields = w, map[string]*way{}
+			v.first, v.fields = path, map[string]*pathToTool{}
 		}
-		v.fields[field], queue = w, append(queue, part{v, field})
+		v.fields[field] = path
+		queue = append(queue, part{v, field})
 	}
 	for _, tool := range tools {
 		if acts(tool) {
-			use(&r.workOf(tool).args, whole, &way{tool: tool}, "")
+			use(&g.valuesOf(tool).args, wholeValue, &pathToTool{tool: tool}, "")
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -193,7 +194,7 @@ func (r *reach) search(tools []*ir.Tool) {
 			if s.copied {
 				s.field = used.field
 			}
-			if s.into == whole || used.field == whole || s.into == used.field {
+			if s.into == wholeValue || used.field == wholeValue || s.into == used.field {
 				use(s.of, s.field, used.fields[used.field], s.via)
 			}
 		}
@@ -244,35 +245,35 @@ func (v *value) computedBy(e *ir.Expr, into, role string, at site) {
 }
 
 func (v *value) decidedBy(condition *ir.Expr, at site) {
-	v.computedBy(condition, whole, "the condition %s", at)
+	v.computedBy(condition, wholeValue, "the condition %s", at)
 }
 
-func (w *work) addConfirm(confirm ir.Confirm, at site) {
-	w.runs.computedBy(confirm.When, whole, "confirm when %s", at)
+func (call *callValues) addConfirm(confirm ir.Confirm, at site) {
+	call.runs.computedBy(confirm.When, wholeValue, "confirm when %s", at)
 }
 
 // addArguments adds the arguments of a call or of a sub-tree. Those that no pin gives are the caller's own choice.
-func (r *reach) addArguments(w *work, callee string, params *ir.Type, pins []ir.Pin, at site) {
-	w.args.copies(r.declared(params))
-	w.args.dependsOn(&w.runs, "")
+func (g *valueGraph) addArguments(call *callValues, callee string, params *ir.Type, pins []ir.Pin, at site) {
+	call.args.copies(g.declared(params))
+	call.args.dependsOn(&call.runs, "")
 	for _, pin := range pins {
 		if len(pin.Value.Reads) == 0 {
 			continue
 		}
 		role := "%s as " + pin.Field.Outside + " of " + callee
-		w.args.computedBy(pin.Value, pin.Field.Outside, role, at)
+		call.args.computedBy(pin.Value, pin.Field.Outside, role, at)
 		// Nobody can pick another value for a pin, so its parameter's type is a condition on going on.
-		w.runs.sources = append(w.runs.sources, r.check(callee, params, pin, at))
-		if r.types.mayRefuse(pin) {
-			w.runs.computedBy(pin.Value, whole, role, at)
+		call.runs.sources = append(call.runs.sources, g.check(callee, params, pin, at))
+		if g.types.mayRefuse(pin) {
+			call.runs.computedBy(pin.Value, wholeValue, role, at)
 		}
 	}
 }
 
 // check is the test of a pin's value against its parameter's type.
-func (r *reach) check(callee string, params *ir.Type, pin ir.Pin, at site) source {
+func (g *valueGraph) check(callee string, params *ir.Type, pin ir.Pin, at site) source {
 	via := "the check of " + quote(pin.Value.Source) + " by " + callee + " in " + at.name
-	return source{of: r.declared(params), field: pin.Field.Outside, via: via}
+	return source{of: g.declared(params), field: pin.Field.Outside, via: via}
 }
 
 func (t *types) mayRefuse(pin ir.Pin) bool {
@@ -280,29 +281,29 @@ func (t *types) mayRefuse(pin ir.Pin) bool {
 }
 
 // addCall joins one call to what all the calls of its tool share.
-func (r *reach) addCall(w *work, tool *ir.Tool, pins []ir.Pin, confirm ir.Confirm, at site) {
-	r.addArguments(w, tool.Outside, tool.Params, pins, at)
-	w.addConfirm(confirm, site{name: at.name, find: func(place ir.Place) *value {
+func (g *valueGraph) addCall(call *callValues, tool *ir.Tool, pins []ir.Pin, confirm ir.Confirm, at site) {
+	g.addArguments(call, tool.Outside, tool.Params, pins, at)
+	call.addConfirm(confirm, site{name: at.name, find: func(place ir.Place) *value {
 		if place.Kind == ir.InArgs {
-			return &w.args
+			return &call.args
 		}
 		return at.find(place)
 	}})
-	shared := r.workOf(tool)
-	shared.args.copies(&w.args)
-	w.out.copies(&shared.out)
+	shared := g.valuesOf(tool)
+	shared.args.copies(&call.args)
+	call.out.copies(&shared.out)
 	if tool.Flow == nil {
 		// Other arguments look up other records. Only of a flow is it known which of them its result depends on.
-		w.out.dependsOn(&w.args, "the result of "+tool.Outside)
+		call.out.dependsOn(&call.args, "the result of "+tool.Outside)
 	}
 	if tool.Composite() {
-		shared.runs.dependsOn(&w.runs, "")
-		w.succeeds.dependsOn(&shared.succeeds, "the success of "+tool.Outside)
+		shared.runs.dependsOn(&call.runs, "")
+		call.succeeds.dependsOn(&shared.succeeds, "the success of "+tool.Outside)
 	}
 }
 
-// link says that a result takes a success, and that a success takes a run.
-func (w *work) link() {
-	w.out.dependsOn(&w.succeeds, "")
-	w.succeeds.dependsOn(&w.runs, "")
+// link records that there is a result only after a success, and a success only after a run.
+func (call *callValues) link() {
+	call.out.dependsOn(&call.succeeds, "")
+	call.succeeds.dependsOn(&call.runs, "")
 }

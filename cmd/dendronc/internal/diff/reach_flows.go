@@ -14,94 +14,94 @@ type flowScope struct {
 	args  *value // the flow's arguments, or what the nearest `with` gathers
 }
 
-func (r *reach) addFlow(tool *ir.Tool) {
-	w := r.workOf(tool)
-	body := r.addBlock(tool.Flow.Body, flowScope{flow: tool, args: &w.args}, &w.runs, nil)
-	w.out.copies(&body.out)
-	w.succeeds.dependsOn(&body.succeeds, "")
+func (g *valueGraph) addFlow(tool *ir.Tool) {
+	call := g.valuesOf(tool)
+	body := g.addBlock(tool.Flow.Body, flowScope{flow: tool, args: &call.args}, &call.runs, nil)
+	call.out.copies(&body.out)
+	call.succeeds.dependsOn(&body.succeeds, "")
 }
 
 // addBlock adds a block that runs when opened says so. Bound is the value of its item, or of its `err`.
-func (r *reach) addBlock(block *ir.FlowBlock, outer flowScope, opened, bound *value) *work {
+func (g *valueGraph) addBlock(block *ir.FlowBlock, outer flowScope, opened, bound *value) *callValues {
 	scope := flowScope{flow: outer.flow, outer: &outer, names: map[string]*value{block.Binds: bound}, args: outer.args}
 	for _, node := range block.Nodes {
 		if !node.Unnamed {
-			scope.names[node.Name] = &r.workOf(node).out
+			scope.names[node.Name] = &g.valuesOf(node).out
 		}
 	}
-	w := r.workOf(block)
-	w.out.copies(&r.workOf(block.Result).out)
+	call := g.valuesOf(block)
+	call.out.copies(&g.valuesOf(block.Result).out)
 	for _, node := range block.Nodes {
-		r.workOf(node).runs.dependsOn(opened, "")
-		w.succeeds.dependsOn(&r.workOf(node).succeeds, "")
-		r.addNode(node, scope)
+		g.valuesOf(node).runs.dependsOn(opened, "")
+		call.succeeds.dependsOn(&g.valuesOf(node).succeeds, "")
+		g.addNode(node, scope)
 	}
-	return w
+	return call
 }
 
-func (r *reach) addNode(node *ir.FlowNode, scope flowScope) {
-	w, at := r.workOf(node), r.flowSite(scope)
-	w.link()
-	w.runs.decidedBy(node.When, at)
+func (g *valueGraph) addNode(node *ir.FlowNode, scope flowScope) {
+	call, at := g.valuesOf(node), g.flowSite(scope)
+	call.link()
+	call.runs.decidedBy(node.When, at)
 	for _, need := range node.Needs {
-		w.runs.dependsOn(&r.workOf(need).succeeds, "the wait for "+need.Name+" in "+at.name)
+		call.runs.dependsOn(&g.valuesOf(need).succeeds, "the wait for "+need.Name+" in "+at.name)
 	}
 	if node.Gathers {
 		scope.args = &value{}
 		for _, input := range node.With {
 			scope.args.computedBy(input.Value, input.Field.Outside, "with %s", at)
 		}
-		at = r.flowSite(scope)
+		at = g.flowSite(scope)
 	}
 	if node.Tool != nil {
-		r.addFlowCall(w, node, at)
+		g.addFlowCall(call, node, at)
 	}
 
 	computed := &value{} // the node's own expression, which for an each gives the items
-	computed.computedBy(node.Value, whole, "the value %s", at)
-	w.out.dependsOn(computed, "")
+	computed.computedBy(node.Value, wholeValue, "the value %s", at)
+	call.out.dependsOn(computed, "")
 	if node.Value != nil && node.Value.CanFail {
-		w.succeeds.dependsOn(computed, "")
+		call.succeeds.dependsOn(computed, "")
 	}
-	addInner := func(block *ir.FlowBlock, opened, bound *value) *work {
-		inner := r.addBlock(block, scope, opened, bound)
-		w.succeeds.dependsOn(&inner.succeeds, "")
+	addInner := func(block *ir.FlowBlock, opened, bound *value) *callValues {
+		inner := g.addBlock(block, scope, opened, bound)
+		call.succeeds.dependsOn(&inner.succeeds, "")
 		return inner
 	}
 	// An arm runs if its condition holds and none before it does.
-	earlier := &w.runs
+	earlier := &call.runs
 	for _, arm := range node.Arms {
 		taken := &value{}
 		taken.dependsOn(earlier, "")
 		taken.decidedBy(arm.When, at)
-		w.out.copies(&addInner(arm.Body, taken, nil).out)
+		call.out.copies(&addInner(arm.Body, taken, nil).out)
 		earlier = taken
 	}
 	if node.Body != nil {
-		computed.dependsOn(&w.runs, "")
-		w.out.dependsOn(&addInner(node.Body, computed, computed).out, "")
+		computed.dependsOn(&call.runs, "")
+		call.out.dependsOn(&addInner(node.Body, computed, computed).out, "")
 	}
 	if node.OnError != nil {
 		failure := &value{}
-		failure.dependsOn(&w.succeeds, "")
-		failure.dependsOn(&w.args, "")
-		w.out.copies(&addInner(node.OnError, &w.succeeds, failure).out)
+		failure.dependsOn(&call.succeeds, "")
+		failure.dependsOn(&call.args, "")
+		call.out.copies(&addInner(node.OnError, &call.succeeds, failure).out)
 	}
 }
 
-func (r *reach) addFlowCall(w *work, node *ir.FlowNode, at site) {
-	r.addCall(w, node.Tool, node.Args, node.Tool.Confirm, at)
+func (g *valueGraph) addFlowCall(call *callValues, node *ir.FlowNode, at site) {
+	g.addCall(call, node.Tool, node.Args, node.Tool.Confirm, at)
 	// A refused call ends the flow, so its check also keeps a value from the nodes that do not wait for it.
 	for _, pin := range node.Args {
 		for read, field := range at.reads(pin.Value) {
-			check := r.check(node.Tool.Outside, node.Tool.Params, pin, at)
+			check := g.check(node.Tool.Outside, node.Tool.Params, pin, at)
 			check.into = field
 			read.sources = append(read.sources, check)
 		}
 	}
 }
 
-func (r *reach) flowSite(scope flowScope) site {
+func (g *valueGraph) flowSite(scope flowScope) site {
 	return site{name: "flow " + scope.flow.Outside, find: func(place ir.Place) *value {
 		if place.Kind == ir.InArgs {
 			return scope.args
@@ -110,6 +110,6 @@ func (r *reach) flowSite(scope flowScope) site {
 		for in := &scope; in != nil && named == nil; in = in.outer {
 			named = in.names[place.Var]
 		}
-		return cmp.Or(named, &r.workOf(scope.flow).args)
+		return cmp.Or(named, &g.valuesOf(scope.flow).args)
 	}}
 }

@@ -12,12 +12,12 @@ import (
 
 // treeValues is the part of the graph for one tree, with its sub-trees copied in.
 type treeValues struct {
-	*reach
+	*valueGraph
 	tree      *tables.Tree
 	name      string
-	nodes     []work
+	nodes     []callValues
 	facts     []value
-	writers   map[variable]*written
+	writers   map[variable]*variableWriters
 	variables map[variable]*value
 
 	finishes value // whether the walk may finish
@@ -25,34 +25,34 @@ type treeValues struct {
 	inScope  value // whether the walk keeps its standing steps
 }
 
-func (r *reach) addTree(tree *tables.Tree) *treeValues {
+func (g *valueGraph) addTree(tree *tables.Tree) *treeValues {
 	t := &treeValues{
-		reach: r, tree: tree, nodes: make([]work, len(tree.Nodes)), facts: make([]value, len(tree.Table.Facts)),
+		valueGraph: g, tree: tree, nodes: make([]callValues, len(tree.Nodes)), facts: make([]value, len(tree.Table.Facts)),
 		writers: writersOf(tree.Table), variables: map[variable]*value{},
 	}
 	t.name = tree.Source.Name
 	if !strings.HasPrefix(t.name, "agent ") { // as the tree that is made of an agent's tools line is called
 		t.name = "tree " + t.name
 	}
-	t.nodes[0].args.copies(r.declared(tree.Source.Params))
+	t.nodes[0].args.copies(g.declared(tree.Source.Params))
 	for n := range int32(len(tree.Nodes)) {
-		node, row, w := tree.Nodes[n], &tree.Table.Nodes[n], &t.nodes[n]
-		w.link()
+		node, row, call := tree.Nodes[n], &tree.Table.Nodes[n], &t.nodes[n]
+		call.link()
 		switch {
 		case node.Tool != nil:
 			t.addStep(n)
 		case node.Callee != nil:
-			r.addArguments(w, "tree "+node.Callee.Name, node.Callee.Params, node.Pins, t.site(row.Parent))
+			g.addArguments(call, "tree "+node.Callee.Name, node.Callee.Params, node.Pins, t.site(row.Parent))
 		case gate.Ends(row):
-			t.finishes.dependsOn(&w.runs, "")
+			t.finishes.dependsOn(&call.runs, "")
 		}
 		for _, step := range row.Always {
-			t.nodes[step].runs.dependsOn(&w.succeeds, "")
+			t.nodes[step].runs.dependsOn(&call.succeeds, "")
 		}
 		conditions := t.addBranches(n, row.Branches)
 		t.addBranches(n, row.OnError)
 		for _, fact := range row.Sets {
-			t.facts[fact].dependsOn(&w.succeeds, "")
+			t.facts[fact].dependsOn(&call.succeeds, "")
 			if tree.Table.Facts[fact].Label != "" {
 				t.facts[fact].dependsOn(conditions, "")
 			}
@@ -62,19 +62,19 @@ func (r *reach) addTree(tree *tables.Tree) *treeValues {
 }
 
 func (t *treeValues) addStep(n int32) {
-	node, w, at := t.tree.Nodes[n], &t.nodes[n], t.site(n)
-	t.addCall(w, node.Tool, node.Pins, *cmp.Or(node.Confirm, &node.Tool.Confirm), at)
+	node, call, at := t.tree.Nodes[n], &t.nodes[n], t.site(n)
+	t.addCall(call, node.Tool, node.Pins, *cmp.Or(node.Confirm, &node.Tool.Confirm), at)
 	for _, require := range node.Requires {
-		w.runs.computedBy(require.When, whole, "require %s", at)
+		call.runs.computedBy(require.When, wholeValue, "require %s", at)
 	}
 	for _, need := range t.tree.Table.Nodes[n].Needs {
 		for _, fact := range need.Facts {
-			w.runs.dependsOn(&t.facts[fact], "needs "+quote(need.Source))
+			call.runs.dependsOn(&t.facts[fact], "needs "+quote(need.Source))
 		}
 	}
-	w.runs.dependsOn(&t.stays, "")
+	call.runs.dependsOn(&t.stays, "")
 	if node.Standing {
-		w.runs.dependsOn(&t.inScope, "")
+		call.runs.dependsOn(&t.inScope, "")
 	}
 }
 
@@ -136,11 +136,11 @@ func (t *treeValues) site(n int32) site {
 }
 
 // at returns one part of a call. A failure's message stands for the arguments, which it may quote.
-func (w *work) at(place ir.PlaceKind) *value {
+func (call *callValues) at(place ir.PlaceKind) *value {
 	if place == ir.InOut {
-		return &w.out
+		return &call.out
 	}
-	return &w.args
+	return &call.args
 }
 
 func (t *treeValues) variable(name variable) *value {
@@ -149,7 +149,7 @@ func (t *treeValues) variable(name variable) *value {
 	}
 	v := &value{}
 	t.variables[name] = v
-	writers := cmp.Or(t.writers[name], &written{})
+	writers := cmp.Or(t.writers[name], &variableWriters{})
 	for _, step := range writers.steps {
 		v.copies(t.nodes[step].at(writers.place))
 		if writers.part == table.KeepCalls {
@@ -160,14 +160,14 @@ func (t *treeValues) variable(name variable) *value {
 }
 
 // addAgent joins an agent's calls to the tree that it walks.
-func (r *reach) addAgent(tool *ir.Tool, t *treeValues) {
-	w, body := r.workOf(tool), &t.nodes[0]
-	body.runs.dependsOn(&w.runs, "")
-	w.succeeds.dependsOn(&t.finishes, "")
+func (g *valueGraph) addAgent(tool *ir.Tool, t *treeValues) {
+	call, body := g.valuesOf(tool), &t.nodes[0]
+	body.runs.dependsOn(&call.runs, "")
+	call.succeeds.dependsOn(&t.finishes, "")
 	if !tool.Agent.Uses {
-		body.args.copies(&w.args)
+		body.args.copies(&call.args)
 		return
 	}
-	at := site{name: "agent " + tool.Outside, find: func(ir.Place) *value { return &w.args }}
-	r.addArguments(body, t.name, t.tree.Source.Params, tool.Agent.TreeArgs, at)
+	at := site{name: "agent " + tool.Outside, find: func(ir.Place) *value { return &call.args }}
+	g.addArguments(body, t.name, t.tree.Source.Params, tool.Agent.TreeArgs, at)
 }

@@ -8,29 +8,29 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// rules compares needs and assertions by the calls that meet and withdraw them.
-type rules struct {
+// ruleComparison compares needs and assertions by the calls that meet and withdraw them.
+type ruleComparison struct {
 	m        *matcher
-	old, new *history
+	old, new *factHistory
 	known    map[implication]bool
 }
 
-// history says which pairs set and clear each of one version's facts.
-type history struct {
-	*side
+// factHistory says which pairs set and clear each of one version's facts.
+type factHistory struct {
+	*treeVersion
 	program      *compiler.Program
 	version      int // the index of its labels
 	sets, clears [][]int
 }
 
 type implication struct {
-	from           *history
+	from           *factHistory
 	fact, followed int32
 }
 
-func newRules(m *matcher) *rules {
-	of := func(s *side, program *compiler.Program, version int) *history {
-		h := &history{s, program, version, make([][]int, len(s.Table.Facts)), make([][]int, len(s.Table.Facts))}
+func newRuleComparison(m *matcher) *ruleComparison {
+	of := func(s *treeVersion, program *compiler.Program, version int) *factHistory {
+		h := &factHistory{s, program, version, make([][]int, len(s.Table.Facts)), make([][]int, len(s.Table.Facts))}
 		for id, p := range m.pairs {
 			node := &s.Table.Nodes[[...]int32{p.old, p.new}[version]]
 			for _, fact := range node.Sets {
@@ -42,17 +42,17 @@ func newRules(m *matcher) *rules {
 		}
 		return h
 	}
-	return &rules{m, of(m.old, m.before, 0), of(m.new, m.after, 1), map[implication]bool{}}
+	return &ruleComparison{m, of(m.old, m.before, 0), of(m.new, m.after, 1), map[implication]bool{}}
 }
 
 // follows reports whether need b of one version is met whenever need a of the other is.
-func (r *rules) follows(from *history, a *table.Need, to *history, b *table.Need) bool {
+func (r *ruleComparison) follows(from *factHistory, a *table.Need, to *factHistory, b *table.Need) bool {
 	return !slices.ContainsFunc(a.Facts, func(fact int32) bool {
 		return len(from.sets[fact]) > 0 && !slices.ContainsFunc(b.Facts, func(other int32) bool { return r.factFollows(from, fact, to, other) })
 	})
 }
 
-func (r *rules) factFollows(from *history, a int32, to *history, b int32) bool {
+func (r *ruleComparison) factFollows(from *factHistory, a int32, to *factHistory, b int32) bool {
 	key := implication{from, a, b}
 	if follows, ok := r.known[key]; ok {
 		return follows
@@ -62,14 +62,14 @@ func (r *rules) factFollows(from *history, a int32, to *history, b int32) bool {
 	return r.known[key]
 }
 
-func (h *history) setsWhen(id int, fact int32) cond {
+func (h *factHistory) setsWhen(id int, fact int32) cond {
 	if label := h.Table.Facts[fact].Label; label != "" {
 		return h.m.or(h.m.labels[h.m.pairs[id]][h.version][label]...)
 	}
 	return always
 }
 
-func (r *rules) compareNeeds(g guards) {
+func (r *ruleComparison) compareNeeds(g guardComparison) {
 	before, after := r.old.Table.Nodes[g.old].Needs, r.new.Table.Nodes[g.new].Needs
 	weaker := false
 	for _, a := range before {
@@ -91,7 +91,7 @@ func (r *rules) compareNeeds(g guards) {
 }
 
 // compareAssertions goes by tools as well as steps, since an assertion also binds branches that are learned later.
-func (r *rules) compareAssertions() {
+func (r *ruleComparison) compareAssertions() {
 	bySource := map[string][]int{}
 	for j, b := range r.new.Assertions {
 		bySource[b.Source] = append(bySource[b.Source], j)
@@ -106,18 +106,18 @@ func (r *rules) compareAssertions() {
 			upheld = r.upholds(j, i)
 		}
 		if !upheld {
-			r.m.at(a.Span).say(Widening, "the assertion %s was removed or weakened", quote(a.Source))
+			r.m.at(a.Span).report(Widening, "the assertion %s was removed or weakened", quote(a.Source))
 		}
 	}
 	for j, b := range r.new.Assertions {
 		if !kept[j] {
-			r.m.at(b.Span).say(Safe, "the assertion %s is new", quote(b.Source))
+			r.m.at(b.Span).report(Safe, "the assertion %s is new", quote(b.Source))
 		}
 	}
 }
 
 // upholds reports whether new assertion j rules out all that old assertion i did.
-func (r *rules) upholds(j, i int) bool {
+func (r *ruleComparison) upholds(j, i int) bool {
 	a, b := r.old.Assertions[i], r.new.Assertions[j]
 	was, is := &r.old.Table.Assertions[i], &r.new.Table.Assertions[j]
 	if a.Kind != b.Kind || !r.within(r.old, a.Subject, r.new, b.Subject) {
@@ -139,7 +139,7 @@ func (r *rules) upholds(j, i int) bool {
 }
 
 // within reports whether a selector picks every tool that one of the other version does, and that still exists.
-func (r *rules) within(from *history, part ir.Selector, to *history, whole ir.Selector) bool {
+func (r *ruleComparison) within(from *factHistory, part ir.Selector, to *factHistory, whole ir.Selector) bool {
 	if whole.All {
 		return true
 	}
@@ -152,7 +152,7 @@ func (r *rules) within(from *history, part ir.Selector, to *history, whole ir.Se
 	})
 }
 
-func (h *history) picks(s ir.Selector) []*ir.Tool {
+func (h *factHistory) picks(s ir.Selector) []*ir.Tool {
 	tools := slices.Clone(s.Tools)
 	for i := 0; (s.All || len(s.Tags) > 0) && i < len(h.program.Tools); i++ {
 		if tool := h.program.Tools[i]; s.All || slices.ContainsFunc(tool.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) }) {

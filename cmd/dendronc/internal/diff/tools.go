@@ -30,29 +30,28 @@ func (d *differ) compareTools() {
 	}
 	gone := func(a *ir.Tool) {
 		if b := bySource[a.Name]; b != nil {
-			d.aboutTool(a).at(b.Span).say(Breaking, "its outside name is now %q", b.Outside)
+			d.aboutTool(a).at(b.Span).report(Breaking, "its outside name is now %q", b.Outside)
 		} else {
-			d.aboutTool(a).say(Breaking, "removed")
+			d.aboutTool(a).report(Breaking, "removed")
 		}
 	}
-	match(d.before.Tools, d.after.Tools, outsideName, gone, d.compareTool, func(b *ir.Tool) { d.aboutTool(b).say(Safe, "added") })
+	pairByKey(d.before.Tools, d.after.Tools, outsideName, gone, d.compareTool, func(b *ir.Tool) { d.aboutTool(b).report(Safe, "added") })
 	if reordered(d.before.Tools, d.after.Tools, outsideName) {
-		d.about("package "+d.after.Package.Name, grammar.Span{}).say(Wording, "the tools are in another order, which resets a provider's prompt cache")
+		d.about("package "+d.after.Package.Name, grammar.Span{}).report(Wording, "the tools are in another order, which resets a provider's prompt cache")
 	}
 }
 
 func (d *differ) compareTool(a, b *ir.Tool) {
-	if d.toolPairs[[2]*ir.Tool{a, b}] {
+	if !d.firstTime([2]*ir.Tool{a, b}) {
 		return
 	}
-	d.toolPairs[[2]*ir.Tool{a, b}] = true
 	r := d.aboutTool(b)
 	r.compareWords(a, b)
 	r.compareParams(a.Params, b.Params)
-	calls := d.reach.workOf(b)
-	result := r.following(calls.out.uses)
+	calls := d.values.valuesOf(b)
+	result := r.withInfluence(calls.out.influence)
 	if (a.Result == nil) != (b.Result == nil) {
-		result.sayNewValues(Breaking, "the result changed from %s to %s", resultText(a), resultText(b))
+		result.reportNewValues(Breaking, "the result changed from %s to %s", resultText(a), resultText(b))
 	} else if a.Result != nil {
 		result.compareType(a.Result, b.Result, output, "result")
 	}
@@ -63,11 +62,11 @@ func (d *differ) compareTool(a, b *ir.Tool) {
 			return l.approval(c, func(e *ir.Expr) *ir.Term { return rewrite(e.Tree, ownCall(b)) })
 		}
 		if class, message := l.compareApprovals(asks(a.Confirm), asks(b.Confirm)); message != "" {
-			r.say(class, "%s", message)
+			r.report(class, "%s", message)
 		}
 	}
 	// Whatever else carries a tool out takes its arguments and gives its result.
-	r = r.following(calls.uses())
+	r = r.withInfluence(calls.influence())
 	r.compareVia(a, b)
 	r.compareCalls(a, b)
 	switch {
@@ -76,7 +75,7 @@ func (d *differ) compareTool(a, b *ir.Tool) {
 	case a.Flow != nil && b.Flow != nil:
 		r.compareFlow(a.Flow.Body, b.Flow.Body)
 	case a.Composite() || b.Composite():
-		r.sayNewValues(Breaking, "it is now carried out in another way")
+		r.reportNewValues(Breaking, "it is now carried out in another way")
 	}
 }
 
@@ -89,40 +88,40 @@ func resultText(tool *ir.Tool) string {
 
 func (r reporter) compareWords(a, b *ir.Tool) {
 	if a.Name != b.Name {
-		r.say(Safe, "renamed from %s to %s in the source and in Go; its outside name stays", a.Name, b.Name)
+		r.report(Safe, "renamed from %s to %s in the source and in Go; its outside name stays", a.Name, b.Name)
 	}
 	if was, is := cmp.Or(a.Alias, a.Outside), cmp.Or(b.Alias, b.Outside); was != is {
-		r.say(Breaking, "a model now calls it %s, not %s", is, was)
+		r.report(Breaking, "a model now calls it %s, not %s", is, was)
 	}
 	if a.Doc != b.Doc {
-		r.say(Wording, "the description changed")
+		r.report(Wording, "the description changed")
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(a.Tags)), slices.Sorted(slices.Values(b.Tags))) {
-		r.say(Wording, "the tags changed from %q to %q", a.Tags, b.Tags)
+		r.report(Wording, "the tags changed from %q to %q", a.Tags, b.Tags)
 	}
 	if !slices.Equal(a.Examples, b.Examples) {
-		r.say(Wording, "the examples changed")
+		r.report(Wording, "the examples changed")
 	}
 	if !slices.Equal(a.Notes, b.Notes) {
-		r.say(Wording, "the notes changed")
+		r.report(Wording, "the notes changed")
 	}
 }
 
 func (r reporter) compareEffects(a, b *ir.Tool) {
 	switch repeatable := b.ReadOnly || b.Idempotent; {
 	case a.ReadOnly && !b.ReadOnly:
-		r.say(Breaking, "no longer readonly")
+		r.report(Breaking, "no longer readonly")
 	case a.Idempotent && !repeatable:
-		r.say(Breaking, "no longer idempotent")
+		r.report(Breaking, "no longer idempotent")
 	case !a.ReadOnly && b.ReadOnly:
-		r.say(Widening, "now readonly, so it may be repeated after an unknown outcome, and a client may run it unasked")
+		r.report(Widening, "now readonly, so it may be repeated after an unknown outcome, and a client may run it unasked")
 	case !a.ReadOnly && !a.Idempotent && repeatable:
-		r.say(Widening, "now idempotent, so it may be repeated after an unknown outcome")
+		r.report(Widening, "now idempotent, so it may be repeated after an unknown outcome")
 	}
 	if a.Destructive && !b.Destructive {
-		r.say(Widening, "no longer marked destructive, so a client may not warn of it")
+		r.report(Widening, "no longer marked destructive, so a client may not warn of it")
 	} else if b.Destructive && !a.Destructive {
-		r.say(Safe, "now marked destructive")
+		r.report(Safe, "now marked destructive")
 	}
 	if a.Timeout != b.Timeout {
 		// What no time-out means is up to the caller, so only two that are given can be ordered.
@@ -130,7 +129,7 @@ func (r reporter) compareEffects(a, b *ir.Tool) {
 		if a.Timeout != 0 && b.Timeout > a.Timeout {
 			class = Safe
 		}
-		r.say(class, "the time-out changed from %v to %v", orDefault(a.Timeout), orDefault(b.Timeout))
+		r.report(class, "the time-out changed from %v to %v", orDefault(a.Timeout), orDefault(b.Timeout))
 	}
 }
 
@@ -153,20 +152,18 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 	case was == nil && is == nil:
 		return
 	case was == nil:
-		r.sayNewValues(Breaking, "its calls now go to %s, not to Go", is.Backend.Name)
+		r.reportNewValues(Breaking, "its calls now go to %s, not to Go", is.Backend.Name)
 		return
 	case is == nil:
-		r.sayNewValues(Breaking, "its calls now go to Go, not to %s", was.Backend.Name)
+		r.reportNewValues(Breaking, "its calls now go to Go, not to %s", was.Backend.Name)
 		return
 	}
 	if !sameBackend(was.Backend, is.Backend) {
-		visit := backendVisit{is.Backend, r.uses.first != nil}
 		// Settings can hold secrets, so their values are not shown.
 		if was.Backend.Name != is.Backend.Name {
-			r.sayNewValues(Breaking, "its calls now go to %s, not to %s", is.Backend.Name, was.Backend.Name)
-		} else if !r.backends[visit] {
-			r.backends[visit] = true
-			r.about("back end "+is.Backend.Name, r.span).following(r.uses).sayNewValues(Breaking, "its address, command, headers or environment changed")
+			r.reportNewValues(Breaking, "its calls now go to %s, not to %s", is.Backend.Name, was.Backend.Name)
+		} else if r.firstTime(backendVisit{is.Backend, r.influence.first != nil}) {
+			r.about("back end "+is.Backend.Name, r.span).withInfluence(r.influence).reportNewValues(Breaking, "its address, command, headers or environment changed")
 		}
 	}
 	routes := [2]table.Via{*was, *is}
@@ -174,7 +171,7 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 		routes[i].Backend, routes[i].Places = nil, nil
 	}
 	if !reflect.DeepEqual(routes[0], routes[1]) {
-		r.sayNewValues(Breaking, "it calls something else on %s", is.Backend.Name)
+		r.reportNewValues(Breaking, "it calls something else on %s", is.Backend.Name)
 	}
 	places := map[string]table.Place{}
 	for i, place := range was.Places {
@@ -183,7 +180,7 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 	for i, place := range is.Places {
 		field := b.Params.Underlying().Fields[i]
 		if earlier, ok := places[field.Outside]; ok && earlier != place {
-			r.at(field.Span).sayNewValues(Breaking, "%s goes in another part of the request", field.Outside)
+			r.at(field.Span).reportNewValues(Breaking, "%s goes in another part of the request", field.Outside)
 		}
 	}
 }

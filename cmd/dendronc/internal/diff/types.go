@@ -41,20 +41,22 @@ func (e effect) class(r role) Class {
 	return Safe
 }
 
-// level is the comparison of two types, down to the parts that correspond.
-type level struct {
+// typeComparison compares the top level of two types, and lists the parts below it that correspond.
+type typeComparison struct {
 	*types
 	role   role
 	deltas []delta
 	parts  []part
 }
 
+// delta is one difference at the top level of two types.
 type delta struct {
 	effect
 	field, text string
 	span        grammar.Span
 }
 
+// part is a pair of corresponding fields, items or variants, which are still to be compared.
 type part struct {
 	a, b *ir.Type
 	path string
@@ -82,20 +84,21 @@ func (t *types) fits(a, b *ir.Type, r role) bool {
 		return fits
 	}
 	mark := len(t.assumed)
-	t.fitting[key], t.assumed = true, append(t.assumed, key)
+	t.fitting[key] = true
+	t.assumed = append(t.assumed, key)
 	l := t.compare(a, b, r)
 	if !slices.ContainsFunc(l.deltas, func(d delta) bool { return d.effect&narrows != 0 }) &&
 		!slices.ContainsFunc(l.parts, func(p part) bool { return !t.fits(p.a, p.b, r) }) {
 		return true
 	}
-	for _, rested := range t.assumed[mark:] {
-		delete(t.fitting, rested)
+	for _, assumption := range t.assumed[mark:] {
+		delete(t.fitting, assumption)
 	}
 	t.fitting[key], t.assumed = false, t.assumed[:mark]
 	return false
 }
 
-// bare looks through names that add nothing.
+// bare follows a type's name to its definition, unless the mention adds a @schema.
 func bare(t *ir.Type) *ir.Type {
 	for t.Kind == ir.Named && t.Limits.Schema == "" {
 		t = t.Decl.Type
@@ -104,9 +107,9 @@ func bare(t *ir.Type) *ir.Type {
 }
 
 type namedVisit struct {
-	a, b any
-	role role
-	uses string
+	a, b      any
+	role      role
+	influence string
 }
 
 // identity is equal for the plain mentions of one named type.
@@ -119,28 +122,24 @@ func identity(t *ir.Type) any {
 
 // compareParams compares the parameters of a tool or a tree.
 func (r reporter) compareParams(a, b *ir.Type) {
-	r.following(r.reach.declared(b).uses).compareType(a, b, input, "")
+	r.withInfluence(r.values.declared(b).influence).compareType(a, b, input, "")
 }
 
 // compareType reports a named type's changes under the first subject that has it. It does so once for each role, and
 // again where other parts of the type reach a tool that is not readonly.
 func (r reporter) compareType(a, b *ir.Type, as role, path string) {
-	if a.Kind == ir.Named || b.Kind == ir.Named {
-		visit := namedVisit{identity(a), identity(b), as, r.uses.key()}
-		if r.visited[visit] {
-			return
-		}
-		r.visited[visit] = true
+	if (a.Kind == ir.Named || b.Kind == ir.Named) && !r.firstTime(namedVisit{identity(a), identity(b), as, r.influence.key()}) {
+		return
 	}
 	if b.Kind == ir.Named && a.Kind == ir.Named {
 		r.user = cmp.Or(r.user, r.subject)
 		r.subject, path = "type "+b.Decl.Name+", in "+r.user, ""
 		r = r.at(b.Decl.Span)
 		if a.Decl.Doc != b.Decl.Doc {
-			r.say(Wording, "the description changed")
+			r.report(Wording, "the description changed")
 		}
 		if a.Decl.Name != b.Decl.Name {
-			r.say(Wording, "renamed from %s", a.Decl.Name)
+			r.report(Wording, "renamed from %s", a.Decl.Name)
 		}
 	}
 	l := r.types.compare(a, b, as)
@@ -149,22 +148,22 @@ func (r reporter) compareType(a, b *ir.Type, as role, path string) {
 			d.text = brief(where) + ": " + d.text
 		}
 		if d.effect&widens != 0 {
-			r.at(d.span).following(r.uses.at(d.field)).sayNewValues(d.class(as), "%s", d.text)
+			r.at(d.span).withInfluence(r.influence.at(d.field)).reportNewValues(d.class(as), "%s", d.text)
 		} else {
-			r.at(d.span).say(d.class(as), "%s", d.text)
+			r.at(d.span).report(d.class(as), "%s", d.text)
 		}
 	}
 	for _, p := range l.parts {
-		r.at(p.span).following(r.uses.at(p.path)).compareType(p.a, p.b, as, path+p.path)
+		r.at(p.span).withInfluence(r.influence.at(p.path)).compareType(p.a, p.b, as, path+p.path)
 	}
 }
 
-func (l *level) note(e effect, format string, args ...any) {
+func (l *typeComparison) note(e effect, format string, args ...any) {
 	l.deltas = append(l.deltas, delta{effect: e, text: fmt.Sprintf(format, args...)})
 }
 
-func (t *types) compare(a, b *ir.Type, r role) *level {
-	l := &level{types: t, role: r}
+func (t *types) compare(a, b *ir.Type, r role) *typeComparison {
+	l := &typeComparison{types: t, role: r}
 	l.compareRule("@schema", outerSchemas(a), outerSchemas(b))
 	x, y := a.Underlying(), b.Underlying()
 	if x.Kind == ir.Int && y.Kind == ir.Float {
@@ -207,7 +206,7 @@ func variants(t *ir.Type) (all []*ir.Type) {
 	return all
 }
 
-func (l *level) compareVariants(a, b *ir.Type) {
+func (l *typeComparison) compareVariants(a, b *ir.Type) {
 	before, after := variants(a), variants(b)
 	counterparts := map[string][]*ir.Type{}
 	for _, v := range after {
@@ -217,7 +216,9 @@ func (l *level) compareVariants(a, b *ir.Type) {
 	for _, v := range before {
 		key := variantKey(v)
 		if left := counterparts[key]; len(left) > 0 && key != "" && (v != a || left[0] != b) {
-			l.parts, counterparts[key], matched[left[0]] = append(l.parts, part{a: v, b: left[0]}), left[1:], true
+			l.parts = append(l.parts, part{a: v, b: left[0]})
+			counterparts[key] = left[1:]
+			matched[left[0]] = true
 		} else {
 			l.noteLost(v, b, narrows, "%s is no longer allowed")
 		}
@@ -248,7 +249,7 @@ func variantKey(t *ir.Type) string {
 }
 
 // noteLost notes the values of a variant that another type does not admit.
-func (l *level) noteLost(variant, other *ir.Type, e effect, format string) {
+func (l *typeComparison) noteLost(variant, other *ir.Type, e effect, format string) {
 	if values := variant.Values(); values != nil {
 		listed := map[jsonv.Value]bool{}
 		for _, v := range variants(other) {
@@ -291,9 +292,9 @@ func members(variants []*ir.Type) (all []*ir.Member) {
 	return all
 }
 
-func (l *level) compareMembers(before, after []*ir.Member) {
+func (l *typeComparison) compareMembers(before, after []*ir.Member) {
 	name, ignore := func(m *ir.Member) string { return m.Outside }, func(*ir.Member) {}
-	match(before, after, name, ignore, func(a, b *ir.Member) {
+	pairByKey(before, after, name, ignore, func(a, b *ir.Member) {
 		if a.Doc != b.Doc {
 			l.note(rewords, "the description of %q changed", b.Outside)
 		}
@@ -303,7 +304,7 @@ func (l *level) compareMembers(before, after []*ir.Member) {
 	}
 }
 
-func (l *level) compareFields(a, b *ir.Type) {
+func (l *typeComparison) compareFields(a, b *ir.Type) {
 	note := func(f *ir.Field, e effect, format string, args ...any) {
 		l.deltas = append(l.deltas, delta{e, "." + f.Outside, fmt.Sprintf(format, args...), f.Span})
 	}
@@ -334,7 +335,7 @@ func (l *level) compareFields(a, b *ir.Type) {
 			note(f, widens, "added, and may be left out")
 		}
 	}
-	match(a.Fields, b.Fields, name, gone, func(x, y *ir.Field) {
+	pairByKey(a.Fields, b.Fields, name, gone, func(x, y *ir.Field) {
 		l.parts = append(l.parts, part{x.Type, y.Type, "." + y.Outside, y.Span})
 		switch {
 		case !x.Required() && y.Required():
@@ -344,7 +345,7 @@ func (l *level) compareFields(a, b *ir.Type) {
 		case x.Required() && y.Optional:
 			note(y, widens, "now optional")
 		case (x.Default == "") != (y.Default == "") || x.Default != "" && !jsonv.Equal(x.Default, y.Default):
-			note(y, redefines|widens, "the default changed from %s to %s", shown(x.Default), shown(y.Default))
+			note(y, redefines|widens, "the default changed from %s to %s", briefOrNone(x.Default), briefOrNone(y.Default))
 		case x.Optional != y.Optional && l.role != output:
 			note(y, redefines|widens, "whether a back end is sent the default has changed")
 		}
@@ -371,4 +372,4 @@ func (l *level) compareFields(a, b *ir.Type) {
 	}
 }
 
-func shown[T ~string](value T) string { return cmp.Or(brief(string(value)), "none") }
+func briefOrNone[T ~string](value T) string { return cmp.Or(brief(string(value)), "none") }

@@ -1,5 +1,8 @@
 // Package fetch gets a document to import from a file, a URL or an MCP server, and says where it came from in a
 // way that is safe to write into source. It is apart from package importer, which links no MCP SDK.
+//
+// File, Command and URL each return the document's bytes, and fill in the importer's options with what they learn of
+// its origin. A URL is tried first as a document, and then as an MCP server.
 package fetch
 
 import (

@@ -1,4 +1,6 @@
 // Package gitfs reads the files of a git revision, and leaves the work tree and the index alone.
+//
+// Open lists the revision once with "git ls-tree". Contents are then read on demand from one "git cat-file" process.
 package gitfs
 
 import (
@@ -90,7 +92,8 @@ func Open(dir, revision string) (*FS, error) {
 		about, name, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 {
 			e := entry{path.Base(name), fields[0], fields[2]}
-			f.entries[name], f.folders[path.Dir(name)] = e, append(f.folders[path.Dir(name)], e)
+			f.entries[name] = e
+			f.folders[path.Dir(name)] = append(f.folders[path.Dir(name)], e)
 		}
 	}
 	f.cmd = exec.Command("git", "cat-file", "--batch")

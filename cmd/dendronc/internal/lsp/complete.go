@@ -31,7 +31,7 @@ func (s *server) complete(params *parameters) []completionItem {
 	typed := rangeOf(grammar.Span{Source: source, Start: len(before), End: at.start})
 	at.start, at.end = len(before), len(before)+len(probe)
 
-	a, found := s.ask(at, before, after)
+	a, found := s.compileProbe(at, before, after)
 	if found == nil {
 		return items
 	}
@@ -62,8 +62,9 @@ func (s *server) complete(params *parameters) []completionItem {
 	return items
 }
 
-// ask compiles with the probe at a place, and returns the diagnostic that knows what could stand there.
-func (s *server) ask(at place, before, after string) (analysis, *diag.Diagnostic) {
+// compileProbe compiles with the probe between before and after, and returns the diagnostic that knows
+// what could stand there.
+func (s *server) compileProbe(at place, before, after string) (analysis, *diag.Diagnostic) {
 	for _, ending := range endings {
 		a := s.analyze(filepath.Dir(at.path), false, map[string]string{at.path: before + probe + ending + after})
 		unfinished := false

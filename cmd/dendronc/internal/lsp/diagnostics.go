@@ -12,11 +12,11 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 )
 
-// maxShown is for one file. An editor slows down with more, and nobody reads them.
+// maxShown limits the diagnostics of one file. An editor slows down with more, and nobody reads them.
 const maxShown = 1000
 
-// report is the latest diagnostics of a folder.
-type report struct {
+// folderReport is the latest diagnostics of a folder.
+type folderReport struct {
 	diags   diag.List
 	folders []string // its own, and those that it imports
 }
@@ -32,7 +32,7 @@ func (s *server) publish(ctx context.Context) {
 }
 
 func (s *server) diagnose() (messages []*fileDiagnostics) {
-	edited, reports := s.edited, map[string]*report{}
+	edited, reports := s.edited, map[string]*folderReport{}
 	s.edited = map[string]bool{}
 	var all diag.List
 	byFile := map[string][]diagnostic{}
@@ -45,12 +45,13 @@ func (s *server) diagnose() (messages []*fileDiagnostics) {
 		r := s.reports[dir]
 		if r == nil || slices.ContainsFunc(r.folders, func(folder string) bool { return edited[folder] }) {
 			a := s.analyze(dir, false, nil)
-			r = &report{diags: a.diags, folders: []string{dir}}
+			r = &folderReport{diags: a.diags, folders: []string{dir}}
 			for _, pkg := range a.packages() {
 				r.folders = append(r.folders, pkg.Dir)
 			}
 		}
-		reports[dir], all = r, append(all, r.diags...)
+		reports[dir] = r
+		all = append(all, r.diags...)
 	}
 	s.reports = reports
 
@@ -60,7 +61,8 @@ func (s *server) diagnose() (messages []*fileDiagnostics) {
 	clear(s.shown)
 	for _, d := range all.Sorted() {
 		if source := d.Span.Source; source != nil && len(byFile[source.Name]) < maxShown {
-			byFile[source.Name], s.shown[source.Name] = append(byFile[source.Name], s.convert(d)), struct{}{}
+			byFile[source.Name] = append(byFile[source.Name], s.convert(d))
+			s.shown[source.Name] = struct{}{}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(byFile)) {
@@ -123,7 +125,7 @@ func (s *server) quickFixes(params *parameters) []codeAction {
 	asked := place{path, offsetOf(doc.source, params.Range.Start), offsetOf(doc.source, params.Range.End)}
 	r := s.reports[filepath.Dir(path)]
 	if r == nil || len(s.edited) > 0 {
-		r = &report{diags: s.analyze(filepath.Dir(path), false, nil).diags}
+		r = &folderReport{diags: s.analyze(filepath.Dir(path), false, nil).diags}
 	}
 	for _, d := range r.diags {
 		if d.Fix == nil || !placeOf(d.Span).touches(asked) {

@@ -10,15 +10,15 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// card is what a hover shows.
-type card struct{ code, doc, cost string }
+// hoverText is what a hover shows.
+type hoverText struct{ code, doc, cost string }
 
 func (s *server) hover(params *parameters) *hover {
 	found, ok := s.symbolAt(params)
 	if !ok {
 		return nil
 	}
-	c := found.card()
+	c := found.hoverText()
 	if c.code == "" {
 		return nil
 	}
@@ -33,20 +33,20 @@ func (s *server) hover(params *parameters) *hover {
 	return &hover{Contents: markup{Kind: "markdown", Value: text}, Range: rangeOf(found.Span)}
 }
 
-func (found symbol) card() card {
+func (found symbol) hoverText() hoverText {
 	name := found.Span.Text()
 	for _, pkg := range found.packages() {
-		if c := found.cardIn(pkg); c.code != "" && found.Decl.Source != nil {
+		if c := found.hoverTextIn(pkg); c.code != "" && found.Decl.Source != nil {
 			return c
 		}
 	}
 	if found.Type != nil {
-		return card{code: name + ": " + found.Type.String()}
+		return hoverText{code: name + ": " + found.Type.String()}
 	}
-	return card{}
+	return hoverText{}
 }
 
-func (found symbol) cardIn(pkg *ir.Package) (c card) {
+func (found symbol) hoverTextIn(pkg *ir.Package) (c hoverText) {
 	var search func(t *ir.Type)
 	search = func(t *ir.Type) {
 		if t == nil {
@@ -55,13 +55,13 @@ func (found symbol) cardIn(pkg *ir.Package) (c card) {
 		for _, f := range t.Fields {
 			if f.Span == found.Decl {
 				record := (&ir.Type{Kind: ir.Record, Fields: []*ir.Field{f}}).String()
-				c = card{code: strings.TrimSpace(record[1 : len(record)-1]), doc: f.Doc}
+				c = hoverText{code: strings.TrimSpace(record[1 : len(record)-1]), doc: f.Doc}
 			}
 			search(f.Type)
 		}
 		for _, m := range t.Members {
 			if m.Span == found.Decl {
-				c = card{code: fmt.Sprintf("%s = %q", m.Name, m.Outside), doc: m.Doc}
+				c = hoverText{code: fmt.Sprintf("%s = %q", m.Name, m.Outside), doc: m.Doc}
 			}
 		}
 		for _, variant := range t.Variants {
@@ -72,12 +72,12 @@ func (found symbol) cardIn(pkg *ir.Package) (c card) {
 	for _, decl := range pkg.Types {
 		search(decl.Type)
 		if decl.Span == found.Decl {
-			return card{code: "type " + decl.Name + " = " + decl.Type.String(), doc: decl.Doc}
+			return hoverText{code: "type " + decl.Name + " = " + decl.Type.String(), doc: decl.Doc}
 		}
 	}
 	for _, tool := range pkg.Tools {
 		if tool.Span == found.Decl {
-			return card{code: signature(tool), doc: tool.Doc, cost: found.cost(tool)}
+			return hoverText{code: signature(tool), doc: tool.Doc, cost: found.cost(tool)}
 		}
 		search(tool.Params)
 		search(tool.Result)
@@ -85,18 +85,18 @@ func (found symbol) cardIn(pkg *ir.Package) (c card) {
 	for _, prompt := range pkg.Prompts {
 		search(prompt.Params)
 		if prompt.Span == found.Decl {
-			return card{code: "prompt " + prompt.Name + parameterList(prompt.Params), doc: prompt.Doc,
+			return hoverText{code: "prompt " + prompt.Name + parameterList(prompt.Params), doc: prompt.Doc,
 				cost: fmt.Sprintf("%d tokens, before it is filled in", tokens.Count(prompt.Text.Source))}
 		}
 	}
 	for _, tree := range pkg.Trees {
 		search(tree.Params)
 		if tree.Span == found.Decl {
-			return card{code: "tree " + tree.Name + parameterList(tree.Params), doc: tree.Doc}
+			return hoverText{code: "tree " + tree.Name + parameterList(tree.Params), doc: tree.Doc}
 		}
 		for _, node := range tree.Nodes {
 			if node.Decl == found.Decl && node.Tool != nil {
-				return card{code: signature(node.Tool) + " as " + node.Name, doc: node.Tool.Doc}
+				return hoverText{code: signature(node.Tool) + " as " + node.Name, doc: node.Tool.Doc}
 			}
 		}
 	}

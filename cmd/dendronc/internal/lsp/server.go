@@ -25,9 +25,9 @@ type server struct {
 	roots     []string
 	documents map[string]*document // by path
 	cache     load.Cache
-	edited    map[string]bool     // folders whose diagnostics are out of date
-	reports   map[string]*report  // by the folder of an open document
-	shown     map[string]struct{} // the files that the editor has diagnostics for
+	edited    map[string]bool          // folders whose diagnostics are out of date
+	reports   map[string]*folderReport // by the folder of an open document
+	shown     map[string]struct{}      // the files that the editor has diagnostics for
 	wake      chan struct{}
 	shutDown  bool
 	exit      func()
@@ -40,7 +40,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser) error {
 	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(stream))
 	s := &server{
 		conn: conn, cache: load.Cache{Editing: true}, wake: make(chan struct{}, 1), exit: cancel,
-		documents: map[string]*document{}, edited: map[string]bool{}, reports: map[string]*report{}, shown: map[string]struct{}{},
+		documents: map[string]*document{}, edited: map[string]bool{}, reports: map[string]*folderReport{}, shown: map[string]struct{}{},
 	}
 	conn.Go(ctx, s.handle)
 	for {

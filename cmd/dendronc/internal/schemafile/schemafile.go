@@ -1,6 +1,8 @@
 // Package schemafile prints lists of tool definitions for people to review, and says how two lists differ.
 //
-// It works on JSON text throughout, so every digit and the order of keys are kept.
+// Folder compares a list with its golden file, and can update it. Before it replaces or removes a file it makes sure
+// that the file is a golden and not the user's own. It works on JSON text throughout, so every digit and the order of
+// keys are kept.
 package schemafile
 
 import (

@@ -1,4 +1,7 @@
 // Package stats counts the tokens that a package's tools cost a model.
+//
+// It counts each tool's views and its definition once. For each step of a tree it then adds up the tools that could be
+// offered next if every branch held, which is the most that a request can cost there.
 package stats
 
 import (
@@ -39,7 +42,7 @@ type Tree struct {
 	Name  string `json:"name"`
 	All   Cost   `json:"all"`
 	Start Cost   `json:"start"`
-	Steps []Row  `json:"steps"` // but for standing steps that never move the walk
+	Steps []Row  `json:"steps"` // all except standing steps that never move the walk
 }
 
 // Report is the cost of a package.
