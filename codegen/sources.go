@@ -20,33 +20,20 @@ import (
 
 // sourcePlan says how each source file gets into the Go program, for a learner to compile again.
 //
-// The folder's own files are embedded, and an imported package brings its own if the Go code imports it anyway.
-// Importing it only for its files could make a cycle, or link all that it depends on. So those files are copied into
-// the generated code, as are any that go:embed refuses. A copy is stripped, so that comments do not change it.
+// The folder's own files are embedded. Those of imported packages are out of go:embed's reach, so they are copied into
+// the generated code, as are any that it refuses. A copy is stripped, so that comments do not change it.
 type sourcePlan struct {
 	embedded []string
-	imports  []sourceImport
 	copies   []table.SourceCopy
 }
 
-type sourceImport struct{ dir, importPath string }
-
-// planSources must run when all Go types have been printed, since those decide which packages are imported.
 func (g *generator) planSources() (*sourcePlan, error) {
-	importPaths := map[string]string{}
-	for pkg, importPath := range g.importPaths {
-		importPaths[pkg.Dir] = importPath
-	}
 	plan, root := &sourcePlan{}, g.program.Syntax
 	taken := map[string]bool{}
 	for _, pkg := range strip.WithImports(root) {
 		dir, err := relativeDir(root.Dir, pkg.Dir)
 		if err != nil {
 			return nil, err
-		}
-		if importPath := importPaths[pkg.Dir]; importPath != "" {
-			plan.imports = append(plan.imports, sourceImport{dir, importPath})
-			continue
 		}
 		for _, file := range strip.Files(pkg) {
 			name := filepath.Base(file.Source.Name)
@@ -120,13 +107,6 @@ func (g *generator) declareSources(out *source) {
 	out.write("\n", docComment("Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used."))
 	out.write("var Sources = ", g.qualified(out, tablePath, "SourceFolder"), "{\n")
 	out.write("\tDigest:   ", strconv.Quote(digest), ",\n\tEmbedded: &", embedded, ",\n")
-	if len(plan.imports) > 0 {
-		out.write("\tImports: []", g.qualified(out, tablePath, "SourceImport"), "{\n")
-		for _, imported := range plan.imports {
-			out.write("\t\t{Dir: ", strconv.Quote(imported.dir), ", Sources: &", g.qualified(out, imported.importPath, "Sources"), "},\n")
-		}
-		out.write("\t},\n")
-	}
 	if len(plan.copies) > 0 {
 		out.write("\tCopies: ")
 		(&printer{generator: g, out: out, indent: 1}).value(reflect.ValueOf(plan.copies), true)

@@ -24,8 +24,7 @@ func checkSameFiles(t *testing.T, want, got codegen.Files) {
 
 func TestCommentsAndTestsChangeNoGeneratedFile(t *testing.T) {
 	const (
-		shop = "package shop\nimport \"../stock\"\n/// Finds.\ntool find(query: string)\ntree browse {\n  -> find\n}\n"
-		// The Go code has no use for this package, so its source is copied.
+		shop  = "package shop\nimport \"../stock\"\n/// Finds.\ntool find(query: string)\ntree browse {\n  -> find\n}\n"
 		stock = "package stock\ntool count()\n"
 		test  = "/// It starts.\ntest \"starts\" {\n  start browse\n  expect offered find // at once\n}\n"
 	)

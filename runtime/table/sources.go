@@ -3,7 +3,6 @@ package table
 import (
 	"embed"
 	"maps"
-	"path"
 	"strings"
 )
 
@@ -15,24 +14,14 @@ type AnySources interface {
 	Files() map[string]string
 	// Fits reports whether the package was generated from files with this digest.
 	Fits(digest string) bool
-
-	// filesWithoutImports may leave out imported files, so that a chain of imports is read only once.
-	filesWithoutImports() map[string]string
 }
 
 // SourceFolder gives a generated package's source files as they were when the Go program was built.
 // They may have been edited since the package was generated, which Digest shows.
 type SourceFolder struct {
 	Digest   string
-	Embedded *embed.FS      // the folder's own files
-	Imports  []SourceImport // direct and indirect, of those packages that the Go code imports too
-	Copies   []SourceCopy   // all other files
-}
-
-// SourceImport is an imported package that brings its own files.
-type SourceImport struct {
-	Dir     string
-	Sources AnySources
+	Embedded *embed.FS    // the folder's own files
+	Copies   []SourceCopy // those of imported packages, and any that go:embed refuses
 }
 
 // SourceCopy is a file that go:embed cannot reach, written out in generated code.
@@ -43,21 +32,6 @@ type SourceCopy struct {
 
 // Files implements AnySources.
 func (f SourceFolder) Files() map[string]string {
-	files := f.filesWithoutImports()
-	for _, imported := range f.Imports {
-		for name, text := range imported.Sources.filesWithoutImports() {
-			if path.Dir(name) == "." {
-				files[path.Join(imported.Dir, name)] = text
-			}
-		}
-	}
-	return files
-}
-
-// Fits implements AnySources.
-func (f SourceFolder) Fits(digest string) bool { return digest == f.Digest }
-
-func (f SourceFolder) filesWithoutImports() map[string]string {
 	files := map[string]string{}
 	// An embed.FS is in memory, and cannot fail to read what it lists.
 	entries, _ := f.Embedded.ReadDir(".")
@@ -70,6 +44,9 @@ func (f SourceFolder) filesWithoutImports() map[string]string {
 	}
 	return files
 }
+
+// Fits implements AnySources.
+func (f SourceFolder) Fits(digest string) bool { return digest == f.Digest }
 
 // Sources is the file dendron_sources.bin, which code generated for contract 1 embeds: an Index from path to text.
 type Sources string
@@ -85,5 +62,3 @@ func (s Sources) Files() map[string]string {
 
 // Fits is always true, since the file was written together with the code.
 func (Sources) Fits(string) bool { return true }
-
-func (s Sources) filesWithoutImports() map[string]string { return s.Files() }

@@ -428,8 +428,31 @@ var sourceFiles embed.FS
 var Sources = table.SourceFolder{
 	Digest:   "bf05b9e2558270ce",
 	Embedded: &sourceFiles,
-	Imports: []table.SourceImport{
-		{Dir: "../billing", Sources: &billing.Sources},
+	Copies: []table.SourceCopy{
+		{Path: "../billing/billing.dendron", Lines: []string{
+			"package billing",
+			"enum Currency { eur, usd }",
+			"/// An amount, in the currency's smallest unit.",
+			"type Money { cents: int @min(0), currency: Currency }",
+			"/// Takes a payment.",
+			"tool charge(amount: Money, card: { number: string, cvc?: string }) -> { receipt: string } {",
+			"  destructive",
+			"  timeout 30s",
+			"}",
+			"/// Says how much is owed.",
+			"tool balance() -> Money { readonly }",
+			"/// No tree of the shop uses this, so the shop needs no handler for it.",
+			"tool audit()",
+			`prompt thanks(name: string) "Thank {{ name }} for paying."`,
+			"tree pay(cents: int) {",
+			"  -> charge {",
+			"    require args.amount.cents == cents",
+			"    limit 2",
+			`    user thanks(name: "the customer")`,
+			"  }",
+			"}",
+			"",
+		}},
 	},
 }
 
