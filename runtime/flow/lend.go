@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/dendronc/dendron/internal/lent"
@@ -61,15 +62,20 @@ func (m *keyedMachine) Changes() (start []*engine.Step, cancelled []string) {
 		delete(m.byKey, s.Key())
 	}
 	for _, s := range m.started {
-		if s.state == ended {
-			continue
+		if s.state != ended {
+			start = append(start, s.forEngine())
 		}
-		call := s.Call()
-		start = append(start, &engine.Step{
-			Key: s.Key(), Kind: s.Kind, Delay: s.Delay, Repeatable: s.Repeatable, Writes: s.Writes(),
-			CallID: call.ID, Node: call.Node, Attempt: call.Attempt, Tool: call.Tool, Args: call.Args,
-		})
 	}
 	m.started = nil
 	return start, cancelled
+}
+
+func (s *step) forEngine() *engine.Step {
+	out := &engine.Step{Key: s.Key(), Kind: s.Kind, Delay: s.Delay, Repeatable: s.Repeatable, Writes: s.Writes()}
+	if !s.Kind.IsTimer() {
+		call := s.Call()
+		out.Call, out.Node, out.Attempt = call.ID, call.Node, call.Attempt
+		out.Target, out.Tool, out.Args = call.Tool, call.Tool.Name(), json.RawMessage(call.Args.String())
+	}
+	return out
 }

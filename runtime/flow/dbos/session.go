@@ -221,7 +221,7 @@ func (s *session) observe(ctx context.Context, event flow.Event) {
 }
 
 func (s *session) start(task *journal.Task) {
-	if task.IsTimer() {
+	if task.Kind.IsTimer() {
 		timer := time.AfterFunc(task.Delay, func() { s.finish(task.Fired(s.worker.Now())) })
 		s.stops[task.Serial] = func() { timer.Stop() }
 		return

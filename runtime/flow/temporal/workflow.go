@@ -128,7 +128,7 @@ func (r *run) turn() {
 		}
 	}
 	for _, task := range turn.Start {
-		if task.IsTimer() {
+		if task.Kind.IsTimer() {
 			r.startTimer(task)
 		} else {
 			r.queued = append(r.queued, task)

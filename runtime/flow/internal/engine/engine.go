@@ -52,19 +52,22 @@ const (
 // IsTimer reports whether a step of this kind is only a wait.
 func (k StepKind) IsTimer() bool { return k == RetryStep || k == TimeoutStep }
 
-// Step is something that a Machine needs an engine to do.
+// Step is something that a Machine needs an engine to do. Its JSON is stored, as part of a journal.Task.
 type Step struct {
-	Key        string // names the step in its run, as in "pages[3]/fetch#2:approval"
-	Kind       StepKind
-	Delay      time.Duration
-	Repeatable bool // a call that may be made again if its outcome is unknown
-	Writes     bool // a call that can change something
+	Key  string   `json:"key"` // names the step in its run, as in "pages[3]/fetch#2:approval"
+	Kind StepKind `json:"kind,omitempty"`
 
-	// What a call or an approval is about, as in flow.Call.
-	CallID, Node string
-	Attempt      int
-	Tool         runtime.Tool
-	Args         jsonv.Value
+	// What a call or an approval is about.
+	Call    string          `json:"call"` // its idempotency key
+	Node    string          `json:"node"`
+	Attempt int             `json:"attempt"`
+	Tool    string          `json:"tool"`
+	Args    json.RawMessage `json:"args"`
+
+	Target     runtime.Tool  `json:"-"` // the tool that Tool names
+	Repeatable bool          `json:"-"` // the call may be made again if its outcome is unknown
+	Writes     bool          `json:"-"` // the call can change something
+	Delay      time.Duration `json:"-"`
 }
 
 // Ended is how a step ended. A timer has only Key and At, and so has an approval that is given.

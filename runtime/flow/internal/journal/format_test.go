@@ -86,7 +86,7 @@ func finish(t *testing.T, program *runtime.Program, record *journal.Record, move
 			calls = append(calls, "?")
 		}
 		for _, task := range turn.Start {
-			if !task.IsTimer() {
+			if !task.Kind.IsTimer() {
 				s.Take(w.Do(t.Context(), task, link{s}, nil))
 			}
 		}

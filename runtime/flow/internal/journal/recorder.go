@@ -65,10 +65,10 @@ func (r *recorder) record(ctx context.Context, work agent.Work, do func(context.
 		return do(ctx) // approve records it, along with what was approved
 	}
 	name := r.task.Key + "/" + strings.TrimPrefix(strings.TrimPrefix(work.Name, r.task.Call), "/")
-	task := &Task{Key: name, Node: r.task.Node, Repeatable: work.Repeatable}
+	task := &Task{Step: engine.Step{Key: name, Node: r.task.Node, Repeatable: work.Repeatable}}
 	if call := work.Call; call != nil {
 		task.Writes = !work.Repeatable
-		task.tool, task.Tool, task.Call, task.Args = call.Tool(), call.Tool().Name(), call.ID(), call.Args()
+		task.Target, task.Tool, task.Call, task.Args = call.Tool(), call.Tool().Name(), call.ID(), call.Args()
 	}
 	return r.keep(ctx, task, do)
 }
@@ -143,7 +143,7 @@ func (r *recorder) suspend(asked Entry) error {
 
 // approve puts the arguments in the key, so that an approval cannot pass to other ones if the agent is changed.
 func (r *recorder) approve(ctx context.Context, call runtime.Approval) (bool, error) {
-	task := &Task{Kind: engine.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}
+	task := &Task{Step: engine.Step{Kind: engine.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}}
 	task.Key = r.task.Key + "/approval " + callname.Of(call.Args, call.ID, task.Tool)[:24]
 	kept, err := r.keep(ctx, task, func(ctx context.Context) ([]byte, error) {
 		if r.decided != nil {

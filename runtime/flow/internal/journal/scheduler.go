@@ -15,6 +15,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/internal/engine"
+	"github.com/dendronc/dendron/runtime/internal/toolcall"
 )
 
 // Scheduler drives the machine of one run from its record. Like the machine, it has no goroutine, clock or chance of
@@ -159,16 +160,17 @@ func (s *Scheduler) Turn(now time.Time) Turn {
 }
 
 func (s *Scheduler) advance(step *engine.Step, now time.Time) {
-	task := Task{Key: step.Key, Kind: step.Kind, Delay: step.Delay, Repeatable: step.Repeatable, Writes: step.Writes}
+	task := Task{Step: *step}
 	known := s.steps[task.Key]
 	if s.open[task.Key] == nil || s.serials[step] != 0 || known != nil && known.wait != nil {
 		return
 	}
-	if task.IsTimer() {
+	if task.Kind.IsTimer() {
 		s.start(step, task)
 		return
 	}
-	task.describe(step)
+	// An agent is replayed from the record of its work, and so does nothing twice.
+	task.Repeatable = task.Repeatable || toolcall.IsModelAgent(task.Target)
 	task.Began = now
 	if known != nil {
 		task.Began, task.Resumed = known.first.At, true

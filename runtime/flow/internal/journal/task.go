@@ -2,7 +2,6 @@ package journal
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/engine"
-	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -21,36 +19,15 @@ const maxTries = 20
 
 // Task is one start of a step. An engine keeps the timers itself, and gives the rest to a Worker.
 type Task struct {
-	Serial     int             `json:"serial"`
-	Key        string          `json:"key"`
-	Kind       engine.StepKind `json:"kind,omitempty"`
-	Call       string          `json:"call"`
-	Node       string          `json:"node"`
-	Attempt    int             `json:"attempt"`
-	Tool       string          `json:"tool"`
-	Args       json.RawMessage `json:"args"`
-	Began      time.Time       `json:"began"` // when the step first started
-	Resumed    bool            `json:"resumed,omitempty"`
-	Repeatable bool            `json:"-"`
-	Writes     bool            `json:"-"`
-	Delay      time.Duration   `json:"-"`
-
-	tool runtime.Tool // zero once the task has been through JSON
+	Serial int `json:"serial"`
+	engine.Step
+	Began   time.Time `json:"began"` // when the step first started
+	Resumed bool      `json:"resumed,omitempty"`
 }
-
-// IsTimer reports whether the task is only to wait for Delay.
-func (t *Task) IsTimer() bool { return t.Kind.IsTimer() }
 
 // Fired returns the report of a timer.
 func (t *Task) Fired(now time.Time) Report {
 	return Report{Serial: t.Serial, Entry: &Entry{Kind: Ended, Key: t.Key, At: now}}
-}
-
-func (t *Task) describe(call *engine.Step) {
-	t.Call, t.Node, t.Attempt, t.Args = call.CallID, call.Node, call.Attempt, json.RawMessage(call.Args.String())
-	t.tool, t.Tool = call.Tool, call.Tool.Name()
-	// An agent is replayed from the record of its work, and so does nothing twice.
-	t.Repeatable = t.Repeatable || toolcall.IsModelAgent(call.Tool)
 }
 
 // next decides, for a call or an approval that has not ended, whether it now starts, ends, or needs a person.
@@ -79,7 +56,7 @@ func (t *Task) applyDecision(decided *Entry, start Entry) Entry {
 		reason := errors.New(cmp.Or(d.Text, "it was interrupted, and took no effect"))
 		return endedEntry(t.Key, failure(runtime.Failed, reason, decided.At))
 	case durable.Succeed:
-		result, err := sibling.Runtime.CheckResult(t.tool, d.Result)
+		result, err := sibling.Runtime.CheckResult(t.Target, d.Result)
 		if err != nil {
 			return t.ask(durable.Interrupted, "the result that was given does not fit: "+truncate(err.Error()), start.At)
 		}

@@ -133,10 +133,10 @@ func (w *Worker) MayResume(r *Record, wanted *Header) (err error) {
 
 // Do carries out a task that is not a timer, and returns its last report. Emit may be nil.
 func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Event)) Report {
-	if task.tool == (runtime.Tool{}) {
-		task.tool, _ = w.Program.Tool(task.Tool) // the flow's fingerprint covers its name
+	if task.Target == (runtime.Tool{}) {
+		task.Target, _ = w.Program.Tool(task.Tool) // it came as JSON; the flow's fingerprint covers its name
 	}
-	call := flow.Call{ID: task.Call, Node: task.Node, Attempt: task.Attempt, Tool: task.tool, Args: jsonv.Value(task.Args)}
+	call := flow.Call{ID: task.Call, Node: task.Node, Attempt: task.Attempt, Tool: task.Target, Args: jsonv.Value(task.Args)}
 	var result flow.Result
 	switch {
 	case task.Kind == engine.ApprovalStep:
@@ -144,7 +144,7 @@ func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Ev
 		if undecided(result) && ctx.Err() == nil {
 			return Report{task.Serial, new(task.ask(durable.Approval, "", w.Now()))}
 		}
-	case toolcall.IsModelAgent(task.tool):
+	case toolcall.IsModelAgent(task.Target):
 		r := newRecorder(ctx, w, &task, link)
 		defer r.cancel()
 		result = w.executor.Execute(r.ctx, call, emit, r.options()...)
