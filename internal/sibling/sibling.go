@@ -59,6 +59,10 @@ var Runtime = lent.Runtime.(interface {
 	BuiltinDefinition(program *runtime.Program, builtin *table.Builtin, provider runtime.Provider) runtime.Definition
 })
 
+// MaxDeclaredTools is the most tools that an agent or the gateway declares at once by default. Beyond it, declaring
+// every tool costs more than describing each when it is needed.
+const MaxDeclaredTools = 40
+
 // Direct runs a call, and gives its checked result as JSON. The caller sees to approval.
 type Direct = func(ctx context.Context, id string, tool runtime.Tool, args jsonv.Value) (jsonv.Value, runtime.Outcome, error)
 

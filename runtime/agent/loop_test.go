@@ -71,7 +71,7 @@ func TestModes(t *testing.T) {
 
 func TestDefaultMode(t *testing.T) {
 	var source strings.Builder
-	for i := range 40 {
+	for i := range 41 {
 		fmt.Fprintf(&source, "tool t%d()\n", i)
 	}
 	p := compile(t, source.String()+`tree narrow { -> done; -> t0 { always * } }

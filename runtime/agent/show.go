@@ -14,11 +14,8 @@ import (
 
 // This file decides what a model is shown. None of it bears on what the walk lets through.
 
-// Past either of these, the default mode is not fixed: declaring every tool costs more than showing them as needed.
-const (
-	maxFixedTools     = 32
-	maxFixedToolBytes = 32 << 10
-)
+// maxDeclaredBytes keeps a few tools with very large definitions out of the fixed mode.
+const maxDeclaredBytes = 32 << 10
 
 // chooseMode picks the mode of a new run. A resumed one keeps its own, as its history depends on it.
 func (l *loop) chooseMode() (err error) {
@@ -50,11 +47,11 @@ func (l *loop) defaultMode() runtime.Mode {
 		size += len(definition)
 	}
 	switch {
-	case len(definitions) <= maxFixedTools && size <= maxFixedToolBytes:
+	case len(definitions) <= sibling.MaxDeclaredTools && size <= maxDeclaredBytes:
 		return runtime.Fixed
 	case l.searches(definitions):
 		// Each search would add whole definitions for good, where proxy gives a line for each.
-	case len(l.walk.Offered()) <= maxFixedTools && l.findModel(func(info model.Info) bool { return !info.AddsTools }) == nil:
+	case len(l.walk.Offered()) <= sibling.MaxDeclaredTools && l.findModel(func(info model.Info) bool { return !info.AddsTools }) == nil:
 		return runtime.Native
 	}
 	return runtime.Proxy

@@ -20,6 +20,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/store"
@@ -36,7 +37,6 @@ const (
 	// sessionless is the first version of the protocol that has no sessions. Versions sort as text.
 	sessionless = "2026-07-28"
 
-	maxFixedTools   = 40
 	maxRequestBytes = 16 << 20
 	gracePeriod     = 5 * time.Second
 )
@@ -146,7 +146,7 @@ func (c *Config) fillIn() error {
 
 func modeFor(tree *runtime.Tree, name string) (runtime.Mode, error) {
 	if name == "" {
-		if tree.Name() == "" || len(slices.Collect(tree.Tools())) > maxFixedTools {
+		if tree.Name() == "" || len(slices.Collect(tree.Tools())) > sibling.MaxDeclaredTools {
 			return runtime.Proxy, nil
 		}
 		return runtime.Fixed, nil

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/mcp"
 	"github.com/dendronc/dendron/runtime/store"
 )
@@ -82,6 +83,20 @@ func TestACatalogKeepsNothing(t *testing.T) {
 	u.call("call_tool", `{"name": "lookup"}`).fails("arguments: ")
 	if n := entries(kept); n != 0 {
 		t.Errorf("the store has %d entries", n)
+	}
+}
+
+func TestTheDefaultModeIsFixedUpToFortyTools(t *testing.T) {
+	for count, want := range map[int]runtime.Mode{40: runtime.Fixed, 41: runtime.Proxy} {
+		var source strings.Builder
+		source.WriteString("package many\ntree all { always * }\n")
+		for i := range count {
+			fmt.Fprintf(&source, "tool t%d()\n", i)
+		}
+		server := must(mcp.New(must(compiler.Compile(source.String())).Runtime(), newShop(), mcp.Config{Tree: "all"}))
+		if server.Mode() != want {
+			t.Errorf("%d tools are served in %s mode, want %s", count, server.Mode(), want)
+		}
 	}
 }
 
