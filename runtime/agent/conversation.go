@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -90,7 +91,7 @@ func (c *Conversation[In, Out]) Send(ctx context.Context, text string) (Turn[Out
 		case s.Refused:
 			s.Said = "" // or every later message would be refused along with it
 		}
-		s.turn, s.Talks, s.Said, saved.Waiting = turn{}, true, paragraphs(s.Said, text), nil
+		s.turn, s.Talks, s.Said, saved.Waiting = turn{}, true, texts.Paragraphs(s.Said, text), nil
 		return nil
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
@@ -74,9 +75,9 @@ func (l *loop) ask(ctx context.Context) error {
 		return err
 	}
 	next := l.Next
-	next.Role, next.Text = model.User, paragraphs(l.Said, next.Text)
+	next.Role, next.Text = model.User, texts.Paragraphs(l.Said, next.Text)
 	if limit := l.agent.Limits.MaxSteps; limit > 0 && l.Steps == limit {
-		next.Text = paragraphs(next.Text, "You have used all your steps. "+l.howToFinish())
+		next.Text = texts.Paragraphs(next.Text, "You have used all your steps. "+l.howToFinish())
 	}
 	messages := append(l.Messages, next) //nolint:gocritic // l.Messages takes it only along with the reply
 	reply, err := l.generate(ctx, messages)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -59,7 +60,7 @@ func (r *run) begin(tool runtime.Tool, args any, id string) (*state, error) {
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
 	}
-	s.System = paragraphs(cmp.Or(brief.System, tool.Description()), tree.Instructions())
+	s.System = texts.Paragraphs(cmp.Or(brief.System, tool.Description()), tree.Instructions())
 	s.Said = cmp.Or(brief.User, opening(jsonv.Value(brief.Shown)), "Begin.")
 	return s, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/model"
@@ -64,7 +65,7 @@ func (s *state) callID() string {
 }
 
 // tell adds a paragraph to the next message.
-func (s *state) tell(text string) { s.Next.Text = paragraphs(s.Next.Text, text) }
+func (s *state) tell(text string) { s.Next.Text = texts.Paragraphs(s.Next.Text, text) }
 
 // doubtIfEffects gives the failure of an agent that has had effects an unknown outcome, so that it is not called again.
 func (s *state) doubtIfEffects(err error) error {
@@ -72,11 +73,4 @@ func (s *state) doubtIfEffects(err error) error {
 		return once.InDoubt(err)
 	}
 	return err
-}
-
-func paragraphs(first, second string) string {
-	if first == "" || second == "" {
-		return first + second
-	}
-	return first + "\n\n" + second
 }

@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -44,7 +45,7 @@ func (c *call) reply(ctx context.Context) *toolResult {
 		handle = "Pass walk: " + jsonv.Text(c.handle).String() + " in your next call."
 		reply.Meta = sdk.Meta{MetaWalk: c.handle}
 	}
-	note := paragraphs(shortened, c.next.String(), handle)
+	note := texts.Paragraphs(shortened, c.next.String(), handle)
 	if note != "" {
 		blocks = append(blocks, textBlock(note))
 	}

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +20,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/store"
@@ -191,7 +191,7 @@ func (s *Server) instruct(start *runtime.Walk) (string, error) {
 	if opening != "" {
 		opening = "At the first step:\n" + opening
 	}
-	return paragraphs(s.tree.Instructions(), finding, stepping, opening), err
+	return texts.Paragraphs(s.tree.Instructions(), finding, stepping, opening), err
 }
 
 // protocolServer answers for tools itself, since the SDK's registry would parse every schema at the start
@@ -235,8 +235,4 @@ func (s *Server) Close() {
 			}
 		}
 	})
-}
-
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }

@@ -10,6 +10,8 @@ import (
 	"go.starlark.net/lib/math"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 const (
@@ -212,10 +214,7 @@ func (t *tester) assertFails(args starlark.Tuple) (starlark.Value, error) {
 
 // describe gives an error with the innermost line of source that led to it.
 func describe(err error) string {
-	text := err.Error()
-	if len(text) > maxErrorLength {
-		text = strings.ToValidUTF8(text[:maxErrorLength], "") + "…"
-	}
+	text := texts.Truncate(err.Error(), maxErrorLength)
 	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
 		for i := range failure.CallStack {
 			if at := failure.CallStack.At(i).Pos; at.Line > 0 {

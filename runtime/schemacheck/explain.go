@@ -10,6 +10,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 // A reason may quote the value, which can be of any size.
@@ -40,11 +42,7 @@ func explainSchema(err error) error {
 }
 
 func line(failure *jsonschema.ValidationError) string {
-	text := reason(failure, message.NewPrinter(language.English), 0)
-	if len(text) > maxLength {
-		return strings.ToValidUTF8(text[:maxLength], "") + "…"
-	}
-	return text
+	return texts.Truncate(reason(failure, message.NewPrinter(language.English), 0), maxLength)
 }
 
 func reason(failure *jsonschema.ValidationError, p *message.Printer, nesting int) string {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/dendronc/dendron/internal/outbound"
+	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
@@ -54,7 +55,7 @@ func (a *api) Call(ctx context.Context, call backend.Call) (jsonv.Value, error) 
 	if !delivery.MayHaveActed() || call.Tool.ReadOnly || repeatable && delivery.Status() >= http.StatusBadRequest {
 		return "", err
 	}
-	return "", backend.Unknown(err)
+	return "", once.InDoubt(err)
 }
 
 func (a *api) send(request *http.Request, typed bool) (jsonv.Value, error) {

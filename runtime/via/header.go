@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/headername"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -36,7 +37,7 @@ func (d *draft) header(hasBody bool) (http.Header, error) {
 		d.names.reserve(strings.TrimSpace(name), table.InCookie)
 	}
 	if cookies := d.explode(table.InCookie); cookies != nil {
-		header.Set("Cookie", joinFilled("; ", header.Get("Cookie"), strings.Join(cookies, "; ")))
+		header.Set("Cookie", texts.Join("; ", header.Get("Cookie"), strings.Join(cookies, "; ")))
 	}
 	if header["Accept"] == nil {
 		header.Set("Accept", "application/json, */*;q=0.8")

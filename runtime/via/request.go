@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
@@ -43,7 +44,7 @@ func (a *api) request(ctx context.Context, call backend.Call) (*http.Request, er
 		return nil, err
 	}
 	origin := url.URL{Scheme: a.URL.Scheme, User: a.URL.User, Host: a.URL.Host}
-	address := joinFilled("?", origin.String()+strings.TrimSuffix(a.URL.EscapedPath(), "/")+path, d.query(queryTemplate))
+	address := texts.Join("?", origin.String()+strings.TrimSuffix(a.URL.EscapedPath(), "/")+path, d.query(queryTemplate))
 	body, hasBody := d.body()
 	header, err := d.header(hasBody)
 	if err != nil {
@@ -99,7 +100,7 @@ func (d *draft) query(template string) string {
 			}
 		}
 	}
-	return joinFilled("&", append(parts, d.explode(table.InQuery)...)...)
+	return texts.Join("&", append(parts, d.explode(table.InQuery)...)...)
 }
 
 // explode is the style of queries and cookies: a list repeats its name, and an object gives way to its members.
@@ -176,8 +177,4 @@ func namesInForm(text string) (names []string) {
 		names = append(names, name)
 	}
 	return names
-}
-
-func joinFilled(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

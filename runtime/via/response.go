@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -56,11 +57,8 @@ func (a *api) statusError(response *http.Response) error {
 		message += " (Retry-After: " + wait + ")"
 	}
 	if text, _, ok := asText(response.Header, body); ok {
-		text = a.Secrets.Hide(strings.TrimSpace(text))
-		if len(text) > maxErrorBytes {
-			text = strings.ToValidUTF8(text[:maxErrorBytes], "") + "…"
-		}
-		message = joinFilled(": ", message, text)
+		text = texts.Truncate(a.Secrets.Hide(strings.TrimSpace(text)), maxErrorBytes)
+		message = texts.Join(": ", message, text)
 	}
 	return errors.New(message)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/subprocess"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
@@ -111,7 +112,7 @@ func (s *server) explain(r *run, tool string, err error) error {
 	if refused || unsent {
 		return err
 	}
-	return backend.Unknown(err)
+	return once.InDoubt(err)
 }
 
 // connect returns a run that is ready. Calls that come together share one start, which outlives any one of them.

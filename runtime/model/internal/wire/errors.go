@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/model"
 )
@@ -135,10 +136,7 @@ func (c *Config) describe(err error, response *http.Response) *model.Error {
 	hide := c.keyHider(response)
 	e.Message, e.Code, e.RequestID = hide(e.Message), hide(e.Code), hide(e.RequestID)
 	const maxMessageBytes = 2000 // the cut comes after the masking, or it could leave part of a key
-	e.Message = strings.Join(strings.Fields(e.Message), " ")
-	if len(e.Message) > maxMessageBytes {
-		e.Message = strings.ToValidUTF8(e.Message[:maxMessageBytes], "") + "…"
-	}
+	e.Message = texts.Truncate(strings.Join(strings.Fields(e.Message), " "), maxMessageBytes)
 	return e
 }
 

@@ -32,13 +32,6 @@ type Config struct {
 	Warn  func(message string)
 }
 
-// Unknown marks an error as runtime.ErrUnknownOutcome without changing its text.
-func Unknown(err error) error { return unknown{err} }
-
-type unknown struct{ error }
-
-func (u unknown) Is(target error) bool { return target == runtime.ErrUnknownOutcome }
-
 // Field returns a member of what a server should have sent as an object, and nothing if it did not.
 func Field(object jsonv.Value, name string) jsonv.Value {
 	if object.Kind() != jsonv.ObjectKind {
