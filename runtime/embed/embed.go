@@ -1,4 +1,5 @@
 // Package embed gets embeddings from OpenAI, or from any server with the same API, such as Ollama or vLLM.
+// With them, the search for tools goes by meaning as well as by words.
 package embed
 
 import (
@@ -18,15 +19,15 @@ const (
 	// maxBatch is what the strictest of the usual servers, Text Embeddings Inference, takes by default.
 	maxBatch = 32
 
-	// Timeout is the default limit on one attempt at a request. A search would rather go on with words than hang.
-	Timeout = 10 * time.Second
+	// attemptTimeout is the default limit on one attempt at a request. A search would rather go on with words than hang.
+	attemptTimeout = 10 * time.Second
 )
 
 // OpenAI returns an Embedder that calls a model. The SDK reads OPENAI_BASE_URL and OPENAI_API_KEY; options such as
 // option.WithBaseURL override them.
 func OpenAI(model string, options ...option.RequestOption) runtime.Embedder {
 	service := openai.NewEmbeddingService(
-		slices.Concat(openai.DefaultClientOptions(), []option.RequestOption{option.WithRequestTimeout(Timeout)}, options)...)
+		slices.Concat(openai.DefaultClientOptions(), []option.RequestOption{option.WithRequestTimeout(attemptTimeout)}, options)...)
 	return func(ctx context.Context, texts []string) ([][]float32, error) {
 		vectors := make([][]float32, 0, len(texts))
 		for batch := range slices.Chunk(texts, maxBatch) {

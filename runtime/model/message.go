@@ -46,24 +46,9 @@ type Result struct {
 }
 
 // Native is an assistant message as its provider sent it, with thinking blocks and signatures.
+// It is sent back in place of Text and Calls, but only to the model that wrote it.
 type Native struct {
 	Provider string          `json:"provider"`
 	Model    string          `json:"model"`
 	Data     json.RawMessage `json:"data"`
-}
-
-// NewNative marks data as a message of the given model.
-func NewNative(from Info, data json.RawMessage) *Native {
-	return &Native{Provider: from.Provider.String(), Model: from.Name, Data: data}
-}
-
-// NativeFor returns what must be echoed to a model in place of Text and Calls, or nil.
-//
-// Signatures hold only for the model that made them. A fallback model therefore gets nil, and builds the
-// message from Text and Calls alone; the first model gets its own data again when it is back.
-func (m *Message) NativeFor(to Info) json.RawMessage {
-	if m.Native == nil || m.Native.Provider != to.Provider.String() || m.Native.Model != to.Name {
-		return nil
-	}
-	return m.Native.Data
 }

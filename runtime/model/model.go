@@ -1,5 +1,8 @@
 // Package model is the provider-neutral interface to a language model. It imports no SDK: each provider is a
 // package below it, so a program links only the ones that it imports.
+//
+// A Model takes a Request, which is the whole conversation so far, and gives a Reply. Get one from a provider's New,
+// or by name from Open. Messages have one form for all providers, so a conversation can move between them.
 package model
 
 import (

@@ -8,7 +8,7 @@ import (
 // Option changes how a provider's package reaches its models.
 type Option func(*Settings)
 
-// Settings is what the options come to. Only providers read it.
+// Settings holds what the options have set. It is exported only for the providers' packages.
 type Settings struct {
 	BaseURL    string
 	APIKey     string
@@ -19,15 +19,6 @@ type Settings struct {
 	Fields     map[string]any
 	Abilities  func(*Info)
 	SDK        []any // values of the SDKs' own types; each provider takes the ones that it knows
-}
-
-// NewSettings applies options to the defaults.
-func NewSettings(opts ...Option) *Settings {
-	s := &Settings{Retries: 3, MaxWait: time.Minute}
-	for _, opt := range opts {
-		opt(s)
-	}
-	return s
 }
 
 // WithBaseURL sends requests to url, whatever the environment says.

@@ -1,4 +1,7 @@
 // Package eino converts tools to and from those of the Eino framework.
+//
+// Tools puts a walk's gate in front of an agent of that framework. In the other direction, Catalog describes the
+// framework's tools for `dendronc import`, and Runner runs them.
 package eino
 
 import (
@@ -24,19 +27,19 @@ func Tools(guide runtime.Guide) (tools []tool.BaseTool, err error) {
 			return nil, fmt.Errorf("the schema of %s: %w", t.Name, err)
 		}
 		info := &schema.ToolInfo{Name: t.Name, Desc: t.Description, ParamsOneOf: schema.NewParamsOneOfByJSONSchema(&params)}
-		tools = append(tools, gated{info, t})
+		tools = append(tools, gatedTool{info, t})
 	}
 	return tools, nil
 }
 
-type gated struct {
+type gatedTool struct {
 	info *schema.ToolInfo
 	tool bridge.Tool
 }
 
-func (g gated) Info(context.Context) (*schema.ToolInfo, error) { return g.info, nil }
+func (g gatedTool) Info(context.Context) (*schema.ToolInfo, error) { return g.info, nil }
 
-func (g gated) InvokableRun(ctx context.Context, args string, _ ...tool.Option) (string, error) {
+func (g gatedTool) InvokableRun(ctx context.Context, args string, _ ...tool.Option) (string, error) {
 	return g.tool.Call(ctx, args)
 }
 

@@ -1,4 +1,7 @@
 // Package langchaingo converts tools to and from those of the langchaingo framework.
+//
+// Tools puts a walk's gate in front of an agent of that framework. In the other direction, Catalog describes the
+// framework's tools for `dendronc import`, and Runner runs them.
 package langchaingo
 
 import (
@@ -19,22 +22,22 @@ import (
 // A call that is refused or fails answers the model in text, and does not end the run.
 func Tools(guide runtime.Guide) (list []tools.Tool) {
 	for _, tool := range bridge.Tools(guide) {
-		list = append(list, gated{tool})
+		list = append(list, gatedTool{tool})
 	}
 	return list
 }
 
-type gated struct{ tool bridge.Tool }
+type gatedTool struct{ tool bridge.Tool }
 
-func (g gated) Name() string { return g.tool.Name }
+func (g gatedTool) Name() string { return g.tool.Name }
 
 // Description holds the schema, for which the interface has no other place.
-func (g gated) Description() string {
+func (g gatedTool) Description() string {
 	return strings.TrimSpace(g.tool.Description + " Its input is a JSON object with this schema: " + string(g.tool.Schema))
 }
 
 // Call also takes bare text for a tool with one required parameter, as langchaingo's agents often send.
-func (g gated) Call(ctx context.Context, input string) (string, error) {
+func (g gatedTool) Call(ctx context.Context, input string) (string, error) {
 	if required := g.tool.Schema.Field("required"); required.Len() == 1 && !strings.HasPrefix(strings.TrimSpace(input), "{") {
 		for name := range required.Items() {
 			input = string(jsonv.Object(jsonv.Member{Key: name.Text(), Value: jsonv.Text(input)}))

@@ -63,7 +63,7 @@ func abilities(name string, settings *model.Settings) model.Info {
 	var info model.Info
 	for _, family := range []struct {
 		name                    string
-		changesTools, notForced int // the first version of which it is so
+		changesTools, notForced int // the first version that can change tools, and the first that refuses a forced call
 	}{
 		{"opus-", 408, 505}, {"sonnet-", 505, 505}, {"haiku-", 505, 505}, {"fable-", 500, 501}, {"mythos-", 500, 501},
 	} {
@@ -85,7 +85,7 @@ type claude struct {
 func (c claude) Info() model.Info { return c.config.Info }
 
 func (c claude) Generate(ctx context.Context, request *model.Request, stream func(model.Delta)) (*model.Reply, error) {
-	if stream == nil && request.MaxTokens > maxUnstreamedLength {
+	if stream == nil && request.MaxTokens > maxUnstreamedTokens {
 		stream = func(model.Delta) {}
 	}
 	a := api{c.config, c.client, c.config.AddsTools && changesTools(request)}

@@ -12,8 +12,8 @@ import (
 
 const (
 	defaultMaxTokens    = 16_000 // the API demands a limit
-	maxUnstreamedLength = 21_000 // the SDK expects a longer reply to outlast a connection
-	lookBack            = 20     // blocks before a cache mark in which an earlier entry is found
+	maxUnstreamedTokens = 21_000 // the SDK expects a longer reply to outlast a connection
+	maxLookBack         = 20     // how many blocks before a cache mark the API searches for an earlier entry
 )
 
 // Encode leaves out the temperature, which this version of the API does not have.
@@ -64,7 +64,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 			return
 		}
 		blocks, changes := userBlocks(turn), a.changeBlocks(request, turn)
-		if after := request.Messages[turn.Index+1:]; len(after) == 2 && outOfReach(after) {
+		if after := request.Messages[turn.Index+1:]; len(after) == 2 && needsOwnMark(after) {
 			if changes != nil {
 				mark(&changes)
 			} else {
@@ -78,10 +78,11 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	}))
 }
 
-// outOfReach reports whether a reply and its answer may hide the last request's cache entry from the final mark.
-func outOfReach(step []model.Message) bool {
+// needsOwnMark reports whether a reply and its results have so many blocks that the final cache mark may not find the
+// previous request's entry. The message before them is then marked too.
+func needsOwnMark(step []model.Message) bool {
 	const others = 4 // thinking and text
-	return 2*len(step[0].Calls)+len(step[1].Added)+len(step[1].Removed)+others >= lookBack
+	return 2*len(step[0].Calls)+len(step[1].Added)+len(step[1].Removed)+others >= maxLookBack
 }
 
 func changesTools(request *model.Request) bool {
@@ -98,7 +99,7 @@ func userBlocks(turn wire.Turn) (blocks wire.List) {
 			blocks.Extend(`"is_error":true`)
 		}
 	}
-	if text, ok := turn.Words(); ok {
+	if text, ok := turn.UserText(); ok {
 		blocks.Add(textBlock(text))
 	}
 	return blocks
@@ -125,12 +126,12 @@ func (a api) changeBlocks(request *model.Request, turn wire.Turn) (blocks wire.L
 }
 
 func (a api) assistantBlocks(turn wire.Turn) (blocks wire.List) {
-	calls, spoken := 0, false
+	calls, hasText := 0, false
 	addCall := func(block wire.Object) {
 		call := turn.Calls[calls]
 		block.Set("type", `"tool_use"`)
 		block.Set("id", wire.Quote(turn.IDs[calls]))
-		block.Set("name", wire.Name(call.Name))
+		block.Set("name", wire.ToolName(call.Name))
 		block.Set("input", wire.Arguments(call.Args))
 		blocks.Add(block.String())
 		calls++
@@ -145,10 +146,10 @@ func (a api) assistantBlocks(turn wire.Turn) (blocks wire.List) {
 		case kind == "thinking" && block.Text("signature") == "": // it was cut off
 		default:
 			blocks.Add(block.String())
-			spoken = spoken || kind == "text"
+			hasText = hasText || kind == "text"
 		}
 	}
-	if !spoken && calls == 0 {
+	if !hasText && calls == 0 {
 		if strings.TrimSpace(turn.Text) != "" {
 			blocks.Add(textBlock(turn.Text))
 		} else if len(turn.Calls) == 0 {

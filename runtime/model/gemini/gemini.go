@@ -59,9 +59,9 @@ func (g gemini) Generate(ctx context.Context, request *model.Request, stream fun
 	if !ok || failure.Status != http.StatusBadRequest || len(request.Allowed) == 0 && request.Force == "" {
 		return reply, err
 	}
-	free := *request
-	free.Allowed, free.Force = nil, ""
-	return g.Model.Generate(ctx, &free, stream)
+	unconstrained := *request
+	unconstrained.Allowed, unconstrained.Force = nil, ""
+	return g.Model.Generate(ctx, &unconstrained, stream)
 }
 
 // api implements wire.API for one model.

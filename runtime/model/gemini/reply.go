@@ -89,7 +89,7 @@ func (r *reader) read(data []byte) error {
 		return nil
 	case genai.FinishReasonStop:
 	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall, genai.FinishReasonTooManyToolCalls:
-		// The API keeps the bad call back. That is the model's slip, and a reply with no call lets it try again.
+		// The API drops the bad call. The mistake is the model's, and a reply with no call lets it try again.
 	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
 		r.Stop = model.CutOff
 	case genai.FinishReasonOther, genai.FinishReasonMalformedResponse, genai.FinishReasonMissingThoughtSignature:

@@ -7,8 +7,8 @@ import (
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
-// unsigned is the signature that Google sets aside for calls that another model made.
-const unsigned = `"thoughtSignature":"skip_thought_signature_validator"`
+// foreignSignature is the signature that Google sets aside for calls that another model made.
+const foreignSignature = `"thoughtSignature":"skip_thought_signature_validator"`
 
 func (a api) Encode(request *model.Request, _ bool) []byte {
 	var head, generation wire.Object
@@ -65,8 +65,8 @@ func (a api) userParts(request *model.Request, turn wire.Turn) (parts wire.List)
 		asked := &request.Messages[turn.Index-1]
 		call, key := asked.Calls[i], "output"
 		var response wire.Object
-		response.Set("name", wire.Name(call.Name))
-		if asked.NativeFor(a.Info) != nil {
+		response.Set("name", wire.ToolName(call.Name))
+		if a.Native(asked) != nil {
 			response.Set("name", wire.Quote(call.Name))
 			if call.ID != "" {
 				response.Set("id", wire.Quote(call.ID))
@@ -78,7 +78,7 @@ func (a api) userParts(request *model.Request, turn wire.Turn) (parts wire.List)
 		response.Set("response", `{"`+key+`":`+wire.Quote(result.Text)+`}`)
 		parts.Add(`{"functionResponse":`, response.String(), `}`)
 	}
-	if text, ok := turn.Words(); ok {
+	if text, ok := turn.UserText(); ok {
 		parts.Add(textPart(text))
 	}
 	return parts
@@ -100,9 +100,9 @@ func (a api) modelParts(turn wire.Turn) (parts wire.List) {
 	}
 	for ; calls < len(turn.Calls); calls++ {
 		call := turn.Calls[calls]
-		parts.Add(`{"functionCall":{"name":`, wire.Name(call.Name), `,"args":`, wire.Arguments(call.Args), `}}`)
+		parts.Add(`{"functionCall":{"name":`, wire.ToolName(call.Name), `,"args":`, wire.Arguments(call.Args), `}}`)
 		if version := wire.Version(a.Name, "gemini-"); calls == 0 && (version == 0 || version >= 300) {
-			parts.Extend(unsigned)
+			parts.Extend(foreignSignature)
 		}
 	}
 	return parts

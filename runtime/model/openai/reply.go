@@ -52,8 +52,8 @@ type event struct {
 // reader follows the items of one response, by their index in its output.
 type reader struct {
 	*wire.Reply
-	calls     map[int]int
-	streamed  map[int]bool // its text came as deltas
+	calls     map[int]int  // the index in the reply of an item that is a call
+	streamed  map[int]bool // the item's text came as deltas
 	done      map[int]bool
 	native    wire.List
 	echoable  int // the length of native up to its last item that is not reasoning

@@ -62,7 +62,7 @@ func encodeUser(items *wire.List, turn wire.Turn) {
 	for i, result := range turn.Results {
 		items.Add(`{"type":"function_call_output","call_id":"`, turn.IDs[i], `","output":`, wire.Quote(wire.ResultText(result)), `}`)
 	}
-	if text, ok := turn.Words(); ok {
+	if text, ok := turn.UserText(); ok {
 		items.Add(`{"role":"user","content":`, wire.Quote(text), `}`)
 	}
 }
@@ -95,7 +95,7 @@ func (a api) encodeAssistant(items *wire.List, turn wire.Turn) {
 		call := turn.Calls[calls]
 		item.Set("type", `"function_call"`)
 		item.Set("call_id", wire.Quote(turn.IDs[calls]))
-		item.Set("name", wire.Name(call.Name))
+		item.Set("name", wire.ToolName(call.Name))
 		item.Set("arguments", wire.Quote(wire.Arguments(call.Args)))
 		items.Add(item.String())
 		calls++

@@ -6,7 +6,6 @@ package openaichat
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -24,17 +23,8 @@ func New(name string, opts ...model.Option) (model.Model, error) {
 
 // Source opens the models named "openai-chat/...". They share one client.
 func Source(opts ...model.Option) model.Source {
-	return wire.Provider[*openai.Client]{
-		ID:              runtime.OpenAIChat,
-		SecretVariables: openaisdk.SecretVariables,
-		NewClient:       openaisdk.NewClient,
-		Abilities: func(name string, _ *model.Settings) model.Info {
-			return model.Info{AllowList: openaisdk.IsOwn(name), ForcedChoice: true}
-		},
-		NewModel: func(client *openai.Client, config *wire.Config) model.Model {
-			return wire.Model{API: api{config, client}, Config: config}
-		},
-	}.Source(opts...)
+	newAPI := func(endpoint openaisdk.Endpoint) wire.API { return api{endpoint} }
+	return openaisdk.Provider(runtime.OpenAIChat, "chat/completions", abilities, newAPI).Source(opts...)
 }
 
 // WithSDK passes options to the SDK's client.
@@ -45,13 +35,9 @@ func Tools(definitions func(runtime.Provider) []runtime.Definition) []openai.Cha
 	return openaisdk.Tools[openai.ChatCompletionToolUnionParam](definitions(runtime.OpenAIChat))
 }
 
-// api implements wire.API for one model.
-type api struct {
-	*wire.Config
-	client *openai.Client
+func abilities(name string, _ *model.Settings) model.Info {
+	return model.Info{AllowList: openaisdk.IsHosted(name), ForcedChoice: true}
 }
 
-func (a api) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
-	err = a.client.Post(ctx, "chat/completions", body, &response)
-	return response, err
-}
+// api implements wire.API for one model.
+type api struct{ openaisdk.Endpoint }

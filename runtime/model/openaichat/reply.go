@@ -155,12 +155,12 @@ func (r *reader) end(err error) error {
 	if r.thinkingKey == "" && len(r.extras) == 0 {
 		return nil
 	}
-	var own wire.Object
+	var fields wire.Object
 	if r.thinkingKey != "" {
-		own.Set(r.thinkingKey, wire.Quote(r.thinking.String()))
+		fields.Set(r.thinkingKey, wire.Quote(r.thinking.String()))
 	}
 	var native wire.List
-	native.Add(own.String())
+	native.Add(fields.String())
 	for i := range r.Message.Calls {
 		var extra wire.Object
 		extra.Set("extra_content", string(r.extras[i]))

@@ -17,7 +17,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 		head.Set("stream_options", `{"include_usage":true}`)
 	}
 	// OpenAI's newer models refuse the old name, and not every other server knows the new one.
-	if openaisdk.IsOwn(a.Name) {
+	if openaisdk.IsHosted(a.Name) {
 		head.SetSampling(request, "temperature", "max_completion_tokens")
 	} else {
 		head.SetSampling(request, "temperature", "max_tokens")
@@ -44,7 +44,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 func (a api) toolChoice(request *model.Request) string {
 	function := func(name string) string { return `{"type":"function","function":{"name":` + wire.Quote(name) + `}}` }
 	switch forced := request.Force != "" && a.ForcedChoice; {
-	case forced && len(request.Tools) == 1 && !openaisdk.IsOwn(a.Name):
+	case forced && len(request.Tools) == 1 && !openaisdk.IsHosted(a.Name):
 		return `"required"` // llama.cpp obeys only this form
 	case forced:
 		return function(request.Force)
@@ -64,7 +64,7 @@ func encodeUser(messages *wire.List, turn wire.Turn) {
 	for i, result := range turn.Results {
 		messages.Add(`{"role":"tool","tool_call_id":"`, turn.IDs[i], `","content":`, wire.Quote(wire.ResultText(result)), `}`)
 	}
-	if text, ok := turn.Words(); ok {
+	if text, ok := turn.UserText(); ok {
 		messages.Add(`{"role":"user","content":`, wire.Quote(text), `}`)
 	}
 }
@@ -84,7 +84,7 @@ func (a api) encodeAssistant(messages *wire.List, turn wire.Turn) {
 	}
 	var calls wire.List
 	for i, call := range turn.Calls {
-		calls.Add(`{"id":"`, turn.IDs[i], `","type":"function","function":{"name":`, wire.Name(call.Name),
+		calls.Add(`{"id":"`, turn.IDs[i], `","type":"function","function":{"name":`, wire.ToolName(call.Name),
 			`,"arguments":`, wire.Quote(wire.Arguments(call.Args)), `}}`)
 		echo(&calls, 1+i)
 	}

@@ -1,4 +1,5 @@
-// Package bridge is a tool in the form that other frameworks share, and its ways into and out of a program.
+// Package bridge does the part of an adapter that is the same for every framework, so that an adapter only converts
+// between its framework's tools and Tool.
 package bridge
 
 import (

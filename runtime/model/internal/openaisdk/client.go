@@ -1,9 +1,10 @@
-// Package openaisdk holds what OpenAI's two APIs share: the SDK's client, and the reading of a stream.
+// Package openaisdk holds what OpenAI's two APIs share: the SDK's client, posting a request, and reading a stream.
 // It is a module of its own so that the root module does not require the SDK.
 package openaisdk
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"net/http"
 	"os"
@@ -19,12 +20,35 @@ import (
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
-// SecretVariables name the environment variables that may hold a key.
-var SecretVariables = []string{"OPENAI_API_KEY", "OPENAI_BASE_URL"}
+// Endpoint is one model behind one of the two APIs. It is the sending part of a wire.API.
+type Endpoint struct {
+	*wire.Config
+	client *openai.Client
+	path   string
+}
 
-// NewClient configures the SDK from the environment and from the settings, which take precedence.
-func NewClient(settings *model.Settings) (*openai.Client, error) {
-	own := wire.SDKValues[option.RequestOption](settings)
+// Send implements wire.API.
+func (e Endpoint) Send(ctx context.Context, body []byte, _ bool) (response *http.Response, err error) {
+	err = e.client.Post(ctx, e.path, body, &response)
+	return response, err
+}
+
+// Provider describes the API that is served at a path below the base URL.
+func Provider(id runtime.Provider, path string, abilities wire.Abilities, newAPI func(Endpoint) wire.API) wire.Provider[*openai.Client] {
+	return wire.Provider[*openai.Client]{
+		ID:              id,
+		SecretVariables: []string{"OPENAI_API_KEY", "OPENAI_BASE_URL"},
+		NewClient:       newClient,
+		Abilities:       abilities,
+		NewModel: func(client *openai.Client, config *wire.Config) model.Model {
+			return wire.Model{API: newAPI(Endpoint{config, client, path}), Config: config}
+		},
+	}
+}
+
+// newClient configures the SDK from the environment and from the settings, which take precedence.
+func newClient(settings *model.Settings) (*openai.Client, error) {
+	given := wire.SDKValues[option.RequestOption](settings)
 	opts := []option.RequestOption{option.WithHTTPClient(wire.HTTPClient(settings))}
 	if os.Getenv("OPENAI_ADMIN_KEY") != "" {
 		opts = append(opts, option.WithAdminAPIKey("")) // the SDK would send it in place of a missing key
@@ -34,7 +58,7 @@ func NewClient(settings *model.Settings) (*openai.Client, error) {
 	case settings.BaseURL != "":
 		// The environment's key is for the environment's server.
 		opts = append(opts, option.WithBaseURL(settings.BaseURL), option.WithAPIKey(""))
-	case base == "" && settings.APIKey == "" && os.Getenv("OPENAI_API_KEY") == "" && own == nil:
+	case base == "" && settings.APIKey == "" && os.Getenv("OPENAI_API_KEY") == "" && given == nil:
 		return nil, errors.New("set OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key")
 	case base == "" && hasBase:
 		opts = append(opts, option.WithBaseURL("https://api.openai.com/v1/"))
@@ -42,7 +66,7 @@ func NewClient(settings *model.Settings) (*openai.Client, error) {
 	if settings.APIKey != "" {
 		opts = append(opts, option.WithAPIKey(settings.APIKey))
 	}
-	opts = append(append(opts, own...), option.WithMaxRetries(0))
+	opts = append(append(opts, given...), option.WithMaxRetries(0))
 	return new(openai.NewClient(opts...)), nil
 }
 
@@ -64,8 +88,8 @@ func Events(response *http.Response, read func(data []byte) (last bool, err erro
 	return decoder.Err()
 }
 
-// IsOwn reports whether a name is of one of OpenAI's hosted models.
-func IsOwn(name string) bool {
+// IsHosted reports whether a name is of one of OpenAI's hosted models.
+func IsHosted(name string) bool {
 	name = strings.TrimPrefix(name, "ft:")
 	return strings.HasPrefix(name, "gpt-") && wire.Version(name, "gpt-") > 0 ||
 		strings.HasPrefix(name, "o") && wire.Version(name, "o") > 0

@@ -45,6 +45,8 @@ func newConfig(info model.Info, settings *model.Settings, secretVariables []stri
 	return c, nil
 }
 
+func (c *Config) fullName() string { return c.Provider.String() + "/" + c.Name }
+
 // SDKValues returns the settings' values of one SDK's type.
 func SDKValues[T any](settings *model.Settings) (values []T) {
 	for _, value := range settings.SDK {

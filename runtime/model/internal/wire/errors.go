@@ -39,7 +39,7 @@ func (f *Failure) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(f))
 }
 
-// Err returns the error for a failure that came inside a response with a good status.
+// Err returns the error for a failure that came inside a successful HTTP response.
 // It is transient unless it blames the request.
 func (f *Failure) Err() error {
 	e := f.asError()
@@ -57,7 +57,7 @@ func (f *Failure) asError() *model.Error {
 	if _, err := strconv.Atoi(e.Code); err == nil || e.Code == "" {
 		e.Code = cmp.Or(string(f.Status), f.Type)
 	}
-	e.Transient = e.Code != "insufficient_quota" // a 429 that no wait will mend
+	e.Transient = e.Code != "insufficient_quota" // this 429 does not pass with time
 	var details []struct{ RetryDelay string }
 	_ = json.Unmarshal(f.Details, &details) // only Gemini's details are a list
 	for _, detail := range details {

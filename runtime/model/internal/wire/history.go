@@ -23,10 +23,10 @@ type Turn struct {
 
 // memo holds the encoded messages that no later request will write differently.
 type memo struct {
-	name    string
+	model   string
 	encoded List
-	count   int
-	ids     map[string]int // the place of the call that first had each
+	count   int            // of the messages in encoded
+	ids     map[string]int // for each call id, the place of the first call that had it
 }
 
 // unsettled is the number of last messages that are encoded anew each time. The very last may be replaced after a
@@ -37,9 +37,9 @@ const unsettled = 3
 // the request's Memo, so the list is valid only until the request is used again.
 func (c *Config) History(request *model.Request, first List, encode func(*List, Turn)) List {
 	m, _ := request.Memo.(*memo)
-	messages, name := request.Messages, c.Provider.String()+"/"+c.Name
-	if m == nil || m.name != name || m.count > max(len(messages)-unsettled, 0) {
-		m = &memo{name: name, encoded: first, ids: map[string]int{}}
+	messages, name := request.Messages, c.fullName()
+	if m == nil || m.model != name || m.count > max(len(messages)-unsettled, 0) {
+		m = &memo{model: name, encoded: first, ids: map[string]int{}}
 		request.Memo = m
 	}
 	list, settled := m.encoded, len(m.encoded)
@@ -89,8 +89,8 @@ func portable(text string) string {
 	return text[:min(len(text), 64)]
 }
 
-// Name returns a call's tool as a JSON string. A model may invent a name that its API would refuse in a history.
-func Name(name string) string { return `"` + portable(name) + `"` }
+// ToolName returns a call's tool as a JSON string. A model may invent a name that its API would refuse in a history.
+func ToolName(name string) string { return `"` + portable(name) + `"` }
 
 // Arguments returns a call's arguments if they are an object, and an empty one if not: servers parse the history,
 // and one bad call would fail every later request. The call's result says what was wrong.
@@ -101,8 +101,8 @@ func Arguments(args string) string {
 	return args
 }
 
-// Words returns a user message's text, and false if there is none to send.
-func (t Turn) Words() (string, bool) {
+// UserText returns a user message's text, and false if there is none to send.
+func (t Turn) UserText() (string, bool) {
 	if strings.TrimSpace(t.Text) == "" {
 		return Blank, len(t.Results) == 0
 	}
@@ -117,10 +117,19 @@ func ResultText(result model.Result) string {
 	return result.Text
 }
 
+// Native returns what a message keeps for this model, or nil. Signatures hold only for the model that made them, so a
+// fallback model gets nil, and builds the message from Text and Calls alone.
+func (c *Config) Native(message *model.Message) []byte {
+	if native := message.Native; native != nil && native.Provider == c.Provider.String() && native.Model == c.Name {
+		return native.Data
+	}
+	return nil
+}
+
 // NativeItems yields the objects in the list that a message keeps for this model.
 func (c *Config) NativeItems(message *model.Message) iter.Seq[Object] {
 	return func(yield func(Object) bool) {
-		data, err := jsonv.Parse(message.NativeFor(c.Info))
+		data, err := jsonv.Parse(c.Native(message))
 		if err != nil || data.Kind() != jsonv.ListKind {
 			return
 		}
@@ -132,6 +141,7 @@ func (c *Config) NativeItems(message *model.Message) iter.Seq[Object] {
 	}
 }
 
+// checkTurns returns an error unless the roles alternate and every call has a result.
 func checkTurns(messages []model.Message) error {
 	if len(messages)%2 == 0 {
 		return errors.New("a request's messages must begin and end with the user's")

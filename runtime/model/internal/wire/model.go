@@ -55,7 +55,7 @@ func (m Model) Generate(ctx context.Context, request *model.Request, stream func
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		failure.Model, failure.Attempts = m.Config.Provider.String()+"/"+m.Config.Name, attempts
+		failure.Model, failure.Attempts = m.Config.fullName(), attempts
 		wait, ok := m.waitAfter(ctx, failure)
 		if !ok {
 			return nil, failure
@@ -84,6 +84,7 @@ func (m Model) waitAfter(ctx context.Context, failure *model.Error) (time.Durati
 	return wait, failure.Transient && failure.Attempts <= m.Config.Retries && wait <= m.Config.MaxWait
 }
 
+// attempt sends the request once, and reads the response into reply.
 func (m Model) attempt(ctx context.Context, body []byte, reply *Reply) *model.Error {
 	streamed, defaultStall := reply.stream != nil, 10*time.Minute
 	if streamed {
@@ -114,7 +115,7 @@ func (m Model) attempt(ctx context.Context, body []byte, reply *Reply) *model.Er
 	return m.Config.describe(err, response)
 }
 
-// read goes by the response's type, since some servers ignore a request to stream.
+// read chooses a reader by the response's content type, since some servers ignore a request to stream.
 func (m Model) read(response *http.Response, guard *guardedBody, reply *Reply) error {
 	var err error
 	if strings.Contains(response.Header.Get("Content-Type"), "event") { // text/event-stream, or Bedrock's form of it

@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
@@ -14,14 +15,19 @@ type Provider[Client any] struct {
 	// SecretVariables name the environment variables whose values must stay out of errors.
 	SecretVariables []string
 	NewClient       func(*model.Settings) (Client, error)
-	// Abilities says what a model can do. Its name and provider are filled in afterwards.
-	Abilities func(name string, settings *model.Settings) model.Info
-	NewModel  func(Client, *Config) model.Model
+	Abilities       Abilities
+	NewModel        func(Client, *Config) model.Model
 }
+
+// Abilities says what a model can do. Its name and provider are filled in afterwards.
+type Abilities func(name string, settings *model.Settings) model.Info
 
 // Source opens the provider's models. They share one client, which is made when the first is opened.
 func (p Provider[Client]) Source(opts ...model.Option) model.Source {
-	settings := model.NewSettings(opts...)
+	settings := &model.Settings{Retries: 3, MaxWait: time.Minute}
+	for _, opt := range opts {
+		opt(settings)
+	}
 	sharedClient := sync.OnceValues(func() (Client, error) { return p.NewClient(settings) })
 	return model.Source{Prefix: p.ID.String(), Open: func(_ context.Context, name string) (model.Model, error) {
 		client, err := sharedClient()

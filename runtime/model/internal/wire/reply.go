@@ -12,9 +12,9 @@ type Reply struct {
 	model.Reply
 	info     model.Info
 	stream   func(model.Delta)
-	streamed bool
+	streamed bool // a delta has been passed on, so a retry must begin with model.Restart
 	text     strings.Builder
-	args     [][]byte
+	args     [][]byte // of each call
 }
 
 // AddText extends the text.
@@ -60,9 +60,9 @@ func (r *Reply) AddArgs(call int, args string) {
 // Args returns a call's arguments so far.
 func (r *Reply) Args(call int) string { return string(r.args[call]) }
 
-// SetNative keeps what must be echoed.
+// SetNative keeps the parts of the reply that later requests must send back as they came.
 func (r *Reply) SetNative(data string) {
-	r.Message.Native = model.NewNative(r.info, json.RawMessage(data))
+	r.Message.Native = &model.Native{Provider: r.info.Provider.String(), Model: r.info.Name, Data: json.RawMessage(data)}
 }
 
 func (r *Reply) emit(delta model.Delta) {
