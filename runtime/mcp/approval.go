@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	approvalTime = 10 * time.Minute
-	questionKey  = "approval"
-	signingKey   = "gateway/signing-key"
+	approvalTTL = 10 * time.Minute
+	questionKey = "approval"
+	signingKey  = "gateway/signing-key"
 )
 
 var (
@@ -37,8 +37,8 @@ var (
 
 // approval is a call's part in the round trip by which a sessionless client asks its user.
 type approval struct {
-	answered *ticket             // that came back with the call
-	action   string              // the answer
+	answered *ticket             // the ticket that came back with the repeated call
+	action   string              // the user's answer: accept, decline or cancel
 	question *sdk.CallToolResult // to send in place of a result
 }
 
@@ -80,10 +80,10 @@ func (c *call) ask(ctx context.Context, pending runtime.Approval) (action string
 	if err := c.logApproval(pending.Tool, "asked"); err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, approvalTime, errDismissed)
+	ctx, cancel := context.WithTimeoutCause(ctx, approvalTTL, errDismissed)
 	defer cancel()
-	if exchange := exchangeOf(ctx); exchange != nil {
-		return exchange.ask(ctx, questionFor(pending))
+	if older := olderRequestIn(ctx); older != nil {
+		return older.ask(ctx, questionFor(pending))
 	}
 	answer, err := c.message.Session.Elicit(ctx, questionFor(pending))
 	if err != nil {
@@ -96,13 +96,13 @@ func (c *call) ask(ctx context.Context, pending runtime.Approval) (action string
 func questionFor(pending runtime.Approval) *sdk.ElicitParams {
 	return &sdk.ElicitParams{
 		Mode:            "form",
-		Message:         "Allow " + visible(pending.Tool.Name()) + " with these arguments?\n" + visible(string(pending.Args)),
+		Message:         "Allow " + escapeHidden(pending.Tool.Name()) + " with these arguments?\n" + escapeHidden(string(pending.Args)),
 		RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
 	}
 }
 
-// visible escapes the characters that could hide or reorder what a person is asked to approve.
-func visible(text string) string {
+// escapeHidden escapes the characters that could hide or reorder what a person is asked to approve.
+func escapeHidden(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) {
@@ -116,6 +116,8 @@ func visible(text string) string {
 	return b.String()
 }
 
+// askByRoundTrip answers the first try of a call with a question and a ticket. The client repeats the call with the
+// ticket and its user's answer.
 func (c *call) askByRoundTrip(ctx context.Context, pending runtime.Approval) (action string, err error) {
 	if runtime.Calling(ctx) != nil {
 		return "", errCannotWait // the client would repeat the outer call
@@ -127,15 +129,15 @@ func (c *call) askByRoundTrip(ctx context.Context, pending runtime.Approval) (ac
 			return c.approval.action, nil
 		}
 		// The mark outlasts the ticket even if the replicas' clocks differ.
-		_, err := s.config.Store.Put(ctx, s.keyFor("spent", t.Nonce), nil, store.Absent, 6*approvalTime)
+		_, err := s.config.Store.Put(ctx, s.keyFor("spent", t.Nonce), nil, store.Absent, 6*approvalTTL)
 		if errors.Is(err, store.ErrConflict) {
 			return "", errSpent
 		}
-		return c.approval.action, s.hide(err)
+		return c.approval.action, s.storeFailure(err)
 	}
-	state, err := s.sign(ctx, ticket{Version: 1, Nonce: rand.Text(), Walk: c.handle, Call: digest[:], Expires: time.Now().Add(approvalTime).Unix()})
+	state, err := s.sign(ctx, ticket{Version: 1, Nonce: rand.Text(), Walk: c.handle, Call: digest[:], Expires: time.Now().Add(approvalTTL).Unix()})
 	if err != nil {
-		return "", s.hide(err)
+		return "", s.storeFailure(err)
 	}
 	if err := c.logApproval(pending.Tool, "asked"); err != nil {
 		return "", err
@@ -208,11 +210,11 @@ func (s *Server) mac(ctx context.Context, body []byte) ([]byte, error) {
 	return mac.Sum(nil), nil
 }
 
-// hide logs a store's error, and returns one that the model may see.
-func (s *Server) hide(err error) error {
+// storeFailure logs a store's error, and returns one that the model may see.
+func (s *Server) storeFailure(err error) error {
 	if err == nil {
 		return nil
 	}
 	s.config.Logger.Error("the store failed", "error", err)
-	return errTrouble
+	return errServerFailed
 }

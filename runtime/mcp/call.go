@@ -19,10 +19,10 @@ import (
 
 // Keys of _meta, for clients that are programs.
 const (
-	MetaWalk   = "dendron/walk"    // of a result: its handle
-	MetaCallID = "dendron/call-id" // of a call: a repeat in the same walk gets the recorded answer, and nothing runs
+	metaWalk   = "dendron/walk"    // of a result: its handle
+	metaCallID = "dendron/call-id" // of a call: a repeat in the same walk gets the recorded answer, and nothing runs
 
-	maxCallID = 128
+	maxCallIDBytes = 128
 )
 
 // refusal is why the gateway itself, and not the gate, turned a call away. Its text is for the model.
@@ -39,9 +39,9 @@ var (
 	errChanged = &refusal{"program changed", "The server's steps have changed since that walk began, so nothing ran." +
 		" To start again from the first step, call without the walk argument."}
 	errMisplaced = &refusal{"bad arguments", "This tool's walk argument is its own, and not for the handle, so nothing ran." +
-		" Pass the handle as " + ourPrefix + walkArgument + " or, in call_tool, beside the arguments."}
-	errUnlogged = &refusal{"not logged", "The server cannot write its audit log, so nothing ran."}
-	errTrouble  = &refusal{"server failure", "The server failed before the call began, so nothing ran. Try again shortly."}
+		" Pass the handle as " + reservedPrefix + walkArgument + " or, in call_tool, beside the arguments."}
+	errUnlogged     = &refusal{"not logged", "The server cannot write its audit log, so nothing ran."}
+	errServerFailed = &refusal{"server failure", "The server failed before the call began, so nothing ran. Try again shortly."}
 )
 
 // call is one tools/call, from its arrival to its answer.
@@ -51,12 +51,12 @@ type call struct {
 	session *swapSession
 	began   time.Time
 
-	request   runtime.Request // less the handle, and out of call_tool
-	searching bool            // it is for a meta tool
-	handle    string
-	ownWalk   string // the argument of that name, if it is the tool's own
-	id        string // of the walk in the store
-	approval  approval
+	request    runtime.Request // without the handle, and unwrapped from call_tool
+	isMeta     bool            // it is for a meta tool or read_result, so no tool of the program runs
+	handle     string
+	ownWalkArg string // the argument named walk, if the tool itself declares one
+	walkID     string // in the store
+	approval   approval
 
 	result runtime.Result
 	err    error
@@ -76,11 +76,11 @@ func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, ses
 		c.logEnd()
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "unknown tool " + jsonv.Text(name).Brief()}
 	}
-	c.err = s.enter()
+	c.err = s.reserveSlot()
 	if c.err == nil {
-		defer func() { <-s.calls }()
+		defer func() { <-s.slots }()
 		var done func()
-		ctx, done = c.context(ctx)
+		ctx, done = c.newContext(ctx)
 		defer done()
 		c.run(ctx)
 	}
@@ -91,24 +91,24 @@ func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, ses
 	return c.reply(context.WithoutCancel(ctx)), nil
 }
 
-func (s *Server) enter() error {
+func (s *Server) reserveSlot() error {
 	if s.closing.Load() {
 		return errClosing
 	}
 	select {
-	case s.calls <- struct{}{}:
+	case s.slots <- struct{}{}:
 		return nil
 	default:
 		return errBusy
 	}
 }
 
-// context returns what the call runs in, which leads back to it and ends with the server.
-func (c *call) context(ctx context.Context) (_ context.Context, done func()) {
+// newContext returns the context that the call runs in. It carries the call, for Approve, and ends with the server.
+func (c *call) newContext(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, callKey{}, c))
 	stop := context.AfterFunc(c.server.life, cancel)
-	if exchange := exchangeOf(ctx); exchange != nil {
-		context.AfterFunc(ctx, exchange.allowCancel(c.message.ID, cancel))
+	if older := olderRequestIn(ctx); older != nil {
+		context.AfterFunc(ctx, older.allowCancel(c.message.ID, cancel))
 	}
 	if token := c.message.Params.GetProgressToken(); token != nil {
 		live := ctx
@@ -123,13 +123,13 @@ func (c *call) context(ctx context.Context) (_ context.Context, done func()) {
 
 func (c *call) run(ctx context.Context) {
 	s := c.server
-	unwrapErr := c.read()
+	unwrapErr := c.parse()
 	if s.isReadResult(c.request.Name) {
-		c.searching = true
+		c.isMeta = true
 		c.result.Text, c.next.Offer, c.err = s.readResult(ctx, c.request.Args)
 		return
 	}
-	defer c.explain(ctx)
+	defer c.sanitizeError(ctx)
 	c.err = c.readApproval(ctx)
 	if c.err != nil {
 		return
@@ -146,8 +146,8 @@ func (c *call) run(ctx context.Context) {
 	}
 }
 
-// read takes the handle out of the arguments, and the call out of call_tool.
-func (c *call) read() (err error) {
+// parse takes the handle out of the arguments, and the call out of call_tool.
+func (c *call) parse() (err error) {
 	s, params := c.server, c.message.Params
 	c.request = runtime.Request{Name: params.Name, Args: params.Arguments}
 	c.takeHandle()
@@ -155,20 +155,21 @@ func (c *call) read() (err error) {
 	if c.request.Name != params.Name {
 		c.takeHandle() // models also put it among the inner arguments
 	}
-	_, c.searching = s.program.Meta(c.request.Name)
-	if id, given := params.Meta[MetaCallID]; given {
+	_, c.isMeta = s.program.Meta(c.request.Name)
+	if id, given := params.Meta[metaCallID]; given {
 		c.request.ID, _ = id.(string)
-		if c.request.ID == "" || len(c.request.ID) > maxCallID {
-			return &refusal{"bad call id", fmt.Sprintf("%s must be a string of 1 to %d bytes. Nothing ran.", MetaCallID, maxCallID)}
+		if c.request.ID == "" || len(c.request.ID) > maxCallIDBytes {
+			return &refusal{"bad call id", fmt.Sprintf("%s must be a string of 1 to %d bytes. Nothing ran.", metaCallID, maxCallIDBytes)}
 		}
 	}
 	return err
 }
 
+// takeHandle removes the handle from the arguments, and keeps the first one that it finds.
 func (c *call) takeHandle() {
 	s := c.server
 	tool, isTool := s.program.Tool(c.request.Name)
-	if isTool && !s.handles {
+	if isTool && !s.usesHandles {
 		return
 	}
 	args, err := jsonv.Parse(c.request.Args)
@@ -183,30 +184,31 @@ func (c *call) takeHandle() {
 		definition, _ := s.tree.View(tool, runtime.Schema)
 		name = handleArgument(jsonv.Value(definition))
 		if name != walkArgument {
-			c.ownWalk = args.Field(walkArgument).Plain()
+			c.ownWalkArg = args.Field(walkArgument).Plain()
 		}
 	}
 	if handle := args.Field(name); handle != "" {
 		c.request.Args = []byte(withMember(args, name, ""))
-		if s.handles && c.handle == "" && !handle.IsNull() {
+		if s.usesHandles && c.handle == "" && !handle.IsNull() {
 			c.handle = handle.Plain()
 		}
 	}
 }
 
+// findWalk settles which walk the call belongs to. A call with no handle starts one.
 func (c *call) findWalk(ctx context.Context) (err error) {
 	switch s := c.server; {
 	case s.config.Tree == "":
 		return nil
-	case strings.HasPrefix(c.ownWalk, "walk_") && s.walks.View(ctx, s.walkID(c.ownWalk), func(*runtime.Walk) {}) == nil:
-		c.handle, c.request.Args = c.ownWalk, nil // or the log would hold it
+	case strings.HasPrefix(c.ownWalkArg, "walk_") && s.walks.View(ctx, s.walkID(c.ownWalkArg), func(*runtime.Walk) {}) == nil:
+		c.handle, c.request.Args = c.ownWalkArg, nil // keeps the handle out of the logged arguments
 		return errMisplaced
 	case c.session != nil:
 		c.handle, err = c.session.walk(ctx)
 	case c.handle == "":
 		c.handle, err = s.startWalk(ctx)
 	}
-	c.id = c.server.walkID(c.handle)
+	c.walkID = c.server.walkID(c.handle)
 	return err
 }
 
@@ -222,35 +224,41 @@ func (c *call) runAlone(ctx context.Context) {
 	if c.err == nil {
 		c.result, c.err = guide.Do(ctx, c.request)
 	}
-	if _, badArgs := errors.AsType[*runtime.ArgsError](c.err); badArgs && !c.searching {
+	if _, badArgs := errors.AsType[*runtime.ArgsError](c.err); badArgs && !c.isMeta {
 		c.next, _ = guide.Next(c.err) // it gives the tool's schema, and a catalog has no prompt that could fail
 	}
 }
 
 func (c *call) runInWalk(ctx context.Context) {
 	s := c.server
-	told := s.open.told(c.id)
+	told := s.open.told(c.walkID)
 	switch {
 	case c.err != nil:
-	case c.searching:
+	case c.isMeta:
 		tries := 0
-		err := s.walks.Update(ctx, c.id, func(walk *runtime.Walk) {
+		err := s.walks.Update(ctx, c.walkID, func(walk *runtime.Walk) {
 			tries++
 			if tries > 1 {
-				told.Forget() // the model never heard the earlier try
+				told.Forget() // the model never saw what the earlier try returned
 			}
 			c.result, c.err = s.guide(walk, told).Do(ctx, c.request)
 		})
 		c.err = cmp.Or(err, c.err)
 	default:
-		c.result, c.err = s.walks.Do(ctx, c.id, c.request)
+		c.result, c.err = s.walks.Do(ctx, c.walkID, c.request)
 	}
 	if c.approval.question != nil || errors.Is(c.err, store.ErrNoWalk) && !c.passedGate() {
 		return
 	}
+	c.describeNext(ctx, told)
+}
+
+// describeNext works out what to tell the model about the walk after the call.
+func (c *call) describeNext(ctx context.Context, told *runtime.Told) {
+	s := c.server
 	var promptErr error
-	viewErr := s.walks.View(context.WithoutCancel(ctx), c.id, func(walk *runtime.Walk) {
-		if elsewhere := s.open.touch(c.id, told, walk.Attempts(), s.config.TTL); elsewhere || c.result.Repeated {
+	viewErr := s.walks.View(context.WithoutCancel(ctx), c.walkID, func(walk *runtime.Walk) {
+		if elsewhere := s.open.touch(c.walkID, told, walk.Attempts(), s.config.TTL); elsewhere || c.result.Repeated {
 			told.Forget()
 		}
 		c.next, promptErr = s.guide(walk, told).Next(c.err)
@@ -258,11 +266,11 @@ func (c *call) runInWalk(ctx context.Context) {
 			c.after = positionOf(walk)
 		}
 		if c.session != nil {
-			c.session.notice(walk)
+			c.session.refreshList(walk)
 		}
 	})
 	if ctx.Err() != nil {
-		told.Forget() // nobody is waiting for this answer
+		told.Forget() // the client has gone, so the model will not see this note
 	}
 	if errors.Is(viewErr, store.ErrNoWalk) && !c.passedGate() {
 		c.err = viewErr
@@ -272,7 +280,7 @@ func (c *call) runInWalk(ctx context.Context) {
 }
 
 // passedGate reports whether the call may have run. If so, whatever its error wraps came from the tool.
-func (c *call) passedGate() bool { return !c.searching && c.outcome() != runtime.Refused }
+func (c *call) passedGate() bool { return !c.isMeta && c.outcome() != runtime.Refused }
 
 func (c *call) outcome() runtime.Outcome {
 	switch callErr, ok := errors.AsType[*runtime.CallError](c.err); {
@@ -290,8 +298,8 @@ func (s *Server) guide(walk *runtime.Walk, told *runtime.Told) runtime.Guide {
 	return runtime.Guide{Walk: walk, Mode: s.mode, Told: told, Embed: s.config.Embed}
 }
 
-// explain leaves the call with an error that is fit for the model. A store's own may name hosts and tables.
-func (c *call) explain(ctx context.Context) {
+// sanitizeError leaves the call with an error that is fit for the model. A store's own may name hosts and tables.
+func (c *call) sanitizeError(ctx context.Context) {
 	_, fromGate := errors.AsType[*runtime.CallError](c.err)
 	_, fromGateway := errors.AsType[*refusal](c.err)
 	switch {
@@ -308,7 +316,7 @@ func (c *call) explain(ctx context.Context) {
 		if ctx.Err() == nil {
 			c.server.config.Logger.Error("a call could not begin", "walk", audit.WalkName(c.handle), "error", c.err)
 		}
-		c.err = errTrouble
+		c.err = errServerFailed
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// What the gateway knows of a client is all the client's own claim. For an older one on HTTP, it is in the session id.
+// This file finds out what a client can do, from what it says of itself. An older client on HTTP says it only in the
+// handshake, so the answers are written into its session id.
 
 func canAsk(client *sdk.ClientCapabilities) bool {
 	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
@@ -41,15 +42,15 @@ func newSessionID(handshake *sdk.InitializeParams) string {
 }
 
 func (c *call) clientCanAsk(ctx context.Context) bool {
-	if e := exchangeOf(ctx); e != nil {
-		return strings.Contains(e.session, canAskMark)
+	if older := olderRequestIn(ctx); older != nil {
+		return strings.Contains(older.session, canAskMark)
 	}
 	return canAsk(c.message.ClientCapabilities())
 }
 
 func (c *call) clientHidesText(ctx context.Context) bool {
-	if e := exchangeOf(ctx); e != nil {
-		return strings.Contains(e.session, hidesTextMark)
+	if older := olderRequestIn(ctx); older != nil {
+		return strings.Contains(older.session, hidesTextMark)
 	}
 	// ClientInfo would encode and decode this again, at every call.
 	if info, ok := c.message.Params.Meta[sdk.MetaKeyClientInfo].(map[string]any); ok {

@@ -41,7 +41,7 @@ func TestFormat1Handle(t *testing.T) {
 	for _, args := range []string{`{"amount": 5, "walk": %q}`, `{"amount": 5, "id": "A", "walk": %q}`} {
 		withStoredGateway(t, func(u *user, old given, handlers *storedtest.Handlers) {
 			repeat := json.RawMessage(fmt.Sprintf(`{"walk":%q}`, old.Walk))
-			u.send(&sdk.CallToolParams{Meta: sdk.Meta{mcp.MetaCallID: "c1"}, Name: "notify", Arguments: repeat}).ok()
+			u.send(&sdk.CallToolParams{Meta: sdk.Meta{"dendron/call-id": "c1"}, Name: "notify", Arguments: repeat}).ok()
 			u.call("refund", `{"amount": 5, "id": "B", "walk": %q}`, old.Walk).fails()
 			u.call("refund", args, old.Walk).ok()
 			handlers.Want(u.t, `refund {"amount":5,"id":"A","store":"Acme"}`)

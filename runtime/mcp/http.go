@@ -23,7 +23,7 @@ const (
 	sessionHeader = "Mcp-Session-Id"
 
 	maxSwapSessions = 1000
-	swapSessionTime = time.Hour
+	swapSessionTTL  = time.Hour
 )
 
 // ErrNeedsToken is the error for an address beyond loopback with no token.
@@ -62,7 +62,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, token string)
 		return err
 	case <-ctx.Done():
 	}
-	// Streams that only listen never end, so the last answers get a moment and no more.
+	// Shutdown would wait for ever on streams that only listen, so it gets one second after the last call ends.
 	lastAnswers, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	go func() {
@@ -83,7 +83,7 @@ func (s *Server) Handler(token string) http.Handler {
 	var inner http.Handler
 	maxRequests := 4 * s.config.MaxCalls // answers and cancellations must get in while every call is running
 	if s.mode == runtime.Swap {
-		options.SessionTimeout, maxRequests = swapSessionTime, maxRequests+maxSwapSessions
+		options.SessionTimeout, maxRequests = swapSessionTTL, maxRequests+maxSwapSessions
 		sessions := make(chan struct{}, maxSwapSessions)
 		inner = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server {
 			server := s.serverForSession()
@@ -126,13 +126,13 @@ func limitSessions(sessions chan struct{}) sdk.Middleware {
 	}
 }
 
-// admit answers a request that may not come in.
+// admit reports whether a request may come in. If not, it has written the refusal.
 func admit(w http.ResponseWriter, r *http.Request, token string) bool {
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
 	switch {
 	case !isSameOrigin(r):
 		http.Error(w, "requests from other origins are refused", http.StatusForbidden)
-	case token != "" && !bears(r, token):
+	case token != "" && !hasToken(r, token):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "the bearer token is missing or wrong", http.StatusUnauthorized)
 	case token == "" && (local == nil || !loopback.Is(local.String()) || !loopback.Is(r.Host)):
@@ -154,7 +154,7 @@ func isSameOrigin(r *http.Request) bool {
 	return err == nil && strings.EqualFold(origin.Host, r.Host)
 }
 
-func bears(r *http.Request, token string) bool {
+func hasToken(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	got, want := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")

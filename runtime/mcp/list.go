@@ -15,9 +15,9 @@ import (
 const (
 	pageSize = 1000
 
-	walkArgument = "walk"
-	ourPrefix    = "dendron_" // sets our names apart from a program's own
-	walkSchema   = `{"type":"string","description":"The walk_... handle from the last result. Leave it out only to start a new task."}`
+	walkArgument   = "walk"
+	reservedPrefix = "dendron_" // sets our names apart from a program's own
+	walkSchema     = `{"type":"string","description":"The walk_... handle from the last result. Leave it out only to start a new task."}`
 )
 
 type toolList struct {
@@ -53,7 +53,7 @@ func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest, s
 	return list, nil
 }
 
-// isSessionless goes by the request, since an older client may name any version in its handshake.
+// isSessionless looks at the version in the request, since an older client may name any version in its handshake.
 func isSessionless(meta sdk.Meta) bool {
 	version, _ := meta[sdk.MetaKeyProtocolVersion].(string)
 	return version >= sessionless
@@ -64,7 +64,7 @@ func (s *Server) declare(tools []runtime.Definition) []runtime.Definition {
 	declared := make([]runtime.Definition, 0, len(tools)+1)
 	for _, tool := range tools {
 		definition := jsonv.Value(tool)
-		if s.handles {
+		if s.usesHandles {
 			schema := definition.Field("inputSchema")
 			properties := withMember(schema.Field("properties"), handleArgument(definition), walkSchema)
 			definition = withMember(definition, "inputSchema", withMember(schema, "properties", properties))
@@ -85,7 +85,7 @@ func handleArgument(definition jsonv.Value) string {
 	name := walkArgument
 	if strings.Contains(string(definition), `"`+walkArgument+`":`) {
 		for properties := definition.Field("inputSchema").Field("properties"); properties.Field(name) != ""; {
-			name = ourPrefix + name
+			name = reservedPrefix + name
 		}
 	}
 	return name

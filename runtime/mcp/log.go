@@ -52,7 +52,7 @@ func (s *Server) logStart(ctx context.Context, handle, id string) {
 }
 
 func (c *call) logRequest() error {
-	if c.server.config.Audit == nil || c.searching {
+	if c.server.config.Audit == nil || c.isMeta {
 		return nil
 	}
 	return c.server.log(c.handle, position{}, audit.Record{Kind: audit.Request, Tool: c.toolName()})
@@ -71,7 +71,7 @@ func (c *call) logEnd() {
 		Kind: audit.Call, Tool: c.toolName(), Outcome: c.outcome().String(), Labels: c.result.Labels,
 		Repeated: c.result.Repeated, Micros: time.Since(c.began).Microseconds(),
 	}
-	if c.searching {
+	if c.isMeta {
 		r.Kind = audit.Search
 	}
 	if c.outcome() == runtime.Refused {
@@ -96,7 +96,7 @@ func (c *call) toolName() string {
 	if tool, ok := c.server.program.Tool(name); ok {
 		return tool.Name()
 	}
-	if c.searching {
+	if c.isMeta {
 		return name
 	}
 	return ""

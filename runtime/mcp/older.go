@@ -41,8 +41,9 @@ type runningCall struct {
 	id      jsonrpc.ID
 }
 
-// exchange is the HTTP request in which an older client's call came.
-type exchange struct {
+// olderRequest is the HTTP request in which an older client's call came. It wraps the SDK's transport only to get at
+// the connection, on which it sends questions.
+type olderRequest struct {
 	clients    *olderClients
 	session    string
 	request    context.Context
@@ -50,11 +51,11 @@ type exchange struct {
 	transport  sdk.Transport
 }
 
-type exchangeKey struct{}
+type olderRequestKey struct{}
 
-func exchangeOf(ctx context.Context) *exchange {
-	e, _ := ctx.Value(exchangeKey{}).(*exchange)
-	return e
+func olderRequestIn(ctx context.Context) *olderRequest {
+	older, _ := ctx.Value(olderRequestKey{}).(*olderRequest)
+	return older
 }
 
 func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -98,11 +99,11 @@ func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // call gives one request a session of its own. The SDK's stateless handler could not send a question in it.
 func (o *olderClients) call(w http.ResponseWriter, r *http.Request, session, version string) {
 	transport := &sdk.StreamableServerTransport{SessionID: session}
-	e := &exchange{clients: o, session: session, request: r.Context(), transport: transport}
+	older := &olderRequest{clients: o, session: session, request: r.Context(), transport: transport}
 	state := &sdk.ServerSessionState{
 		InitializeParams: &sdk.InitializeParams{ProtocolVersion: version}, InitializedParams: new(sdk.InitializedParams), NegotiatedProtocolVersion: version,
 	}
-	served, err := o.server.shared.Connect(context.WithValue(r.Context(), exchangeKey{}, e), e, &sdk.ServerSessionOptions{State: state})
+	served, err := o.server.shared.Connect(context.WithValue(r.Context(), olderRequestKey{}, older), older, &sdk.ServerSessionOptions{State: state})
 	if err != nil {
 		http.Error(w, "the request could not be served", http.StatusInternalServerError)
 		return
@@ -111,14 +112,14 @@ func (o *olderClients) call(w http.ResponseWriter, r *http.Request, session, ver
 	transport.ServeHTTP(w, r)
 }
 
-func (e *exchange) Connect(ctx context.Context) (_ sdk.Connection, err error) {
-	e.connection, err = e.transport.Connect(ctx)
-	return e.connection, err
+func (older *olderRequest) Connect(ctx context.Context) (_ sdk.Connection, err error) {
+	older.connection, err = older.transport.Connect(ctx)
+	return older.connection, err
 }
 
 // allowCancel lets the client's notification cancel a call, until done is called.
-func (e *exchange) allowCancel(id jsonrpc.ID, cancel context.CancelFunc) (done func()) {
-	o, key := e.clients, runningCall{e.session, id}
+func (older *olderRequest) allowCancel(id jsonrpc.ID, cancel context.CancelFunc) (done func()) {
+	o, key := older.clients, runningCall{older.session, id}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if slices.Contains(o.early[:], key) {
@@ -155,29 +156,29 @@ func (o *olderClients) cancel(session string, notification json.RawMessage) {
 // unanswered is what the store holds for a question until its answer comes.
 const unanswered = "?"
 
-func (e *exchange) ask(ctx context.Context, question *sdk.ElicitParams) (action string, err error) {
-	s, name := e.clients.server, "approval-"+rand.Text()
-	key := s.keyFor("answer", e.session+name)
-	if _, err := s.config.Store.Put(ctx, key, []byte(unanswered), store.Absent, 2*approvalTime); err != nil {
-		return "", s.hide(err)
+func (older *olderRequest) ask(ctx context.Context, question *sdk.ElicitParams) (action string, err error) {
+	s, name := older.clients.server, "approval-"+rand.Text()
+	key := s.keyFor("answer", older.session+name)
+	if _, err := s.config.Store.Put(ctx, key, []byte(unanswered), store.Absent, 2*approvalTTL); err != nil {
+		return "", s.storeFailure(err)
 	}
 	defer func() { _ = s.config.Store.Delete(context.WithoutCancel(ctx), key, store.Any) }() // it expires anyway
 
 	id, _ := jsonrpc.MakeID(name)       // any string is an id
 	params, _ := json.Marshal(question) // its schema is a constant
-	if err := e.connection.Write(ctx, &jsonrpc.Request{ID: id, Method: "elicitation/create", Params: params}); err != nil {
+	if err := older.connection.Write(ctx, &jsonrpc.Request{ID: id, Method: "elicitation/create", Params: params}); err != nil {
 		return "", errDismissed
 	}
 	for pause := time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		select {
 		case <-ctx.Done():
 			return "", context.Cause(ctx)
-		case <-e.request.Done():
+		case <-older.request.Done():
 			return "", errDismissed
 		case <-time.After(pause):
 		}
 		if entry, err := s.config.Store.Get(ctx, key); err != nil || string(entry.Value) != unanswered {
-			return string(entry.Value), s.hide(err)
+			return string(entry.Value), s.storeFailure(err)
 		}
 	}
 }
@@ -192,10 +193,10 @@ func (o *olderClients) takeAnswer(ctx context.Context, w http.ResponseWriter, se
 	key := s.keyFor("answer", session+name)
 	entry, err := s.config.Store.Get(ctx, key)
 	if err == nil && string(entry.Value) == unanswered {
-		_, err = s.config.Store.Put(ctx, key, []byte(answer.Action), entry.Version, approvalTime)
+		_, err = s.config.Store.Put(ctx, key, []byte(answer.Action), entry.Version, approvalTTL)
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrConflict) {
-		http.Error(w, s.hide(err).Error(), http.StatusServiceUnavailable)
+		http.Error(w, s.storeFailure(err).Error(), http.StatusServiceUnavailable)
 		return
 	}
 	w.WriteHeader(http.StatusAccepted)

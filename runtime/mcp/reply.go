@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-const noteField = ourPrefix + "next"
+const noteField = reservedPrefix + "next"
 
 // Content is implemented by a handler's result, or its error, that has more to show than text.
 type Content interface {
@@ -37,13 +38,13 @@ func (c *call) reply(ctx context.Context) *toolResult {
 		reply.ResultType = "complete"
 	}
 	blocks, shortened := c.content(), ""
-	if s.config.MaxResult > 0 && !c.searching {
+	if s.config.MaxResult > 0 && !c.isMeta {
 		blocks, shortened = s.shorten(ctx, blocks)
 	}
 	var handle string
-	if s.handles && c.handle != "" {
+	if s.usesHandles && c.handle != "" {
 		handle = "Pass walk: " + jsonv.Text(c.handle).String() + " in your next call."
-		reply.Meta = sdk.Meta{MetaWalk: c.handle}
+		reply.Meta = sdk.Meta{metaWalk: c.handle}
 	}
 	note := texts.Paragraphs(shortened, c.next.String(), handle)
 	if note != "" {
@@ -59,8 +60,9 @@ func (c *call) reply(ctx context.Context) *toolResult {
 	return reply
 }
 
-// besideNote keeps a structured result from hiding the gateway's note, or from undoing a shortening. It is left out
-// unless an output schema promises it, and then takes the note in a field if that is needed and the schema allows.
+// besideNote returns the structured result to send with a note. Some clients would show it in place of the note or of
+// a shortened text, so it is left out unless an output schema promises it. If it must be sent to such a client, it
+// gets the note as a field, where the schema allows one.
 func (c *call) besideNote(ctx context.Context, structured jsonv.Value, note string) jsonv.Value {
 	s := c.server
 	tool, _ := s.program.Tool(c.request.Name)
@@ -103,11 +105,9 @@ func (c *call) content() (blocks []jsonv.Value) {
 		return blocks
 	}
 	if rich, ok := c.result.Value.(Content); ok {
-		for block := range blocksOf(rich).Items() {
-			blocks = append(blocks, block)
-		}
+		blocks = slices.Collect(blocksOf(rich).Items())
 	}
-	if len(blocks) == 0 && (c.result.Text != "" || !c.server.handles) {
+	if len(blocks) == 0 && (c.result.Text != "" || !c.server.usesHandles) {
 		blocks = append(blocks, textBlock(c.result.Text))
 	}
 	return blocks

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	leastResult  = 200
-	resultTime   = time.Hour
-	maxKeptBytes = 256 << 20
-	keptOverhead = 512 // what an entry costs beyond its text
+	minResultBytes = 200
+	resultTTL      = time.Hour
+	maxKeptBytes   = 256 << 20
+	keptOverhead   = 512 // what an entry costs beyond its text
 
 	readResultDefinition = `"description":"Reads the rest of a result that was shortened.","inputSchema":{"type":"object","properties":{` +
 		`"result":{"type":"string","description":"The result_... name."},` +
@@ -36,7 +36,7 @@ var readResultParams = table.Type{Kind: table.Record, Fields: []table.Field{
 }}
 
 func (s *Server) readResultName() string {
-	for name := "read_result"; ; name = ourPrefix + name {
+	for name := "read_result"; ; name = reservedPrefix + name {
 		if _, taken := s.program.Tool(name); !taken {
 			return name
 		}
@@ -67,7 +67,7 @@ func (s *Server) shorten(ctx context.Context, blocks []jsonv.Value) (_ []jsonv.V
 		whole = string(list) // some servers send a list as a block for each item
 	}
 	name := "result_" + strings.ToLower(rand.Text())
-	if s.hide(s.keep(ctx, s.keyFor("result", name), whole)) != nil {
+	if s.storeFailure(s.keep(ctx, s.keyFor("result", name), whole)) != nil {
 		return blocks, ""
 	}
 	short, from := shortenText(whole, s.config.MaxResult), ""
@@ -91,7 +91,7 @@ type keptResult struct {
 }
 
 func (s *Server) keep(ctx context.Context, key, text string) error {
-	if _, err := s.config.Store.Put(ctx, key, []byte(text), store.Any, resultTime); err != nil {
+	if _, err := s.config.Store.Put(ctx, key, []byte(text), store.Any, resultTTL); err != nil {
 		return err
 	}
 	for _, old := range s.results.add(keptResult{key, len(text) + keptOverhead}) {
@@ -119,7 +119,7 @@ func (s *Server) readResult(ctx context.Context, raw []byte) (page, note string,
 	if errors.Is(err, store.ErrNotFound) {
 		return "", "", &refusal{"no such result", "That result is unknown, or is no longer kept."}
 	} else if err != nil {
-		return "", "", s.hide(err)
+		return "", "", s.storeFailure(err)
 	}
 	text := string(entry.Value)
 	if path := args.Field("path").Text(); path != "" {

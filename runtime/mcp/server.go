@@ -2,6 +2,10 @@
 //
 // The list of tools never changes. A conversation's position travels in a handle, which results return and calls
 // pass back, so one server holds many conversations and, with a shared store, any replica serves any call.
+// Swap mode is the exception: a session has one walk, and its list is what that walk offers.
+//
+// The official SDK speaks the protocol, and a middleware answers tools/list and tools/call. A call has its handle taken
+// out, runs in the stored walk that the handle names, and returns the tool's result with a note on what may come next.
 package mcp
 
 import (
@@ -69,25 +73,25 @@ type Config struct {
 
 // Server is an MCP server. It is safe for concurrent use.
 type Server struct {
-	config   Config
-	program  *runtime.Program
-	handlers any
-	tree     *runtime.Tree
-	mode     runtime.Mode
-	handles  bool   // walks are named by an argument
-	scope    string // keeps gateways that share a store from taking each other's walks and approvals
+	config      Config
+	program     *runtime.Program
+	handlers    any
+	tree        *runtime.Tree
+	mode        runtime.Mode
+	usesHandles bool   // each call names its walk in an argument
+	scope       string // keeps gateways that share a store from taking each other's walks and approvals
 
 	instructions string
 	list         func() []runtime.Definition
-	first        []runtime.Definition // what swap lists at the first step
-	shared       *sdk.Server
+	firstTools   []runtime.Definition // what swap lists at the first step
+	shared       *sdk.Server          // serves every connection, except in swap mode
 
 	walks   *store.Walks
 	open    openWalks
 	results keptResults
-	key     atomic.Pointer[[]byte]
+	key     atomic.Pointer[[]byte] // signs approval tickets; read from the store on first use
 
-	calls       chan struct{} // holds a token for each running call
+	slots       chan struct{} // holds a token for each running call
 	closing     atomic.Bool
 	closeOnce   sync.Once
 	life        context.Context
@@ -103,7 +107,7 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, program: program, handlers: handlers, calls: make(chan struct{}, config.MaxCalls)}
+	s := &Server{config: config, program: program, handlers: handlers, slots: make(chan struct{}, config.MaxCalls)}
 	s.tree, err = program.Tree(config.Tree)
 	if err != nil {
 		return nil, err
@@ -112,12 +116,12 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	s.handles = config.Tree != "" && s.mode != runtime.Swap
+	s.usesHandles = config.Tree != "" && s.mode != runtime.Swap
 	s.scope = scopeOf(start)
 	if s.mode == runtime.Swap {
-		s.first = s.guide(start, nil).Definitions(runtime.MCP)
+		s.firstTools = s.guide(start, nil).Definitions(runtime.MCP)
 	}
-	s.instructions, err = s.instruct(start)
+	s.instructions, err = s.writeInstructions(start)
 	if err != nil {
 		return nil, err
 	}
@@ -132,8 +136,8 @@ func (c *Config) fillIn() error {
 	switch {
 	case c.TTL < 0 || c.Lease < 0 || c.MaxWalks < 0 || c.MaxCalls < 0:
 		return errors.New("a limit cannot be negative")
-	case c.MaxResult != 0 && c.MaxResult < leastResult:
-		return fmt.Errorf("results cannot be shortened to less than %d bytes", leastResult)
+	case c.MaxResult != 0 && c.MaxResult < minResultBytes:
+		return fmt.Errorf("results cannot be shortened to less than %d bytes", minResultBytes)
 	}
 	c.TTL, c.MaxWalks, c.MaxCalls = cmp.Or(c.TTL, DefaultTTL), cmp.Or(c.MaxWalks, DefaultMaxWalks), cmp.Or(c.MaxCalls, DefaultMaxCalls)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
@@ -161,13 +165,14 @@ func modeFor(tree *runtime.Tree, name string) (runtime.Mode, error) {
 	return mode, nil
 }
 
-// scopeOf sums up the package, the tree and its parameters. It survives a recompile, as walks do.
+// scopeOf hashes the package, the tree and its parameters. It survives a recompile, as walks do.
 func scopeOf(start *runtime.Walk) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", start.Program().Name(), start.Tree(), start.Params()))
 	return string(sum[:])
 }
 
-// keyFor returns where the store keeps what a secret names. Whoever reads the store cannot use what they find.
+// keyFor returns the store's key for a secret name, such as a handle. It is a hash, so that reading the store does not
+// reveal the name.
 func (s *Server) keyFor(kind, secret string) string {
 	sum := sha256.Sum256([]byte(s.scope + secret))
 	return "gateway/" + kind + "/" + hex.EncodeToString(sum[:16])
@@ -176,12 +181,13 @@ func (s *Server) keyFor(kind, secret string) string {
 // Mode returns how the server shows its tools.
 func (s *Server) Mode() runtime.Mode { return s.mode }
 
-func (s *Server) instruct(start *runtime.Walk) (string, error) {
+// writeInstructions returns the text that a client gets in the handshake.
+func (s *Server) writeInstructions(start *runtime.Walk) (string, error) {
 	var finding, stepping string
 	if s.mode == runtime.Proxy {
 		finding = fmt.Sprintf("Find tools with %s, and call them with %s.", s.program.MetaName(runtime.FindTools), s.program.MetaName(runtime.CallTool))
 	}
-	if s.handles {
+	if s.usesHandles {
 		stepping = "These tools go in steps, and each result says what may come next. It also gives a walk handle: pass that" +
 			" back in every later call of the same task. A call without it starts again at the first step."
 	}
@@ -227,9 +233,9 @@ func (s *Server) Close() {
 		defer s.cancelCalls()
 		defer time.AfterFunc(gracePeriod, s.cancelCalls).Stop()
 		abandon := time.After(2 * gracePeriod) // a handler may ignore its context
-		for range cap(s.calls) {
+		for range cap(s.slots) {
 			select {
-			case s.calls <- struct{}{}:
+			case s.slots <- struct{}{}:
 			case <-abandon:
 				return
 			}

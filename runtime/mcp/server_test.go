@@ -24,7 +24,7 @@ func TestTheHandleCarriesTheWalkAndTheListStays(t *testing.T) {
 
 		walk := u.call("refund", `{"amount": 5}`).fails("not offered", "You may call: lookup").walk()
 		found := u.call("lookup", `{"id": 7, "walk": %q}`, walk).ok("delivered", "You may call: refund", walk)
-		if got := string(must(json.Marshal(found.StructuredContent))); got != `{"id":7,"status":"delivered"}` || found.Meta[mcp.MetaWalk] != walk {
+		if got := string(must(json.Marshal(found.StructuredContent))); got != `{"id":7,"status":"delivered"}` || found.Meta["dendron/walk"] != walk {
 			t.Errorf("structured %s, meta %v", got, found.Meta)
 		}
 		u.call("lookup", `{"id": 7, "walk": %q}`, walk).fails("not offered")
@@ -34,7 +34,7 @@ func TestTheHandleCarriesTheWalkAndTheListStays(t *testing.T) {
 			}
 		}
 		for _, handle := range []string{`"walk_unknown"`, `17`} {
-			if lost := u.call("lookup", `{"id": 9, "walk": %s}`, handle).fails("without the walk argument"); lost.Meta[mcp.MetaWalk] != nil {
+			if lost := u.call("lookup", `{"id": 9, "walk": %s}`, handle).fails("without the walk argument"); lost.Meta["dendron/walk"] != nil {
 				t.Errorf("the unknown handle %s came back", handle)
 			}
 		}
@@ -170,7 +170,7 @@ func TestARepeatedCallIDRunsNothing(t *testing.T) {
 	u := connect(t, overHTTP(replicas(t, s, mcp.Config{})), "test", newest, nil)
 	args := map[string]any{"id": 7, "walk": u.call("photo", `{}`).walk()}
 	for range 2 {
-		if a := u.send(&sdk.CallToolParams{Meta: sdk.Meta{mcp.MetaCallID: "c1"}, Name: "lookup", Arguments: args}).ok("refund"); a.StructuredContent == nil {
+		if a := u.send(&sdk.CallToolParams{Meta: sdk.Meta{"dendron/call-id": "c1"}, Name: "lookup", Arguments: args}).ok("refund"); a.StructuredContent == nil {
 			t.Error("no structured result")
 		}
 	}

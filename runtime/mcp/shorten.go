@@ -9,8 +9,8 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// leastValue is room enough for any mark of an omission.
-const leastValue = 40
+// minValueBytes is enough room for any mark of an omission.
+const minValueBytes = 40
 
 // shortenText cuts text to at most limit bytes. JSON stays JSON, with marks where parts are left out.
 func shortenText(text string, limit int) string {
@@ -20,7 +20,7 @@ func shortenText(text string, limit int) string {
 	return prefix(text, limit)
 }
 
-// shortenValue returns a value of at most limit bytes, which must be at least leastValue.
+// shortenValue returns a value of at most limit bytes, which must be at least minValueBytes.
 func shortenValue(v jsonv.Value, limit int) jsonv.Value {
 	switch {
 	case len(v) <= limit:
@@ -48,10 +48,10 @@ func shortenString(text string, limit int) jsonv.Value {
 // shortenList keeps whole items from the start, or else a shortened first one.
 func shortenList(list jsonv.Value, limit int) jsonv.Value {
 	var items []jsonv.Value
-	room := limit - leastValue
+	room := limit - minValueBytes
 	for item := range list.Items() {
 		if len(item) >= room {
-			if len(items) == 0 && room > leastValue {
+			if len(items) == 0 && room > minValueBytes {
 				items = append(items, shortenValue(item, room-1))
 			}
 			break
@@ -67,24 +67,24 @@ func shortenList(list jsonv.Value, limit int) jsonv.Value {
 // shortenObject keeps as many keys as it can. Small values stay whole, and the large ones share the rest.
 func shortenObject(object jsonv.Value, limit int) jsonv.Value {
 	var members []jsonv.Member
-	room := limit - leastValue
+	room := limit - minValueBytes
 	for key, value := range object.Members() {
-		least := len(jsonv.Text(key)) + len(":,") + min(len(value), leastValue)
-		if least > room {
+		needed := len(jsonv.Text(key)) + len(":,") + min(len(value), minValueBytes)
+		if needed > room {
 			break
 		}
-		members, room = append(members, jsonv.Member{Key: key, Value: value}), room-least
+		members, room = append(members, jsonv.Member{Key: key, Value: value}), room-needed
 	}
 	var large []*jsonv.Value
 	for i := range members {
-		if len(members[i].Value) > leastValue {
+		if len(members[i].Value) > minValueBytes {
 			large = append(large, &members[i].Value)
 		}
 	}
 	slices.SortStableFunc(large, func(a, b *jsonv.Value) int { return cmp.Compare(len(*a), len(*b)) })
 	for i, value := range large {
-		*value = shortenValue(*value, leastValue+room/(len(large)-i))
-		room -= len(*value) - leastValue
+		*value = shortenValue(*value, minValueBytes+room/(len(large)-i))
+		room -= len(*value) - minValueBytes
 	}
 	if more := object.Len() - len(members); more > 0 {
 		members = append(members, jsonv.Member{Key: "…", Value: omitted(more)})

@@ -35,7 +35,7 @@ func TestShortenedJSONIsJSONWithinTheLimit(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		whole, _ := json.MarshalIndent(randomValue(r, 4), "", " ")
-		limit := leastResult + r.IntN(2000)
+		limit := minResultBytes + r.IntN(2000)
 		if short := shortenText(string(whole), limit); len(short) > limit || !json.Valid([]byte(short)) || !utf8.ValidString(short) {
 			t.Fatalf("to %d bytes, %s\nbecame %s", limit, whole, short)
 		}
@@ -43,7 +43,7 @@ func TestShortenedJSONIsJSONWithinTheLimit(t *testing.T) {
 }
 
 func TestAQuestionShowsHiddenCharacters(t *testing.T) {
-	if got := visible("é \u202eb\U000e0041"); got != `é \u202eb\udb40\udc41` {
+	if got := escapeHidden("é \u202eb\U000e0041"); got != `é \u202eb\udb40\udc41` {
 		t.Error(got)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Run serves one client, usually on standard input and output, until in or ctx ends. Then it closes the server.
 func (s *Server) Run(ctx context.Context, in io.Reader, out io.Writer) error {
-	transport := new(pipe)
+	transport := new(drainingConn)
 	transport.Conn = mcplines.New(in, out, maxRequestBytes, func([]byte) error {
 		text := fmt.Sprintf("a line must be one JSON-RPC message of at most %d MiB", maxRequestBytes>>20)
 		return transport.Conn.Write(ctx, &jsonrpc.Response{Error: &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: text}})
@@ -38,34 +38,34 @@ func (s *Server) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 }
 
-// pipe holds back the end of the input while requests are unanswered, since the SDK would cancel them.
-type pipe struct {
+// drainingConn holds back the end of the input while requests are unanswered, since the SDK would cancel them.
+type drainingConn struct {
 	*mcplines.Conn
 	unanswered atomic.Int64
 }
 
-func (p *pipe) Connect(context.Context) (sdk.Connection, error) { return p, nil }
+func (c *drainingConn) Connect(context.Context) (sdk.Connection, error) { return c, nil }
 
-func (p *pipe) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := p.Conn.Read(ctx)
+func (c *drainingConn) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := c.Conn.Read(ctx)
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
-		p.unanswered.Add(1)
+		c.unanswered.Add(1)
 	}
 	if err != nil {
-		p.awaitAnswers(gracePeriod)
+		c.awaitAnswers(gracePeriod)
 	}
 	return message, err
 }
 
-func (p *pipe) Write(ctx context.Context, message jsonrpc.Message) error {
+func (c *drainingConn) Write(ctx context.Context, message jsonrpc.Message) error {
 	if _, ok := message.(*jsonrpc.Response); ok {
-		defer p.unanswered.Add(-1)
+		defer c.unanswered.Add(-1)
 	}
-	return p.Conn.Write(ctx, message)
+	return c.Conn.Write(ctx, message)
 }
 
-func (p *pipe) awaitAnswers(patience time.Duration) {
-	for deadline := time.Now().Add(patience); p.unanswered.Load() > 0 && time.Now().Before(deadline); {
+func (c *drainingConn) awaitAnswers(limit time.Duration) {
+	for deadline := time.Now().Add(limit); c.unanswered.Load() > 0 && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)
 	}
 }

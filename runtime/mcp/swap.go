@@ -47,7 +47,7 @@ func (ss *swapSession) forget(handle string) {
 	defer ss.mu.Unlock()
 	if ss.handle == handle {
 		ss.handle = ""
-		ss.announce()
+		ss.sendListChanged()
 	}
 }
 
@@ -56,7 +56,7 @@ func (ss *swapSession) tools(ctx context.Context) ([]runtime.Definition, error) 
 	handle, err := ss.walk(ctx)
 	if err != nil {
 		if !errors.Is(err, errFull) {
-			err = s.hide(err)
+			err = s.storeFailure(err)
 		}
 		return nil, err
 	}
@@ -64,26 +64,26 @@ func (ss *swapSession) tools(ctx context.Context) ([]runtime.Definition, error) 
 	err = s.walks.View(ctx, s.walkID(handle), func(walk *runtime.Walk) { offered = s.guide(walk, nil).Definitions(runtime.MCP) })
 	if errors.Is(err, store.ErrNoWalk) || errors.Is(err, runtime.ErrChanged) {
 		ss.forget(handle)
-		offered, err = s.first, nil // the next call starts there
+		offered, err = s.firstTools, nil // the next call starts there
 	}
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	ss.listed = offered
-	return s.declare(offered), s.hide(err)
+	return s.declare(offered), s.storeFailure(err)
 }
 
-// notice tells the client if its list is out of date.
-func (ss *swapSession) notice(walk *runtime.Walk) {
+// refreshList tells the client if its list is out of date.
+func (ss *swapSession) refreshList(walk *runtime.Walk) {
 	offered := ss.server.guide(walk, nil).Definitions(runtime.MCP)
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	if !slices.Equal(offered, ss.listed) {
 		ss.listed = offered
-		ss.announce()
+		ss.sendListChanged()
 	}
 }
 
-// announce sends list_changed. The SDK does that only when its registry changes, which no request here reaches.
-func (ss *swapSession) announce() {
+// sendListChanged tells the client to list the tools again. The SDK does that only when its registry changes, which no request here reaches.
+func (ss *swapSession) sendListChanged() {
 	ss.protocol.AddTool(&sdk.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
 }

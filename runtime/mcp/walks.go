@@ -12,15 +12,15 @@ import (
 
 // Walks are ranked by how many calls have run in them, which is what dropping one would cost.
 //
-// Refusals and searches make only unused walks. Those have an allowance of their own and push out nothing but each
-// other. When the rest are too many, the oldest that never got past one call goes. A longer walk is never dropped.
+// A walk that has seen only refusals and searches is unused. Unused walks have a limit of their own, and displace only
+// each other. When the rest are too many, the oldest walk of one call is dropped. A longer walk never is.
 const (
 	unused = iota
 	usedOnce
 	inUse
 )
 
-// openWalks is this server's count of the walks in the store, with what it has told each conversation.
+// openWalks is this server's index of the walks in the store, with what it has told each conversation.
 type openWalks struct {
 	mu    sync.Mutex
 	byID  map[string]*list.Element
@@ -53,9 +53,10 @@ func (s *Server) startWalk(ctx context.Context) (string, error) {
 	return handle, nil
 }
 
+// makeRoom deletes walks from the store until the limits allow one more.
 func (s *Server) makeRoom(ctx context.Context) error {
 	for {
-		walk, err := s.open.surplus(max(s.config.MaxWalks/5, s.config.MaxCalls), s.config.MaxWalks)
+		walk, err := s.open.takeSurplus(max(s.config.MaxWalks/5, s.config.MaxCalls), s.config.MaxWalks)
 		if walk == nil {
 			return err
 		}
@@ -73,8 +74,8 @@ func (s *Server) makeRoom(ctx context.Context) error {
 	}
 }
 
-// surplus takes out the walk that must go before another can start, if there is one.
-func (o *openWalks) surplus(maxUnused, maxUsed int) (*openWalk, error) {
+// takeSurplus removes the walk that must go before another can start, if there is one.
+func (o *openWalks) takeSurplus(maxUnused, maxUsed int) (*openWalk, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	now := time.Now()

@@ -44,7 +44,7 @@ func serve() error {
 	os.Clearenv() // of what the program's initialisation has set
 	runtime.GOMAXPROCS(1)
 	debug.SetMaxStack(maxStack)
-	atStart := mapped()
+	atStart := mappedBytes()
 	debug.SetMemoryLimit(int64(atStart) + int64(limits.Memory)/2) // so that garbage does not reach the cap
 	if err := confine(limits.Memory); err != nil {
 		return err
@@ -59,14 +59,14 @@ func serve() error {
 			return nil //nolint:nilerr // the host has gone
 		}
 		answer := in.answer(&r)
-		answer.Grown = mapped() > atStart+uint64(limits.Memory)/8
+		answer.NeedsRestart = mappedBytes() > atStart+uint64(limits.Memory)/8
 		if err := send.Encode(answer); err != nil {
 			return err
 		}
 	}
 }
 
-func mapped() uint64 {
+func mappedBytes() uint64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()

@@ -26,18 +26,18 @@ func confine(memory int) error {
 	if _, err := fmt.Sscan(string(statm), &pages); err != nil {
 		return err
 	}
-	for resource, most := range map[int]uint64{
+	for resource, limit := range map[int]uint64{
 		syscall.RLIMIT_AS:     pages*uint64(os.Getpagesize()) + uint64(memory),
 		syscall.RLIMIT_NOFILE: 0,
 		syscall.RLIMIT_FSIZE:  0,
 		syscall.RLIMIT_CORE:   0,
 	} {
-		if err := syscall.Setrlimit(resource, &syscall.Rlimit{Cur: most, Max: most}); err != nil {
+		if err := syscall.Setrlimit(resource, &syscall.Rlimit{Cur: limit, Max: limit}); err != nil {
 			return os.NewSyscallError("setrlimit", err)
 		}
 	}
 	// Some emulators of Linux take the limit and ignore it.
-	if _, err := syscall.Mmap(-1, 0, memory+MinMemory, syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON); err == nil {
+	if _, err := syscall.Mmap(-1, 0, memory+minMemory, syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON); err == nil {
 		return errUncapped
 	}
 	return nil

@@ -27,11 +27,11 @@ var (
 // ErrUnavailable is in every error that is the sandbox's fault, not the code's.
 var ErrUnavailable = errors.New("the sandbox cannot run")
 
-// MinMemory is the lowest cap on memory. Go reserves its heap 64 MiB at a time.
-const MinMemory = 128 << 20
+// minMemory is the lowest cap on memory. Go reserves its heap 64 MiB at a time.
+const minMemory = 128 << 20
 
-// idleTime is how long a process waits for another call before it is ended.
-const idleTime = 30 * time.Second
+// maxIdleTime is how long a process waits for another call before it is ended.
+const maxIdleTime = 30 * time.Second
 
 // Limits are the caps on one call. A zero field takes its default.
 type Limits struct {
@@ -50,7 +50,7 @@ type Sandbox struct {
 	close  context.CancelFunc
 }
 
-// slot is the place of one process.
+// slot holds at most one process, which is started when a call needs it and ended when it is idle.
 type slot struct {
 	sync.Mutex
 	worker *worker
@@ -68,8 +68,8 @@ func New(limits Limits) (*Sandbox, error) {
 		return nil, fmt.Errorf("%w on %s: it cannot cap memory there", ErrUnavailable, runtime.GOOS)
 	case !hasMain.Load():
 		return nil, fmt.Errorf("%w: the first line of main, or of TestMain, must be sandbox.Main()", ErrUnavailable)
-	case limits.Time < 0 || limits.Output < 0 || limits.Processes < 0 || limits.Memory < MinMemory:
-		return nil, fmt.Errorf("%w: limits must be positive, and that on memory at least %d MiB", ErrUnavailable, MinMemory>>20)
+	case limits.Time < 0 || limits.Output < 0 || limits.Processes < 0 || limits.Memory < minMemory:
+		return nil, fmt.Errorf("%w: limits must be positive, and that on memory at least %d MiB", ErrUnavailable, minMemory>>20)
 	}
 	s := &Sandbox{limits: limits, slots: make([]slot, limits.Processes), free: make(chan *slot, limits.Processes)}
 	s.closed, s.close = context.WithCancel(context.Background())
@@ -106,7 +106,7 @@ func (s *Sandbox) Test(ctx context.Context, code, tests string) ([]Call, error) 
 func (s *Sandbox) Close() error {
 	s.close()
 	for i := range s.slots {
-		s.slots[i].empty()
+		s.slots[i].stopWhenFree()
 	}
 	return nil
 }
@@ -135,7 +135,7 @@ func (s *Sandbox) do(ctx context.Context, r *request) (*response, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case answer.Flooded:
+	case answer.TooMuchOutput:
 		return nil, fmt.Errorf("%w: the limit is %d bytes", ErrOutput, s.limits.Output)
 	case answer.Error != "":
 		return nil, errors.New(answer.Error)
@@ -147,30 +147,30 @@ var errClosed = fmt.Errorf("%w: it is closed", ErrUnavailable)
 
 func (s *slot) ask(ctx context.Context, r *request, limits Limits) (answer *response, err error) {
 	if s.worker == nil || s.worker.ended() {
-		s.release()
+		s.stopWorker()
 		s.worker, err = startWorker(ctx, limits)
 		if err != nil {
 			return nil, err
 		}
-		s.idle = time.AfterFunc(idleTime, s.empty)
+		s.idle = time.AfterFunc(maxIdleTime, s.stopWhenFree)
 	}
 	s.idle.Stop()
 	answer, err = s.worker.ask(ctx, r)
-	if err != nil || answer.Grown {
-		s.release()
+	if err != nil || answer.NeedsRestart {
+		s.stopWorker()
 	} else {
-		s.idle.Reset(idleTime)
+		s.idle.Reset(maxIdleTime)
 	}
 	return answer, err
 }
 
-func (s *slot) empty() {
+func (s *slot) stopWhenFree() {
 	s.Lock()
 	defer s.Unlock()
-	s.release()
+	s.stopWorker()
 }
 
-func (s *slot) release() {
+func (s *slot) stopWorker() {
 	if s.worker != nil {
 		s.idle.Stop()
 		s.worker.stop()

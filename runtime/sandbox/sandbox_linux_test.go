@@ -62,7 +62,7 @@ func TestCaps(t *testing.T) {
 		"huge result":          {`return "x" * 2000000`, ErrOutput},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := open(t, Limits{Processes: 1, Memory: MinMemory, Time: time.Minute})
+			s := open(t, Limits{Processes: 1, Memory: minMemory, Time: time.Minute})
 			pid := warm(t, s)
 			if errors.Is(c.want, ErrTime) {
 				s.slots[0].worker.limits.Time = 100 * time.Millisecond
@@ -84,7 +84,7 @@ func TestCaps(t *testing.T) {
 
 func TestGarbageDoesNotCountAgainstMemory(t *testing.T) {
 	code := "def run(args):\n  for i in range(100): s = 'x' * 4000000\n  return len(s)"
-	if got, err := open(t, Limits{Memory: MinMemory, Time: time.Minute}).Run(t.Context(), code, nil); string(got) != "4000000" {
+	if got, err := open(t, Limits{Memory: minMemory, Time: time.Minute}).Run(t.Context(), code, nil); string(got) != "4000000" {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -40,7 +40,7 @@ func newInterpreter(maxOutput int) *interpreter {
 func (in *interpreter) answer(r *request) *response {
 	in.output = 0
 	in.thread = &starlark.Thread{
-		Print: func(_ *starlark.Thread, line string) { in.spend(len(line) + 1) },
+		Print: func(_ *starlark.Thread, line string) { in.countOutput(len(line) + 1) },
 		Load: func(*starlark.Thread, string) (starlark.StringDict, error) {
 			return nil, errors.New("there is no load here; json and math are built in")
 		},
@@ -56,14 +56,14 @@ func (in *interpreter) answer(r *request) *response {
 	}
 	switch {
 	case in.output > in.maxOutput:
-		return &response{Flooded: true}
+		return &response{TooMuchOutput: true}
 	case err != nil:
 		return &response{Error: describe(err)}
 	}
 	return &answer
 }
 
-func (in *interpreter) spend(bytes int) {
+func (in *interpreter) countOutput(bytes int) {
 	in.output += bytes
 	if in.output > in.maxOutput {
 		in.thread.Cancel("too much output")
@@ -108,7 +108,7 @@ func (in *interpreter) encode(value starlark.Value) (string, error) {
 		return "", err
 	}
 	text, _ := starlark.AsString(encoded)
-	in.spend(len(text))
+	in.countOutput(len(text))
 	// The encoder writes this escape only in place of a byte that is not UTF-8.
 	if strings.Contains(text, `\ufffd`) && strings.Contains(strings.ReplaceAll(text, `\\`, ""), `\ufffd`) {
 		return "", errors.New("a string was cut inside a character; strings are indexed by byte, so use codepoints()")

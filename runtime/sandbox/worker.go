@@ -14,9 +14,10 @@ import (
 	"github.com/dendronc/dendron/internal/subprocess"
 )
 
-// startTime bounds the program's own initialisation, which does not count against the code.
-const startTime = 30 * time.Second
+// maxStartTime bounds the program's own initialisation, which does not count against the code.
+const maxStartTime = 30 * time.Second
 
+// request and response travel between the host and the child, encoded with gob.
 type request struct {
 	Code, Args, Tests string
 	Testing           bool
@@ -25,8 +26,8 @@ type request struct {
 type response struct {
 	Result, Error string
 	Calls         []Call
-	Flooded       bool
-	Grown         bool // the process has used so much memory that the next call gets a new one
+	TooMuchOutput bool
+	NeedsRestart  bool // the process has used so much memory that the next call gets a new one
 }
 
 // worker is the host's end of a child process.
@@ -35,7 +36,7 @@ type worker struct {
 	cmd     *exec.Cmd
 	process *subprocess.Process
 	stdout  *os.File
-	stderr  head
+	stderr  headBuffer
 	send    *gob.Encoder
 	receive *gob.Decoder
 }
@@ -45,11 +46,11 @@ func startWorker(ctx context.Context, limits Limits) (*worker, error) {
 	if err := w.start(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	late := fmt.Errorf("%w: its process did not reach sandbox.Main in %v", ErrUnavailable, startTime)
-	if err := w.within(ctx, startTime, late, w.greet); err != nil {
+	late := fmt.Errorf("%w: its process did not reach sandbox.Main in %v", ErrUnavailable, maxStartTime)
+	if err := w.within(ctx, maxStartTime, late, w.greet); err != nil {
 		w.stop()
 		if errors.Is(err, errBroken) {
-			err = fmt.Errorf("%w: its process did not start: %s", ErrUnavailable, w.lastWords())
+			err = fmt.Errorf("%w: its process did not start: %s", ErrUnavailable, w.exitReason())
 		}
 		return nil, err
 	}
@@ -109,21 +110,22 @@ func (w *worker) ask(ctx context.Context, r *request) (*response, error) {
 	case errors.Is(err, ErrTime):
 		return nil, fmt.Errorf("%w: the limit is %v", err, w.limits.Time)
 	case errors.Is(err, errBroken):
-		return nil, w.causeOfDeath()
+		return nil, w.explainExit()
 	}
 	return &answer, err
 }
 
 var errBroken = errors.New("the process stopped answering")
 
-// within kills the process if an exchange with it takes too long, which also ends the exchange.
-func (w *worker) within(ctx context.Context, limit time.Duration, late error, exchange func() error) error {
+// within runs talk, which writes to the process and reads from it. If that takes too long it kills the process,
+// which also ends talk.
+func (w *worker) within(ctx context.Context, limit time.Duration, late error, talk func() error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, late)
 	defer cancel()
-	spare := context.AfterFunc(ctx, w.kill)
-	err := exchange()
+	cancelKill := context.AfterFunc(ctx, w.kill)
+	err := talk()
 	switch {
-	case !spare():
+	case !cancelKill():
 		return context.Cause(ctx)
 	case err != nil:
 		return errBroken
@@ -131,8 +133,9 @@ func (w *worker) within(ctx context.Context, limit time.Duration, late error, ex
 	return nil
 }
 
-// causeOfDeath reads the report of Go's runtime, since neither failure can be caught in the child.
-func (w *worker) causeOfDeath() error {
+// explainExit reads the crash report of Go's runtime, since the child cannot recover from a stack overflow or from
+// running out of memory.
+func (w *worker) explainExit() error {
 	w.stop()
 	switch report := string(w.stderr); {
 	case strings.Contains(report, "stack overflow"):
@@ -140,10 +143,10 @@ func (w *worker) causeOfDeath() error {
 	case strings.Contains(report, "out of memory"), strings.Contains(report, "allocate"), strings.Contains(report, "address space"):
 		return fmt.Errorf("%w: the limit is %d MiB", ErrMemory, w.limits.Memory>>20)
 	}
-	return fmt.Errorf("the code ended its process: %s", w.lastWords())
+	return fmt.Errorf("the code ended its process: %s", w.exitReason())
 }
 
-func (w *worker) lastWords() string {
+func (w *worker) exitReason() string {
 	if line, _, _ := strings.Cut(strings.TrimSpace(string(w.stderr)), "\n"); line != "" {
 		return line
 	}
@@ -167,11 +170,11 @@ func (w *worker) ended() bool {
 	}
 }
 
-// head keeps the start of what is written to it.
-type head []byte
+// headBuffer keeps the start of what is written to it.
+type headBuffer []byte
 
-func (h *head) Write(data []byte) (int, error) {
-	const most = 16 << 10
-	*h = append(*h, data[:min(len(data), most-len(*h))]...)
+func (h *headBuffer) Write(data []byte) (int, error) {
+	const maxBytes = 16 << 10
+	*h = append(*h, data[:min(len(data), maxBytes-len(*h))]...)
 	return len(data), nil
 }

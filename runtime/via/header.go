@@ -30,7 +30,7 @@ func (d *draft) header(hasBody bool) (http.Header, error) {
 		if err := checkHeaderValue(arg); err != nil {
 			return nil, err
 		}
-		header.Set(arg.name, simple(arg.value, unescaped))
+		header.Set(arg.name, simpleStyle(arg.value, unescaped))
 	}
 	for cookie := range strings.SplitSeq(d.api.Headers.Get("Cookie"), ";") {
 		name, _, _ := strings.Cut(cookie, "=")

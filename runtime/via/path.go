@@ -40,7 +40,7 @@ func checkSegment(segment, filled string, args jsonv.Value) error {
 	texts, parameters := splitTemplate(segment)
 	for i := 1; i < len(parameters); i++ {
 		for _, name := range parameters[i-1 : i+1] {
-			if texts[i] != "" && strings.Contains(simple(args.Field(name), unescaped), texts[i]) {
+			if texts[i] != "" && strings.Contains(simpleStyle(args.Field(name), unescaped), texts[i]) {
 				return fmt.Errorf("%s cannot hold %q, which separates %s from %s in the path", name, texts[i], parameters[i-1], parameters[i])
 			}
 		}
@@ -58,7 +58,7 @@ func fill(template string, args jsonv.Value, escapeFixed func(string) string) st
 		}
 		filled.WriteString(text)
 		if i < len(parameters) {
-			filled.WriteString(simple(args.Field(parameters[i]), escape))
+			filled.WriteString(simpleStyle(args.Field(parameters[i]), escape))
 		}
 	}
 	return filled.String()

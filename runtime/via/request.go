@@ -34,7 +34,7 @@ type draft struct {
 	names  *names
 }
 
-// request puts each argument in its place, or says which one would reach beyond it.
+// request builds the HTTP request for a call. It fails if an argument could change a part of it other than its own.
 func (a *api) request(ctx context.Context, call backend.Call) (*http.Request, error) {
 	d := a.newDraft(call)
 	template, _, _ := strings.Cut(d.route.Path, "#")
@@ -62,17 +62,18 @@ func (a *api) request(ctx context.Context, call backend.Call) (*http.Request, er
 	return request, nil
 }
 
-// newDraft sorts the arguments by place. Those that an open tool does not declare go to the usual one.
+// newDraft sorts the arguments by place. Those that an open tool does not declare go in the body,
+// or in the query if the body is absent or taken.
 func (a *api) newDraft(call backend.Call) *draft {
 	route, fields := call.Tool.Via, call.Tool.Fields()
 	form := route.Form || strings.HasPrefix(strings.ToLower(a.Headers.Get("Content-Type")), formMedia)
 	d := &draft{api: a, route: route, args: call.Args, form: form, names: declaredNames(call, form)}
-	usual := table.InBody
+	extrasPlace := table.InBody
 	if m := route.Method; m == http.MethodGet || m == http.MethodHead || m == http.MethodDelete || slices.Contains(route.Places, table.AsBody) {
-		usual = table.InQuery
+		extrasPlace = table.InQuery
 	}
 	for name, value := range call.Args.Members() {
-		arg := argument{name: name, value: value, place: usual}
+		arg := argument{name: name, value: value, place: extrasPlace}
 		if i := slices.IndexFunc(fields, func(f table.Field) bool { return f.Name == name }); i >= 0 {
 			arg.place, arg.declared = route.Places[i], true
 		}
@@ -159,7 +160,7 @@ func (d *draft) encode(body jsonv.Value) string {
 	case d.form && body.Kind() == jsonv.ObjectKind:
 		return formBody(body)
 	case d.route.Form:
-		return simple(body, escape)
+		return simpleStyle(body, escape)
 	case media != "" && !strings.Contains(media, "json"):
 		return body.Plain()
 	}

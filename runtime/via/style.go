@@ -9,8 +9,8 @@ import (
 
 // This file writes values in OpenAPI's default styles. What is nested deeper than they go is written as JSON.
 
-// simple is the style of paths and headers: items, or keys and values, with commas between.
-func simple(value jsonv.Value, escape func(string) string) string {
+// simpleStyle is the style of paths and headers: items, or keys and values, with commas between.
+func simpleStyle(value jsonv.Value, escape func(string) string) string {
 	parts := simpleParts(value)
 	for i, part := range parts {
 		parts[i] = escape(part)

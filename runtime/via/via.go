@@ -1,4 +1,7 @@
 // Package via runs the tools that a source sends to a back end: an HTTP API or, with package servers, an MCP server.
+//
+// A Runner opens each back end on its first call, with the settings and env() variables that the source gives it.
+// Both kinds answer in the form of an MCP result. Credentials are masked in results and errors before they are returned.
 package via
 
 import (
@@ -39,12 +42,12 @@ type Runner struct {
 	// Warn is told when a server's tools differ from the source. The default is slog.Warn.
 	Warn func(message string)
 
-	mu    sync.Mutex
-	links map[*table.Backend]*link
+	mu       sync.Mutex
+	backends map[*table.Backend]*openBackend
 }
 
-// link is a back end that has been opened.
-type link struct {
+// openBackend is a back end in use, with the secrets to hide in what it returns.
+type openBackend struct {
 	backend.Backend
 	secrets setting.Secrets
 }
@@ -58,11 +61,11 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 		return nil, fmt.Errorf("%s has no `via`, and was given no handler", row.Name)
 	}
 	declared := row.Via.Backend
-	link, err := r.open(tool.Program(), declared)
+	opened, err := r.open(tool.Program(), declared)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", title(declared), err)
 	}
-	call := backend.Call{Tool: row, Progress: progressOf(ctx, link.secrets)}
+	call := backend.Call{Tool: row, Progress: progressOf(ctx, opened.secrets)}
 	call.Args, err = jsonv.Parse(args)
 	if err != nil || call.Args.Kind() != jsonv.ObjectKind {
 		return nil, errors.New("the arguments are not a JSON object")
@@ -73,12 +76,12 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 	timeout := r.timeout(row)
 	timed, cancel := context.WithTimeoutCause(ctx, timeout, timedOut(timeout))
 	defer cancel()
-	whole, err := link.Call(timed, call)
+	whole, err := opened.Call(timed, call)
 	if err != nil {
-		text := link.secrets.Hide(err.Error())
+		text := opened.secrets.Hide(err.Error())
 		return nil, &failure{title(declared) + ": " + text, errors.Is(err, runtime.ErrUnknownOutcome), ctx.Err()}
 	}
-	return readResult(whole, link.secrets)
+	return readResult(whole, opened.secrets)
 }
 
 // RefuseMasks returns an error if a call that changes something passes on a masked credential from an earlier result.
@@ -90,13 +93,13 @@ func (r *Runner) RefuseMasks(tool runtime.Tool, args jsonv.Value) error {
 // Close ends the calls that are running, stops the servers and waits for them. A later call starts its back end again.
 func (r *Runner) Close() error {
 	r.mu.Lock()
-	links := r.links
-	r.links = nil
+	backends := r.backends
+	r.backends = nil
 	r.mu.Unlock()
 
 	var closing sync.WaitGroup
-	for _, link := range links {
-		closing.Go(link.Close)
+	for _, opened := range backends {
+		closing.Go(opened.Close)
 	}
 	closing.Wait()
 	return nil
@@ -120,16 +123,16 @@ func (r *Runner) timeout(tool *table.Tool) time.Duration {
 	return cmp.Or(tool.Timeout, r.Timeout, serverTimeout)
 }
 
-func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*link, error) {
+func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*openBackend, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if link := r.links[declared]; link != nil {
-		return link, nil
+	if opened := r.backends[declared]; opened != nil {
+		return opened, nil
 	}
 	// A program that was compiled again keeps the servers that are running.
-	for other, link := range r.links {
+	for other, opened := range r.backends {
 		if reflect.DeepEqual(other, declared) {
-			return link, nil
+			return opened, nil
 		}
 	}
 	open := r.Servers
@@ -148,11 +151,11 @@ func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*link,
 			config.Tools = append(config.Tools, tool)
 		}
 	}
-	if r.links == nil {
-		r.links = map[*table.Backend]*link{}
+	if r.backends == nil {
+		r.backends = map[*table.Backend]*openBackend{}
 	}
-	r.links[declared] = &link{open(config), settings.Secrets}
-	return r.links[declared], nil
+	r.backends[declared] = &openBackend{open(config), settings.Secrets}
+	return r.backends[declared], nil
 }
 
 func (r *Runner) lookupEnv(name string) (string, bool) {
@@ -181,15 +184,16 @@ type timedOut time.Duration
 
 func (t timedOut) Error() string { return fmt.Sprintf("it timed out after %v", time.Duration(t)) }
 
-// failure keeps no cause but the context's, since a cause may hold a secret.
+// failure is a back end's error with its secrets masked. It wraps only the context's error, since the original may
+// hold a secret.
 type failure struct {
 	text    string
-	unknown bool
-	stopped error
+	unknown bool // the call may have taken effect
+	ctxErr  error
 }
 
 func (f *failure) Error() string { return f.text }
 
 func (f *failure) Is(target error) bool { return f.unknown && target == runtime.ErrUnknownOutcome }
 
-func (f *failure) Unwrap() error { return f.stopped }
+func (f *failure) Unwrap() error { return f.ctxErr }

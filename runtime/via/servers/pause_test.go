@@ -12,7 +12,7 @@ import (
 func TestALongPauseFailsAtOnceWithTheCause(t *testing.T) {
 	s := Open(backend.Config{}).(*server)
 	defer s.Close()
-	s.current = &run{ready: make(chan struct{}), pause: maxPause, err: errors.New("no such package"), until: time.Now()}
+	s.current = &instance{ready: make(chan struct{}), pause: maxPause, err: errors.New("no such package"), ended: time.Now()}
 	close(s.current.ready)
 	if _, err := s.connect(t.Context()); err == nil || !strings.Contains(err.Error(), "keeps failing") || !errors.Is(err, s.current.err) {
 		t.Errorf("got %v", err)

@@ -2,6 +2,9 @@
 //
 //	runner := &via.Runner{Servers: servers.Open}
 //	defer runner.Close()
+//
+// A server is started on its first call, and again after it ends, with a pause that grows while it keeps failing.
+// A call that may have reached the server is never repeated. Tools that differ from the source get a warning.
 package servers
 
 import (
@@ -24,11 +27,11 @@ const (
 	startTimeout = 2 * time.Minute // a launcher may have to download the server
 	listTimeout  = 10 * time.Second
 
-	// The pause before a start doubles with each failure, until a run has lasted for steadyAfter.
+	// The pause before a start doubles with each failure, until an instance has lasted for steadyAfter.
 	minPause    = 100 * time.Millisecond
 	maxPause    = 30 * time.Second
 	steadyAfter = 10 * time.Second
-	// A call sits out a pause up to this long, and fails at once in a longer one.
+	// A call waits through a pause up to this long, and fails at once in a longer one.
 	maxWait = 2 * time.Second
 )
 
@@ -47,14 +50,14 @@ type server struct {
 	end     context.CancelCauseFunc
 	running sync.WaitGroup
 
-	warned string // only one run is starting at a time
+	warned string // the last warning of drift; it needs no lock, since only one instance starts at a time
 
 	mu      sync.Mutex
-	current *run
+	current *instance
 }
 
-// run is one start of a server. The fields after ready are set before it closes.
-type run struct {
+// instance is one start of a server, or one connection to it. The fields after ready are set before it closes.
+type instance struct {
 	stderr subprocess.Tail
 	pause  time.Duration // that came before it
 
@@ -63,7 +66,7 @@ type run struct {
 	err    error
 	drift  drift
 
-	since, until time.Time // guarded by the server's lock
+	started, ended time.Time // guarded by the server's lock
 }
 
 func (s *server) Close() {
@@ -82,32 +85,32 @@ func (s *server) Call(ctx context.Context, call backend.Call) (jsonv.Value, erro
 	}
 	name := cmp.Or(call.Tool.Via.Remote, call.Tool.Name)
 	for first := true; ; first = false {
-		r, err := s.connect(ctx)
+		inst, err := s.connect(ctx)
 		if err != nil {
 			return "", err
 		}
-		result, err := r.client.Call(ctx, name, call.Args, report)
+		result, err := inst.client.Call(ctx, name, call.Args, report)
 		switch {
 		case err == nil:
 			return result, nil
-		case first && errors.Is(err, mcpclient.ErrNotSent) && r.client.Broken():
+		case first && errors.Is(err, mcpclient.ErrNotSent) && inst.client.Broken():
 			// The server had gone, or had forgotten the session, before this call came.
 		default:
-			return "", s.explain(r, name, err)
+			return "", s.explain(inst, name, err)
 		}
 	}
 }
 
-func (s *server) explain(r *run, tool string, err error) error {
+func (s *server) explain(inst *instance, tool string, err error) error {
 	refused, unsent := errors.Is(err, mcpclient.ErrRefused), errors.Is(err, mcpclient.ErrNotSent)
 	switch {
-	case refused && r.drift[tool] != "":
-		err = fmt.Errorf("%w; its tools differ from the source: %s", err, r.drift[tool])
+	case refused && inst.drift[tool] != "":
+		err = fmt.Errorf("%w; its tools differ from the source: %s", err, inst.drift[tool])
 	case refused:
 	case s.life.Err() != nil:
 		err = errClosed
-	case r.client.Broken():
-		err = s.withStderr(r, r.client.Explain(fmt.Errorf("the connection was lost: %w", err)))
+	case inst.client.Broken():
+		err = s.withStderr(inst, inst.client.Explain(fmt.Errorf("the connection was lost: %w", err)))
 	}
 	if refused || unsent {
 		return err
@@ -115,38 +118,38 @@ func (s *server) explain(r *run, tool string, err error) error {
 	return once.InDoubt(err)
 }
 
-// connect returns a run that is ready. Calls that come together share one start, which outlives any one of them.
-func (s *server) connect(ctx context.Context) (*run, error) {
-	r, err := s.latest()
+// connect returns an instance that is ready. Calls that come together share one start, which outlives any one of them.
+func (s *server) connect(ctx context.Context) (*instance, error) {
+	inst, err := s.latest()
 	if err != nil {
 		return nil, err
 	}
 	select {
-	case <-r.ready:
-		return r, r.err
+	case <-inst.ready:
+		return inst, inst.err
 	case <-ctx.Done():
-		return nil, s.withStderr(r, fmt.Errorf("it had not started yet: %w", context.Cause(ctx)))
+		return nil, s.withStderr(inst, fmt.Errorf("it had not started yet: %w", context.Cause(ctx)))
 	}
 }
 
-// latest returns the current run, and begins another if that is over.
-func (s *server) latest() (*run, error) {
+// latest returns the current instance, and starts another if that has ended.
+func (s *server) latest() (*instance, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.current
 	switch {
 	case s.life.Err() != nil:
 		return nil, errClosed
-	case last != nil && !last.over():
+	case last != nil && !last.hasEnded():
 		return last, nil
 	}
-	next, wait := &run{ready: make(chan struct{})}, time.Duration(0)
+	next, wait := &instance{ready: make(chan struct{})}, time.Duration(0)
 	if last != nil {
-		last.stop()
-		if last.err != nil || last.until.Sub(last.since) < steadyAfter {
+		last.markEnded()
+		if last.err != nil || last.ended.Sub(last.started) < steadyAfter {
 			next.pause = min(max(2*last.pause, minPause), maxPause)
 		}
-		wait = next.pause - time.Since(last.until)
+		wait = next.pause - time.Since(last.ended)
 		if wait > maxWait {
 			cause := last.err
 			if cause == nil {
@@ -156,81 +159,81 @@ func (s *server) latest() (*run, error) {
 		}
 	}
 	s.current = next
-	s.running.Go(func() { s.keep(next, last, wait) })
+	s.running.Go(func() { s.supervise(next, last, wait) })
 	return next, nil
 }
 
-func (r *run) over() bool {
+func (inst *instance) hasEnded() bool {
 	select {
-	case <-r.ready:
-		return !r.until.IsZero() || r.client.Broken()
+	case <-inst.ready:
+		return !inst.ended.IsZero() || inst.client.Broken()
 	default:
 		return false
 	}
 }
 
-func (r *run) stop() {
-	if r.until.IsZero() {
-		r.until = time.Now()
+func (inst *instance) markEnded() {
+	if inst.ended.IsZero() {
+		inst.ended = time.Now()
 	}
 }
 
-// keep sees a run through, from its start to the end of its processes.
-func (s *server) keep(r, last *run, wait time.Duration) {
+// supervise starts an instance after a pause, and returns when it and its processes have ended.
+func (s *server) supervise(inst, last *instance, wait time.Duration) {
 	if last != nil && last.client != nil && s.Command != nil {
 		last.client.Close() // two copies might share a file or a port
 	}
 	select {
 	case <-time.After(wait):
-		r.client, r.err = s.start(r)
+		inst.client, inst.err = s.start(inst)
 	case <-s.life.Done():
-		r.err = errClosed
+		inst.err = errClosed
 	}
 	s.mu.Lock()
-	r.since = time.Now()
-	if r.err != nil {
-		r.stop()
+	inst.started = time.Now()
+	if inst.err != nil {
+		inst.markEnded()
 	}
 	s.mu.Unlock()
-	close(r.ready)
-	if r.err != nil {
+	close(inst.ready)
+	if inst.err != nil {
 		return
 	}
-	defer r.client.Close()
-	defer context.AfterFunc(s.life, r.client.Close)()
-	r.client.Wait()
+	defer inst.client.Close()
+	defer context.AfterFunc(s.life, inst.client.Close)()
+	inst.client.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r.stop()
+	inst.markEnded()
 }
 
-func (s *server) start(r *run) (*mcpclient.Client, error) {
+func (s *server) start(inst *instance) (*mcpclient.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(s.life, startTimeout, fmt.Errorf("it gave no answer in %v", startTimeout))
 	defer cancel()
-	target := mcpclient.Server{Command: s.Command, Env: subprocess.Environment(s.Env), Stderr: &r.stderr, Headers: s.Headers}
+	target := mcpclient.Server{Command: s.Command, Env: subprocess.Environment(s.Env), Stderr: &inst.stderr, Headers: s.Headers}
 	failed := "it could not be started"
 	if s.URL != nil {
 		target.URL, failed = s.URL.String(), "it could not be reached"
 	}
 	client, err := mcpclient.Connect(ctx, target)
 	if err != nil {
-		return nil, s.withStderr(r, fmt.Errorf("%s: %w", failed, err))
+		return nil, s.withStderr(inst, fmt.Errorf("%s: %w", failed, err))
 	}
 	// The SDK also needs the list, to know which arguments go in headers. A server with none may still take calls.
 	ctx, cancel = context.WithTimeout(s.life, listTimeout)
 	defer cancel()
 	if listed, err := client.Tools(ctx); err == nil {
-		r.drift = findDrift(s.Tools, listed)
+		inst.drift = findDrift(s.Tools, listed)
 	}
-	if warning := r.drift.String(); warning != "" && warning != s.warned {
+	if warning := inst.drift.String(); warning != "" && warning != s.warned {
 		s.warned = warning
 		s.Warn(warning)
 	}
 	return client, nil
 }
 
-func (s *server) withStderr(r *run, err error) error {
-	if text := r.stderr.Last(s.Secrets.Hide); text != "" {
+func (s *server) withStderr(inst *instance, err error) error {
+	if text := inst.stderr.Last(s.Secrets.Hide); text != "" {
 		return fmt.Errorf("%w\nIts standard error ends:\n%s", err, text)
 	}
 	return err
