@@ -60,6 +60,16 @@ conda_package() {
   echo "$dir/bin"
 }
 
+# go_program NAME VERSION PACKAGE prints the path of a program: conda-forge's build, or else one made from its Go package.
+go_program() {
+  local bin
+  if ! has micromamba || ! bin=$(conda_package "$1=$2"); then
+    bin=$CI_CACHE/go-$1-$2
+    [[ -x $bin/$1 ]] || GOBIN=$bin go install "$3@v$2" >&2 || return
+  fi
+  echo "$bin/$1"
+}
+
 # debian_packages NAME... installs them.
 debian_packages() {
   if ! has apt-get; then
