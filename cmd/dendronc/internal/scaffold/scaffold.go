@@ -132,12 +132,20 @@ func (r *Report) joinModule(root string, options Options) error {
 		return err
 	}
 	// The module's other requirements may bear on the same versions. Only the go command can settle that.
-	// Code that already used Dendron may import parts that need more than the compiler does.
 	_, err = goCommand(root, nil, "list", "-mod=mod", "-deps", toolPath)
-	if err != nil || before[modulePath] != "" {
+	hadDendron, vendored := before[modulePath] != "", exists(filepath.Join(root, "vendor", "modules.txt"))
+	// Code that an older Dendron generated may import a package that is gone, which stops tidy, and vendor without -e.
+	if hadDendron && vendored {
+		r.First = append(r.First, "go mod vendor -e")
+	}
+	if hadDendron {
+		r.First = append(r.First, "go generate ./...")
+	}
+	// Code that already used Dendron may import parts that need more than the compiler does.
+	if err != nil || hadDendron {
 		r.First = append(r.First, "go mod tidy")
 	}
-	if exists(filepath.Join(root, "vendor", "modules.txt")) {
+	if vendored {
 		r.First = append(r.First, "go mod vendor")
 	}
 	settled, err := readModule(root)
