@@ -134,9 +134,9 @@ func (r *Report) joinModule(root string, options Options) error {
 	// The module's other requirements may bear on the same versions. Only the go command can settle that.
 	_, err = goCommand(root, nil, "list", "-mod=mod", "-deps", toolPath)
 	hadDendron, vendored := before[modulePath] != "", exists(filepath.Join(root, "vendor", "modules.txt"))
-	// Code that an older Dendron generated may import a package that is gone, which stops tidy, and vendor without -e.
+	// Code that an older Dendron generated may import a package that is gone, which stops tidy and vendor without -e.
 	if hadDendron && vendored {
-		r.First = append(r.First, "go mod vendor -e")
+		r.First = append(r.First, "go mod tidy -e", "go mod vendor -e")
 	}
 	if hadDendron {
 		r.First = append(r.First, "go generate ./...")
