@@ -104,19 +104,23 @@ func (w *Writer) Take() string {
 	return text
 }
 
-// Object returns an object, from keys and JSON values in turn: Object("type", `"text"`, "text", jsonv.Text(text)).
-// An empty value leaves its member out.
+// WriteObject writes an object, from keys and JSON values in turn. An empty value leaves its member out.
+func WriteObject[T ~string](w *Writer, pairs ...T) {
+	w.Open('{')
+	for i := 0; i < len(pairs); i += 2 {
+		w.Member(string(pairs[i]), string(pairs[i+1]))
+	}
+	w.Close('}')
+}
+
+// Object returns what WriteObject writes: Object("type", `"text"`, "text", jsonv.Text(text)).
 func Object[T ~string](pairs ...T) T {
 	size := len("{}")
 	for _, part := range pairs {
 		size += len(part) + len(`",`)
 	}
 	w := make(Writer, 0, size)
-	w.Open('{')
-	for i := 0; i < len(pairs); i += 2 {
-		w.Member(string(pairs[i]), string(pairs[i+1]))
-	}
-	w.Close('}')
+	WriteObject(&w, pairs...)
 	return T(w.Take())
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -75,7 +76,8 @@ func (s *Server) declare(tools []runtime.Definition) []runtime.Definition {
 		declared = append(declared, runtime.Definition(definition))
 	}
 	if s.config.MaxResult > 0 {
-		declared = append(declared, runtime.Definition(`{"name":"`+s.readResultName()+`",`+readResultDefinition+`}`))
+		name := rawjson.Object("name", jsonv.Text(s.readResultName()))
+		declared = append(declared, runtime.Definition(rawjson.Concat(name, readResultDefinition)))
 	}
 	return declared
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/mcpblock"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -48,7 +49,7 @@ func (c *call) reply(ctx context.Context) *toolResult {
 	}
 	note := texts.Paragraphs(shortened, c.next.String(), handle)
 	if note != "" {
-		blocks = append(blocks, textBlock(note))
+		blocks = append(blocks, mcpblock.Text(note))
 	}
 	reply.Content = jsonv.List(blocks...)
 	if c.err == nil && !s.config.TextOnly {
@@ -93,7 +94,7 @@ func takesAnyField(schema jsonv.Value) bool {
 func (c *call) content() (blocks []jsonv.Value) {
 	if c.err != nil {
 		// The error's text holds that of the blocks.
-		blocks = append(blocks, textBlock(c.err.Error()))
+		blocks = append(blocks, mcpblock.Text(c.err.Error()))
 		var rich Content
 		if errors.As(c.err, &rich) {
 			for block := range blocksOf(rich).Items() {
@@ -108,7 +109,7 @@ func (c *call) content() (blocks []jsonv.Value) {
 		blocks = slices.Collect(blocksOf(rich).Items())
 	}
 	if len(blocks) == 0 && (c.result.Text != "" || !c.server.usesHandles) {
-		blocks = append(blocks, textBlock(c.result.Text))
+		blocks = append(blocks, mcpblock.Text(c.result.Text))
 	}
 	return blocks
 }
@@ -139,8 +140,6 @@ func (c *call) structured() jsonv.Value {
 	}
 	return value
 }
-
-func textBlock(text string) jsonv.Value { return `{"type":"text","text":` + jsonv.Text(text) + `}` }
 
 func textOf(block jsonv.Value) (string, bool) {
 	if block.Kind() != jsonv.ObjectKind || block.Field("type") != `"text"` {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/runtime/internal/mcpblock"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/table"
@@ -23,10 +24,10 @@ const (
 	maxKeptBytes   = 256 << 20
 	keptOverhead   = 512 // what an entry costs beyond its text
 
-	readResultDefinition = `"description":"Reads the rest of a result that was shortened.","inputSchema":{"type":"object","properties":{` +
+	readResultDefinition = `{"description":"Reads the rest of a result that was shortened.","inputSchema":{"type":"object","properties":{` +
 		`"result":{"type":"string","description":"The result_... name."},` +
 		`"path":{"type":"string","description":"A JSON Pointer to one part of it, such as /items/20."},` +
-		`"offset":{"type":"integer","description":"The byte to start at."}},"required":["result"]},"annotations":{"readOnlyHint":true}`
+		`"offset":{"type":"integer","description":"The byte to start at."}},"required":["result"]},"annotations":{"readOnlyHint":true}}`
 )
 
 var readResultParams = table.Type{Kind: table.Record, Fields: []table.Field{
@@ -75,7 +76,7 @@ func (s *Server) shorten(ctx context.Context, blocks []jsonv.Value) (_ []jsonv.V
 		from = fmt.Sprintf(", offset: %d", len(short))
 	}
 	note = fmt.Sprintf("This result is shortened from %d bytes. For more, call %s with result: %q%s.", len(whole), s.readResultName(), name, from)
-	return slices.Insert(others, 0, textBlock(short)), note
+	return slices.Insert(others, 0, mcpblock.Text(short)), note
 }
 
 // keptResults counts what this server has put in the store, so that the oldest can make way.

@@ -3,7 +3,6 @@ package via
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/texts"
+	"github.com/dendronc/dendron/runtime/internal/mcpblock"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -38,15 +39,15 @@ func readResponse(response *http.Response, typed bool) (jsonv.Value, error) {
 	var block jsonv.Value
 	switch text, media, ok := asText(response.Header, body); {
 	case len(body) == 0 && typed:
-		block = textBlock("null")
+		block = mcpblock.Text("null")
 	case len(body) == 0:
-		block = textBlock(response.Status)
+		block = mcpblock.Text(response.Status)
 	case ok:
-		block = textBlock(text)
+		block = mcpblock.Text(text)
 	default:
-		block = binaryBlock(media, body)
+		block = mcpblock.Binary(media, body)
 	}
-	return `{"content":[` + block + `]}`, nil
+	return rawjson.Object("content", jsonv.List(block)), nil
 }
 
 func (a *api) statusError(response *http.Response) error {
@@ -77,16 +78,4 @@ func asText(header http.Header, body []byte) (text, media string, ok bool) {
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), body)
 	return string(decoded), media, err == nil
-}
-
-func textBlock(text string) jsonv.Value { return `{"type":"text","text":` + jsonv.Text(text) + `}` }
-
-func binaryBlock(media string, body []byte) jsonv.Value {
-	data := jsonv.Value(`"` + base64.StdEncoding.EncodeToString(body) + `"`)
-	mediaType := `"mimeType":` + jsonv.Text(cmp.Or(media, "application/octet-stream"))
-	if kind, _, _ := strings.Cut(media, "/"); kind == "image" || kind == "audio" {
-		return `{"type":` + jsonv.Text(kind) + `,` + mediaType + `,"data":` + data + `}`
-	}
-	// The request's own address may hold a secret.
-	return `{"type":"resource","resource":{"uri":"dendron:response",` + mediaType + `,"blob":` + data + `}}`
 }

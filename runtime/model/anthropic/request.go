@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/runtime/internal/mcpblock"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
@@ -28,18 +30,14 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 		head.Set("stream", "true")
 	}
 	if request.Force != "" && a.ForcedChoice {
-		head.Set("tool_choice", `{"type":"tool","name":`+wire.Quote(request.Force)+`}`)
+		head.Set("tool_choice", rawjson.Object("type", `"tool"`, "name", wire.Quote(request.Force)))
 	}
 	head.Set("cache_control", `{"type":"ephemeral"}`)
-	mark := func(list *wire.List) {
-		if control := a.Field(head, "cache_control"); control != "" {
-			list.Extend(`"cache_control":` + control)
-		}
-	}
+	mark := func(list *wire.List) { list.Extend("cache_control", a.Field(head, "cache_control")) }
 	lastShown := -1
 	if strings.TrimSpace(request.System) != "" {
 		var system wire.List
-		system.Add(textBlock(request.System))
+		system.Add(mcpblock.Text(request.System).String())
 		mark(&system)
 		head.Set("system", system.String())
 	} else {
@@ -53,14 +51,14 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	for i, tool := range request.Tools {
 		tools.Add(string(tool.Definition))
 		if tool.Deferred && a.changesTools {
-			tools.Extend(`"defer_loading":true`)
+			tools.Extend("defer_loading", "true")
 		} else if i == lastShown {
 			mark(&tools)
 		}
 	}
 	return a.Body(head, tools, "messages", a.History(request, nil, func(messages *wire.List, turn wire.Turn) {
 		if turn.Role == model.Assistant {
-			messages.Add(`{"role":"assistant","content":`, a.assistantBlocks(turn).String(), `}`)
+			messages.AddObject("role", `"assistant"`, "content", a.assistantBlocks(turn).String())
 			return
 		}
 		blocks, changes := userBlocks(turn), a.changeBlocks(request, turn)
@@ -71,9 +69,9 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 				mark(&blocks)
 			}
 		}
-		messages.Add(`{"role":"user","content":`, blocks.String(), `}`)
+		messages.AddObject("role", `"user"`, "content", blocks.String())
 		if changes != nil {
-			messages.Add(`{"role":"system","content":`, changes.String(), `}`)
+			messages.AddObject("role", `"system"`, "content", changes.String())
 		}
 	}))
 }
@@ -90,17 +88,15 @@ func changesTools(request *model.Request) bool {
 		slices.ContainsFunc(request.Messages, func(m model.Message) bool { return len(m.Added)+len(m.Removed) > 0 })
 }
 
-func textBlock(text string) string { return `{"type":"text","text":` + wire.Quote(text) + `}` }
-
 func userBlocks(turn wire.Turn) (blocks wire.List) {
 	for i, result := range turn.Results {
-		blocks.Add(`{"type":"tool_result","tool_use_id":"`, turn.IDs[i], `","content":`, wire.Quote(cmp.Or(result.Text, wire.Blank)), `}`)
+		blocks.AddObject("type", `"tool_result"`, "tool_use_id", wire.Quote(turn.IDs[i]), "content", wire.Quote(cmp.Or(result.Text, wire.Blank)))
 		if result.Failed {
-			blocks.Extend(`"is_error":true`)
+			blocks.Extend("is_error", "true")
 		}
 	}
 	if text, ok := turn.UserText(); ok {
-		blocks.Add(textBlock(text))
+		blocks.Add(mcpblock.Text(text).String())
 	}
 	return blocks
 }
@@ -119,7 +115,7 @@ func (a api) changeBlocks(request *model.Request, turn wire.Turn) (blocks wire.L
 	}
 	for _, tool := range request.Tools {
 		if kind := kinds[tool.Name]; kind != "" {
-			blocks.Add(`{"type":"`, kind, `","tool":{"type":"tool_reference","name":`, wire.Quote(tool.Name), `}}`)
+			blocks.AddObject("type", wire.Quote(kind), "tool", rawjson.Object("type", `"tool_reference"`, "name", wire.Quote(tool.Name)))
 		}
 	}
 	return blocks
@@ -151,9 +147,9 @@ func (a api) assistantBlocks(turn wire.Turn) (blocks wire.List) {
 	}
 	if !hasText && calls == 0 {
 		if strings.TrimSpace(turn.Text) != "" {
-			blocks.Add(textBlock(turn.Text))
+			blocks.Add(mcpblock.Text(turn.Text).String())
 		} else if len(turn.Calls) == 0 {
-			blocks.Add(textBlock(wire.Blank))
+			blocks.Add(mcpblock.Text(wire.Blank).String())
 		}
 	}
 	for calls < len(turn.Calls) {

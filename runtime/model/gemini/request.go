@@ -3,17 +3,18 @@ package gemini
 import (
 	"cmp"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
 // foreignSignature is the signature that Google sets aside for calls that another model made.
-const foreignSignature = `"thoughtSignature":"skip_thought_signature_validator"`
+const foreignSignature = `"skip_thought_signature_validator"`
 
 func (a api) Encode(request *model.Request, _ bool) []byte {
 	var head, generation wire.Object
 	if request.System != "" {
-		head.Set("systemInstruction", `{"parts":[`+textPart(request.System)+`]}`)
+		head.Set("systemInstruction", rawjson.Object("parts", wire.List(textPart(request.System)).String()))
 	}
 	generation.SetSampling(request, "temperature", "maxOutputTokens")
 	if generation != nil {
@@ -25,16 +26,16 @@ func (a api) Encode(request *model.Request, _ bool) []byte {
 		for _, tool := range request.Tools {
 			declarations.Add(string(tool.Definition))
 		}
-		tools.Add(`{"functionDeclarations":`, declarations.String(), `}`)
+		tools.AddObject("functionDeclarations", declarations.String())
 		if calling := a.callingConfig(request); calling != "" {
-			head.Set("toolConfig", `{"functionCallingConfig":`+calling+`}`)
+			head.Set("toolConfig", rawjson.Object("functionCallingConfig", calling))
 		}
 	}
 	return a.Body(head, tools, "contents", a.History(request, nil, func(contents *wire.List, turn wire.Turn) {
 		if turn.Role == model.Assistant {
-			contents.Add(`{"role":"model","parts":`, a.modelParts(turn).String(), `}`)
+			contents.AddObject("role", `"model"`, "parts", a.modelParts(turn).String())
 		} else {
-			contents.Add(`{"role":"user","parts":`, a.userParts(request, turn).String(), `}`)
+			contents.AddObject("role", `"user"`, "parts", a.userParts(request, turn).String())
 		}
 	}))
 }
@@ -53,10 +54,10 @@ func (a api) callingConfig(request *model.Request) string {
 	for _, name := range names {
 		allowed.Add(wire.Quote(name))
 	}
-	return `{"mode":"` + mode + `","allowedFunctionNames":` + allowed.String() + `}`
+	return rawjson.Object("mode", wire.Quote(mode), "allowedFunctionNames", allowed.String())
 }
 
-func textPart(text string) string { return `{"text":` + wire.Quote(text) + `}` }
+func textPart(text string) string { return rawjson.Object("text", wire.Quote(text)) }
 
 // userParts answers calls by their order, and by id only where Gemini gave one. A result is always sent as text,
 // because the API takes a "$ref" key in a structured one for its own.
@@ -75,8 +76,8 @@ func (a api) userParts(request *model.Request, turn wire.Turn) (parts wire.List)
 		if result.Failed {
 			key = "error"
 		}
-		response.Set("response", `{"`+key+`":`+wire.Quote(result.Text)+`}`)
-		parts.Add(`{"functionResponse":`, response.String(), `}`)
+		response.Set("response", rawjson.Object(key, wire.Quote(result.Text)))
+		parts.AddObject("functionResponse", response.String())
 	}
 	if text, ok := turn.UserText(); ok {
 		parts.Add(textPart(text))
@@ -100,9 +101,9 @@ func (a api) modelParts(turn wire.Turn) (parts wire.List) {
 	}
 	for ; calls < len(turn.Calls); calls++ {
 		call := turn.Calls[calls]
-		parts.Add(`{"functionCall":{"name":`, wire.ToolName(call.Name), `,"args":`, wire.Arguments(call.Args), `}}`)
+		parts.AddObject("functionCall", rawjson.Object("name", wire.ToolName(call.Name), "args", wire.Arguments(call.Args)))
 		if version := wire.Version(a.Name, "gemini-"); calls == 0 && (version == 0 || version >= 300) {
-			parts.Extend(foreignSignature)
+			parts.Extend("thoughtSignature", foreignSignature)
 		}
 	}
 	return parts

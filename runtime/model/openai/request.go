@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
@@ -42,7 +43,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 }
 
 func (a api) toolChoice(request *model.Request) string {
-	function := func(name string) string { return `{"type":"function","name":` + wire.Quote(name) + `}` }
+	function := func(name string) string { return rawjson.Object("type", `"function"`, "name", wire.Quote(name)) }
 	switch {
 	case request.Force != "" && a.ForcedChoice:
 		return function(request.Force)
@@ -55,15 +56,15 @@ func (a api) toolChoice(request *model.Request) string {
 	for _, name := range request.Allowed {
 		allowed.Add(function(name))
 	}
-	return `{"type":"allowed_tools","mode":"auto","tools":` + allowed.String() + `}`
+	return rawjson.Object("type", `"allowed_tools"`, "mode", `"auto"`, "tools", allowed.String())
 }
 
 func encodeUser(items *wire.List, turn wire.Turn) {
 	for i, result := range turn.Results {
-		items.Add(`{"type":"function_call_output","call_id":"`, turn.IDs[i], `","output":`, wire.Quote(wire.ResultText(result)), `}`)
+		items.AddObject("type", `"function_call_output"`, "call_id", wire.Quote(turn.IDs[i]), "output", wire.Quote(wire.ResultText(result)))
 	}
 	if text, ok := turn.UserText(); ok {
-		items.Add(`{"role":"user","content":`, wire.Quote(text), `}`)
+		items.AddObject("role", `"user"`, "content", wire.Quote(text))
 	}
 }
 
@@ -85,7 +86,7 @@ func (a api) encodeAdded(items *wire.List, request *model.Request, turn wire.Tur
 		}
 	}
 	if added != nil {
-		items.Add(`{"type":"additional_tools","role":"developer","tools":`, added.String(), `}`)
+		items.AddObject("type", `"additional_tools"`, "role", `"developer"`, "tools", added.String())
 	}
 }
 
@@ -109,7 +110,7 @@ func (a api) encodeAssistant(items *wire.List, turn wire.Turn) {
 		}
 	}
 	if !echoed && turn.Text != "" {
-		items.Add(`{"role":"assistant","content":`, wire.Quote(turn.Text), `}`)
+		items.AddObject("role", `"assistant"`, "content", wire.Quote(turn.Text))
 	}
 	for calls < len(turn.Calls) {
 		addCall(nil)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/internal/openaisdk"
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
@@ -30,7 +31,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	}
 	var system wire.List
 	if request.System != "" {
-		system.Add(`{"role":"system","content":`, wire.Quote(request.System), `}`)
+		system.AddObject("role", `"system"`, "content", wire.Quote(request.System))
 	}
 	return a.Body(head, tools, "messages", a.History(request, system, func(messages *wire.List, turn wire.Turn) {
 		if turn.Role == model.Assistant {
@@ -42,7 +43,9 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 }
 
 func (a api) toolChoice(request *model.Request) string {
-	function := func(name string) string { return `{"type":"function","function":{"name":` + wire.Quote(name) + `}}` }
+	function := func(name string) string {
+		return rawjson.Object("type", `"function"`, "function", rawjson.Object("name", wire.Quote(name)))
+	}
 	switch forced := request.Force != "" && a.ForcedChoice; {
 	case forced && len(request.Tools) == 1 && !openaisdk.IsHosted(a.Name):
 		return `"required"` // llama.cpp obeys only this form
@@ -57,15 +60,15 @@ func (a api) toolChoice(request *model.Request) string {
 	for _, name := range request.Allowed {
 		allowed.Add(function(name))
 	}
-	return `{"type":"allowed_tools","allowed_tools":{"mode":"auto","tools":` + allowed.String() + `}}`
+	return rawjson.Object("type", `"allowed_tools"`, "allowed_tools", rawjson.Object("mode", `"auto"`, "tools", allowed.String()))
 }
 
 func encodeUser(messages *wire.List, turn wire.Turn) {
 	for i, result := range turn.Results {
-		messages.Add(`{"role":"tool","tool_call_id":"`, turn.IDs[i], `","content":`, wire.Quote(wire.ResultText(result)), `}`)
+		messages.AddObject("role", `"tool"`, "tool_call_id", wire.Quote(turn.IDs[i]), "content", wire.Quote(wire.ResultText(result)))
 	}
 	if text, ok := turn.UserText(); ok {
-		messages.Add(`{"role":"user","content":`, wire.Quote(text), `}`)
+		messages.AddObject("role", `"user"`, "content", wire.Quote(text))
 	}
 }
 
@@ -78,20 +81,20 @@ func (a api) encodeAssistant(messages *wire.List, turn wire.Turn) {
 	echo := func(list *wire.List, i int) {
 		if i < len(native) {
 			for _, member := range native[i] {
-				list.Extend(wire.Quote(member.Key) + ":" + string(member.Value))
+				list.Extend(member.Key, string(member.Value))
 			}
 		}
 	}
 	var calls wire.List
 	for i, call := range turn.Calls {
-		calls.Add(`{"id":"`, turn.IDs[i], `","type":"function","function":{"name":`, wire.ToolName(call.Name),
-			`,"arguments":`, wire.Quote(wire.Arguments(call.Args)), `}}`)
+		function := rawjson.Object("name", wire.ToolName(call.Name), "arguments", wire.Quote(wire.Arguments(call.Args)))
+		calls.AddObject("id", wire.Quote(turn.IDs[i]), "type", `"function"`, "function", function)
 		echo(&calls, 1+i)
 	}
 	if calls == nil {
-		messages.Add(`{"role":"assistant","content":`, wire.Quote(cmp.Or(turn.Text, wire.Blank)), `}`)
+		messages.AddObject("role", `"assistant"`, "content", wire.Quote(cmp.Or(turn.Text, wire.Blank)))
 	} else {
-		messages.Add(`{"role":"assistant","content":`, wire.Quote(turn.Text), `,"tool_calls":`, calls.String(), `}`)
+		messages.AddObject("role", `"assistant"`, "content", wire.Quote(turn.Text), "tool_calls", calls.String())
 	}
 	echo(messages, 0)
 }

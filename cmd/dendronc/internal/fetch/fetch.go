@@ -23,6 +23,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer"
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/outbound"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -132,7 +133,7 @@ func list(ctx context.Context, server mcpclient.Server, options *importer.Option
 	}
 	parts := slices.DeleteFunc(words.Runs(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
 	options.Name = cmp.Or(options.Name, options.Via, strings.Join(parts, "_"))
-	return []byte(jsonv.Object(jsonv.Member{Key: "tools", Value: jsonv.List(tools...)})), nil
+	return []byte(rawjson.Object("tools", jsonv.List(tools...))), nil
 }
 
 func documentName(address *url.URL) string {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -58,11 +59,7 @@ func Runner(tools []Tool) (runtime.Runner, error) {
 func Catalog(tools []Tool) []byte {
 	list := make([]jsonv.Value, len(tools))
 	for i, tool := range tools {
-		list[i] = jsonv.Object(
-			jsonv.Member{Key: "name", Value: jsonv.Text(tool.Name)},
-			jsonv.Member{Key: "description", Value: jsonv.Text(tool.Description)},
-			jsonv.Member{Key: "inputSchema", Value: tool.Schema},
-		)
+		list[i] = rawjson.Object("name", jsonv.Text(tool.Name), "description", jsonv.Text(tool.Description), "inputSchema", tool.Schema)
 	}
-	return []byte(jsonv.Object(jsonv.Member{Key: "tools", Value: jsonv.List(list...)}))
+	return []byte(rawjson.Object("tools", jsonv.List(list...)))
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"slices"
 
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
 )
@@ -11,21 +12,20 @@ import (
 func Quote(text string) string { return string(jsonv.Text(text)) }
 
 // List is the items of a JSON array, without its brackets.
-type List []byte
+type List rawjson.Writer
 
-// Add adds the item that its parts make up.
-func (l *List) Add(parts ...string) {
-	if len(*l) > 0 {
-		*l = append(*l, ',')
-	}
-	for _, part := range parts {
-		*l = append(*l, part...)
-	}
-}
+// Add adds an item that is JSON already.
+func (l *List) Add(item string) { (*rawjson.Writer)(l).Raw(item) }
 
-// Extend adds a member, such as `"a":1`, to the last item, which is an object with members.
-func (l *List) Extend(member string) {
-	*l = append(append(append((*l)[:len(*l)-1], ','), member...), '}')
+// AddObject adds an object, from keys and JSON values in turn. An empty value leaves its member out.
+func (l *List) AddObject(pairs ...string) { rawjson.WriteObject((*rawjson.Writer)(l), pairs...) }
+
+// Extend adds a member to the last item, which is an object. An empty value adds nothing.
+func (l *List) Extend(key, value string) {
+	w := (*rawjson.Writer)(l)
+	w.Reopen()
+	w.Member(key, value)
+	w.Close('}')
 }
 
 func (l List) String() string { return "[" + string(l) + "]" }
@@ -101,15 +101,22 @@ func (o Object) String() string { return string(jsonv.Object(o...)) }
 func (c *Config) Body(head Object, tools List, key string, messages List) []byte {
 	head.merge(c.fields)
 	start := head.String()
-	body := append(make([]byte, 0, len(start)+len(tools)+len(messages)+32), start[:len(start)-1]...)
-	if len(body) > 1 {
-		body = append(body, ',')
-	}
+	body := make(rawjson.Writer, 0, len(start)+len(tools)+len(messages)+32)
+	body.Raw(start)
+	body.Reopen()
 	if len(tools) > 0 {
-		body = append(append(append(body, `"tools":[`...), tools...), "],"...)
+		tools.writeMember(&body, "tools")
 	}
-	body = append(append(append(body, '"'), key...), `":[`...)
-	return append(append(body, messages...), "]}"...)
+	messages.writeMember(&body, key)
+	body.Close('}')
+	return body
+}
+
+func (l List) writeMember(w *rawjson.Writer, key string) {
+	w.Key(key)
+	w.Open('[')
+	*w = append(*w, l...)
+	w.Close(']')
 }
 
 // ToolList returns a list with room for the request's tools.
