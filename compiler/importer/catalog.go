@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/compiler/importer/internal/typer"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -55,7 +54,7 @@ func (c *catalog) note(format string, args ...any) {
 		text = c.subject + ": " + text
 	}
 	if !c.noted[text] {
-		c.noted[text], c.notes = true, append(c.notes, printable(text))
+		c.noted[text], c.notes = true, append(c.notes, texts.Printable(text))
 	}
 }
 
@@ -67,16 +66,7 @@ func (c *catalog) allNotes() []string {
 		return c.notes
 	}
 	keys := strings.Join(slices.Sorted(maps.Keys(c.ignored)), ", ")
-	return append(c.notes, "left out, with no effect on which calls are accepted: "+printable(keys))
-}
-
-// printable keeps a document's text from steering the terminal.
-func printable(text string) string {
-	if !strings.ContainsFunc(text, unicode.IsControl) {
-		return text
-	}
-	quoted := strconv.Quote(text)
-	return quoted[1 : len(quoted)-1]
+	return append(c.notes, "left out, with no effect on which calls are accepted: "+texts.Printable(keys))
 }
 
 // add runs read for one tool, and returns nil if that fails: one bad tool does not lose the others.
@@ -105,7 +95,7 @@ func (c *catalog) add(subject string, read func() (*ir.Tool, error)) *ir.Tool {
 	if errors.Is(err, typer.ErrLimit) {
 		c.overLimit++
 		if c.overLimit > maxOverLimit {
-			c.err = fmt.Errorf("more than %d tools are too large; for one, %s: %w", maxOverLimit, printable(subject), err)
+			c.err = fmt.Errorf("more than %d tools are too large; for one, %s: %w", maxOverLimit, texts.Printable(subject), err)
 		}
 	}
 	return nil

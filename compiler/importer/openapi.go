@@ -74,7 +74,7 @@ func (op *operation) read(name, method, path string) (*ir.Tool, error) {
 	}
 	path, _, _ = strings.Cut(path, "#") // a way to give one path several operations
 	op.tool = &ir.Tool{
-		Outside: name, Doc: op.description(), Tags: texts(op.node.Get("tags")),
+		Outside: name, Doc: op.description(), Tags: distinctTexts(op.node.Get("tags")),
 		Params:     &ir.Type{Kind: ir.Record},
 		ReadOnly:   method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions,
 		Idempotent: method == http.MethodPut || method == http.MethodDelete,

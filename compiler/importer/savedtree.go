@@ -86,7 +86,7 @@ func (t *savedTree) step(node *document.Node, depth int) (*savedStep, error) {
 	if t.server != nil {
 		tool.Via = &table.Via{Backend: t.server}
 	}
-	tool.Notes = distinct.Values(append(tool.Notes, texts(node.Get("experience_notes"))...))
+	tool.Notes = distinct.Values(append(tool.Notes, distinctTexts(node.Get("experience_notes"))...))
 	for _, counter := range []string{"access_count", "success_count", "failure_count"} {
 		if count := node.Get(counter).Text(); count != "" && count != "0" {
 			t.ignore(counter)

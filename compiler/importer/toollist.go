@@ -126,7 +126,7 @@ func (c *catalog) describeListed(tool *ir.Tool, entry *document.Node) {
 	tool.ReadOnly = hints.Get("readOnlyHint").IsTrue()
 	tool.Idempotent = hints.Get("idempotentHint").IsTrue() && !tool.ReadOnly
 	tool.Destructive = hints.Get("destructiveHint").IsTrue() && !tool.ReadOnly
-	tool.Tags = texts(entry.Get("tags"))
+	tool.Tags = distinctTexts(entry.Get("tags"))
 
 	for key := range entry.Members() {
 		switch key {
@@ -143,8 +143,8 @@ func (c *catalog) describeListed(tool *ir.Tool, entry *document.Node) {
 	}
 }
 
-// texts returns the distinct strings of a list that are not blank.
-func texts(list *document.Node) (found []string) {
+// distinctTexts returns the distinct strings of a list that are not blank.
+func distinctTexts(list *document.Node) (found []string) {
 	for _, item := range list.Items() {
 		if text := strings.TrimSpace(item.Text()); text != "" {
 			found = append(found, text)

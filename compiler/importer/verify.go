@@ -13,6 +13,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/flows"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 // fault is the compiler's reason for refusing a tool.
@@ -53,7 +54,7 @@ func (c *catalog) verifyFlow(result *Result) error {
 	for _, d := range diags {
 		if source := d.Span.Source; !d.Warning && source != nil && source.Name == result.File {
 			line := strings.TrimSpace(source.Line(d.Span.Position().Line).Text())
-			return fmt.Errorf("the workflow cannot be written as source that compiles: %s, in: %.200s", d.Message, printable(line))
+			return fmt.Errorf("the workflow cannot be written as source that compiles: %s, in: %.200s", d.Message, texts.Printable(line))
 		}
 	}
 	return nil

@@ -1,9 +1,11 @@
-// Package texts joins and shortens the text of prompts and errors.
+// Package texts joins, shortens and cleans the text of prompts, errors and reports.
 package texts
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Join is strings.Join without the empty parts. It may overwrite the slice.
@@ -20,4 +22,29 @@ func Truncate(text string, maxBytes int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+}
+
+// Printable writes line ends and all other invisible characters as Go's escapes. That keeps someone else's text from
+// steering a terminal or hiding part of itself, and still shows what it held.
+func Printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
+}
+
+// ReplaceControls puts U+FFFD for each character that a terminal would obey or that would reorder the text, except a
+// line feed. It is for text whose layout matters, where an escape would be too wide.
+func ReplaceControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }

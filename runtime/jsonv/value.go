@@ -7,9 +7,9 @@ package jsonv
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 // Value is valid, compact JSON text. The empty Value stands for an absent one and reads as null.
@@ -116,10 +116,7 @@ func (v Value) Bool() bool {
 // Brief returns the JSON text, cut to a length that suits a message.
 func (v Value) Brief() string {
 	const maxLength = 80
-	if len(v) <= maxLength {
-		return v.String()
-	}
-	return strings.ToValidUTF8(string(v[:maxLength]), "") + "…"
+	return texts.Truncate(v.String(), maxLength)
 }
 
 // MarshalJSON returns the JSON text.

@@ -3,18 +3,12 @@ package plaintext
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 // Line puts text on one line, with nothing that a terminal would obey or that would reorder what is around it.
-func Line(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.Join(strings.Fields(text), " "))
-}
+func Line(text string) string { return texts.ReplaceControls(strings.Join(strings.Fields(text), " ")) }
 
 // Brief is Line, cut to maxLength characters.
 func Brief(text string, maxLength int) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 )
 
 // tool is a tool, with where each thing that can be said only once was said.
@@ -47,7 +48,7 @@ func (s *Scope) checkTools(extends []*grammar.Decl) {
 		s.extend(decl)
 	}
 	for _, t := range s.tools.all {
-		t.Tags, t.Examples, t.Notes = distinct(t.Tags), distinct(t.Examples), distinct(t.Notes)
+		t.Tags, t.Examples, t.Notes = distinct.Values(t.Tags), distinct.Values(t.Examples), distinct.Values(t.Notes)
 		s.checkVia(t)
 	}
 }
@@ -219,18 +220,6 @@ func (s *Scope) appendTexts(texts []string, what string, more ...*grammar.String
 		}
 	}
 	return texts
-}
-
-func distinct(texts []string) []string {
-	if len(texts) < 2 {
-		return texts
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(texts, func(text string) bool {
-		repeated := seen[text]
-		seen[text] = true
-		return repeated
-	})
 }
 
 // Duration reads a time limit such as 30s. After a mistake, which it reports, it returns 0.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 // A source line is clipped to this many characters on each side of the place that it marks.
@@ -57,9 +58,9 @@ func (p *printer) diagnostic(d *Diagnostic) {
 func (p *printer) entry(indent string, span grammar.Span, color, label, message string) {
 	p.WriteString(indent)
 	if span.Source != nil {
-		p.WriteString(printable(span.String()) + ": ")
+		p.WriteString(forTerminal(span.String()) + ": ")
 	}
-	fmt.Fprintf(p, "%s%s:%s %s\n", color, label, p.reset, strings.ReplaceAll(printable(message), "\n", "\n    "))
+	fmt.Fprintf(p, "%s%s:%s %s\n", color, label, p.reset, strings.ReplaceAll(forTerminal(message), "\n", "\n    "))
 	if span.Source != nil {
 		p.excerpt(span, color)
 	}
@@ -70,13 +71,13 @@ func (p *printer) excerpt(span grammar.Span, color string) {
 	start := min(span.Start, len(text))
 	number := span.Position().Line
 	line := span.Source.Line(number)
-	before := printable(lastChars(text[line.Start:start], maxBefore))
+	before := forTerminal(lastChars(text[line.Start:start], maxBefore))
 	rest := firstChars(text[start:line.End], maxAfter)
 	marked := rest[:min(max(span.End-start, 0), len(rest))]
 
 	gutter := max(4, len(strconv.Itoa(number))+1)
-	fmt.Fprintf(p, "%*d | %s\n", gutter, number, strings.TrimRight(before+printable(rest), " "))
-	carets := strings.Repeat("^", cmp.Or(cells(printable(marked)), 1))
+	fmt.Fprintf(p, "%*d | %s\n", gutter, number, strings.TrimRight(before+forTerminal(rest), " "))
+	carets := strings.Repeat("^", cmp.Or(cells(forTerminal(marked)), 1))
 	fmt.Fprintf(p, "%*s | %*s%s%s%s\n", gutter, "", cells(before), "", color, carets, p.reset)
 }
 
@@ -101,16 +102,6 @@ func lastChars(s string, limit int) string {
 	return s
 }
 
-// printable gives tabs a fixed width, and keeps source text from steering the terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return utf8.RuneError
-		}
-		return r
-	}, strings.ReplaceAll(s, "\t", "    "))
-}
-
 // cells returns the width of s on a terminal.
 func cells(s string) (n int) {
 	for _, r := range s {
@@ -124,3 +115,6 @@ func cells(s string) (n int) {
 	}
 	return n
 }
+
+// forTerminal gives tabs a fixed width, so that carets line up, and keeps source text from steering the terminal.
+func forTerminal(s string) string { return texts.ReplaceControls(strings.ReplaceAll(s, "\t", "    ")) }

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/mattn/go-isatty"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 )
@@ -103,33 +103,20 @@ func (c *Console) read() {
 }
 
 func approvalText(tool, args string) string {
-	return Printable(tool) + " needs approval, with the arguments " + Printable(args)
+	return texts.Printable(tool) + " needs approval, with the arguments " + texts.Printable(args)
 }
 
 func questionText(q agent.Question) string {
 	lines := strings.Split(q.Text, "\n")
 	for i, line := range lines {
-		lines[i] = Printable(line)
+		lines[i] = texts.Printable(line)
 	}
-	text := Printable(q.Agent) + " asks: " + strings.Join(lines, "\n  ")
+	text := texts.Printable(q.Agent) + " asks: " + strings.Join(lines, "\n  ")
 	for i, choice := range q.Choices {
-		text += fmt.Sprintf("\n  %d. %s", i+1, Printable(choice))
+		text += fmt.Sprintf("\n  %d. %s", i+1, texts.Printable(choice))
 	}
 	if q.Default != "" {
-		text += "\n  The default is " + Printable(q.Default)
+		text += "\n  The default is " + texts.Printable(q.Default)
 	}
 	return text
-}
-
-// Printable escapes line ends and control characters. That keeps a model's text from moving the cursor, or hiding part of what is approved.
-func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return out.String()
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/flow/dbos"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/temporal"
@@ -122,9 +123,9 @@ func WaitsText(id string, waits []durable.Wait) string {
 		default:
 		}
 		if wait.Question == nil {
-			what = Printable(what)
+			what = texts.Printable(what)
 		}
-		fmt.Fprintf(&text, "  %s: %s\n    dendron runs %s\n", Printable(cmp.Or(wait.Node, "the flow")), what, how)
+		fmt.Fprintf(&text, "  %s: %s\n    dendron runs %s\n", texts.Printable(cmp.Or(wait.Node, "the flow")), what, how)
 	}
 	return text.String()
 }
@@ -137,5 +138,5 @@ func shellWord(text string) string {
 	if strings.TrimFunc(text, plain) == "" {
 		return text
 	}
-	return "'" + strings.ReplaceAll(Printable(text), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(texts.Printable(text), "'", `'\''`) + "'"
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/flow"
 )
 
@@ -30,7 +31,7 @@ func Progress(format string, out io.Writer) (func(flow.Event), error) {
 	case "text":
 		return func(event flow.Event) {
 			if mark, text := describe(&event); mark != "" {
-				fmt.Fprintln(out, mark, Printable(event.Node+text))
+				fmt.Fprintln(out, mark, texts.Printable(event.Node+text))
 			}
 		}, nil
 	}

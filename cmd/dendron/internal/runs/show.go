@@ -12,6 +12,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 )
 
@@ -32,7 +33,7 @@ func listCommand() *cobra.Command {
 		table := newTable(cmd.OutOrStdout())
 		fmt.Fprintln(table, "RUN\tFLOW\tSTATUS\tBEGAN")
 		for _, run := range runs {
-			fmt.Fprintf(table, "%s\t%s.%s\t%s\t%s\n", host.Printable(run.ID), run.Package, run.Flow, run.Status, run.Began.Format(time.RFC3339))
+			fmt.Fprintf(table, "%s\t%s.%s\t%s\t%s\n", texts.Printable(run.ID), run.Package, run.Flow, run.Status, run.Began.Format(time.RFC3339))
 		}
 		return table.Flush()
 	})
@@ -62,7 +63,7 @@ func printRun(out io.Writer, run *durable.Run) error {
 		{"input", string(run.Input)}, {"result", string(run.Result)}, {"error", run.Error},
 	} {
 		if row[1] != "" {
-			fmt.Fprintf(table, "%s\t%s\n", row[0], host.Printable(row[1]))
+			fmt.Fprintf(table, "%s\t%s\n", row[0], texts.Printable(row[1]))
 		}
 	}
 	if len(run.Steps) > 0 {
@@ -73,7 +74,7 @@ func printRun(out io.Writer, run *durable.Run) error {
 		if utf8.RuneCountInString(text) > maxCellLength {
 			text = fmt.Sprintf("%.*s…", maxCellLength, text)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", host.Printable(step.Key), host.Printable(cmp.Or(step.Tool, "-")), step.State, host.Printable(text))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", texts.Printable(step.Key), texts.Printable(cmp.Or(step.Tool, "-")), step.State, texts.Printable(text))
 	}
 	err := table.Flush()
 	if err == nil && len(run.Waiting) > 0 {
