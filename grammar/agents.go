@@ -17,7 +17,7 @@ type AgentItem struct {
 	System   *PromptUse  `parser:"| 'system' @@"`
 	User     *PromptUse  `parser:"| 'user' @@"`
 	Use      *Call       `parser:"| 'use' @@"`
-	Tools    []*Step     `parser:"| 'tools' @@ ((?= ',' (Ident | Tag | '*')) ',' @@)*"`
+	Tools    []*Step     `parser:"| 'tools' @@ ((?= ',' (Ident | Tag | '*' | '@')) ',' @@)*"`
 	Ask      bool        `parser:"| @'ask'"`
 	Limit    *AgentLimit `parser:"| @@"`
 	Mode     *Name       `parser:"| 'mode' @@"`

@@ -132,15 +132,16 @@ func describeSymbol(symbol string) (phrase, choices string) {
 	case "Decl":
 		return "a declaration", "one of " + strings.Join(declKeywords[:], ", ")
 	case "Clause":
-		return "a tool clause", "one of tags, examples, readonly, idempotent, destructive, timeout, confirm, via, note"
+		return "a tool clause", "one of tags, examples, readonly, idempotent, destructive, timeout, confirm, via, note, key"
 	case "ServerItem":
 		return "a server setting", "one of command, url, header, env"
 	case "Item":
-		return "a branch or clause", "one of ->, when, else, on error, always, discover, needs, require, confirm, limit, system, user, assert"
+		return "a branch or clause", "one of ->, when, else, on error, always, discover, needs, require, confirm, limit, system, user, assert, " +
+			"rule, until, let, fetch, ensure, hide"
 	case "Target":
 		return "a target", "a tool, a { block }, goto, tree or done"
 	case "TestItem":
-		return "a test step", "one of start, call, refuse, expect, learn, search, at"
+		return "a test step", "one of start, call, refuse, expect, learn, search, at, given"
 	case "AgentItem":
 		return "an agent clause", "one of model, system, user, use, tools, ask, max_steps, max_tokens, token_budget, " +
 			"max_depth, max_delegations, retries, temperature, timeout, mode, command, env, tags, examples, confirm"
@@ -151,7 +152,7 @@ func describeSymbol(symbol string) (phrase, choices string) {
 	case "Name", "Ref", "EnumMember", "Call", "Invocation", "<ident>":
 		return "a name", ""
 	case "Selector", "Pick", "Step", "Need":
-		return "a tool", "a tool's name, a #tag or *"
+		return "a tool", "a tool's name, a #tag, *, @readonly, @destructive or @via(server)"
 	case "String", "Pair":
 		return "a string", ""
 	case "Setting", "SettingPart":
@@ -176,6 +177,8 @@ func describeSymbol(symbol string) (phrase, choices string) {
 		return "`{`", ""
 	case "Offered":
 		return "`offered`", ""
+	case "Result":
+		return "`result`", ""
 	case "Closer":
 		return "a closing bracket", ""
 	case "End":

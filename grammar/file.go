@@ -43,6 +43,8 @@ type Decl struct {
 	Test       *Test       `parser:"| @@"`
 	Agent      *Agent      `parser:"| @@"`
 	Flow       *Flow       `parser:"| @@"`
+	Rule       *Rule       `parser:"| @@"`
+	Fn         *Fn         `parser:"| @@"`
 	Package    *Package    `parser:"| @@"`
 	Import     *Import     `parser:"| @@ )"`
 }

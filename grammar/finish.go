@@ -115,6 +115,13 @@ func (f *finisher) leave(node any) {
 		gatherToolAttrs(&n.Attrs, n.Result, &n.Clauses)
 	case *Extend:
 		gatherToolAttrs(&n.Attrs, n.Result, &n.Clauses)
+		if n.Tools != nil && n.Tools.Single() != nil {
+			n.Name, n.Tools = n.Tools.Single(), nil
+		}
+	case *Confirm:
+		if n.Never && (n.Question != nil || n.When != nil || n.After != nil) {
+			f.fail(n.Span, "`confirm never` takes nothing more", "to ask only sometimes, write `confirm when CONDITION`")
+		}
 	case *Term:
 		settleTerm(n)
 	case *Field:

@@ -43,6 +43,10 @@ func (p *printer) decl(d *Decl) {
 	case d.Extend != nil:
 		p.ref("extend ", d.Extend.Name)
 		p.text("extend ", d.Extend.Outside)
+		if d.Extend.Tools != nil {
+			p.write("extend ")
+			p.selector(d.Extend.Tools)
+		}
 		p.toolRest(d.Extend.Attrs, d.Extend.Result, d.Extend.Clauses)
 	case d.Server != nil:
 		p.server(d.Server)
@@ -65,6 +69,10 @@ func (p *printer) decl(d *Decl) {
 		p.agent(d.Agent)
 	case d.Flow != nil:
 		p.flow(d.Flow)
+	case d.Rule != nil:
+		p.rule(d.Rule)
+	case d.Fn != nil:
+		p.fn(d.Fn)
 	}
 }
 

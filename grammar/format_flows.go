@@ -19,7 +19,11 @@ func (p *printer) flowItem(item *FlowItem) {
 	p.word(item.Return, "return ")
 	p.word(item.Yield, "yield ")
 	p.work(item.Work)
-	for _, option := range item.Options {
+	p.flowOptions(item.Options)
+}
+
+func (p *printer) flowOptions(options []*FlowOption) {
+	for _, option := range options {
 		p.word(len(option.After) > 0, " after ")
 		series(p, ",", option.After, func(n *Name) Span { return n.Span }, func(n *Name) { p.name("", *n) })
 		p.expr(" when ", option.When)

@@ -22,6 +22,9 @@ func (p *printer) item(item *Item) {
 			p.need(a.After)
 		}
 	}
+	p.ruleClause(item)
+	p.optionalName(" per ", item.Per)
+	p.reason(item.Reason)
 }
 
 func (p *printer) branch(b *Branch) {
@@ -73,23 +76,41 @@ func (p *printer) stepRest(as *Name, args []*Arg, items []*Item) {
 	list(p, optionalBody, items, p.item)
 }
 
+// String prints the selector on one line, the same however it was laid out.
+func (s *Selector) String() string {
+	p := &printer{unbroken: true}
+	p.selector(s)
+	return string(p.out)
+}
+
 func (p *printer) selector(s *Selector) {
-	series(p, "|", s.Picks, spanOf, func(pick *Pick) {
-		p.ref("", pick.Name)
-		p.word(pick.All, "*")
-		if tag := pick.Tag; tag != nil {
-			if tag.Text != "" && tagEnd(tag.Text, 0) == len(tag.Text) {
-				p.write("#", tag.Text)
-			} else {
-				p.write("#", quote(tag.Text))
-			}
+	series(p, "|", s.Picks, spanOf, p.pick)
+	p.word(len(s.Except) > 0, " except ")
+	series(p, "|", s.Except, spanOf, p.pick)
+}
+
+func (p *printer) pick(pick *Pick) {
+	p.ref("", pick.Name)
+	p.word(pick.All, "*")
+	if tag := pick.Tag; tag != nil {
+		if tag.Text != "" && tagEnd(tag.Text, 0) == len(tag.Text) {
+			p.write("#", tag.Text)
+		} else {
+			p.write("#", quote(tag.Text))
 		}
-		p.optionalName(".", pick.Label)
-		p.reach(pick.Span, pick.Span.End)
-	})
+	}
+	if trait := pick.Trait; trait != nil {
+		p.word(trait.Readonly, "@readonly")
+		p.word(trait.Destructive, "@destructive")
+		p.ref("@via(", trait.Via)
+		p.word(trait.Via != nil, ")")
+	}
+	p.optionalName(".", pick.Label)
+	p.reach(pick.Span, pick.Span.End)
 }
 
 func (p *printer) need(n *Need) {
+	p.word(n.Tried, "tried ")
 	p.selector(n.Tools)
 	if n.Since != nil {
 		p.write(" since ")
@@ -126,6 +147,10 @@ func (p *printer) testItem(item *TestItem) {
 		p.text(" fails ", item.Call.Fails)
 		p.word(item.Call.Denied, " denied")
 		p.word(item.Call.TimesOut, " times out")
+	case item.Given != nil:
+		p.invocation("given ", item.Given.Tool)
+		p.value(" returns ", item.Given.Returns)
+		p.text(" fails ", item.Given.Fails)
 	case item.Refuse != nil:
 		p.invocation("refuse ", item.Refuse.Tool)
 		p.text(" because ", item.Refuse.Because)
@@ -158,6 +183,11 @@ func (p *printer) expect(e *Expect) {
 	p.ref("suggested ", e.Suggested)
 	p.text("system contains ", e.System)
 	p.text("user contains ", e.User)
+	if e.Result != nil {
+		p.write("result ")
+		p.word(e.Result.Not, "not ")
+		p.text("contains ", &e.Result.Text)
+	}
 	p.word(e.Done, "done")
 	p.word(e.NotDone, "not done")
 	p.word(e.Stuck, "stuck")

@@ -118,6 +118,10 @@ func (p *printer) clause(c *Clause) {
 	p.number("timeout ", c.Timeout)
 	p.confirm(c.Confirm)
 	p.prose("note ", c.Note)
+	if c.Key != nil {
+		p.name("key ", c.Key.Name)
+		p.expr(" = ", c.Key.Value)
+	}
 	p.attrs(c.Attrs)
 }
 
@@ -130,7 +134,12 @@ func (p *printer) confirm(c *Confirm) {
 	if c != nil {
 		p.write("confirm")
 		p.word(c.Never, " never")
+		p.prose(" ", c.Question)
 		p.expr(" when ", c.When)
+		if c.After != nil {
+			p.write(" after ")
+			p.selector(c.After)
+		}
 	}
 }
 

@@ -96,7 +96,7 @@ func (p *printer) commentEnds(closer int) bool {
 	return i < len(p.comments) && p.comments[i].Start < closer
 }
 
-func (p *printer) full() bool { return len(p.out)-p.lineStart > lineWidth }
+func (p *printer) full() bool { return !p.unbroken && len(p.out)-p.lineStart > lineWidth }
 
 // lines prints one item to a line. It reports whether there was none.
 func lines[T construct](p *printer, items []T, item func(T), spaced bool) bool {

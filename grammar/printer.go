@@ -24,6 +24,7 @@ type printer struct {
 
 	trying   bool // a list is being tried on one line
 	overflow bool // and does not fit
+	unbroken bool // a line may be of any length
 }
 
 func (p *printer) write(texts ...string) {

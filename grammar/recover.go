@@ -106,6 +106,8 @@ func (s *scanner) head(tokens []token) *Decl {
 		decl.Agent = &Agent{Node: node, Name: name}
 	case "flow":
 		decl.Flow = &Flow{Node: node, Name: name}
+	case "fn":
+		decl.Fn = &Fn{Node: node, Name: name}
 	default:
 		return nil
 	}

@@ -162,8 +162,11 @@ func (s *scanner) add(t token) {
 func (s *scanner) endItem(next token, text string) {
 	top, last := &s.levels[len(s.levels)-1], s.last(1)
 	outside := len(s.levels) == 1
-	if last == "\n" && (text == "|" || text == "{" && (outside || top.closer == '}') || text == "->" && outside) {
+	if last == "\n" && (text == "|" || text == "{" && (outside || top.closer == '}') || text == "->" && outside || s.startsReason(next, text)) {
 		s.tokens = s.tokens[:len(s.tokens)-1]
+		return
+	}
+	if last == "\n" && outside && s.bodyGoesOn() && !startsDecl(text, s.source.Text[next.end:]) {
 		return
 	}
 	if isSeparator(last) {
@@ -181,9 +184,24 @@ func (s *scanner) endItem(next token, text string) {
 	}
 }
 
+// startsReason reports whether a token begins the `else "..."` of the clause before it, and not an else branch.
+func (s *scanner) startsReason(t token, text string) bool {
+	if text != "else" {
+		return false
+	}
+	rest := strings.TrimLeft(s.source.Text[t.end:], " \t")
+	return strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "`")
+}
+
+// bodyGoesOn reports whether the line that has just ended leaves a function's expression unfinished.
+func (s *scanner) bodyGoesOn() bool {
+	return s.tokens[s.current.from].text(s.source.Text) == "fn" && needsOperand(s.last(3), s.last(2))
+}
+
 // startsDecl reports whether a line can only be the start of a declaration, whatever brackets are open.
+// A rule can also stand in a tree or in another rule.
 func startsDecl(keyword, rest string) bool {
-	if !slices.Contains(declKeywords[:], keyword) {
+	if keyword == "rule" || !slices.Contains(declKeywords[:], keyword) {
 		return false
 	}
 	rest = strings.TrimLeft(rest, " \t")
@@ -199,7 +217,7 @@ func startsDecl(keyword, rest string) bool {
 	}
 }
 
-var declKeywords = [...]string{"tool", "type", "enum", "tree", "prompt", "test", "extend", "server", "api", "agent", "flow", "import", "package"}
+var declKeywords = [...]string{"tool", "type", "enum", "tree", "prompt", "test", "extend", "server", "api", "agent", "flow", "rule", "fn", "import", "package"}
 
 // nest tracks brackets, and returns the kind that the token has in its place.
 func (s *scanner) nest(t token, text string) kind {

@@ -59,7 +59,7 @@ func (r *Ref) Parse(lex *lexer.PeekingLexer) error {
 }
 
 // Parse implements participle.Parseable. An expression ends at `->`, or at a separator or closing bracket outside its
-// own brackets, or where an option of a flow's node follows it; a line that ends in an operator goes on.
+// own brackets, or where a reason or an option of a flow's node follows it; a line that ends in an operator goes on.
 func (e *Expr) Parse(lex *lexer.PeekingLexer) error {
 	first := lex.Peek()
 	var last *lexer.Token
@@ -72,7 +72,7 @@ func (e *Expr) Parse(lex *lexer.PeekingLexer) error {
 			if t.Value == "\n" && unfinished && skipToOperand(lex) {
 				continue
 			}
-			if t.Value == "->" || is(t, kindSep) || closes(t.Value) {
+			if t.Value == "->" || is(t, kindSep) || closes(t.Value) || atReason(lex) {
 				break
 			}
 			if last != nil && !unfinished && previous != "if" && isOptionWord(t.Value) {
@@ -94,6 +94,16 @@ func (e *Expr) Parse(lex *lexer.PeekingLexer) error {
 	}
 	e.Span = extent(first, last)
 	return nil
+}
+
+// atReason reports whether `else "..."` comes next. The else of an if expression is followed by a brace or an if.
+func atReason(lex *lexer.PeekingLexer) bool {
+	if lex.Peek().Value != "else" {
+		return false
+	}
+	defer lex.LoadCheckpoint(lex.MakeCheckpoint())
+	lex.Next()
+	return is(lex.Peek(), kindString)
 }
 
 // skipToOperand steps over a line end, unless a branch follows: then the expression is only half written.

@@ -18,6 +18,15 @@ type TestItem struct {
 	Learn  *Learn      `parser:"| @@"`
 	Search *Search     `parser:"| @@"`
 	At     *String     `parser:"| 'at' @@"`
+	Given  *Given      `parser:"| @@"`
+}
+
+// Given says how a tool answers, when a rule fetches it or a call has no ending of its own.
+type Given struct {
+	Node
+	Tool    *Invocation `parser:"'given' @@"`
+	Returns *Value      `parser:"( 'returns' @@"`
+	Fails   *String     `parser:"| 'fails' @@ )"`
 }
 
 // Invocation is `name[(arguments)]` with literal arguments.
@@ -51,9 +60,17 @@ type Expect struct {
 	Suggested *Ref     `parser:"| 'suggested' @@"`
 	System    *String  `parser:"| 'system' 'contains' @@"`
 	User      *String  `parser:"| 'user' 'contains' @@"`
+	Result    *Result  `parser:"| @@"`
 	Done      bool     `parser:"| @'done'"`
 	NotDone   bool     `parser:"| @'not' 'done'"`
 	Stuck     bool     `parser:"| @'stuck' )"`
+}
+
+// Result is `result [not] contains "text"`, about what the model was told of the last call.
+type Result struct {
+	Node
+	Not  bool   `parser:"'result' @'not'?"`
+	Text String `parser:"'contains' @@"`
 }
 
 // Offered is the exact set of tools on offer, which may be empty.

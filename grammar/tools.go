@@ -14,10 +14,12 @@ type Tool struct {
 	Clauses []*Clause `parser:"('{' ('}' | @@ (Sep @@)* '}'))?"`
 }
 
-// Extend adds to a tool, which it names by Name or by its Outside name.
+// Extend adds to the tool that has a Name or an Outside name, or to all the Tools of a selector.
 type Extend struct {
 	Node
-	Name    *Ref      `parser:"'extend' ( @@"`
+	// Name takes the place of a selector that is only a name, once Parse returns.
+	Name    *Ref
+	Tools   *Selector `parser:"'extend' ( @@"`
 	Outside *String   `parser:"| @@ )"`
 	Attrs   []*Attr   `parser:"@@*"`
 	Result  *Type     `parser:"('->' @@)?"`
@@ -37,15 +39,18 @@ type Clause struct {
 	Timeout     *Number   `parser:"| 'timeout' @@"`
 	Confirm     *Confirm  `parser:"| @@"`
 	Note        *String   `parser:"| 'note' @@"`
+	Key         *ToolKey  `parser:"| @@"`
 	// Attrs never shows once Parse returns: such a clause moves to the Attrs of its Tool or Extend.
 	Attrs []*Attr `parser:"| @@+"`
 }
 
-// Confirm is `confirm`, `confirm never` or `confirm when EXPR`.
+// Confirm is `confirm never`, or `confirm ["question"] [when EXPR | after tools]`.
 type Confirm struct {
 	Node
-	Never bool  `parser:"'confirm' ( @'never'"`
-	When  *Expr `parser:"| 'when' @@ )?"`
+	Never    bool      `parser:"'confirm' @'never'?"`
+	Question *String   `parser:"@@?"`
+	When     *Expr     `parser:"( 'when' @@"`
+	After    *Selector `parser:"| 'after' @@ )?"`
 }
 
 // Via is `via server` or `via api "METHOD /path" [form]`.

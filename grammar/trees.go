@@ -16,20 +16,29 @@ type ExtendTree struct {
 	Body []*Item `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
 }
 
-// Item is one item of a tree, block or step. The grammar allows each kind in all three.
+// Item is one item of a tree, block, step or rule. The grammar allows each kind in all four.
 type Item struct {
 	Node
 	Doc      string
-	Branch   *Branch    `parser:"  @@"`
-	Always   []*Step    `parser:"| 'always' @@ ((?= ',' (Ident | Tag | '*')) ',' @@)*"`
-	Discover []*Step    `parser:"| 'discover' @@ ((?= ',' (Ident | Tag | '*')) ',' @@)*"`
-	Needs    []*Need    `parser:"| 'needs' @@ ((?= ',' (Ident | Tag | '*')) ',' @@)*"`
+	Branch   *Branch    `parser:"( @@"`
+	Always   []*Step    `parser:"| 'always' @@ ((?= ',' (Ident | Tag | '*' | '@')) ',' @@)*"`
+	Discover []*Step    `parser:"| 'discover' @@ ((?= ',' (Ident | Tag | '*' | '@')) ',' @@)*"`
+	Needs    []*Need    `parser:"| 'needs' @@ ((?= ',' (Ident | Tag | '*' | '@')) ',' @@)*"`
 	Require  *Expr      `parser:"| 'require' @@"`
 	Confirm  *Confirm   `parser:"| @@"`
 	Limit    *Number    `parser:"| 'limit' @@"`
 	System   *PromptUse `parser:"| 'system' @@"`
 	User     *PromptUse `parser:"| 'user' @@"`
 	Assert   *Assert    `parser:"| @@"`
+	Rule     *Rule      `parser:"| @@"`
+	Until    *Until     `parser:"| @@"`
+	Let      *Let       `parser:"| @@"`
+	Fetch    *Fetch     `parser:"| @@"`
+	Ensure   *Expr      `parser:"| 'ensure' @@"`
+	Hide     []*Ref     `parser:"| 'hide' @@ ((?= ',' Ident '.') ',' @@)* )"`
+	// Per and Reason apply to the whole item.
+	Per    *Name   `parser:"('per' @@)?"`
+	Reason *String `parser:"((?= 'else' String) 'else' @@)?"`
 }
 
 // Branch is `[label:] [when EXPR | else | on error [when EXPR]] -> target`. Only one with a label may lack the Target.
@@ -78,26 +87,45 @@ type Step struct {
 	Body  []*Item   `parser:"('{' ('}' | @@ (Sep @@)* '}'))?"`
 }
 
-// Selector names one or more tools: `a | #tag | *`.
+// Selector names one or more tools: `a | #tag | * except b`.
 type Selector struct {
 	Node
-	Picks []*Pick `parser:"@@ ('|' @@)*"`
+	Picks  []*Pick `parser:"@@ ('|' @@)*"`
+	Except []*Pick `parser:"('except' @@ (('|' | 'except') @@)*)?"`
+}
+
+// Single returns the name that is the whole of the selector, or nil.
+func (s *Selector) Single() *Ref {
+	if len(s.Picks) != 1 || len(s.Except) > 0 {
+		return nil
+	}
+	return s.Picks[0].Name
 }
 
 // Pick is one alternative of a selector.
 type Pick struct {
 	Node
 	// Name holds every dotted part, since only the checker can tell `package.tool` from `tool.label`.
-	Name *Ref `parser:"  @@"`
-	All  bool `parser:"| ( @'*'"`
-	Tag  *Tag `parser:"| @@ )"`
-	// Label can only follow a tag or `*`.
+	Name  *Ref   `parser:"  @@"`
+	All   bool   `parser:"| ( @'*'"`
+	Tag   *Tag   `parser:"| @@"`
+	Trait *Trait `parser:"| @@ )"`
+	// Label cannot follow a Name.
 	Label *Name `parser:"('.' @@)?"`
 }
 
-// Need is `a[.label] [since c]`.
+// Trait picks tools by what they are: `@readonly`, `@destructive` or `@via(server)`.
+type Trait struct {
+	Node
+	Readonly    bool `parser:"'@' ( @'readonly'"`
+	Destructive bool `parser:"| @'destructive'"`
+	Via         *Ref `parser:"| 'via' '(' @@ ')' )"`
+}
+
+// Need is `[tried] a[.label] [since c]`.
 type Need struct {
 	Node
+	Tried bool      `parser:"((?= 'tried' (?! 'since' | 'per' | 'else' | 'except') (Ident | Tag | '*' | '@')) @'tried')?"`
 	Tools *Selector `parser:"@@"`
 	Since *Selector `parser:"('since' @@)?"`
 }
