@@ -1,7 +1,7 @@
 // Package compiler runs the phases that turn .dendron sources into a checked program:
 //
 //   - load reads and parses a folder and those that it imports;
-//   - decls checks types, tools, servers and prompts, and trees and flows check those, all with exprs for expressions;
+//   - decls checks types, tools, servers and prompts, and trees, flows and rules check those, all with exprs for expressions;
 //   - tables lays the result out as the runtime reads it;
 //   - prove checks the paths of each tree;
 //   - schema and index fill in the providers' schemas and the search index, when those are first read.
@@ -17,6 +17,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/internal/compiler/prove"
+	"github.com/dendronc/dendron/internal/compiler/rules"
 	"github.com/dendronc/dendron/internal/compiler/schema"
 	"github.com/dendronc/dendron/internal/compiler/tables"
 	"github.com/dendronc/dendron/internal/compiler/trees"
@@ -83,8 +84,9 @@ func Analyze(dir string, options Options) (*Program, diag.List, error) {
 	for _, pkg := range packages {
 		p.Syntax, p.Scope = pkg, decls.Check(pkg, scopes, &diags)
 		scopes[pkg] = p.Scope
-		trees.Check(pkg, p.Scope, &diags)
+		hosts := trees.Check(pkg, p.Scope, &diags)
 		flows.Check(p.Scope, &diags)
+		rules.Check(hosts, p.Scope, &diags)
 		p.Layout = tables.Build(p.Scope.Package, &diags)
 		for _, tree := range p.Layout.Trees {
 			prove.New(p.Layout, tree).Check(&diags)

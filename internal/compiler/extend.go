@@ -2,10 +2,13 @@ package compiler
 
 import (
 	"cmp"
+	"embed"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/internal/compiler/prove"
@@ -38,10 +41,30 @@ func (p *Program) Extend(source string) (*Program, error) {
 		return nil, err
 	}
 	next.Vectors = p.Vectors // in time, as the search index is built on first use
+	if err := refuseRules(next.Syntax); err != nil {
+		return nil, err
+	}
 	if err := p.keptSchemas(next); err != nil {
 		return nil, err
 	}
 	return next, nil
+}
+
+// refuseRules keeps rules, and the keys that they go by, in the hands of the people who write the package.
+func refuseRules(pkg *load.Package) (err error) {
+	for _, file := range pkg.Files {
+		if filepath.Base(file.Source.Name) != AddedFile {
+			continue
+		}
+		grammar.Inspect(file, func(node any) bool {
+			switch node.(type) {
+			case *grammar.Rule, *grammar.ToolKey:
+				err = errors.New("what is learned cannot hold a rule or a key; those are written in the package's own source")
+			}
+			return err == nil
+		})
+	}
+	return err
 }
 
 func (p *Program) keptSchemas(next *Program) error {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -135,3 +136,7 @@ func charsBefore(s string, offset int) int64 {
 	}
 	return Chars(s[:offset])
 }
+
+// CleanPath gives the shortest spelling of a path. A backslash counts as a slash, on every system, so that a rule
+// cannot be passed with the other separator. It does not look at the disk, and so does not follow links.
+func CleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }

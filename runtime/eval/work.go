@@ -143,3 +143,15 @@ func (w *Work) Repeat(s string, count int64) string {
 
 // ToJSON returns the JSON text of v.
 func (w *Work) ToJSON(v jsonv.Value) string { return w.Keep(v).String() }
+
+// Zip pairs the items of two lists. It fails if their lengths differ, since a guard would pass over what is left out.
+func (w *Work) Zip(a, b jsonv.Value) jsonv.Value {
+	pairs, others := slices.Collect(a.Items()), slices.Collect(b.Items())
+	if len(pairs) != len(others) {
+		fail("zip needs lists of one length, but gets %d and %d items", len(pairs), len(others))
+	}
+	for i, item := range pairs {
+		pairs[i] = w.Keep(jsonv.List(item, others[i]))
+	}
+	return jsonv.List(pairs...)
+}

@@ -31,6 +31,52 @@ func Equal(a, b Value) bool {
 	return false
 }
 
+// Canonical returns the one spelling that all the values Equal to v share, so that values can be keys of a map.
+func Canonical(v Value) Value {
+	switch v.Kind() {
+	case NullKind:
+		return Null
+	case NumberKind:
+		return canonicalNumber(v)
+	case StringKind:
+		if !strings.ContainsFunc(string(v), func(r rune) bool { return r == '\\' || r > '~' }) {
+			return v
+		}
+		return Text(v.Text())
+	case ListKind:
+		var items []Value
+		for item := range v.Items() {
+			items = append(items, Canonical(item))
+		}
+		return List(items...)
+	case ObjectKind:
+		byKey := maps.Collect(v.Members())
+		var members []Member
+		for _, key := range slices.Sorted(maps.Keys(byKey)) {
+			members = append(members, Member{Key: key, Value: Canonical(byKey[key])})
+		}
+		return Object(members...)
+	}
+	return v
+}
+
+// canonicalNumber writes a whole number of ordinary size in full, since ids are shown to people.
+func canonicalNumber(v Value) Value {
+	const maxPlainDigits = 40
+	sign, point, digits := v.decimal()
+	zeros := point - int64(len(digits))
+	switch {
+	case sign == 0:
+		return "0"
+	case sign < 0:
+		digits = "-" + digits
+	}
+	if zeros >= 0 && point <= maxPlainDigits {
+		return Value(digits + strings.Repeat("0", int(zeros)))
+	}
+	return Value(digits + "e" + strconv.FormatInt(zeros, 10))
+}
+
 // CompareNumbers orders two numbers exactly, however many digits they have.
 func CompareNumbers(a, b Value) int {
 	aSign, aPoint, aDigits := a.decimal()

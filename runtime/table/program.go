@@ -13,6 +13,7 @@ type Program struct {
 	Fingerprint string // changes with anything that bears on a saved walk
 	Tools       []Tool
 	Trees       []*Tree
+	Rules       *Rules // of the package and those that it imports; nil only if no tree or step has any either
 	Sections    Sections
 	Backends    any // the runtime.Runner of via tools in a walk that is given none; generated packages set it
 
@@ -37,6 +38,9 @@ type Tool struct {
 	Destructive bool
 	Timeout     time.Duration
 	Confirm     Confirm
+	Keys        []Key
+	Keep        Keep // what rules read of its successful calls: KeepOut, KeepCalls or both
+	OnlyFetched bool // it is here only for an imported rule to fetch, and is never offered
 	Via         *Via
 	Agent       *Agent
 	Flow        *Flow

@@ -47,6 +47,8 @@ type Node struct {
 	Needs    []Need
 	Requires []Require
 	Confirm  *Confirm // overrides the tool's own
+	Rules    *Rules   // of the tree whose body it is, or of a step's guards that have a key
+	Watched  string   // what rules call it, if any tells it from its tool's other steps
 	Limit    int32
 	Keep     Keep
 	Binds    bool     // an offer reads the call of this step that led to it, and keeps that call when a later one comes

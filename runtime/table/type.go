@@ -76,12 +76,12 @@ type Limits struct {
 	MinLen, MaxLen int         // characters, items or entries; MaxLen counts only with HasMaxLen
 	HasMaxLen      bool
 	Format         string
-	Pattern        Rule
-	Schema         Rule
+	Pattern        Constraint
+	Schema         Constraint
 }
 
-// Rule is a constraint whose checker is linked only into the programs that use it.
-type Rule interface {
+// Constraint is a limit whose checker is linked only into the programs that use it.
+type Constraint interface {
 	// Check returns an error that says what the value must be.
 	Check(jsonv.Value) error
 }

@@ -1,8 +1,8 @@
-// Package decls checks a package's declarations: imports, types, tools, servers and prompts.
+// Package decls checks a package's declarations: imports, types, tools, servers, prompts and functions.
 //
 // Names are declared first, so that order never matters. Types come next, then defaults, which need whole types,
 // and last expressions, which need to know what has a default. What is wrong gets the type ir.Invalid, which
-// silences the checks that depend on it. Trees, tests, flows and the walks of agents are left to their own checkers.
+// silences the checks that depend on it. Trees, rules, tests, flows and the walks of agents are left to their own checkers.
 package decls
 
 import (
@@ -26,18 +26,20 @@ type Scope struct {
 	diags   *diag.List
 	partial bool // some source was not read, so no name is known to be unknown
 
-	imports namespace[*Scope] // nil for one that could not be loaded
-	types   namespace[*namedType]
-	tools   namespace[*tool]
-	prompts namespace[*prompt]
-	servers namespace[*server]
-	others  map[string]string // what else has a name: "a tree"
+	imports   namespace[*Scope] // nil for one that could not be loaded
+	types     namespace[*namedType]
+	tools     namespace[*tool]
+	prompts   namespace[*prompt]
+	servers   namespace[*server]
+	functions namespace[*function]
+	others    map[string]string // what else has a name: "a tree"
 
 	agents     []agent
 	flows      []flow
 	byOutside  map[string]*tool
-	brokenTool bool            // some tool's outside name may be lost to a syntax error
-	defaults   []*fieldDefault // not yet checked
+	tagged     map[string][]*ir.Tool // made on first use
+	brokenTool bool                  // some tool's outside name may be lost to a syntax error
+	defaults   []*fieldDefault       // not yet checked
 	rules      map[jsonv.Value]error
 }
 
@@ -76,9 +78,16 @@ func Check(pkg *load.Package, imported map[*load.Package]*Scope, diags *diag.Lis
 	for _, prompt := range s.prompts.all {
 		s.checkPromptParams(prompt)
 	}
+	for _, f := range s.functions.all {
+		s.checkSignature(f)
+	}
 	s.checkDefaults()
+	for _, f := range s.functions.all {
+		f.Check(diags)
+	}
 	for _, tool := range s.tools.all {
 		s.checkConfirm(tool)
+		s.checkKeys(tool)
 	}
 	for _, prompt := range s.prompts.all {
 		s.checkPromptText(prompt)
@@ -138,6 +147,8 @@ func (s *Scope) declare(decl *grammar.Decl) {
 		s.declareAgent(decl)
 	case decl.Flow != nil:
 		s.declareFlow(decl)
+	case decl.Fn != nil:
+		s.declareFunction(decl)
 	}
 }
 

@@ -37,6 +37,8 @@ func (n *namespace[T]) add(s *Scope, kind string, name grammar.Name, value T) bo
 	return true
 }
 
+func (n *namespace[T]) names(yield func(string) bool) { maps.Keys(n.byName)(yield) }
+
 func (s *Scope) redeclared(kind string, name grammar.Name, first grammar.Span) *diag.Diagnostic {
 	return s.diags.Errorf(diag.Redeclared, name.Span, "%s %q is declared twice", kind, name.Text).Notef(first, "first declared here")
 }
@@ -52,6 +54,11 @@ func (s *Scope) Tool(ref grammar.Ref) *ir.Tool {
 func (s *Scope) tool(ref grammar.Ref) *tool {
 	t, _ := resolve(s, ref, "tool", diag.UnknownTool, func(in *Scope) *namespace[*tool] { return &in.tools })
 	return t
+}
+
+func (s *Scope) server(ref grammar.Ref) *server {
+	found, _ := resolve(s, ref, "server or api", diag.UnknownServer, func(in *Scope) *namespace[*server] { return &in.servers })
+	return found
 }
 
 // Prompt returns the prompt that ref names, here or in an import. If there is none it reports that and returns nil.
@@ -143,6 +150,8 @@ func (s *Scope) kindOf(name string) string {
 		return "a prompt"
 	case s.servers.byName[name].value != nil:
 		return "a server or an api"
+	case s.functions.byName[name].value != nil:
+		return "a function"
 	case s.byOutside[name] != nil:
 		return "the outside name of the tool " + s.byOutside[name].Name
 	}

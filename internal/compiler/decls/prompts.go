@@ -26,14 +26,13 @@ func (s *Scope) checkPromptText(p *prompt) {
 		return
 	}
 	names := Variables(p.Params)
-	p.Text = exprs.Template(p.syntax.Prompt.Text, &exprs.Env{
-		Lookup: func(name string) (exprs.Name, bool) {
-			found, ok := names[name]
-			return found, ok
-		},
-		Names: maps.Keys(names),
-		Uses:  s.Package.Uses,
-	}, s.diags)
+	env := s.Env()
+	env.Names = maps.Keys(names)
+	env.Lookup = func(name string) (exprs.Name, bool) {
+		found, ok := names[name]
+		return found, ok
+	}
+	p.Text = exprs.Template(p.syntax.Prompt.Text, env, s.diags)
 }
 
 // Variables returns a record of parameters as an expression sees them, by their names in source.

@@ -3,6 +3,7 @@ package decls
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // tool is a tool, with where each thing that can be said only once was said.
@@ -22,6 +24,7 @@ type tool struct {
 
 	readonly, destructive, timeout, confirm, via *grammar.Clause
 
+	keys   []*grammar.ToolKey
 	result *grammar.Type
 	redoc  *grammar.Decl // the extend that replaced the description
 	places map[*ir.Field]attribute
@@ -44,9 +47,15 @@ func (s *Scope) checkTools(extends []*grammar.Decl) {
 			s.byOutside[t.Outside] = t
 		}
 	}
+	var bySelector []*grammar.Decl
 	for _, decl := range extends {
-		s.extend(decl)
+		if decl.Extend.Tools != nil {
+			bySelector = append(bySelector, decl)
+		} else {
+			s.extend(decl, s.extended(decl.Extend, decl.Broken))
+		}
 	}
+	s.extendSelected(bySelector)
 	for _, t := range s.tools.all {
 		t.Tags, t.Examples, t.Notes = distinct.Values(t.Tags), distinct.Values(t.Examples), distinct.Values(t.Notes)
 		s.checkVia(t)
@@ -92,9 +101,46 @@ func (s *Scope) constrainParams(t *tool, attr attribute) {
 	}
 }
 
-func (s *Scope) extend(decl *grammar.Decl) {
+// extendSelected resolves all the selectors before it applies any, so that their order does not matter.
+func (s *Scope) extendSelected(extends []*grammar.Decl) {
+	if len(extends) == 0 {
+		return
+	}
+	for _, t := range s.tools.all {
+		if t.via != nil {
+			if backend := s.server(t.via.Via.Server); backend != nil {
+				t.Via = &table.Via{Backend: &backend.Backend} // all that @via asks; checkVia does the rest
+			}
+		}
+	}
+	selected := make([][]*ir.Tool, len(extends))
+	for i, decl := range extends {
+		selected[i], _ = s.Tools(decl.Extend.Tools)
+	}
+	for i, decl := range extends {
+		if len(selected[i]) == 0 {
+			s.extend(decl, nil)
+		}
+		for _, picked := range selected[i] {
+			s.extend(decl, s.ownTool(picked, decl.Extend.Tools.Span))
+		}
+	}
+	s.tagged = nil
+}
+
+// ownTool returns nil for an imported tool, and reports that it cannot be extended.
+func (s *Scope) ownTool(named *ir.Tool, span grammar.Span) *tool {
+	if named.Package == s.Package {
+		return s.tools.byName[named.Name].value
+	}
+	s.diags.Errorf(diag.ForeignExtend, span, "cannot extend %s.%s from outside its package", named.Package.Name, named.Name).
+		Helpf("put the extend in a file of your own in %s", named.Package.Dir)
+	return nil
+}
+
+// extend applies an extend to one tool, which is nil if there is none.
+func (s *Scope) extend(decl *grammar.Decl, t *tool) {
 	syntax := decl.Extend
-	t := s.extended(syntax, decl.Broken)
 	if t == nil {
 		t = &tool{Tool: ir.Tool{Params: invalid}} // so that the mistakes inside are still found
 	}
@@ -139,13 +185,10 @@ func (s *Scope) extended(syntax *grammar.Extend, broken bool) *tool {
 	case broken:
 		return s.tools.byName[syntax.Name.String()].value
 	}
-	t := s.tool(*syntax.Name)
-	if t != nil && t.Package != s.Package {
-		s.diags.Errorf(diag.ForeignExtend, syntax.Name.Span, "cannot extend %s from outside its package", syntax.Name).
-			Helpf("put the extend in a file of your own in %s", t.Package.Dir)
-		return nil
+	if named := s.Tool(*syntax.Name); named != nil {
+		return s.ownTool(named, syntax.Name.Span)
 	}
-	return t
+	return nil
 }
 
 // addTo applies the result and the clauses of a declaration or an extend.
@@ -191,6 +234,8 @@ func (s *Scope) addClause(t *tool, clause *grammar.Clause) {
 		once(&t.confirm, "a confirm line")
 	case clause.Via != nil:
 		once(&t.via, "a via line")
+	case clause.Key != nil:
+		t.keys = append(t.keys, clause.Key)
 	}
 }
 
@@ -233,6 +278,16 @@ func (s *Scope) Duration(number grammar.Number) time.Duration {
 	return duration
 }
 
+// Limit reads a number of attempts. After a mistake, which it reports, it returns 1.
+func (s *Scope) Limit(number grammar.Number) int {
+	limit, err := strconv.ParseInt(number.Text, 10, 32)
+	if err != nil || limit < 1 {
+		s.diags.Errorf(diag.BadLimit, number.Span, "a limit is a whole number of attempts, from 1 to 2147483647")
+		return 1
+	}
+	return int(limit)
+}
+
 func (s *Scope) checkConfirm(t *tool) {
 	if t.confirm == nil {
 		t.Confirm.Needed = t.Destructive
@@ -240,13 +295,11 @@ func (s *Scope) checkConfirm(t *tool) {
 	}
 	syntax := t.confirm.Confirm
 	t.Confirm.Needed = !syntax.Never
-	if syntax.When == nil {
-		return
+	if syntax.Question != nil || syntax.After != nil {
+		s.diags.Errorf(diag.MisplacedItem, syntax.Span, "a question or an after can stand only in a rule").
+			Helpf("move this line into `rule %s { ... }`", t.Name)
 	}
-	args := exprs.Name{Type: t.Params, Place: ir.Place{Kind: ir.InArgs}, Span: t.Span}
-	t.Confirm.When = exprs.Condition(*syntax.When, &exprs.Env{
-		Lookup: func(name string) (exprs.Name, bool) { return args, name == "args" },
-		Names:  slices.Values([]string{"args"}),
-		Uses:   s.Package.Uses,
-	}, s.diags)
+	if syntax.When != nil {
+		t.Confirm.When = exprs.Condition(*syntax.When, s.argsEnv(&t.Tool), s.diags)
+	}
 }

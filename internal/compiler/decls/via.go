@@ -26,7 +26,7 @@ func (s *Scope) checkVia(t *tool) {
 		return
 	}
 	syntax := t.via.Via
-	backend, _ := resolve(s, syntax.Server, "server or api", diag.UnknownServer, func(in *Scope) *namespace[*server] { return &in.servers })
+	backend := s.server(syntax.Server)
 	if backend == nil {
 		return
 	}

@@ -19,9 +19,9 @@ type invocation struct {
 	args []ast.Node
 }
 
-const functionNames = `abs all any calls ceil concat count date duration filter find findIndex findLast first flatten float floor
+const functionNames = `abs all any calls ceil cleanPath concat count date duration filter find findIndex findLast first flatten float floor
 	fromJSON get groupBy hasPrefix hasSuffix indexOf int join keys last lastIndexOf len lower map max mean min none now one
-	repeat replace reverse round sort sortBy split string sum take toJSON trim trimPrefix trimSuffix type uniq upper values`
+	repeat replace reverse round sort sortBy split string sum take toJSON trim trimPrefix trimSuffix type uniq upper values zip`
 
 func (c *checker) arity(in invocation, least, most int) bool {
 	if n := len(in.args); n >= least && (n <= most || most < 0) {
@@ -58,6 +58,9 @@ func (c *checker) call(src *ast.CallNode) *ir.Term {
 		return c.builtin(invocation{src, callee.Value, src.Arguments})
 	case *ast.MemberNode:
 		if name, ok := callee.Property.(*ast.StringNode); ok {
+			if function, ok := c.importedFunction(callee.Node, name.Value); ok {
+				return c.declaredFunction(invocation{src, function, src.Arguments})
+			}
 			return c.method(callee.Node, invocation{src, name.Value, src.Arguments})
 		}
 	}
@@ -66,7 +69,7 @@ func (c *checker) call(src *ast.CallNode) *ir.Term {
 }
 
 func (c *checker) builtin(in invocation) *ir.Term {
-	for _, group := range []func(invocation) *ir.Term{c.scopeFunction, c.textFunction, c.valueFunction, c.listFunction, c.predicate} {
+	for _, group := range []func(invocation) *ir.Term{c.scopeFunction, c.textFunction, c.valueFunction, c.listFunction, c.predicate, c.declaredFunction} {
 		if n := group(in); n != nil {
 			return n
 		}
@@ -85,7 +88,11 @@ func (c *checker) builtin(in invocation) *ir.Term {
 	case "length", "size":
 		d.Replace(in.name, "len")
 	default:
-		d.Suggest(in.name, Functions())
+		names := slices.Collect(Functions())
+		if c.env.FunctionNames != nil {
+			names = slices.AppendSeq(names, c.env.FunctionNames)
+		}
+		d.Suggest(in.name, slices.Values(names))
 	}
 	return c.bad()
 }
@@ -133,7 +140,7 @@ func (c *checker) calls(in invocation) *ir.Term {
 	}
 	step, ok := in.args[0].(*ast.IdentifierNode)
 	if !ok {
-		return c.help(c.errorf(diag.ExprArguments, in.args[0], "calls takes the name of a step"), "write it without quotes, as in calls(refund)")
+		return c.help(c.errorf(diag.ExprArguments, in.args[0], "calls takes the name of a step or a tool"), "write it without quotes, as in calls(refund)")
 	}
 	name, ok := lookup(c.env.Calls, step.Value)
 	if !ok {
@@ -174,6 +181,8 @@ func (c *checker) textFunction(in invocation) *ir.Term {
 			return c.bad()
 		}
 		return c.fixed(in, "Work.Split", listOf(stringType), s, s, intClass)
+	case "cleanPath":
+		return c.fixed(in, "eval.CleanPath", stringType, s)
 	case "fromJSON":
 		return failing(c.fixed(in, "eval.FromJSON", jsonType, s))
 	}

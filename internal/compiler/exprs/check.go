@@ -17,18 +17,19 @@ import (
 
 type checker struct {
 	source
-	env    Env
-	diags  *diag.List
-	facts  []ir.Fact
-	shown  map[outcomeOf][]ir.Fact
-	locals []local
-	absent map[*ir.Term]Name     // reads of names that may have no value yet
-	wide   map[*ir.Term]*ir.Type // types before narrowing
-	shapes shape.Cache
-	nodes  int
-	depth  int
-	failed bool
-	blind  bool // a guard around this code has a mistake, so what it would have shown is unknown
+	env     Env
+	diags   *diag.List
+	facts   []ir.Fact
+	shown   map[outcomeOf][]ir.Fact
+	locals  []local
+	absent  map[*ir.Term]Name     // reads of names that may have no value yet
+	wide    map[*ir.Term]*ir.Type // types before narrowing
+	shapes  shape.Cache
+	inlined []string
+	nodes   int
+	depth   int
+	failed  bool
+	blind   bool // a guard around this code has a mistake, so what it would have shown is unknown
 }
 
 // local is a variable of let, or the "#" or "#index" of a predicate.
@@ -275,9 +276,9 @@ func (c *checker) unknownName(src *ast.IdentifierNode) {
 	d := c.errorf(diag.ExprUnknownName, src, "unknown name %q", src.Value)
 	switch src.Value {
 	case "out", "text":
-		d.Helpf("%s is the result of a call, so it exists only in a step's branches", src.Value)
+		d.Helpf("%s is the result of a call, so it exists only in a step's branches and a rule's ensure", src.Value)
 	case "args":
-		d.Helpf("args holds the arguments of a call, so it exists only in a step or a tool's confirm")
+		d.Helpf("args holds the arguments of a call, so it exists only in a step, a rule or a tool's own block")
 	case "err":
 		d.Helpf("err exists only in `on error when`")
 	case "now":

@@ -32,6 +32,9 @@ type Env struct {
 	Uses   *ir.Uses                       // records the names that are read
 	Assume []*ir.Expr                     // conditions known to hold here; they narrow optionals and unions
 	NoRun  bool                           // leaves constant expressions to run time
+
+	Function      func(name string) *Function // NAME or PACKAGE.NAME; nil if there is none
+	FunctionNames iter.Seq[string]            // for suggestions
 }
 
 // Condition checks an expression that must be true or false. After a mistake its Type is Invalid.
@@ -70,6 +73,7 @@ func (c *checker) finish(e *ir.Expr, tree *ir.Term) *ir.Expr {
 		return e
 	}
 	e.Type, e.Tree, e.Plan, e.RuledOut = tree.Type, tree, plan(tree), slices.Clone(c.facts)
+	e.Inlined = c.inlined
 	e.Plan.Walk(func(n *ir.Term) {
 		e.CanFail = e.CanFail || n.Fails
 		if n.Op == ir.OpRead && !slices.Contains(e.Reads, n.Place) {
@@ -108,6 +112,9 @@ func Argument(f *ir.Field) *ir.Type {
 
 // Join returns a type that has the values of all the given ones.
 func Join(types ...*ir.Type) *ir.Type { return join(types...) }
+
+// CanEqual reports whether some value has both types.
+func CanEqual(a, b *ir.Type) bool { return overlap(Stored(a), Stored(b)) }
 
 // OrNull returns a type that has the values of t, and null.
 func OrNull(t *ir.Type) *ir.Type {

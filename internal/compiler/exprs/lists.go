@@ -17,7 +17,7 @@ func (c *checker) listFunction(in invocation) *ir.Term {
 		least, most = 1, 1
 	case "join", "sort":
 		least, most = 1, 2
-	case "take", "get":
+	case "take", "get", "zip":
 		least, most = 2, 2
 	case "min", "max", "concat":
 		least, most = 1, -1
@@ -57,6 +57,14 @@ func (c *checker) onList(in invocation, list *ir.Term, elem *ir.Type) *ir.Term {
 		return failing(call(name, floatType, list))
 	case "take":
 		return callJSON("eval.Slice", listOf(elem), list, constant(int64(0)), c.operand(in.args[1], intClass))
+	case "zip":
+		other := c.operand(in.args[1], listClass)
+		if isBad(other) {
+			return other
+		}
+		pair := listOf(join(elem, elemOf(other.Type)))
+		pair.Pair = []*ir.Type{elem, elemOf(other.Type)}
+		return failing(callJSON("Work.Zip", listOf(pair), list, other))
 	case "sort":
 		return c.sorted(in, in.args[0], list, in.args[1:], func(list *ir.Term) *ir.Term { return list })
 	case "join":

@@ -38,7 +38,7 @@ func (c *checker) member(src *ast.MemberNode) (*ir.Term, bool) {
 		}
 		index := c.operand(src.Property, intClass)
 		return c.unlessNil(of, skipped, func(list *ir.Term) *ir.Term {
-			return failing(callJSON("eval.Item", elemOf(of.Type), list, index))
+			return failing(callJSON("eval.Item", itemType(of.Type, index), list, index))
 		}), skipped
 	}
 	if name, ok := src.Property.(*ast.StringNode); ok {
@@ -49,6 +49,14 @@ func (c *checker) member(src *ast.MemberNode) (*ir.Term, bool) {
 		d.Helpf("take characters with a slice, such as [0:1]")
 	}
 	return c.bad(), false
+}
+
+// itemType tells the two sides of a pair apart, where the index is a constant.
+func itemType(list *ir.Type, index *ir.Term) *ir.Type {
+	if i, ok := index.Value.(int64); ok && i >= 0 && i < int64(len(list.Pair)) {
+		return list.Pair[i]
+	}
+	return elemOf(list)
 }
 
 func (c *checker) noFields(src *ast.MemberNode, name *ast.StringNode, of *ir.Term) *ir.Term {

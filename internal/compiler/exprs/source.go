@@ -63,6 +63,10 @@ func (c *checker) tooLarge() {
 
 var tokenInMessage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`token [A-Z]\w+\((".*")\)`) })
 
+var selectorInCalls = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bcalls\(\s*([#@*][^()]*(?:\([^()]*\))?|\w+\s*\|[^|()][^()]*)\)`)
+})
+
 func (c *checker) syntaxError(err *file.Error) {
 	span := c.runeSpan(err.From, err.To)
 	message := tokenInMessage().ReplaceAllString(err.Message, "$1")
@@ -75,6 +79,11 @@ func (c *checker) syntaxError(err *file.Error) {
 	}
 	if message != "" {
 		message = strings.ToLower(message[:1]) + message[1:]
+	}
+	if selector := selectorInCalls().FindStringSubmatchIndex(c.text); selector != nil {
+		c.errorAt(diag.ExprArguments, c.locate(selector[2], selector[3]), "calls takes one name, since each tool's calls have types of their own").
+			Helpf("to ask whether any was called, write `needs %[1]s`, or in a rule `until %[1]s`; to read them, name each: calls(a), calls(b)", c.text[selector[2]:selector[3]])
+		return
 	}
 	d := c.errorAt(diag.ExprSyntax, span, "%s", message)
 	switch message {

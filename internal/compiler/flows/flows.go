@@ -23,6 +23,7 @@ type checker struct {
 	diags  *diag.List
 	flow   *ir.Tool
 	params map[string]exprs.Name
+	around *exprs.Env // of the rule, if this is a fetch
 	stack  []*node
 }
 
@@ -52,7 +53,7 @@ func (c *checker) checkFlow(syntax *grammar.Flow) {
 	for _, field := range tool.Params.Underlying().Fields {
 		c.params[field.Name] = exprs.Param(field, ir.Place{Var: table.ParamVar(field.Outside)})
 	}
-	body := c.newBlock(nil, resultOf(tool))
+	body := c.newBlock(nil, ir.ResultOf(tool))
 	body.fill(syntax.Body.Items)
 	if body.result == nil && tool.Result != nil && !body.misplacedResult {
 		c.diags.Errorf(diag.FlowResult, tool.Span, "flow %s never returns its %s", tool.Name, tool.Result).Helpf("add a line such as: return NODE")
@@ -60,7 +61,7 @@ func (c *checker) checkFlow(syntax *grammar.Flow) {
 	returns := body.result != nil
 	tool.Flow.Body = body.finish()
 	if returns {
-		tool.Flow.Body.Check = resultOf(tool)
+		tool.Flow.Body.Check = ir.ResultOf(tool)
 	}
 
 	called := map[*ir.Tool]bool{}
@@ -69,13 +70,6 @@ func (c *checker) checkFlow(syntax *grammar.Flow) {
 			called[n.Tool], tool.Calls = true, append(tool.Calls, n.Tool)
 		}
 	})
-}
-
-func resultOf(tool *ir.Tool) *ir.Type {
-	if tool.Result == nil {
-		return stringType()
-	}
-	return tool.Result
 }
 
 func stringType() *ir.Type  { return &ir.Type{Kind: ir.String} }

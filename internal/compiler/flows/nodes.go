@@ -48,13 +48,21 @@ func (n *node) check() {
 }
 
 func (n *node) env() *exprs.Env {
-	return &exprs.Env{Uses: n.scope.Package.Uses, Lookup: n.lookup, Names: n.names, Assume: n.assume, NoRun: n.scope.Package.Untrusted}
+	env := n.scope.Env()
+	env.Lookup, env.Names, env.Assume, env.NoRun = n.lookup, n.names, n.assume, n.scope.Package.Untrusted
+	if n.around != nil {
+		env.Calls = n.around.Calls
+	}
+	return env
 }
 
 func (n *node) lookup(name string) (exprs.Name, bool) {
 	found, other, ok := n.find(name)
 	if !ok && name == "args" {
 		return exprs.Name{Type: n.inputs, Place: ir.Place{Kind: ir.InArgs}}, true
+	}
+	if !ok && n.around != nil {
+		return n.around.Lookup(name)
 	}
 	if other != nil {
 		found = exprs.Name{Type: n.waitFor(other), Place: ir.Place{Var: name}, Span: other.Span}
@@ -128,12 +136,13 @@ func (n *node) checkWork(work *grammar.Work) {
 // isExpression tells `now()` and `time.Year()` from the calls of tools that they look like.
 func (n *node) isExpression(call *grammar.Call) bool {
 	first := call.Name.Parts[0].Text
+	isFunction := n.scope.Function(call.Name.String()) != nil
 	if len(call.Name.Parts) == 1 {
-		return len(call.Args) == 0 && first == "now" && n.scope.FindTool(first) == nil
+		return len(call.Args) == 0 && (first == "now" || isFunction) && n.scope.FindTool(first) == nil
 	}
 	_, isImport := n.scope.Import(first)
 	_, _, isValue := n.find(first)
-	return len(call.Args) == 0 && isValue && !isImport
+	return len(call.Args) == 0 && (isFunction || isValue && !isImport)
 }
 
 func (n *node) checkValue(src grammar.Expr) {
@@ -150,7 +159,7 @@ func (n *node) checkCall(call *grammar.Call) {
 	}
 	n.Args = n.scope.Arguments(call.Args, n.Tool.Params, n.Tool.Name, n.value)
 	n.scope.RequireArguments(call.Args, n.Tool.Params, n.Tool.Name, call.Name.Span)
-	n.Type = resultOf(n.Tool)
+	n.Type = ir.ResultOf(n.Tool)
 	n.expect(call.Name.Span, n.Tool.Name)
 }
 

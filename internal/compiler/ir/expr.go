@@ -17,6 +17,7 @@ type Expr struct {
 	Type    *Type
 	Reads   []Place  // each once
 	Latest  []string // see table.Expr
+	Inlined []string // the bodies of the functions that it calls, on which its meaning also depends
 	CanFail bool     // some well-typed input makes it fail, as an overflow does
 
 	Condition bool   // it gives a Go bool; any other expression gives JSON

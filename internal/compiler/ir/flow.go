@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"time"
 
 	"github.com/dendronc/dendron/grammar"
@@ -90,4 +91,16 @@ func (t *Tool) Repeatable() bool {
 		}
 	}
 	return true
+}
+
+// Exprs returns the node's own expressions.
+func (n *FlowNode) Exprs() []*Expr {
+	all := []*Expr{n.When, n.Value}
+	for _, pin := range slices.Concat(n.With, n.Args) {
+		all = append(all, pin.Value)
+	}
+	for _, arm := range n.Arms {
+		all = append(all, arm.When)
+	}
+	return slices.DeleteFunc(all, func(e *Expr) bool { return e == nil })
 }

@@ -20,6 +20,7 @@ type Package struct {
 	Backends []*table.Backend
 	Prompts  []*Prompt
 	Trees    []*Tree
+	Rules    []*Rule
 	Uses     *Uses // nil unless they were asked for
 	Tests    []*Scenario
 
@@ -44,6 +45,8 @@ type Tool struct {
 	Destructive bool
 	Timeout     time.Duration
 	Confirm     Confirm // already Needed for a destructive tool with no confirm line
+	Keys        []*Key
+	Keep        table.Keep // what rules read of its calls
 	Via         *table.Via
 	Agent       *Agent
 	Flow        *Flow

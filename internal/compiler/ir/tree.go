@@ -25,6 +25,7 @@ const MaxTreeNodes = 250_000
 // Node is a step, a block, a use of another tree or a place to finish. See table.Node for most of its fields.
 type Node struct {
 	Kind       table.NodeKind
+	Tree       *Tree
 	Index      int // in Tree.Nodes
 	Name       string
 	Group      string
@@ -43,6 +44,8 @@ type Node struct {
 	Requires []Require
 	Confirm  *Confirm
 	Limit    int
+	Rules    []*Rule // of the tree, if this is its body; or one that holds a step's keyed guards
+	Watched  string
 	Keep     table.Keep
 	Binds    bool
 
@@ -86,14 +89,6 @@ type PromptUse struct {
 	Text   *Expr
 }
 
-// Selector names steps. It is matched once sub-trees are copied in, so that it also covers theirs.
-type Selector struct {
-	All   bool
-	Tags  []string
-	Tools []*Tool
-	Steps []*Node // named with "as"
-}
-
 // Need is met once one of Of has succeeded, with Label if there is one, and none of Since has been attempted since.
 type Need struct {
 	Source string
@@ -120,4 +115,6 @@ type Assertion struct {
 	Span    grammar.Span
 	Subject Selector
 	Need    *Need
+	Key     string // only the calls with the same value of this key count
+	KeySpan grammar.Span
 }

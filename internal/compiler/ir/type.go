@@ -33,6 +33,7 @@ type Type struct {
 	Kind     Kind
 	Decl     *TypeDecl   // Named
 	Elem     *Type       // List, Map
+	Pair     []*Type     // List: the type of each of its two items, if zip made it
 	Fields   []*Field    // Record
 	Open     bool        // Record
 	Members  []*Member   // Enum

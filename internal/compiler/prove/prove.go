@@ -100,6 +100,13 @@ func (p *Prover) Check(diags *diag.List) {
 		if broken[source] {
 			continue
 		}
+		if subjects := p.tree.Assertions[i].Nodes; source.Key != "" && len(subjects) > 0 {
+			broken[source] = true
+			diags.Errorf(diag.BrokenAssertion, source.Span, "assertion does not hold in tree %s: %s", p.tree.Name, source.Source).
+				Notef(p.source.Nodes[subjects[0]].Span, "no rule keeps it at this step").
+				Helpf("add a rule with needs or until, and the same per")
+			continue
+		}
 		if inside := p.source.Inside[i]; len(inside) > 0 {
 			broken[source] = true
 			diags.Errorf(diag.BrokenAssertion, source.Span, "assertion does not hold in tree %s: %s", p.tree.Name, source.Source).

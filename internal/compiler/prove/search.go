@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -194,8 +193,7 @@ func (s *search) call(from int32, at state, step int32) error {
 	if err := s.fail(from, state{at.position, attempted}, step, Fails); err != nil {
 		return err
 	}
-	node := &s.tree.Nodes[step]
-	if cmp.Or(node.Confirm, &s.tables.Program.Tools[node.Tool].Confirm).Needed {
+	if s.tables.MayAsk(s.source, step) {
 		return s.fail(from, at, step, IsDenied) // a denied call is not an attempt
 	}
 	return nil

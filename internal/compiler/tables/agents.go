@@ -35,9 +35,6 @@ func (t *Tables) addAgents(pkg *ir.Package) {
 			t.Program.Tools[id].Agent = row
 		}
 	}
-	if len(t.builtins) > 0 {
-		t.placeBuiltins()
-	}
 }
 
 // agentTree returns the index of a tree, and adds the tree if the package does not declare it.

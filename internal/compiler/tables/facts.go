@@ -42,7 +42,7 @@ func (f *flattener) addFacts() {
 			if a.Kind == ir.BeforeDone && c.frame != 0 {
 				continue
 			}
-			subjects := b.subjects(a, c)
+			subjects := slices.DeleteFunc(b.subjects(a, c), func(step int32) bool { return f.guardedByRules(b, a, step) })
 			f.tree.Inside = append(f.tree.Inside, b.inside(a, subjects))
 			t.Assertions = append(t.Assertions, table.Assertion{
 				Source: a.Source, Nodes: subjects, Never: a.Kind == ir.NeverAfter,
@@ -78,8 +78,8 @@ func newFactBuilder(tree *Tree) *factBuilder {
 
 // match returns the steps that a selector names, ascending.
 func (b *factBuilder) match(s ir.Selector) (steps []int32) {
-	if s.All {
-		return slices.Clone(b.steps)
+	if s.All || s.NeedsScan() {
+		return slices.DeleteFunc(slices.Clone(b.steps), func(step int32) bool { return !s.PicksStep(b.sources[step]) })
 	}
 	for _, tag := range s.Tags {
 		steps = append(steps, b.byTag[tag]...)
@@ -97,11 +97,8 @@ func (b *factBuilder) match(s ir.Selector) (steps []int32) {
 // enclosing returns the steps whose agents or flows may call a tool that a selector names, ascending.
 // Such a call may or may not happen, so it counts as an attempt, and never as a success.
 func (b *factBuilder) enclosing(s ir.Selector) (steps []int32) {
-	picks := func(tool *ir.Tool) bool {
-		return s.All || slices.Contains(s.Tools, tool) || slices.ContainsFunc(tool.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) })
-	}
 	for step, within := range b.within {
-		if slices.ContainsFunc(within, picks) {
+		if slices.ContainsFunc(within, s.PicksTool) {
 			steps = append(steps, step)
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"encoding/hex"
 	"strconv"
 
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
 // fingerprint covers what a saved walk relies on: the shape of the trees, their conditions and assertions, and the
 // types of the values that they keep. Wording and layout do not change it.
-func fingerprint(p *table.Program) string {
-	f := &fingerprinter{types: map[*table.Type]int{}}
+func (t *Tables) fingerprint() string {
+	p, f := t.Program, t.newFingerprinter()
 	for _, tree := range p.Trees {
 		f.words(tree.Name)
 		f.typ(tree.Params)
@@ -28,8 +29,18 @@ func fingerprint(p *table.Program) string {
 }
 
 type fingerprinter struct {
-	text  []byte
-	types map[*table.Type]int
+	text    []byte
+	types   map[*table.Type]int
+	origins map[*table.Expr]*ir.Expr
+}
+
+func (t *Tables) newFingerprinter() *fingerprinter {
+	return &fingerprinter{types: map[*table.Type]int{}, origins: t.origins}
+}
+
+func (f *fingerprinter) expr(e *table.Expr) {
+	f.words(e.Source)
+	f.words(f.origins[e].Inlined...)
 }
 
 func (f *fingerprinter) words(words ...string) {
@@ -68,7 +79,7 @@ func (f *fingerprinter) node(p *table.Program, node *table.Node) {
 			f.words(branch.Label, strconv.FormatBool(branch.Else))
 			f.numbers(branch.Targets...)
 			if branch.When != nil {
-				f.words(branch.When.Source)
+				f.expr(branch.When)
 			}
 		}
 	}

@@ -26,14 +26,17 @@ func (t *Tables) addFlow(tool *ir.Tool) {
 	}
 	row := &table.Flow{Name: tool.Name}
 	t.Program.Tools[id].Flow = row
-	l := &flowLayout{flattener: flattener{Tables: t}, places: map[*ir.FlowNode]flowPlace{}, repeatable: map[*ir.Tool]bool{}}
-	row.Body = l.block(tool.Flow.Body, 0)
+	row.Body = t.newFlowLayout().block(tool.Flow.Body, 0)
 
-	f := &fingerprinter{types: map[*table.Type]int{}}
+	f := t.newFingerprinter()
 	f.flowTool(&t.Program.Tools[id])
 	f.flowBlock(t.Program, row.Body)
 	sum := sha256.Sum256(f.text)
 	row.Fingerprint = hex.EncodeToString(sum[:8])
+}
+
+func (t *Tables) newFlowLayout() *flowLayout {
+	return &flowLayout{flattener: flattener{Tables: t}, places: map[*ir.FlowNode]flowPlace{}, repeatable: map[*ir.Tool]bool{}}
 }
 
 func (l *flowLayout) block(source *ir.FlowBlock, depth int32) *table.FlowBlock {
@@ -140,7 +143,7 @@ func (f *fingerprinter) flowTool(tool *table.Tool) {
 func (f *fingerprinter) exprs(exprs ...*table.Expr) {
 	for _, e := range exprs {
 		if e != nil {
-			f.words(e.Source)
+			f.expr(e)
 		}
 		f.numbers()
 	}

@@ -14,8 +14,10 @@ type Tables struct {
 	Program *table.Program
 	Tools   []*ir.Tool // parallel to Program.Tools: the package's own, then the imported ones that its trees use
 	Trees   []*Tree    // parallel to Program.Trees: the package's own, then those that only its agents walk
+	Rules   []*ir.Rule // of the package and those that it imports
 
-	builtins []builtin
+	builtins    []builtin
+	askedByRule map[*ir.Tool]bool // made on first use
 
 	types   shape.Cache
 	toolIDs map[*ir.Tool]int32
@@ -30,6 +32,7 @@ type Tables struct {
 func Build(pkg *ir.Package, diags *diag.List) *Tables {
 	t := &Tables{
 		Program: &table.Program{Package: pkg.Name, Tools: make([]table.Tool, 0, len(pkg.Tools))},
+		Rules:   packageRules(pkg, map[*ir.Package]bool{}),
 		toolIDs: make(map[*ir.Tool]int32, len(pkg.Tools)),
 		exprs:   map[*ir.Expr]*table.Expr{},
 		origins: map[*table.Expr]*ir.Expr{},
@@ -49,8 +52,12 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 		t.Program.Trees = append(t.Program.Trees, tree.Table)
 	}
 	t.addAgents(pkg)
+	t.addRules(diags)
+	if len(t.builtins) > 0 {
+		t.placeBuiltins()
+	}
 	t.checkImportedNames(pkg, diags)
-	t.Program.Fingerprint = fingerprint(t.Program)
+	t.Program.Fingerprint = t.fingerprint()
 	return t
 }
 

@@ -100,7 +100,7 @@ func (b *builder) findCertainties() {
 
 // soleName returns the one name that every step of a selector has, if there is one.
 func (b *builder) soleName(s ir.Selector) (name string) {
-	if s.All || len(s.Tags) > 0 {
+	if !s.OnlyNames() {
 		return ""
 	}
 	for _, step := range b.steps.match(s) {

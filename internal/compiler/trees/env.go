@@ -28,7 +28,9 @@ const maxAssumed = 8
 var callNames = [...]string{"out", "text", "args", "err"}
 
 func (p *spot) env() *exprs.Env {
-	return &exprs.Env{Lookup: p.lookup, Calls: p.calls, Names: p.names, Assume: p.assumptions(p.site), Uses: p.scope.Package.Uses}
+	env := p.scope.Env()
+	env.Lookup, env.Calls, env.Names, env.Assume = p.lookup, p.calls, p.names, p.assumptions(p.site)
+	return env
 }
 
 // before is the spot of a site's pins and prompts, and of a block's branches: out is the enclosing step's result.
@@ -42,7 +44,7 @@ func (b *builder) before(s *site) *spot {
 func (b *builder) guarding(s *site, step *ir.Node) *spot {
 	p := b.before(s)
 	p.call = func(name string) (exprs.Name, bool) {
-		return exprs.Name{Type: paramsOf(step), Place: ir.Place{Kind: ir.InArgs}}, name == "args"
+		return exprs.Name{Type: ir.ParamsOf(toolsOf(step)...), Place: ir.Place{Kind: ir.InArgs}}, name == "args"
 	}
 	return p
 }
@@ -59,7 +61,7 @@ func (b *builder) after(s *site, step *ir.Node, onError bool) *spot {
 		case name == "err" && onError:
 			return exprs.Name{Type: stringType(), Place: ir.Place{Kind: ir.InErr}}, true
 		case name == "out" && !onError:
-			return exprs.Name{Type: resultOf(step), Place: ir.Place{Kind: ir.InOut}}, true
+			return exprs.Name{Type: ir.ResultOf(toolsOf(step)...), Place: ir.Place{Kind: ir.InOut}}, true
 		case name == "text" && !onError:
 			return exprs.Name{Type: stringType(), Place: ir.Place{Kind: ir.InOut}, AsText: true}, true
 		}
@@ -81,11 +83,11 @@ func (p *spot) enclosingCall(name string) (exprs.Name, bool) {
 	part := table.KeepOut
 	switch {
 	case name == "out":
-		found.Type = oneOf(step.nodes, resultOf)
+		found.Type = ir.ResultOf(toolsOf(step.nodes...)...)
 	case name == "args" && child.afterError:
-		found.Type, part = oneOf(step.nodes, paramsOf), table.KeepFailedArgs
+		found.Type, part = ir.ParamsOf(toolsOf(step.nodes...)...), table.KeepFailedArgs
 	case name == "args":
-		found.Type, part = oneOf(step.nodes, paramsOf), table.KeepArgs
+		found.Type, part = ir.ParamsOf(toolsOf(step.nodes...)...), table.KeepArgs
 	case name == "err":
 		part = table.KeepErr
 	}
@@ -122,7 +124,7 @@ func (p *spot) lookup(name string) (exprs.Name, bool) {
 	if len(steps) == 0 {
 		return exprs.Name{Type: &ir.Type{Kind: ir.Invalid}}, p.lost[name] || p.gaps
 	}
-	found := exprs.Name{Type: oneOf(steps, resultOf), Place: ir.Place{Var: name}, Span: steps[0].Span, Decl: steps[0].Decl}
+	found := exprs.Name{Type: ir.ResultOf(toolsOf(steps...)...), Place: ir.Place{Var: name}, Span: steps[0].Span, Decl: steps[0].Decl}
 	if !p.isSure(name) {
 		found.Maybe = "some path leads here without a successful call of " + name
 	}
@@ -134,11 +136,7 @@ func (p *spot) calls(name string) (exprs.Name, bool) {
 	if len(steps) == 0 {
 		return exprs.Name{Type: &ir.Type{Kind: ir.Invalid}}, p.lost[name] || p.gaps
 	}
-	call := &ir.Type{Kind: ir.Record, Fields: []*ir.Field{
-		{Name: "args", Outside: "args", Type: oneOf(steps, paramsOf)},
-		{Name: "out", Outside: "out", Type: oneOf(steps, resultOf)},
-	}}
-	return exprs.Name{Type: &ir.Type{Kind: ir.List, Elem: call}, Place: ir.Place{Var: table.KeepCalls.Var(name)}, Span: steps[0].Span, Decl: steps[0].Decl}, true
+	return exprs.Name{Type: ir.CallsOf(toolsOf(steps...)...), Place: ir.Place{Var: table.KeepCalls.Var(name)}, Span: steps[0].Span, Decl: steps[0].Decl}, true
 }
 
 func (p *spot) names(yield func(string) bool) {
@@ -207,47 +205,12 @@ func (s *site) conditions() (conds []grammar.Expr, held bool) {
 
 func stringType() *ir.Type { return &ir.Type{Kind: ir.String} }
 
-func paramsOf(step *ir.Node) *ir.Type {
-	if step == nil {
-		return &ir.Type{Kind: ir.Invalid}
-	}
-	return step.Tool.Params
-}
-
-func resultOf(step *ir.Node) *ir.Type {
-	switch {
-	case step == nil:
-		return &ir.Type{Kind: ir.Invalid}
-	case step.Tool.Result == nil:
-		return stringType()
-	}
-	return step.Tool.Result
-}
-
-// oneOf returns the type of a value that any of several steps may have given.
-func oneOf(steps []*ir.Node, typeOf func(*ir.Node) *ir.Type) *ir.Type {
-	if len(steps) == 0 {
-		return typeOf(nil)
-	}
-	if !slices.ContainsFunc(steps, func(step *ir.Node) bool { return step.Tool != steps[0].Tool }) {
-		return typeOf(steps[0])
-	}
-	var variants []*ir.Type
-	seen := map[string]bool{}
+// toolsOf passes over nil, which stands for a step whose tool is unknown.
+func toolsOf(steps ...*ir.Node) (tools []*ir.Tool) {
 	for _, step := range steps {
-		parts := []*ir.Type{typeOf(step)}
-		if parts[0].Kind == ir.Union {
-			parts = parts[0].Variants
-		}
-		for _, t := range parts {
-			if text := t.String(); !seen[text] {
-				seen[text] = true
-				variants = append(variants, t)
-			}
+		if step != nil {
+			tools = append(tools, step.Tool)
 		}
 	}
-	if len(variants) == 1 {
-		return variants[0]
-	}
-	return &ir.Type{Kind: ir.Union, Variants: variants}
+	return tools
 }

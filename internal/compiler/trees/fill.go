@@ -3,7 +3,7 @@ package trees
 import (
 	"cmp"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
@@ -89,17 +89,17 @@ func (b *builder) fillGuard(s *site, node, typed *ir.Node, item *grammar.Item) {
 	}
 	switch {
 	case item.Require != nil:
+		if strings.Contains(item.Doc, "{{") {
+			b.diags.Warnf(diag.PlainReason, item.Span, "a /// reason is plain text, so the model would see its {{ }} as they are").
+				Helpf("move the line into a rule, and write the reason after it: else \"...\"")
+		}
 		node.Requires = append(node.Requires, ir.Require{When: condition(item.Require), Reason: item.Doc})
 	case item.Confirm != nil && node.Confirm != nil, item.Limit != nil && node.Limit != 0:
 		b.diags.Errorf(diag.RepeatedItem, item.Span, "this step already has such a line")
 	case item.Confirm != nil:
 		node.Confirm = &ir.Confirm{Needed: !item.Confirm.Never, When: condition(item.Confirm.When)}
 	case item.Limit != nil:
-		limit, err := strconv.ParseInt(item.Limit.Text, 10, 32)
-		if err != nil || limit < 1 {
-			b.diags.Errorf(diag.BadLimit, item.Limit.Span, "a limit is a whole number of attempts, from 1 to 2147483647")
-		}
-		node.Limit = int(max(limit, 1))
+		node.Limit = b.scope.Limit(*item.Limit)
 	case item.System != nil || item.User != nil:
 		b.fillPrompt(s, node, cmp.Or(item.System, item.User), item.User != nil)
 	}

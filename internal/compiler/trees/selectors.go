@@ -12,57 +12,6 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// tools returns the tools that a step names. A tag or * picks from the package's own, and no agent or flow.
-func (c *checker) tools(selector *grammar.Selector) (tools []*ir.Tool, ok bool) {
-	ok = true
-	for _, pick := range selector.Picks {
-		var picked []*ir.Tool
-		switch {
-		case pick.Label != nil:
-			c.diags.Errorf(diag.MisplacedItem, pick.Label.Span, "a label can be named only in needs and assert")
-		case pick.All:
-			picked = slices.DeleteFunc(slices.Clone(c.scope.Package.Tools), (*ir.Tool).Composite)
-		case pick.Tag != nil:
-			picked = c.withTag(pick.Tag)
-		default:
-			if tool := c.scope.Tool(*pick.Name); tool != nil && tool.Params.Kind != ir.Invalid {
-				picked = []*ir.Tool{tool}
-			}
-		}
-		ok = ok && (picked != nil || pick.All)
-		tools = append(tools, picked...)
-	}
-	seen := make(map[*ir.Tool]bool, len(tools))
-	return slices.DeleteFunc(tools, func(tool *ir.Tool) bool {
-		repeated := seen[tool]
-		seen[tool] = true
-		return repeated || tool.Params.Kind == ir.Invalid
-	}), ok
-}
-
-func (c *checker) tagIndex() map[string][]*ir.Tool {
-	if c.tagged == nil {
-		c.tagged = map[string][]*ir.Tool{}
-		for _, tool := range c.scope.Package.Tools {
-			if tool.Composite() {
-				continue
-			}
-			for _, tag := range tool.Tags {
-				c.tagged[tag] = append(c.tagged[tag], tool)
-			}
-		}
-	}
-	return c.tagged
-}
-
-func (c *checker) withTag(tag *grammar.Tag) []*ir.Tool {
-	tools := c.tagIndex()[tag.Text]
-	if tools == nil && !c.partial {
-		c.diags.Errorf(diag.UnknownTag, tag.Span, "no tool of this package has the tag %q", tag.Text).Suggest(tag.Text, maps.Keys(c.tagged))
-	}
-	return tools
-}
-
 // stepIndex finds the steps of a tree and of the trees that it uses.
 type stepIndex struct {
 	all     []*ir.Node
@@ -100,8 +49,8 @@ func indexSteps(tree *ir.Tree) stepIndex {
 }
 
 func (x stepIndex) match(s ir.Selector) []*ir.Node {
-	if s.All {
-		return x.all
+	if s.All || s.NeedsScan() {
+		return slices.DeleteFunc(slices.Clone(x.all), func(step *ir.Node) bool { return !s.PicksStep(step) })
 	}
 	steps := slices.Clone(s.Steps)
 	for _, tag := range s.Tags {
@@ -119,14 +68,26 @@ func (b *builder) selector(syntax *grammar.Selector, labelled bool) (s ir.Select
 	if syntax == nil {
 		return s, nil
 	}
-	for _, pick := range syntax.Picks {
+	s, labels = b.picks(syntax.Picks, labelled)
+	if len(syntax.Except) > 0 {
+		except, _ := b.picks(syntax.Except, false)
+		s.Except = &except
+	}
+	return s, labels
+}
+
+func (b *builder) picks(picks []*grammar.Pick, labelled bool) (s ir.Selector, labels []*grammar.Name) {
+	for _, pick := range picks {
 		label := pick.Label
 		switch {
 		case pick.All:
 			s.All = true
 		case pick.Tag != nil:
 			s.Tags = append(s.Tags, pick.Tag.Text)
-			b.tree.Broken = b.steps.byTag[pick.Tag.Text] == nil && b.withTag(pick.Tag) == nil || b.tree.Broken
+			known := b.steps.byTag[pick.Tag.Text] != nil || b.moreTags[pick.Tag.Text] || b.scope.Tagged(pick.Tag) != nil
+			b.tree.Broken = b.tree.Broken || !known
+		case pick.Trait != nil:
+			b.tree.Broken = !b.scope.AddTrait(&s, pick.Trait) || b.tree.Broken
 		default:
 			label = b.pickByName(&s, *pick.Name)
 		}
@@ -179,9 +140,9 @@ func (b *builder) pickByName(s *ir.Selector, ref grammar.Ref) (label *grammar.Na
 }
 
 func (b *builder) need(of, since *grammar.Selector, span grammar.Span, labelled bool) *ir.Need {
-	need := &ir.Need{Source: spell(of), Span: span}
+	need := &ir.Need{Source: of.String(), Span: span}
 	if since != nil {
-		need.Source += " since " + spell(since)
+		need.Source += " since " + since.String()
 	}
 	var labels []*grammar.Name
 	need.Of, labels = b.selector(of, labelled)
@@ -240,7 +201,8 @@ func (b *builder) resolveNeeds() {
 }
 
 func (b *builder) resolveAssertions() {
-	for _, syntax := range b.asserts {
+	for _, item := range b.asserts {
+		syntax := item.Assert
 		a := &ir.Assertion{Span: syntax.Span}
 		if syntax.BeforeDone {
 			a.Kind, a.Need = ir.BeforeDone, b.need(syntax.Tools, nil, syntax.Tools.Span, true)
@@ -248,7 +210,7 @@ func (b *builder) resolveAssertions() {
 		} else {
 			a.Subject, _ = b.selector(syntax.Tools, false)
 			a.Need = b.need(syntax.After.Tools, syntax.After.Since, syntax.After.Span, !syntax.Never)
-			a.Source = spell(syntax.Tools) + " after " + a.Need.Source
+			a.Source = syntax.Tools.String() + " after " + a.Need.Source
 		}
 		if syntax.Never && syntax.BeforeDone {
 			b.diags.Errorf(diag.MisplacedItem, syntax.Span, "never goes with after, as in `assert never b after a`")
@@ -257,25 +219,18 @@ func (b *builder) resolveAssertions() {
 		if syntax.Never {
 			a.Kind, a.Source = ir.NeverAfter, "never "+a.Source
 		}
+		if syntax.After != nil && syntax.After.Tried {
+			b.diags.Errorf(diag.MisplacedItem, syntax.After.Span, "tried can stand only in a rule's needs")
+			continue
+		}
+		if item.Per != nil && syntax.BeforeDone {
+			b.diags.Errorf(diag.MisplacedItem, item.Per.Span, "finishing is about no one thing, so it has no key").Helpf("leave out the per")
+			continue
+		}
+		if item.Per != nil {
+			a.Key, a.KeySpan = item.Per.Text, item.Per.Span
+			a.Source += " per " + a.Key
+		}
 		b.tree.Assertions = append(b.tree.Assertions, a)
 	}
-}
-
-// spell prints a selector the same however it was laid out.
-func spell(selector *grammar.Selector) string {
-	picks := make([]string, len(selector.Picks))
-	for i, pick := range selector.Picks {
-		switch {
-		case pick.All:
-			picks[i] = "*"
-		case pick.Tag != nil:
-			picks[i] = "#" + pick.Tag.Text
-		default:
-			picks[i] = pick.Name.String()
-		}
-		if pick.Label != nil {
-			picks[i] += "." + pick.Label.Text
-		}
-	}
-	return strings.Join(picks, " | ")
 }

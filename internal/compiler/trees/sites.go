@@ -28,6 +28,7 @@ type site struct {
 	arms     []*arm
 	always   []*site
 	guards   []*grammar.Item // needs, require, confirm, limit and prompts
+	keyed    []*grammar.Item // the needs and limits that have a per
 	implied  *arm            // the done that its lack of branches implies
 	outVar   string          // what nested expressions read as out
 	certain  certainty
@@ -73,6 +74,9 @@ func (s *site) leadsOn() bool {
 func (b *builder) addItems(s *site, items []*grammar.Item) {
 	for _, item := range items {
 		switch {
+		case b.misplaced(s, item):
+		case item.Rule != nil:
+			b.rules = append(b.rules, item)
 		case item.Branch != nil:
 			b.addArm(s, item.Branch)
 		case item.Always != nil || item.Discover != nil:
@@ -80,12 +84,14 @@ func (b *builder) addItems(s *site, items []*grammar.Item) {
 				s.always = append(s.always, b.addStep(step, s, nil, item.Discover != nil))
 			}
 		case item.Assert != nil && s.parent == nil:
-			b.asserts = append(b.asserts, item.Assert)
+			b.asserts = append(b.asserts, item)
 		case item.Assert != nil:
 			b.diags.Errorf(diag.MisplacedItem, item.Span, "an assertion is about the whole tree").Helpf("move it to the tree's own body")
 		case s.kind != table.Step && item.System == nil && item.User == nil:
 			b.tree.Broken = true
-			b.diags.Errorf(diag.MisplacedItem, item.Span, "only a step can have this: it guards a call").Helpf("move it into the step's braces")
+			b.diags.Errorf(diag.MisplacedItem, item.Span, "only a step can have this: it guards a call").Helpf("move it into the step's braces, or into a rule")
+		case item.Per != nil:
+			s.keyed = append(s.keyed, item)
 		default:
 			s.guards = append(s.guards, item)
 		}
@@ -125,7 +131,7 @@ func (b *builder) addArm(s *site, branch *grammar.Branch) {
 func (b *builder) addStep(step *grammar.Step, parent *site, opener *arm, hidden bool) *site {
 	s := b.addSite(table.Step, parent, opener, step.Tools.Span)
 	s.syntax, s.args, s.standing = step, step.Args, opener == nil
-	tools, ok := b.tools(step.Tools)
+	tools, ok := b.scope.Tools(step.Tools)
 	b.tree.Broken = b.tree.Broken || !ok
 	for _, tool := range tools {
 		s.nodes = append(s.nodes, &ir.Node{Kind: table.Step, Name: tool.Name, Span: s.span, Decl: tool.Span, Tool: tool, Standing: s.standing, Hidden: hidden})
@@ -209,7 +215,7 @@ func (b *builder) settleStanding(s *site) {
 }
 
 func (s *site) bare() bool {
-	return s.alias == "" && len(s.args)+len(s.arms)+len(s.always)+len(s.guards) == 0
+	return s.alias == "" && len(s.args)+len(s.arms)+len(s.always)+len(s.guards)+len(s.keyed) == 0
 }
 
 // place lists the nodes, and gives each a key that a saved walk can find it by. Extensions come last in the
@@ -229,7 +235,7 @@ func (b *builder) place() {
 			continue
 		}
 		for _, node := range s.nodes {
-			node.Index, node.AfterError = len(b.tree.Nodes), s.afterError
+			node.Tree, node.Index, node.AfterError = b.tree, len(b.tree.Nodes), s.afterError
 			b.tree.Nodes, b.siteOf[node] = append(b.tree.Nodes, node), s
 			if s.parent == nil {
 				continue

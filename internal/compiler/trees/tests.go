@@ -26,11 +26,11 @@ func (c *checker) scenario(test *grammar.Test) *ir.Scenario {
 				}
 			}
 		case item.Call != nil:
-			if tool := c.invoked(a, item.Call.Tool, tree); tool != nil && item.Call.Returns != nil {
-				a.Returns, _ = c.scope.Literal(item.Call.Returns, tool.Result)
-			}
+			c.invoked(a, item.Call.Tool, item.Call.Returns, tree)
+		case item.Given != nil:
+			c.invoked(a, item.Given.Tool, item.Given.Returns, tree)
 		case item.Refuse != nil:
-			c.invoked(a, item.Refuse.Tool, tree)
+			c.invoked(a, item.Refuse.Tool, nil, tree)
 		case item.Search != nil:
 			a.Tools = []*ir.Tool{c.testedTool(item.Search.Finds, tree)}
 		case item.Expect != nil:
@@ -49,12 +49,15 @@ func (c *checker) scenario(test *grammar.Test) *ir.Scenario {
 	return s
 }
 
-func (c *checker) invoked(a *ir.Action, call *grammar.Invocation, tree *ir.Tree) *ir.Tool {
+func (c *checker) invoked(a *ir.Action, call *grammar.Invocation, returns *grammar.Value, tree *ir.Tree) {
 	tool := c.testedTool(call.Name, tree)
-	if tool != nil {
-		a.Tools, a.Args = []*ir.Tool{tool}, c.literalArgs(call, tool.Params)
+	if tool == nil {
+		return
 	}
-	return tool
+	a.Tools, a.Args = []*ir.Tool{tool}, c.literalArgs(call, tool.Params)
+	if returns != nil {
+		a.Returns, _ = c.scope.Literal(returns, tool.Result)
+	}
 }
 
 func (c *checker) literalArgs(call *grammar.Invocation, params *ir.Type) jsonv.Value {
@@ -83,10 +86,10 @@ func (c *checker) expected(expect *grammar.Expect, tree *ir.Tree) (tools []*ir.T
 		return nil
 	}
 	for _, selector := range expect.Offered.Tools {
-		if pick := selector.Picks[0]; len(selector.Picks) == 1 && pick.Name != nil {
-			tools = append(tools, c.testedTool(*pick.Name, tree))
+		if name := selector.Single(); name != nil {
+			tools = append(tools, c.testedTool(*name, tree))
 		} else {
-			picked, _ := c.tools(selector)
+			picked, _ := c.scope.Tools(selector)
 			tools = append(tools, picked...)
 		}
 	}

@@ -24,7 +24,7 @@ type checker struct {
 	diags    *diag.List
 	partial  bool
 	declared map[string]*declared
-	tagged   map[string][]*ir.Tool
+	hosts    []*Host
 	used     usage
 }
 
@@ -40,26 +40,30 @@ type declared struct {
 // builder checks one tree.
 type builder struct {
 	*checker
-	tree    *ir.Tree
-	sites   []*site // the body first, and each after its parent
-	jumps   []jump
-	asserts []*grammar.Assert
-	aliases map[string]*site
-	named   map[string][]*site
-	indexed int             // the sites that named covers
-	lost    map[string]bool // the names of steps that a mistake left out
-	siteOf  map[*ir.Node]*site
-	steps   stepIndex
-	params  map[string]exprs.Name
-	vars    map[string]int32
-	reads   reads
-	badExpr bool
-	gaps    bool
+	tree     *ir.Tree
+	sites    []*site // the body first, and each after its parent
+	jumps    []jump
+	asserts  []*grammar.Item
+	rules    []*grammar.Item
+	moreTags map[string]bool // that a rule may name
+	aliases  map[string]*site
+	named    map[string][]*site
+	indexed  int             // the sites that named covers
+	lost     map[string]bool // the names of steps that a mistake left out
+	siteOf   map[*ir.Node]*site
+	steps    stepIndex
+	params   map[string]exprs.Name
+	vars     map[string]int32
+	reads    reads
+	badExpr  bool
+	gaps     bool
 }
 
 // Check checks a package's trees and tests, and adds them to scope.Package. Those of its imports must be there already.
-func Check(pkg *load.Package, scope *decls.Scope, diags *diag.List) {
+// It leaves their rules to package rules, and returns the hosts of those: first the package, and then each tree.
+func Check(pkg *load.Package, scope *decls.Scope, diags *diag.List) []*Host {
 	c := &checker{scope: scope, diags: diags, partial: pkg.Partial, declared: map[string]*declared{}}
+	c.hosts = []*Host{c.newBuilder(&ir.Tree{Package: scope.Package, Params: &ir.Type{Kind: ir.Record}}).host()}
 	var order []*declared
 	var extensions []*grammar.Decl
 	var tests []*grammar.Test
@@ -70,6 +74,8 @@ func Check(pkg *load.Package, scope *decls.Scope, diags *diag.List) {
 				order = append(order, c.declare(decl))
 			case decl.ExtendTree != nil:
 				extensions = append(extensions, decl)
+			case decl.Rule != nil && !decl.Broken:
+				c.hosts[0].Rules = append(c.hosts[0].Rules, &grammar.Item{Node: decl.Node, Doc: decl.Doc, Rule: decl.Rule})
 			case decl.Test != nil && !decl.Broken:
 				tests = append(tests, decl.Test)
 			}
@@ -94,7 +100,9 @@ func Check(pkg *load.Package, scope *decls.Scope, diags *diag.List) {
 		for _, tree := range c.used.trees {
 			leaveEmpty(tree)
 		}
+		return c.hosts[:1]
 	}
+	return c.hosts
 }
 
 func (c *checker) declare(decl *grammar.Decl) *declared {
@@ -169,6 +177,19 @@ func (c *checker) callee(ref *grammar.Ref) *ir.Tree {
 // finished is true once the tree's structure is whole, which is after every tree that it uses has been met.
 func (d *declared) finished() bool { return len(d.tree.Nodes) > 0 }
 
+func (c *checker) newBuilder(tree *ir.Tree) *builder {
+	b := &builder{
+		checker: c, tree: tree, aliases: map[string]*site{}, named: map[string][]*site{}, lost: map[string]bool{},
+		siteOf: map[*ir.Node]*site{},
+		params: decls.Variables(tree.Params), vars: map[string]int32{},
+	}
+	for name, param := range b.params {
+		param.Place.Var = table.ParamVar(param.Place.Var)
+		b.params[name] = param
+	}
+	return b
+}
+
 func (c *checker) build(d *declared) {
 	if d.started {
 		return
@@ -178,16 +199,8 @@ func (c *checker) build(d *declared) {
 		leaveEmpty(d.tree)
 		return
 	}
-	b := &builder{
-		checker: c, tree: d.tree, gaps: d.gaps, aliases: map[string]*site{}, named: map[string][]*site{}, lost: map[string]bool{},
-		siteOf: map[*ir.Node]*site{},
-		params: decls.Variables(d.tree.Params), vars: map[string]int32{},
-	}
-	for name, param := range b.params {
-		param.Place.Var = table.ParamVar(param.Place.Var)
-		b.params[name] = param
-	}
-
+	b := c.newBuilder(d.tree)
+	b.gaps = d.gaps
 	b.addBody(b.addNode(table.Block, "", nil, nil, d.tree.Span), d.body)
 	for _, extension := range d.extensions {
 		b.extend(extension)
@@ -214,4 +227,5 @@ func (c *checker) build(d *declared) {
 	}
 	b.markKept()
 	b.tree.Broken = b.tree.Broken || b.badExpr
+	c.hosts = append(c.hosts, b.host())
 }

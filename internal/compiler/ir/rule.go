@@ -1,0 +1,98 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// Rule guards every call of its tools.
+type Rule struct {
+	Name    string // its selector, as written
+	Doc     string
+	Span    grammar.Span
+	Tools   []*Tool // of an inner rule, those that the outer one names too
+	Clauses []*Clause
+}
+
+// Clause is one line of a rule. See table.Clause for most of its fields.
+type Clause struct {
+	Kind   table.ClauseKind
+	Source string
+	Span   grammar.Span
+	Expr   *Expr
+	Var    string
+	Of     Calls
+	Since  Calls
+	Label  string
+	Key    string
+	Limit  int
+	Fetch  *FlowBlock
+	Paths  [][]string
+	Rule   *Rule
+
+	Reason   string
+	Template *Expr
+	Reveals  []*Tool
+	Early    bool
+	Serial   bool
+}
+
+// Calls names earlier calls: all those of some tools, and those of some steps.
+type Calls struct {
+	Tools []*Tool
+	Steps []*Node
+}
+
+// AllTools returns the tools, and those of the steps.
+func (c Calls) AllTools() []*Tool {
+	tools := slices.Clone(c.Tools)
+	for _, step := range c.Steps {
+		tools = append(tools, step.Tool)
+	}
+	return tools
+}
+
+// Names returns the names under which the calls are recorded.
+func (c Calls) Names() (names table.NameSet) {
+	for _, tool := range c.Tools {
+		names = append(names, tool.Outside)
+	}
+	for _, step := range c.Steps {
+		names = append(names, step.Watched)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Has reports whether a step's calls are among these.
+func (c Calls) Has(step *Node) bool {
+	return slices.Contains(c.Tools, step.Tool) || slices.Contains(c.Steps, step)
+}
+
+// Walk visits the clauses of the rule and of the rules inside it, in order, each with the rule in whose body it stands.
+func (r *Rule) Walk(visit func(*Rule, *Clause)) {
+	for _, clause := range r.Clauses {
+		visit(r, clause)
+		if clause.Rule != nil {
+			clause.Rule.Walk(visit)
+		}
+	}
+}
+
+// Key says which thing a tool's call is about.
+type Key struct {
+	Name     string
+	Span     grammar.Span
+	Value    *Expr
+	Declared bool // otherwise it is a parameter that some per names
+}
+
+// KeyNamed returns one of the tool's Keys, or nil.
+func (t *Tool) KeyNamed(name string) *Key {
+	if i := slices.IndexFunc(t.Keys, func(key *Key) bool { return key.Name == name }); i >= 0 {
+		return t.Keys[i]
+	}
+	return nil
+}

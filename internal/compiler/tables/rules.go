@@ -1,0 +1,180 @@
+package tables
+
+import (
+	"slices"
+
+	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// packageRules returns the rules of a package and of all that it imports, those of the imports first.
+func packageRules(pkg *ir.Package, seen map[*ir.Package]bool) (rules []*ir.Rule) {
+	if seen[pkg] {
+		return nil
+	}
+	seen[pkg] = true
+	for _, imported := range pkg.Imports {
+		rules = append(rules, packageRules(imported, seen)...)
+	}
+	return append(rules, pkg.Rules...)
+}
+
+// addRules lays out all the rules. It comes last, when it is known which tools can be called: a rule is left out if it
+// names none of them, and a tool that only a rule brings in is there to be fetched.
+func (t *Tables) addRules(diags *diag.List) {
+	l := &ruleLayout{Tables: t, diags: diags, callable: int32(len(t.Tools))}
+	t.Program.Rules = l.rules(t.Rules)
+	for _, tree := range t.Trees {
+		for n, source := range tree.Nodes {
+			tree.Table.Nodes[n].Rules = l.rules(rulesAt(source))
+		}
+	}
+	if l.any && t.Program.Rules == nil {
+		t.Program.Rules = &table.Rules{}
+	}
+	for id, tool := range t.Tools {
+		row := &t.Program.Tools[id]
+		row.Keep, row.OnlyFetched = tool.Keep, int32(id) >= l.callable
+		for _, key := range tool.Keys {
+			row.Keys = append(row.Keys, table.Key{Name: key.Name, Value: t.Expr(key.Value), Declared: key.Declared})
+		}
+	}
+}
+
+// rulesAt returns the rules that a node brings into force.
+func rulesAt(node *ir.Node) []*ir.Rule {
+	if node.Callee != nil {
+		return node.Callee.Nodes[0].Rules
+	}
+	return node.Rules
+}
+
+type ruleLayout struct {
+	*Tables
+	diags    *diag.List
+	callable int32 // the tools below this index
+	any      bool
+	byName   map[string]*ir.Tool
+	laidOut  map[*ir.Rule]*table.Rules // by their first, since a sub-tree's are shared by all its copies
+}
+
+func (l *ruleLayout) rules(rules []*ir.Rule) *table.Rules {
+	if len(rules) == 0 {
+		return nil
+	}
+	if known, ok := l.laidOut[rules[0]]; ok {
+		return known
+	}
+	var rows *table.Rules
+	for _, rule := range rules {
+		if row := l.rule(rule); row != nil {
+			if rows == nil {
+				rows = &table.Rules{}
+			}
+			rows.List = append(rows.List, *row)
+		}
+	}
+	if l.laidOut == nil {
+		l.laidOut = map[*ir.Rule]*table.Rules{}
+	}
+	l.laidOut[rules[0]], l.any = rows, l.any || rows != nil
+	return rows
+}
+
+func (l *ruleLayout) rule(rule *ir.Rule) *table.Rule {
+	tools := slices.DeleteFunc(slices.Clone(rule.Tools), func(tool *ir.Tool) bool {
+		id, ok := l.toolIDs[tool]
+		return !ok || id >= l.callable
+	})
+	if len(tools) == 0 {
+		return nil
+	}
+	row := &table.Rule{Name: rule.Name, Tools: ir.Calls{Tools: tools}.Names()}
+	for _, clause := range rule.Clauses {
+		if clause.Rule == nil {
+			row.Clauses = append(row.Clauses, l.clause(clause))
+		} else if inner := l.rule(clause.Rule); inner != nil {
+			row.Clauses = append(row.Clauses, table.Clause{Kind: table.ClauseRule, Rule: inner})
+		}
+	}
+	return row
+}
+
+func (l *ruleLayout) clause(c *ir.Clause) table.Clause {
+	row := table.Clause{
+		Kind: c.Kind, Source: c.Source, Expr: l.Expr(c.Expr), Var: c.Var, Of: l.names(c, c.Of), Since: l.names(c, c.Since),
+		Label: c.Label, Key: c.Key, Limit: int32(c.Limit), Paths: c.Paths,
+		Template: l.Expr(c.Template), Reveals: ir.Calls{Tools: c.Reveals}.Names(), Early: c.Early, Serial: c.Serial,
+	}
+	if c.Template == nil {
+		row.Reason = c.Reason
+	}
+	if c.Fetch != nil {
+		row.Fetch = l.newFlowLayout().block(c.Fetch, 0)
+	}
+	return row
+}
+
+// names refuses a tool that is not in the program while another has its name, since that one's calls would count as its.
+func (l *ruleLayout) names(clause *ir.Clause, calls ir.Calls) table.NameSet {
+	if l.byName == nil {
+		l.byName = map[string]*ir.Tool{}
+		for _, tool := range l.Tools {
+			l.byName[tool.Outside] = tool
+		}
+	}
+	for _, tool := range calls.Tools {
+		if other := l.byName[tool.Outside]; other != nil && other.Package != tool.Package {
+			l.diags.Errorf(diag.ToolNameClash, other.Span, "a rule could not tell %s.%s from %s.%s, since both are called %q",
+				other.Package.Name, other.Name, tool.Package.Name, tool.Name, tool.Outside).
+				Notef(clause.Span, "this clause counts the calls of that name").Helpf(`give one of them another outside name with @name("...")`)
+		}
+	}
+	return calls.Names()
+}
+
+// RulesOver yields each clause that is in force at a step, with the rule in whose body it stands. It is in force for
+// the step's own call if that rule names its tool, and likewise for the calls within.
+func (t *Tables) RulesOver(tree *Tree, step int32, visit func(*ir.Rule, *ir.Clause)) {
+	rules := slices.Concat(t.Rules, tree.Nodes[step].Rules)
+	for frame := tree.Table.Nodes[step].Frame; ; frame = tree.Table.Nodes[tree.Table.Nodes[frame].Parent].Frame {
+		rules = append(rules, rulesAt(tree.Nodes[frame])...)
+		if frame == 0 {
+			break
+		}
+	}
+	for _, rule := range rules {
+		rule.Walk(visit)
+	}
+}
+
+// MayAsk reports whether a call of a step can need approval. A rule of any tree counts, since this one may be walked
+// by an agent within that.
+func (t *Tables) MayAsk(tree *Tree, step int32) bool {
+	source := tree.Nodes[step]
+	if source.Confirm != nil && source.Confirm.Needed || source.Confirm == nil && source.Tool.Confirm.Needed {
+		return true
+	}
+	if t.askedByRule == nil {
+		t.askedByRule = map[*ir.Tool]bool{}
+		rules := slices.Clone(t.Rules)
+		for _, other := range t.Trees {
+			for _, node := range other.Nodes {
+				rules = append(rules, rulesAt(node)...)
+			}
+		}
+		for _, rule := range rules {
+			rule.Walk(t.noteQuestion)
+		}
+	}
+	return t.askedByRule[source.Tool]
+}
+
+func (t *Tables) noteQuestion(rule *ir.Rule, clause *ir.Clause) {
+	if clause.Kind == table.ClauseConfirm {
+		for _, tool := range rule.Tools {
+			t.askedByRule[tool] = true
+		}
+	}
+}
