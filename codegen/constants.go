@@ -36,6 +36,13 @@ func constantNames(value any) []string {
 			table.FlowValue: "FlowValue", table.FlowCall: "FlowCall", table.FlowRoute: "FlowRoute", table.FlowEach: "FlowEach",
 			table.FlowBypassed: "FlowBypassed", table.FlowDisabled: "FlowDisabled",
 		})
+	case table.ClauseKind:
+		return nameAt(int(v), []string{
+			table.ClauseNeeds: "ClauseNeeds", table.ClauseNeedsTried: "ClauseNeedsTried", table.ClauseUntil: "ClauseUntil",
+			table.ClauseUntilSucceeded: "ClauseUntilSucceeded", table.ClauseLimit: "ClauseLimit", table.ClauseRequire: "ClauseRequire",
+			table.ClauseLet: "ClauseLet", table.ClauseFetch: "ClauseFetch", table.ClauseConfirm: "ClauseConfirm",
+			table.ClauseEnsure: "ClauseEnsure", table.ClauseHide: "ClauseHide", table.ClauseRule: "ClauseRule",
+		})
 	case table.Place:
 		return nameAt(int(v), []string{
 			table.InBody: "InBody", table.InPath: "InPath", table.InQuery: "InQuery",

@@ -195,7 +195,7 @@ func (p *printer) fieldsOf(t reflect.Type) []field {
 // numbersIn returns the constants that name the numbers in a field, if those are indexes of tools or of nodes.
 func (p *printer) numbersIn(field string) *[]string {
 	switch field {
-	case "Tree.Tools", "Node.Tool", "FlowNode.Tool":
+	case "Tree.Tools", "Node.Tool", "FlowNode.Tool", "Program.Fetched":
 		return &p.toolConsts
 	case "Node.Parent", "Node.Scope", "Node.Frame", "Node.Always", "Branch.Targets", "Assertion.Nodes", "Pin.Lead", "PinRef.Lead":
 		return &p.nodeConsts

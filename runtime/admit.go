@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -50,10 +49,11 @@ func (w *Walk) Running() *Pending {
 
 // verdict is what people and hooks have said of one call with its final arguments.
 type verdict struct {
-	node  *table.Node
-	sent  jsonv.Value
-	asked bool  // the approver
-	err   error // nil if it may run
+	node     *table.Node
+	sent     jsonv.Value
+	asked    bool   // the approver
+	question string // that it was asked
+	err      error  // nil if it may run
 }
 
 // pause is why a call that has passed the gate cannot start yet.
@@ -64,6 +64,9 @@ const (
 	forApproval
 	forHooks
 )
+
+// maxQuestions bounds how often a person is asked about one call whose question keeps changing.
+const maxQuestions = 3
 
 func (w *Walk) admit(ctx context.Context, request Request, willRun bool) (*Pending, error) {
 	w.catchUp()
@@ -83,19 +86,22 @@ func (w *Walk) admit(ctx context.Context, request Request, willRun bool) (*Pendi
 }
 
 func (w *Walk) newPending(ctx context.Context, request Request) *Pending {
-	return &Pending{walk: w, id: request.ID, admitted: ctx, caller: Calling(ctx)}
+	p := &Pending{walk: w, id: request.ID, admitted: ctx, caller: cmp.Or(Calling(ctx), w.outer)}
+	if p.caller != nil {
+		p.around = surroundingsOf(p.caller)
+	}
+	return p
 }
 
-func (p *Pending) approval() Approval { return Approval{ID: p.id, Tool: p.tool, Args: p.Args()} }
+func (p *Pending) approval() Approval {
+	return Approval{ID: p.id, Tool: p.tool, Args: p.Args(), Question: p.question}
+}
 
 // consult puts a call to the approver and the hooks. The walk is unlocked while they think, so the call goes through
 // the gate again afterwards. The Pending that it returns is never nil.
 func (w *Walk) consult(asked *Pending, request Request, willRun bool, why pause, hooks *Hooks) (*Pending, error) {
 	ctx := asked.admitted
-	v := &verdict{node: asked.node, sent: asked.sent, asked: why == forApproval}
-	if v.asked {
-		v.err = w.ask(asked)
-	}
+	v := w.askIf(why, asked)
 	p := w.newPending(ctx, request)
 	p.digest = asked.digest
 	if v.err == nil && hooks != nil {
@@ -110,25 +116,35 @@ func (w *Walk) consult(asked *Pending, request Request, willRun bool, why pause,
 			if err != nil {
 				return p, err
 			}
-			v = &verdict{node: p.node, sent: p.sent, asked: why == forApproval}
-			if v.asked {
-				v.err = w.ask(p)
-			}
+			v = w.askIf(why, p)
 		}
 	}
-	_, err := w.decide(p, request, willRun, hooks, v)
-	return p, err
+	for questions := 1; ; questions++ {
+		why, err := w.decide(p, request, willRun, hooks, v)
+		if why == noPause {
+			return p, err
+		}
+		if questions < maxQuestions {
+			v = w.askIf(why, p)
+		} else {
+			v.err = errors.New("what it acts on kept changing while it waited for approval")
+		}
+	}
 }
 
-func (w *Walk) ask(p *Pending) error {
-	granted, err := w.approver(p.admitted, p.approval())
-	switch {
-	case err != nil:
-		return fmt.Errorf("approval could not be had: %w", err)
-	case !granted:
-		return ErrDenied
+// askIf puts a call to the approver, if that is what it has paused for.
+func (w *Walk) askIf(why pause, p *Pending) *verdict {
+	v := &verdict{node: p.node, sent: p.sent, asked: why == forApproval, question: p.question}
+	if !v.asked {
+		return v
 	}
-	return nil
+	granted, err := w.approver(p.admitted, p.approval())
+	if err != nil {
+		v.err = fmt.Errorf("approval could not be had: %w", err)
+	} else if !granted {
+		v.err = ErrDenied
+	}
+	return v
 }
 
 // decide fills in p and starts it, or reports whom to consult first.
@@ -139,6 +155,7 @@ func (w *Walk) decide(p *Pending, request Request, willRun bool, hooks *Hooks, v
 	if err := w.awaitTurn(p, willRun); err != nil {
 		return noPause, w.callError(name, Refused, err)
 	}
+	w.around = p.around
 	tool, ok := w.program.Tool(name)
 	if !ok {
 		return noPause, w.callError(jsonv.Text(name).Brief(), Refused, fmt.Errorf("there is no such tool, so it is %w", ErrNotOffered))
@@ -152,38 +169,86 @@ func (w *Walk) decide(p *Pending, request Request, willRun bool, hooks *Hooks, v
 			return noPause, err
 		}
 	}
-	confirm, err := w.pass(p, request.Args, willRun)
+	why, outcome, err := w.start(p, request.Args, willRun, hooks, v)
+	switch {
+	case err == nil:
+		return why, nil
+	case outcome == Denied:
+		return noPause, w.fail(p, Denied, err)
+	}
+	return noPause, w.callError(name, Refused, err)
+}
+
+// start counts a call as attempted, if it passes the gate and no one is left to consult. The outcome goes with an error.
+func (w *Walk) start(p *Pending, raw []byte, willRun bool, hooks *Hooks, v *verdict) (pause, Outcome, error) {
+	defer w.endJudgement(p)
+	confirm, err := w.pass(p, raw, willRun)
+	unasked := confirm && (v == nil || !v.asked || v.question != p.question)
 	switch {
 	case err != nil:
-	case v == nil && confirm && w.approver == nil:
-		err = ErrNoApprover
-	case v == nil && confirm:
-		return forApproval, nil
+		return noPause, Refused, err
+	case v != nil && v.err != nil && !errors.Is(v.err, ErrDenied):
+		return noPause, Refused, v.err
+	case v != nil && (v.node != p.node || v.sent != p.sent):
+		return noPause, Refused, errors.New("the walk moved on while the call waited for approval")
+	case v != nil && v.err != nil:
+		return noPause, Denied, v.err
+	case unasked && w.approver == nil:
+		return noPause, Refused, ErrNoApprover
+	case unasked:
+		return forApproval, Refused, nil
 	case v == nil && hooks != nil:
-		return forHooks, nil
-	case v == nil:
-	case v.err != nil && !errors.Is(v.err, ErrDenied):
-		err = v.err
-	case v.node != p.node || v.sent != p.sent || confirm && !v.asked:
-		err = errors.New("the walk moved on while the call waited for approval")
-	case v.err != nil:
-		return noPause, w.fail(p, Denied, v.err)
-	}
-	if err != nil {
-		return noPause, w.callError(name, Refused, err)
+		return forHooks, Refused, nil
 	}
 	p.history = w.attempt(p.step)
+	if p.ruling != nil {
+		p.ruled = true
+		p.ruling.recordAttempt()
+	}
 	p.enterCallers()
 	w.running = p
-	return noPause, nil
+	return noPause, Succeeded, nil
 }
+
+// endJudgement lets go of what a call has held while rules judged it. It keeps its turn only if it runs.
+func (w *Walk) endJudgement(p *Pending) {
+	if p.ruling == nil {
+		return
+	}
+	p.ruling.unlock()
+	if w.running != p {
+		p.giveUpTurns()
+	}
+}
+
+// whileReserved unlocks the walk for as long as a call waits, and keeps other calls from starting meanwhile.
+func (w *Walk) whileReserved(p *Pending, wait func()) {
+	w.judging = p
+	w.mu.Unlock()
+	defer func() {
+		w.mu.Lock()
+		w.judging = nil
+		w.wakeWaiters()
+	}()
+	wait()
+}
+
+func (w *Walk) wakeWaiters() {
+	if w.idle != nil {
+		close(w.idle)
+		w.idle = nil
+	}
+}
+
+// busyWith returns the call that others have to wait for, or nil.
+func (w *Walk) busyWith() *Pending { return cmp.Or(w.running, w.judging) }
 
 // awaitTurn returns with no call running. The walk is locked on entry and on return.
 func (w *Walk) awaitTurn(p *Pending, wait bool) error {
 	ctx := p.admitted
-	for w.running != nil && ctx.Err() == nil {
+	for w.busyWith() != nil && ctx.Err() == nil {
 		// A handler that calls its own walk would wait for itself.
-		if !wait || p.runsWithin(w.running) {
+		if !wait || p.runsWithin(w.busyWith()) {
 			return ErrBusy
 		}
 		if w.idle == nil {
@@ -207,46 +272,4 @@ func (p *Pending) runsWithin(call *Pending) bool {
 		}
 	}
 	return false
-}
-
-// pass finds the call's step, pins and checks its arguments and puts them to require. It changes nothing in
-// the walk, and reports whether the call needs approval.
-func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err error) {
-	if len(w.observers) > 0 {
-		if step, ok := w.suggestion(); ok {
-			p.suggested = w.tree.Nodes[step].Name
-		}
-	}
-	if p.barredByCaller() {
-		return false, errUnsettled
-	}
-	p.step, err = w.stepFor(p.tool)
-	if err != nil {
-		return false, err
-	}
-	p.node = &w.tree.Nodes[p.step]
-	tool := p.tool.row()
-	if willRun && !w.canRun(tool) {
-		return false, errNothingRuns
-	}
-
-	w.world.begin(w.offerOf(p.step))
-	scope := w.world.at(p.step)
-	pins, err := evaluatePins(p.node.Pins, scope)
-	if err != nil {
-		return false, err
-	}
-	args, sent, err := check.Call(tool, raw, pins, (*pinPolicy)(p))
-	if err != nil {
-		return false, err
-	}
-	p.args, p.sent, scope.Args = args, sent, args
-	if err := meetsRequires(p.node.Requires, tool.Params, pins, scope); err != nil {
-		return false, err
-	}
-	confirm, err = needsApproval(cmp.Or(p.node.Confirm, &tool.Confirm), tool.Params, scope)
-	if need := w.outdatedNeed(p.node); need != nil {
-		return false, fmt.Errorf("it needs %s, which a later call has met than the one that it would act on", need.Source)
-	}
-	return confirm, err
 }

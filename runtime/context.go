@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 )
@@ -16,10 +17,21 @@ func Calling(ctx context.Context) *Pending {
 // get it count as part of the call: they cannot use a tool that the walk bars, and their unknown outcomes bar it there.
 func (p *Pending) Context(ctx context.Context) context.Context {
 	p.watched.Store(true)
-	if p.admitted == nil { // it was resumed, and learns only now what it runs within
-		p.admitted, p.caller = ctx, Calling(ctx)
-	}
+	p.placeIn(ctx)
 	return context.WithValue(ctx, callKey{}, p)
+}
+
+// placeIn tells a call that was resumed what it runs within, which it can learn only now.
+func (p *Pending) placeIn(ctx context.Context) {
+	if !p.resumed.Swap(false) {
+		return
+	}
+	caller := cmp.Or(Calling(ctx), p.caller)
+	around := surroundingsOf(caller)
+	p.walk.mu.Lock()
+	defer p.walk.mu.Unlock()
+	p.admitted, p.caller, p.around = ctx, caller, around
+	p.resumeRuling()
 }
 
 type callKey struct{}

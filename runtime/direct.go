@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"errors"
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -41,8 +42,11 @@ func (w *Walk) runDirect(ctx context.Context, id string, tool Tool, args jsonv.V
 	}
 	p := &Pending{walk: w, id: id, tool: tool, args: args, sent: args, admitted: ctx, caller: Calling(ctx)}
 	p.context.pending.Store(p)
-	if p.barredByCaller() {
+	if p.isBarred(nil) {
 		return "", Refused, errUnsettled
+	}
+	if w.program.Rules != nil || surroundingsOf(p.caller) != nil {
+		return "", Refused, errors.New("a flow cannot run under rules")
 	}
 	p.enterCallers()
 	result, out, err := p.run(ctx)

@@ -146,7 +146,7 @@ func (o *outlook) boost(tool Tool) float64 {
 // directions tells a model how to reach a tool. It is empty if the tool is offered.
 func (o *outlook) directions(tool Tool) string {
 	w := o.walk
-	_, refusal := w.stepFor(tool)
+	refusal := w.whyNotOffered(tool)
 	if refusal == nil {
 		return ""
 	}

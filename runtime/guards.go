@@ -1,12 +1,89 @@
 package runtime
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
+
+// pass finds the call's step, pins and checks its arguments, and puts them to the rules and the step's guards. It
+// changes nothing in the walk, and reports whether the call needs approval.
+func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err error) {
+	if len(w.observers) > 0 {
+		if step, ok := w.suggestion(); ok {
+			p.suggested = w.tree.Nodes[step].Name
+		}
+	}
+	step, ok := w.position.Find(w.tree, p.tool.id)
+	if !ok {
+		return false, errNotAtThisStep
+	}
+	p.step = step
+	if w.isRuled(p.around) {
+		p.ruling = w.newRuling(p)
+	}
+	pins, err := w.checkCall(p, raw, willRun)
+	if err != nil && p.ruling != nil {
+		return false, cmp.Or(p.ruling.refuseEarly(), err)
+	}
+	if err != nil {
+		return false, err
+	}
+	// The step's guards wait for nothing, so they are judged while the walk is surely locked. A rule's reason still
+	// comes before theirs.
+	confirm, err = w.meetsGuards(p, pins)
+	if p.ruling == nil {
+		return confirm, err
+	}
+	if err := p.ruling.judge(pins); err != nil {
+		return false, err
+	}
+	p.question = p.ruling.question()
+	return confirm || p.ruling.asks, err
+}
+
+// checkCall sees that the call's step is offered, and gives the call its final arguments.
+func (w *Walk) checkCall(p *Pending, raw []byte, willRun bool) (pins []jsonv.Member, err error) {
+	if err := w.whyBarred(p.step, w.treeBarOn(p.step)); err != nil {
+		return nil, err
+	}
+	p.node = &w.tree.Nodes[p.step]
+	if p.ruling == nil && p.isBarred(nil) {
+		return nil, errUnsettled
+	}
+	if willRun && !w.canRun(p.tool.row()) {
+		return nil, errNothingRuns
+	}
+	w.world.begin(w.offerOf(p.step))
+	pins, err = evaluatePins(p.node.Pins, w.world.at(p.step))
+	if err != nil {
+		return nil, err
+	}
+	args, sent, err := check.Call(p.tool.row(), raw, pins, (*pinPolicy)(p))
+	if err != nil {
+		return nil, err
+	}
+	p.args, p.sent = args, sent
+	return pins, nil
+}
+
+// meetsGuards goes on with the judgement that checkCall has begun.
+func (w *Walk) meetsGuards(p *Pending, pins []jsonv.Member) (confirm bool, err error) {
+	tool, scope := p.tool.row(), w.world.at(p.step)
+	scope.Args = p.args
+	if err := meetsRequires(p.node.Requires, tool.Params, pins, scope); err != nil {
+		return false, err
+	}
+	confirm, err = needsApproval(cmp.Or(p.node.Confirm, &tool.Confirm), tool.Params, scope)
+	if need := w.outdatedNeed(p.node); need != nil {
+		return false, fmt.Errorf("it needs %s, which a later call has met than the one that it would act on", need.Source)
+	}
+	return confirm, err
+}
 
 // Expressions read a float as a float64, but a back end gets its digits. Where the two differ, a guard judges both.
 

@@ -41,6 +41,14 @@ func (lender) WrapApprover(wrap func(Approver) Approver) Option {
 
 func (lender) Unsettle(p *Pending, names ...string) { p.unsettle(names...) }
 
+func (lender) Suspend(p *Pending) {
+	p.walk.mu.Lock()
+	defer p.walk.mu.Unlock()
+	if p.ruling != nil && p.walk.running == p {
+		p.ruling.suspend()
+	}
+}
+
 func (lender) Panicked(in string, value any) *PanicError { return panicked(in, value) }
 
 func (lender) CheckInput(tool Tool, input any) (jsonv.Value, error) {

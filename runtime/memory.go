@@ -94,6 +94,11 @@ func (w *Walk) keeps(node *table.Node, part table.Keep) bool {
 	return node.Keep&part != 0 || w.keepAll && part != table.KeepCalls
 }
 
+// callRecord returns one item of calls().
+func callRecord(args, out jsonv.Value) jsonv.Value {
+	return jsonv.Object(jsonv.Member{Key: "args", Value: args}, jsonv.Member{Key: "out", Value: out})
+}
+
 func appendItem(list, item jsonv.Value) jsonv.Value {
 	if list == "" {
 		return jsonv.List(item)

@@ -63,7 +63,7 @@ func (w *Walk) Stuck() bool {
 	leadsOn := func(b table.Branch) bool { return len(b.Targets) > 0 }
 	for step, why := range w.visibleSteps {
 		node := &w.tree.Nodes[step]
-		changes := !node.Standing || len(node.Sets)+len(node.OnError) > 0 || slices.ContainsFunc(node.Branches, leadsOn)
+		changes := !node.Standing || w.isRuled(w.around) || len(node.Sets)+len(node.OnError) > 0 || slices.ContainsFunc(node.Branches, leadsOn)
 		if changes && (why == notBarred || why == undiscovered) {
 			return false
 		}
@@ -104,10 +104,20 @@ const (
 	unsettled
 	asserted
 	withheld
+	ruledOut
 	undiscovered // last, so that it means finding the tool is all that is lacking
 )
 
 func (w *Walk) barOn(step int32) bar {
+	why := w.treeBarOn(step)
+	if (why == notBarred || why == undiscovered) && w.hidingClause(step) != nil {
+		return ruledOut
+	}
+	return why
+}
+
+// treeBarOn is barOn with no regard to rules.
+func (w *Walk) treeBarOn(step int32) bar {
 	node := &w.tree.Nodes[step]
 	switch {
 	case w.facts.Unmet(node) != nil:
@@ -118,7 +128,7 @@ func (w *Walk) barOn(step int32) bar {
 		return unsettled
 	case w.forbiddenBy(step) != nil:
 		return asserted
-	case w.withheld.Has(node.Tool):
+	case w.withheld.Has(node.Tool) || w.program.Tools[node.Tool].OnlyFetched:
 		return withheld
 	case node.Hidden && !w.found.Has(node.Tool):
 		return undiscovered
@@ -135,27 +145,37 @@ func (s *state) forbiddenBy(node int32) *table.Assertion {
 	return nil
 }
 
-// stepFor returns the offered step on a tool, or why there is none.
-func (w *Walk) stepFor(tool Tool) (int32, error) {
+var errNotAtThisStep = fmt.Errorf("it is %w at this step", ErrNotOffered)
+
+// whyNotOffered returns nil for a tool that is offered.
+func (w *Walk) whyNotOffered(tool Tool) error {
 	step, ok := w.position.Find(w.tree, tool.id)
 	if !ok {
-		return 0, fmt.Errorf("it is %w at this step", ErrNotOffered)
+		return errNotAtThisStep
 	}
-	switch node := &w.tree.Nodes[step]; w.barOn(step) {
+	return w.whyBarred(step, w.barOn(step))
+}
+
+// whyBarred words a bar for the model. It returns nil for none.
+func (w *Walk) whyBarred(step int32, why bar) error {
+	switch node := &w.tree.Nodes[step]; why {
 	case unmetNeed:
-		return 0, fmt.Errorf("it is %w yet: it needs %s", ErrNotOffered, w.facts.Unmet(node).Source)
+		return fmt.Errorf("it is %w yet: it needs %s", ErrNotOffered, w.facts.Unmet(node).Source)
 	case spentLimit:
-		return 0, fmt.Errorf("it is %w again: its limit of %d is spent", ErrNotOffered, node.Limit)
+		return fmt.Errorf("it is %w again: its limit of %d is spent", ErrNotOffered, node.Limit)
 	case unsettled:
-		return 0, errUnsettled
+		return errUnsettled
 	case asserted:
-		return 0, fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, w.forbiddenBy(step).Source)
+		return fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, w.forbiddenBy(step).Source)
 	case withheld:
-		return 0, fmt.Errorf("it is %w: the program has withdrawn it", ErrNotOffered)
+		return fmt.Errorf("it is %w: the program has withdrawn it", ErrNotOffered)
+	case ruledOut:
+		// Its reason may be one that only a call's judgement is to give.
+		return fmt.Errorf("it is %w: a rule forbids it for now", ErrNotOffered)
 	case undiscovered:
-		return 0, fmt.Errorf("it is %w until %s has found it", ErrNotOffered, w.program.MetaName(FindTools))
+		return fmt.Errorf("it is %w until %s has found it", ErrNotOffered, w.program.MetaName(FindTools))
 	}
-	return step, nil
+	return nil
 }
 
 // visibleSteps yields, for each tool, the step that a call would be, with what bars it.

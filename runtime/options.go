@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"encoding/json"
+	"log"
 	"time"
 
 	"github.com/dendronc/dendron/runtime/table"
@@ -12,17 +13,20 @@ import (
 type Option func(*options)
 
 type options struct {
-	approver    Approver
-	runner      Runner
-	clock       func() time.Time
-	observers   []func(Event)
-	trace       func(*table.Branch, bool)
-	refresh     func(*Walk)
-	suppressed  func(step string) bool
-	inert       bool
-	keepAll     bool
-	keepRunning bool
-	noAnswers   bool
+	approver     Approver
+	runner       Runner
+	clock        func() time.Time
+	observers    []func(Event)
+	trace        func(*table.Branch, bool)
+	refresh      func(*Walk)
+	suppressed   func(step string) bool
+	session      *Session
+	outer        *Pending // the call that the whole walk runs within
+	observeRules bool
+	inert        bool
+	keepAll      bool
+	keepRunning  bool
+	noAnswers    bool
 }
 
 // Approver decides on a call that needs approval. False denies it. An error refuses it, and changes nothing.
@@ -33,6 +37,9 @@ type Approval struct {
 	ID   string
 	Tool Tool
 	Args json.RawMessage
+	// Question is what rules ask, one to a line, to be shown beside Args. It may be empty. It can hold fetched and
+	// hidden values, so it is for the person and not for the model.
+	Question string
 }
 
 // Event tells how one call ended. It holds no arguments or results, though Err may quote them.
@@ -44,6 +51,12 @@ type Event struct {
 	Outcome   Outcome
 	Labels    []string
 	Err       error
+
+	// Waived holds the refusals that did not stop the call, because rules are only observed.
+	Waived []*RuleError
+	// FetchedFor is set if this is no call of the model's, but one that the gate made to judge a call of that tool.
+	// ID is then that call's.
+	FetchedFor string
 }
 
 // WithApprover has approve decide on calls that need approval. With no approver they are refused.
@@ -60,4 +73,11 @@ func WithClock(now func() time.Time) Option { return func(o *options) { o.clock 
 // WithObserver has observe told of each call as it ends, refusals included. It can be given more than once.
 func WithObserver(observe func(Event)) Option {
 	return func(o *options) { o.observers = append(o.observers, observe) }
+}
+
+// ObserveRules is for trying rules before they are enforced. A call that a rule refuses runs all the same, and the
+// refusal goes to the standard logger and to Event.Waived. Trees, approvals and hide still apply.
+func ObserveRules() Option {
+	log.Print("dendron: OBSERVE MODE IS ON: rules are not enforced, and calls that they refuse will run")
+	return func(o *options) { o.observeRules = true }
 }

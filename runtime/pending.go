@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +30,15 @@ type Pending struct {
 	admitted context.Context
 	caller   *Pending    // the call that it runs within, if any
 	watched  atomic.Bool // the calls within it report to the walk, so an unknown outcome need not bar them all
+	resumed  atomic.Bool // it comes from a saved walk, and has not been given a context yet
 	hooks    *Hooks      // set once it has reached them
+
+	// The rest is only for rules.
+	around   *surroundings
+	ruling   *ruling
+	ruled    bool // it has been admitted with a ruling, so the calls within it have one too
+	question string
+	turns    atomic.Pointer[heldTurns]
 }
 
 // ID returns the id of the request, if it had one.
@@ -69,8 +78,7 @@ func (p *Pending) Fail(cause error) error {
 }
 
 func (p *Pending) end(result Result, out jsonv.Value, cause error) (Result, error) {
-	outcome := outcomeOf(cause)
-	err := p.walk.finish(p, outcome, &result, out, cause)
+	outcome, err := p.walk.finish(p, &result, out, cause)
 	if err != errEnded { //nolint:errorlint // never wrapped
 		p.observe("", outcome, result, err)
 	}
@@ -91,27 +99,51 @@ func outcomeOf(err error) Outcome {
 	return Failed
 }
 
-func (w *Walk) finish(p *Pending, outcome Outcome, result *Result, out jsonv.Value, cause error) error {
+func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) (Outcome, error) {
+	outcome := outcomeOf(cause)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.running != p {
-		return errEnded
+	if w.running != p || w.judging != nil {
+		*result = Result{}
+		return outcome, errEnded
+	}
+	if p.ruling != nil && p.ruling.screens {
+		outcome, cause = p.screened(result, out, cause)
 	}
 	w.running = nil
 	p.settle(outcome)
-	if w.idle != nil {
-		close(w.idle)
-		w.idle = nil
+	w.wakeWaiters()
+	if outcome == Succeeded {
+		return outcome, w.succeed(p, result, out)
 	}
-	if outcome != Succeeded {
-		return w.fail(p, outcome, cause)
+	if p.ruling != nil {
+		p.ruling.recordEnd(outcome, "", nil)
 	}
-	return w.succeed(p, result, out)
+	return outcome, w.fail(p, outcome, cause)
+}
+
+// screened returns how a call ends once ensure and hide have seen its result.
+func (p *Pending) screened(result *Result, out jsonv.Value, cause error) (Outcome, error) {
+	if errors.Is(cause, errWrongType) {
+		return Unknown, withheldCause{errWrongType.Error(), cause} // its text quotes the result
+	}
+	if cause != nil {
+		return outcomeOf(cause), cause
+	}
+	err := p.ruling.screen(result, cmp.Or(out, jsonv.Text(result.Text)))
+	if err == nil {
+		return Succeeded, nil
+	}
+	*result = Result{}
+	if !p.tool.row().ReadOnly {
+		return Unknown, err // it has run, so it must not look as if it had not
+	}
+	return Failed, err
 }
 
 func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	node := p.node
-	isRead := node.Keep != 0 || w.keepAll || len(node.Replaces) > 0 ||
+	isRead := node.Keep|p.tool.row().Keep != 0 || w.keepAll || len(node.Replaces) > 0 ||
 		slices.ContainsFunc(node.Branches, func(b table.Branch) bool { return b.When != nil })
 	if out == "" && isRead {
 		out = jsonv.Text(result.Text)
@@ -120,7 +152,7 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	w.keep(node, table.KeepOut, out)
 	w.keep(node, table.KeepArgs, p.args)
 	if w.keeps(node, table.KeepCalls) {
-		w.keep(node, table.KeepCalls, `{"args":`+p.args+`,"out":`+out+`}`)
+		w.keep(node, table.KeepCalls, callRecord(p.args, out))
 	}
 	w.noteUse(p)
 	routeErr := w.follow(p.step, endedCall{node: node, args: p.args, out: out})
@@ -129,6 +161,12 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	}
 	p.history.LastSuccess = p.history.LastAttempt
 	w.facts.Succeed(w.tree, p.step, w.route.Labels)
+	if p.ruling != nil {
+		p.ruling.recordEnd(Succeeded, out, p.history.Labels)
+	}
+	if routeErr != nil && p.ruling != nil && p.ruling.hides() {
+		routeErr = withheldCause{"a condition on its result failed", routeErr} // its text may quote a hidden field
+	}
 
 	if routeErr == nil {
 		w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Labels: p.history.Labels})
@@ -186,6 +224,9 @@ func (p *Pending) observe(name string, outcome Outcome, result Result, err error
 	}
 	if p.node != nil {
 		event.Step = p.node.Name
+	}
+	if p.ruled {
+		event.Waived = p.ruling.waived
 	}
 	for _, observe := range p.walk.observers {
 		observe(event)

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,6 +34,9 @@ func (p *Program) Resume(saved []byte, handlers any, opts ...Option) (*Walk, err
 		return nil, errors.New("this is not a saved walk: it has no version")
 	}
 	w, err := p.restore(&s, handlers, opts)
+	if err == nil {
+		err = w.checkFetchable()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("resuming a walk of %s.%s: %w", s.Package, cmp.Or(s.Tree, "*"), err)
 	}
@@ -45,10 +49,10 @@ func (p *Program) Resume(saved []byte, handlers any, opts ...Option) (*Walk, err
 func (lender) Upgrade(w *Walk, next *Program, prove func(*gate.State) error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.running != nil {
+	if w.busyWith() != nil {
 		return ErrBusy
 	}
-	upgraded, err := next.restore(w.save(), nil, nil)
+	upgraded, err := next.restore(w.save(), nil, []Option{WithSession(w.session)})
 	if err != nil {
 		return err
 	}
@@ -114,9 +118,18 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 		return nil, err
 	}
 	if s.Running != nil {
-		err = w.restoreCall(s.Running, nodes)
+		if err := w.restoreCall(s.Running, nodes); err != nil {
+			return nil, err
+		}
 	}
-	return w, err
+	w.ruleHistory = cmp.Or(s.History, w.ruleHistory)
+	if w.ruleHistory != nil {
+		w.recallHistory()
+	}
+	if w.running != nil {
+		w.running.resumeRuling()
+	}
+	return w, w.checkSession(s)
 }
 
 // findNodes returns the index in the tree of each saved node.
@@ -380,6 +393,8 @@ func (w *Walk) restoreCall(call *savedCall, nodes []int32) error {
 	w.running = &Pending{
 		walk: w, id: call.ID, digest: call.Digest, args: args, sent: sent,
 		tool: w.toolOf(step), step: step, node: &w.tree.Nodes[step], history: w.history[step],
+		admitted: context.Background(), caller: w.outer, around: w.around,
 	}
+	w.running.resumed.Store(true)
 	return nil
 }

@@ -36,7 +36,10 @@ type Output interface {
 	ToolOutput() (text string, structured json.RawMessage)
 }
 
-var errNothingRuns = errors.New("this program was given no handler or back end for it")
+var (
+	errNothingRuns = errors.New("this program was given no handler or back end for it")
+	errWrongType   = errors.New("its result has the wrong type")
+)
 
 func (w *Walk) canRun(tool *table.Tool) bool {
 	return w.runner != nil || tool.Func != nil && !w.inert || tool.Handler != nil && w.handlers != nil
@@ -47,6 +50,7 @@ func (p *Pending) Run(ctx context.Context) (Result, error) {
 	if p.context.pending.Swap(p) != nil {
 		return Result{}, errEnded
 	}
+	p.placeIn(ctx)
 	return p.end(p.run(ctx))
 }
 
@@ -131,7 +135,7 @@ func readOutput(t *table.Type, output any, typed bool) (result Result, out jsonv
 		result.Text, result.JSON = out.Plain(), out.Kind() != jsonv.StringKind
 	}
 	if err != nil {
-		return Result{}, "", once.InDoubt(fmt.Errorf("its result has the wrong type: %w", err))
+		return Result{}, "", once.InDoubt(fmt.Errorf("%w: %w", errWrongType, err))
 	}
 	result.Value = output
 	return result, out, nil

@@ -9,7 +9,8 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// savedWalkVersion is the format that is written. Format 1 is the same without Earlier, Pins and Used.
+// savedWalkVersion is the format that is written. Format 1 is the same without Earlier, Pins, Used, History and
+// InSession.
 const savedWalkVersion = 2
 
 // savedWalk is the stored form of a walk. It names nodes by their index in Nodes.
@@ -32,6 +33,8 @@ type savedWalk struct {
 	Answers   []savedAnswer  `json:"answers,omitempty"`
 	Forgotten []byte         `json:"forgotten,omitempty"`
 	Running   *savedCall     `json:"running,omitempty"`
+	History   *history       `json:"history,omitempty"`
+	InSession bool           `json:"in_session,omitempty"`
 }
 
 // savedNode finds a node by its key within an earlier one, so it outlasts a recompile that moves the node's index.
@@ -74,7 +77,8 @@ func (w *Walk) save() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
 		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.save(), Forgotten: w.answers.Forgotten.Encode(),
-		Found: w.toolNames(w.found), Unsettled: w.unsettled.list(), Withheld: w.toolNames(w.withheld),
+		Found: w.toolNames(w.found), Unsettled: w.unsettled.own.list(), Withheld: w.toolNames(w.withheld),
+		History: w.ruleHistory, InSession: w.session != nil,
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}
 	var place func(n int32) int

@@ -43,3 +43,5 @@ func (t Tool) Definition(provider Provider) Definition {
 func (t Tool) String() string { return t.Name() }
 
 func (t Tool) row() *table.Tool { return &t.program.Tools[t.id] }
+
+func (t Tool) isComposite() bool { return t.row().Flow != nil || t.row().Agent != nil }

@@ -20,41 +20,16 @@ var errUnsettled = fmt.Errorf("it is %w again: the outcome of an earlier call is
 // unsettledTools is one walk's bar. Calls within the walk use it from their own goroutines, so it has its own lock,
 // and no other is taken while that is held.
 type unsettledTools struct {
-	names atomic.Pointer[[]string] // sorted, and replaced whole, so that the gate reads it with no lock
+	*barList // own, or else the session's
+	own      barList
 
 	entered atomic.Bool // within may hold calls; most walks never need the lock
 	mu      sync.Mutex
 	within  map[*Pending]struct{} // calls that must not be repeated, running within the walk's own
 }
 
-func (u *unsettledTools) list() []string {
-	if names := u.names.Load(); names != nil {
-		return *names
-	}
-	return nil
-}
-
-func (u *unsettledTools) has(name string) bool {
-	_, found := slices.BinarySearch(u.list(), name)
-	return found
-}
-
-func (u *unsettledTools) add(names ...string) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	all := slices.Concat(u.list(), names)
-	slices.Sort(all)
-	u.names.Store(new(slices.Compact(all)))
-}
-
-func (u *unsettledTools) remove(name string) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.names.Store(new(slices.DeleteFunc(slices.Clone(u.list()), func(other string) bool { return other == name })))
-}
-
-// bars also counts a call that has been given up and has not returned yet.
-func (u *unsettledTools) bars(name string) bool {
+// barsWithin also counts a call that has been given up and has not returned yet.
+func (u *unsettledTools) barsWithin(name string, keys []keyValue) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	for call := range u.within {
@@ -62,7 +37,7 @@ func (u *unsettledTools) bars(name string) bool {
 			return true
 		}
 	}
-	return u.has(name)
+	return u.bars(name, keys)
 }
 
 func (u *unsettledTools) enter(call *Pending) {
@@ -86,7 +61,7 @@ func (u *unsettledTools) abandon() (names []string) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	for call := range u.within {
-		names = append(names, call.tool.Name())
+		names = append(names, call.barEntries()...)
 	}
 	u.within = nil
 	u.entered.Store(false)
@@ -103,13 +78,21 @@ func (p *Pending) callers(yield func(*unsettledTools) bool) {
 	}
 }
 
-func (p *Pending) barredByCaller() bool {
+// isBarred reports whether the call's own walk bars it, or one that it runs within.
+func (p *Pending) isBarred(keys []keyValue) bool {
 	for bar := range p.callers {
-		if bar.bars(p.tool.Name()) {
+		if bar.barsWithin(p.tool.Name(), keys) {
 			return true
 		}
 	}
-	return false
+	return p.node != nil && p.walk.unsettled.bars(p.tool.Name(), keys)
+}
+
+func (p *Pending) barEntries() []string {
+	if p.ruling == nil {
+		return []string{p.tool.Name()}
+	}
+	return barEntries(p.tool.Name(), p.ruling.keys)
 }
 
 // enterCallers tells the walks around a call that it is about to run.
@@ -129,10 +112,14 @@ func (p *Pending) settle(outcome Outcome) {
 		doubtful = p.walk.unsettled.abandon()
 	}
 	if outcome == Unknown && !p.tool.Repeatable() {
-		doubtful = append(doubtful, p.tool.Name())
+		doubtful = append(doubtful, p.barEntries()...)
 	}
 	if outcome == Unknown && !p.watched.Load() {
-		doubtful = append(doubtful, p.tool.unrepeatableWithin()...)
+		for tool := range p.tool.within {
+			if !tool.Repeatable() && !tool.isComposite() {
+				doubtful = append(doubtful, tool.Name())
+			}
+		}
 	}
 	if doubtful != nil {
 		p.unsettle(doubtful...)
@@ -156,7 +143,7 @@ func (p *Pending) unsettle(names ...string) {
 	}
 }
 
-// Unsettled returns the outside names of the tools that nothing within the call may use, in order.
+// Unsettled returns the outside names of the tools that are barred within the call, wholly or for some key, in order.
 func (p *Pending) Unsettled() []string {
 	var names []string
 	if p.node != nil {
@@ -165,24 +152,33 @@ func (p *Pending) Unsettled() []string {
 	for bar := range p.callers {
 		names = append(names, bar.list()...)
 	}
+	for i, entry := range names {
+		names[i] = parseBarEntry(entry).tool
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
 // Unsettled returns the outside names of the tools that are barred after an unknown outcome, in order.
+// A tool with a declared key is barred for one value, and is given with it: `refund(order_id: "A")`.
 func (w *Walk) Unsettled() []string { return slices.Clone(w.unsettled.list()) }
 
 // Settle lets a tool be tried again after a call whose outcome was unknown. Use it once you have found out
-// that trying again is safe.
+// that trying again is safe. Name is the tool's, or what Unsettled returns.
 func (w *Walk) Settle(name string) {
-	if tool, ok := w.Program().Tool(name); ok {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if tool, ok := w.program.Tool(name); ok {
 		name = tool.Name()
 	}
-	w.unsettled.remove(name)
+	settled := w.unsettled.remove(name)
+	for _, h := range w.appendHistories(nil, nil) {
+		h.settle(settled)
+	}
 }
 
-// unrepeatableWithin returns the tools that a flow or an agent may call, however deep, and that must not be repeated.
-func (t Tool) unrepeatableWithin() (names []string) {
+// within yields the tools that a flow or an agent may call, however deep.
+func (t Tool) within(yield func(Tool) bool) {
 	seen := map[int32]bool{}
 	for queue := t.appendCalled(nil); len(queue) > 0; queue = queue[1:] {
 		tool := t.program.tool(queue[0])
@@ -191,11 +187,10 @@ func (t Tool) unrepeatableWithin() (names []string) {
 		}
 		seen[tool.id] = true
 		queue = tool.appendCalled(queue)
-		if !tool.Repeatable() && tool.row().Flow == nil && tool.row().Agent == nil {
-			names = append(names, tool.Name())
+		if !yield(tool) {
+			return
 		}
 	}
-	return names
 }
 
 // appendCalled appends the tools that a flow or an agent calls itself.

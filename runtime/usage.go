@@ -18,6 +18,9 @@ type Count struct {
 
 // Observe counts one call.
 func (u *Usage) Observe(e Event) {
+	if e.FetchedFor != "" {
+		return
+	}
 	switch e.Outcome {
 	case Succeeded:
 		u.Add(Count{e.Name, 1, 1})

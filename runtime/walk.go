@@ -22,7 +22,9 @@ type Walk struct {
 	mu sync.Mutex
 	state
 	running *Pending
-	idle    chan struct{} // made by a call that waits for the running one, and closed when that ends
+	judging *Pending      // a call that keeps its place while it waits for a fetch or for its turn
+	idle    chan struct{} // made by a call that waits for either of those, and closed when that ends
+	around  *surroundings // of its latest call
 
 	// Scratch space, so that a call allocates little.
 	world       world
@@ -37,17 +39,18 @@ type state struct {
 	tree            *table.Tree
 	firstDefinition int
 
-	at       int32 // the step that last moved the walk
-	position gate.Position
-	facts    gate.Facts
-	history  map[int32]*stepHistory
-	attempts int // of all steps; it orders the history
-	vars     map[variable]jsonv.Value
-	earlier  []earlierValue
-	pins     map[table.PinRef]pinValues
-	found    gate.Bits // tools that the model has discovered
-	withheld gate.Bits
-	answers  answers
+	at          int32 // the step that last moved the walk
+	position    gate.Position
+	facts       gate.Facts
+	history     map[int32]*stepHistory
+	attempts    int // of all steps; it orders the history
+	vars        map[variable]jsonv.Value
+	earlier     []earlierValue
+	pins        map[table.PinRef]pinValues
+	found       gate.Bits // tools that the model has discovered
+	withheld    gate.Bits
+	answers     answers
+	ruleHistory *history // nil unless the program has rules, or once had
 	// guarded is set for a walk that began under another program. The proofs do not cover where it stands,
 	// so the gate checks the assertions itself.
 	guarded bool
@@ -73,6 +76,9 @@ func (p *Program) Start(tree string, params any, handlers any, opts ...Option) (
 		return nil, err
 	}
 	values, err := checkParams(w.tree.Params, params)
+	if err == nil {
+		err = w.checkFetchable()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("starting %s: %w", tree, err)
 	}
@@ -98,7 +104,14 @@ func (p *Program) newWalk(tree string, handlers any, opts []Option) (*Walk, erro
 	if w.runner == nil {
 		w.runner, _ = p.Backends.(Runner)
 	}
-	w.world.walk = w
+	w.unsettled.barList = &w.unsettled.own
+	if w.session != nil {
+		w.unsettled.barList = &w.session.barred
+	}
+	if p.Rules != nil {
+		w.ruleHistory = newHistory()
+	}
+	w.world.walk, w.around = w, surroundingsOf(w.outer)
 	return w, nil
 }
 

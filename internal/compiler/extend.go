@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"cmp"
-	"embed"
 	"errors"
 	"fmt"
 	"path/filepath"

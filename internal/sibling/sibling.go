@@ -39,6 +39,9 @@ var Runtime = lent.Runtime.(interface {
 	Upgrade(w *runtime.Walk, next *runtime.Program, prove func(*gate.State) error) error
 	// Unsettle bars tools as an unknown outcome of a call within p does. It is for replaying a call from a record.
 	Unsettle(p *runtime.Pending, names ...string)
+	// Suspend lets go of what a running call holds in its sessions. It is for a caller that has saved the walk, and
+	// will end the call only after resuming it.
+	Suspend(p *runtime.Pending)
 	// Panicked logs a panic and returns it as an error. Call it from the deferred function that recovered the value.
 	Panicked(in string, value any) *runtime.PanicError
 

@@ -167,6 +167,9 @@ func (f *follower) suppressed(step string) bool {
 }
 
 func (f *follower) observe(e runtime.Event) {
+	if e.FetchedFor != "" {
+		return
+	}
 	step := stepKey(f.tree, e.Step)
 	switch e.Outcome {
 	case runtime.Refused:

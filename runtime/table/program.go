@@ -13,7 +13,8 @@ type Program struct {
 	Fingerprint string // changes with anything that bears on a saved walk
 	Tools       []Tool
 	Trees       []*Tree
-	Rules       *Rules // of the package and those that it imports; nil only if no tree or step has any either
+	Rules       *Rules  // of the package and those that it imports; nil only if it has no rules or declared keys anywhere
+	Fetched     []int32 // the tools that rules fetch
 	Sections    Sections
 	Backends    any // the runtime.Runner of via tools in a walk that is given none; generated packages set it
 

@@ -70,9 +70,9 @@ type Clause struct {
 	Paths  [][]string // keys, each within the one before; a list stands for its items, and "" for every key
 	Rule   *Rule
 
-	Reason   string // why it refuses a call, unless there is a Template
-	Template *Expr  // the reason, or the question
-	Reveals  NameSet  // the fetched tools from whose results Template prints
+	Reason   string  // why it refuses a call, unless there is a Template
+	Template *Expr   // the reason, or the question
+	Reveals  NameSet // the fetched tools from whose results Template prints
 	// Early says that it can refuse a call, and give its reason, before the arguments are known to be good.
 	Early bool
 	// Serial says that what it finds can be changed by a write that is still running.

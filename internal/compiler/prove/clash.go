@@ -191,7 +191,7 @@ func (c *clashFinder) ambiguous(a, b offering) bool {
 // isBare reports whether a step adds nothing to its tool. It does not matter which of two such steps a call means.
 func isBare(step *table.Node) bool {
 	return len(step.Pins)+len(step.Needs)+len(step.Requires)+len(step.Prompts)+len(step.Branches)+len(step.OnError) == 0 &&
-		step.Confirm == nil && step.Limit == 0
+		step.Confirm == nil && step.Limit == 0 && step.Rules == nil
 }
 
 // failureOpens reports whether a failure of step can bring other on offer.

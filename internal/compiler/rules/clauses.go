@@ -94,6 +94,10 @@ func (b *body) needs(syntax *grammar.Need) *ir.Clause {
 		Kind: table.ClauseNeeds, Source: "needs " + need.Source, Reason: "it needs " + need.Source, Label: need.Label,
 		Of: b.calls(need.Of, need.Span), Since: b.calls(need.Since, need.Span),
 	}
+	if need.Label != "" {
+		// As in a tree, any attempt of a step's tool withdraws its labels.
+		clause.Since.Tools = append(clause.Since.Tools, ir.Calls{Steps: clause.Of.Steps}.AllTools()...)
+	}
 	if syntax.Tried {
 		clause.Kind, clause.Source, clause.Reason = table.ClauseNeedsTried, "needs tried "+need.Source, "it needs an attempt of "+need.Source
 	}

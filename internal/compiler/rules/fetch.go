@@ -5,6 +5,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/flows"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -22,7 +23,7 @@ func (b *body) fetch(fetch *grammar.Fetch) *ir.Clause {
 			fetched = append(fetched, b.fetchedFor(e)...)
 		}
 	})
-	b.declare(fetch.Name, block.Result.Type, distinct(fetched))
+	b.declare(fetch.Name, block.Result.Type, distinct.Values(fetched))
 	return &ir.Clause{Kind: table.ClauseFetch, Source: fetch.Span.Text(), Var: fetch.Name.Text, Fetch: block, Serial: true}
 }
 

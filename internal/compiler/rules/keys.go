@@ -7,6 +7,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -47,7 +48,7 @@ func (c *checker) checkAssertionKey(a *ir.Assertion) {
 func (c *checker) checkKey(use keyUse) {
 	name := use.name
 	var first *ir.Tool
-	tools := distinct(slices.Concat(use.mustHave, use.mayLack))
+	tools := distinct.Values(slices.Concat(use.mustHave, use.mayLack))
 	for _, tool := range tools {
 		key := c.scope.Key(tool, name.Text)
 		switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -134,7 +135,7 @@ func (b *body) fetchedFor(e *ir.Expr) (tools []*ir.Tool) {
 	for _, place := range e.Reads {
 		tools = append(tools, b.locals[place.Var].fetched...)
 	}
-	return distinct(tools)
+	return distinct.Values(tools)
 }
 
 // readsCall reports whether an expression, which may be nil, depends on the call that is being judged.

@@ -14,6 +14,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/trees"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -67,21 +68,11 @@ func usedTools(hosts []*trees.Host, pkg *ir.Package) []*ir.Tool {
 			tools = append(tools, step.Tool)
 		}
 	}
-	for _, tool := range distinct(tools) {
+	tools = distinct.Values(tools)
+	for _, tool := range tools {
 		tools = append(tools, tool.Within()...)
 	}
-	return slices.DeleteFunc(distinct(tools), func(tool *ir.Tool) bool { return tool.Params.Kind == ir.Invalid })
-}
-
-func distinct(tools []*ir.Tool) (kept []*ir.Tool) {
-	seen := make(map[*ir.Tool]bool, len(tools))
-	for _, tool := range tools {
-		if !seen[tool] {
-			seen[tool] = true
-			kept = append(kept, tool)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(distinct.Values(tools), func(tool *ir.Tool) bool { return tool.Params.Kind == ir.Invalid })
 }
 
 func (c *checker) checkTree() {
@@ -153,11 +144,11 @@ func (c *checker) newRule(item *grammar.Item, outer *ir.Rule) *ir.Rule {
 // picked returns the tools that a selector picks. As in a step, * picks no agent or flow: their own calls are judged.
 func (c *checker) picked(selector ir.Selector) []*ir.Tool {
 	if selector.OnlyNames() {
-		return distinct(selector.Tools)
+		return distinct.Values(slices.Clone(selector.Tools))
 	}
 	byClass := selector
 	byClass.All = false
-	return only(distinct(slices.Concat(c.all, selector.Tools)), func(tool *ir.Tool) bool {
+	return only(distinct.Values(slices.Concat(c.all, selector.Tools)), func(tool *ir.Tool) bool {
 		return byClass.PicksTool(tool) || !tool.Composite() && selector.PicksTool(tool)
 	})
 }

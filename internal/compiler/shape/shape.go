@@ -15,8 +15,8 @@ import (
 // It is not safe for concurrent use.
 type Cache struct {
 	declared map[*ir.TypeDecl]*declared
-	patterns map[string]table.Rule
-	schemas  map[string]table.Rule
+	patterns map[string]table.Constraint
+	schemas  map[string]table.Constraint
 }
 
 // declared is the table of a declared type, and the target of the Refs that lead back to it.
@@ -155,15 +155,15 @@ func (c *Cache) limits(l ir.Limits) *table.Limits {
 		out.Pattern = share(&c.patterns, l.Pattern, simple.New)
 	}
 	if l.Schema != "" {
-		out.Schema = share(&c.schemas, string(l.Schema), func(source string) table.Rule { return &schemacheck.Rule{Source: source} })
+		out.Schema = share(&c.schemas, string(l.Schema), func(source string) table.Constraint { return &schemacheck.Rule{Source: source} })
 	}
 	return out
 }
 
 // share makes one rule for each source, so that it is compiled once.
-func share(rules *map[string]table.Rule, source string, newRule func(string) table.Rule) table.Rule {
+func share(rules *map[string]table.Constraint, source string, newRule func(string) table.Constraint) table.Constraint {
 	if *rules == nil {
-		*rules = map[string]table.Rule{}
+		*rules = map[string]table.Constraint{}
 	}
 	if (*rules)[source] == nil {
 		(*rules)[source] = newRule(source)

@@ -30,15 +30,16 @@ func (t *Tables) addRules(diags *diag.List) {
 			tree.Table.Nodes[n].Rules = l.rules(rulesAt(source))
 		}
 	}
-	if l.any && t.Program.Rules == nil {
-		t.Program.Rules = &table.Rules{}
-	}
 	for id, tool := range t.Tools {
 		row := &t.Program.Tools[id]
 		row.Keep, row.OnlyFetched = tool.Keep, int32(id) >= l.callable
 		for _, key := range tool.Keys {
 			row.Keys = append(row.Keys, table.Key{Name: key.Name, Value: t.Expr(key.Value), Declared: key.Declared})
+			l.any = l.any || key.Declared
 		}
+	}
+	if l.any && t.Program.Rules == nil {
+		t.Program.Rules = &table.Rules{}
 	}
 }
 
@@ -112,6 +113,11 @@ func (l *ruleLayout) clause(c *ir.Clause) table.Clause {
 	}
 	if c.Fetch != nil {
 		row.Fetch = l.newFlowLayout().block(c.Fetch, 0)
+		c.Fetch.Walk(func(node *ir.FlowNode) {
+			if node.Tool != nil && !slices.Contains(l.Program.Fetched, l.toolID(node.Tool)) {
+				l.Program.Fetched = append(l.Program.Fetched, l.toolID(node.Tool))
+			}
+		})
 	}
 	return row
 }

@@ -3,7 +3,6 @@ package trees
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"

@@ -1,6 +1,7 @@
 package treetest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,8 @@ func (r *run) expect(a *ir.Action) error {
 			return contains("user", prompts.User, expect.User.Text)
 		}
 		return contains("system", prompts.System, expect.System.Text)
+	case expect.Result != nil:
+		return r.expectResult(expect.Result.Text.Text, !expect.Result.Not)
 	case expect.Done && !r.walk.MayFinish():
 		return fmt.Errorf("expected that the walk may finish, but it %s", r.offer())
 	case expect.NotDone && r.walk.MayFinish():
@@ -46,6 +49,18 @@ func contains(role, prompt, part string) error {
 		return fmt.Errorf("expected the %s prompt to contain %q\nit is: %s", role, part, prompt)
 	}
 	return nil
+}
+
+func (r *run) expectResult(part string, wanted bool) error {
+	switch {
+	case r.told == nil:
+		return errors.New("there is no result yet: put this after a call")
+	case strings.Contains(*r.told, part) == wanted:
+		return nil
+	case wanted:
+		return fmt.Errorf("expected the result to contain %q\nit is: %s", part, *r.told)
+	}
+	return fmt.Errorf("expected the result not to contain %q\nit is: %s", part, *r.told)
 }
 
 func (r *run) expectOffered(want []*ir.Tool) error {

@@ -1,11 +1,13 @@
 package treetest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/dendronc/dendron/grammar"
@@ -28,6 +30,9 @@ type run struct {
 	deny    bool
 	learned []*grammar.Decl
 	trail   []string
+	given   []*ir.Action
+	missing atomic.Pointer[notGiven] // fetches run side by side
+	told    *string                  // what the model was told of the last call
 }
 
 func runTest(p *compiler.Program, test *ir.Scenario, taken map[place]bool) *diag.Diagnostic {
@@ -57,6 +62,9 @@ func (r *run) act(a *ir.Action) error {
 	case item.At != nil:
 		r.now = a.Time
 		return nil
+	case item.Given != nil:
+		r.given = append(r.given, a)
+		return nil
 	case item.Start != nil:
 		return r.start(a.Tree.Name, a.Args)
 	case r.walk == nil:
@@ -78,7 +86,7 @@ func (r *run) act(a *ir.Action) error {
 }
 
 func (r *run) start(tree string, params jsonv.Value) error {
-	walk, err := r.program.Runtime().Start(tree, json.RawMessage(params), nil,
+	walk, err := r.program.Runtime().Start(tree, json.RawMessage(params), runtime.RunnerFunc(r.fetch),
 		runtime.WithClock(func() time.Time { return r.now }),
 		runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return !r.deny, nil }),
 		sibling.Runtime.WithTrace(r.cover),
@@ -109,7 +117,19 @@ func (r *run) note(what string) {
 
 func (r *run) admit(a *ir.Action) (*runtime.Pending, error) {
 	r.deny = a.Syntax.Call != nil && a.Syntax.Call.Denied
-	return r.walk.Admit(context.Background(), runtime.Request{Name: a.Tools[0].Outside, Args: []byte(a.Args)})
+	pending, err := r.walk.Admit(context.Background(), runtime.Request{Name: a.Tools[0].Outside, Args: []byte(a.Args)})
+	r.tell(runtime.Result{}, err)
+	if missing := r.missing.Load(); missing != nil {
+		return nil, missing
+	}
+	return pending, err
+}
+
+func (r *run) tell(result runtime.Result, err error) {
+	r.told = &result.Text
+	if err != nil {
+		r.told = new(err.Error())
+	}
 }
 
 func (r *run) call(a *ir.Action) error {
@@ -119,28 +139,35 @@ func (r *run) call(a *ir.Action) error {
 		r.note(tool.Name + " is denied")
 		return nil
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	out, failure := a.Returns, call.Fails
+	if given := r.givenFor(pending.Tool(), pending.Args()); given != nil && out == "" && failure == nil {
+		out, failure = given.Returns, given.Syntax.Given.Fails
+	}
+	switch {
 	case call.Denied:
 		return fmt.Errorf("%s needs no approval here, so it cannot be denied", tool.Name)
-	case call.Fails != nil:
-		_ = pending.Fail(errors.New(call.Fails.Text)) // it returns the failure that the test asked for
-		r.note(fmt.Sprintf("%s fails with %q", tool.Name, call.Fails.Text))
-		return nil
 	case call.TimesOut:
-		_ = pending.Fail(fmt.Errorf("it timed out: %w", context.DeadlineExceeded)) // as above
+		r.tell(runtime.Result{}, pending.Fail(fmt.Errorf("it timed out: %w", context.DeadlineExceeded)))
 		r.note(tool.Name + " times out")
 		return nil
-	}
-	out := a.Returns
-	if out == "" {
+	case failure != nil:
+		r.tell(runtime.Result{}, pending.Fail(errors.New(failure.Text)))
+		r.note(fmt.Sprintf("%s fails with %q", tool.Name, failure.Text))
+		return nil
+	case out == "" && tool.Result == nil:
 		out = jsonv.Text("")
-		if tool.Result != nil {
-			out = exprs.Sample(tool.Result)
-		}
+	case out == "":
+		out = exprs.Sample(tool.Result)
 	}
 	result, err := pending.Record(json.RawMessage(out))
+	r.tell(result, err)
+	if withheld, ok := errors.AsType[*runtime.RuleError](err); ok {
+		r.note(fmt.Sprintf("the result of %s is withheld: %s", tool.Name, withheld.Reason))
+		return nil
+	}
 	if failure, ok := errors.AsType[*runtime.CallError](err); ok {
 		return fmt.Errorf("%s: %w", tool.Name, failure.Cause)
 	}
@@ -157,7 +184,7 @@ func (r *run) refuse(a *ir.Action) error {
 	_, err := r.admit(a)
 	refusal, ok := errors.AsType[*runtime.CallError](err)
 	if !ok {
-		return fmt.Errorf("%s was not refused", name)
+		return cmp.Or(err, fmt.Errorf("%s was not refused", name))
 	}
 	// Only the cause counts. The list of what may be called would match any tool's name.
 	if because := a.Syntax.Refuse.Because; because != nil && !strings.Contains(refusal.Cause.Error(), because.Text) {

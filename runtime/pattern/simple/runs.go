@@ -10,7 +10,7 @@ import (
 )
 
 // New returns a Rule for a pattern that needs no engine, and a Regexp for any other.
-func New(source string) table.Rule {
+func New(source string) table.Constraint {
 	if tree, err := pattern.Parse(source); err == nil {
 		if rule := simplify(source, tree); rule != nil {
 			return rule

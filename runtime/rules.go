@@ -1,0 +1,175 @@
+package runtime
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// This file finds the rules that bind a call, and the histories that they go by.
+//
+// A call can run within others: a walk calls a flow, which calls an agent, which has a walk of its own. The call is
+// bound by its package's rules, judged by the history of the outermost walk or of its session. It is also bound by the
+// rules of the trees around it, each judged by the history of its own walk. And it counts in all of those histories.
+
+// authority is one set of rules, with all that judging by them takes.
+type authority struct {
+	rules   *table.Rules
+	history *history
+	walk    *Walk    // which runs their fetches
+	program *Program // whose tools those name
+	observe bool
+
+	// The tree's parameters are in a frame of the walk. For a call within the walk's own they are a copy.
+	frame  int32
+	params map[string]jsonv.Value
+}
+
+// surroundings is what the walks around a call bring to it.
+type surroundings struct {
+	sessions  []*history // that package rules go by
+	histories []*history // that the call counts in
+	trees     []authority
+	observe   bool // the outermost walk only observes
+}
+
+// surroundingsOf returns nil if no walk around a call has rules or a session. It locks each in turn, so the call's own
+// walk must not be locked.
+func surroundingsOf(caller *Pending) *surroundings {
+	for caller != nil && !caller.ruled {
+		caller = caller.caller
+	}
+	if caller == nil {
+		return nil
+	}
+	outer := surroundingsOf(caller.caller)
+	w := caller.walk
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	around := &surroundings{sessions: w.appendSessions(nil, outer), histories: w.appendHistories(nil, outer), observe: w.observes(outer)}
+	around.trees = w.appendTrees(nil, outer, caller.step)
+	for i := range around.trees {
+		if tree := &around.trees[i]; tree.params == nil {
+			tree.params = w.paramsOf(tree.frame)
+		}
+	}
+	return around
+}
+
+func (s *state) paramsOf(frame int32) map[string]jsonv.Value {
+	params := map[string]jsonv.Value{}
+	for _, field := range cmp.Or(s.tree.Nodes[frame].Params, s.tree.Params).Fields {
+		name := table.ParamVar(field.Name)
+		params[name] = s.vars[variable{frame, name}]
+	}
+	return params
+}
+
+// isRuled reports whether calls have to be judged by rules, or at least recorded for them.
+func (w *Walk) isRuled(around *surroundings) bool {
+	return w.ruleHistory != nil || w.session != nil || around != nil
+}
+
+func (w *Walk) observes(around *surroundings) bool {
+	if around != nil {
+		return around.observe
+	}
+	return w.observeRules
+}
+
+func (w *Walk) appendSessions(sessions []*history, around *surroundings) []*history {
+	if around != nil {
+		sessions = append(sessions, around.sessions...)
+	}
+	switch {
+	case w.session != nil && !slices.Contains(sessions, w.session.history):
+		return append(sessions, w.session.history)
+	case len(sessions) == 0:
+		return append(sessions, w.ruleHistory)
+	}
+	return sessions
+}
+
+// appendHistories returns them in the order in which they are locked.
+func (w *Walk) appendHistories(histories []*history, around *surroundings) []*history {
+	if around != nil {
+		histories = append(histories, around.histories...)
+	}
+	if w.session != nil {
+		histories = append(histories, w.session.history)
+	}
+	if w.ruleHistory != nil {
+		histories = append(histories, w.ruleHistory)
+	}
+	if len(histories) > 1 {
+		slices.SortFunc(histories, func(a, b *history) int { return cmp.Compare(a.order, b.order) })
+	}
+	return slices.Compact(histories)
+}
+
+// appendTrees appends the rules of the trees that a step lies in, the outermost first.
+func (w *Walk) appendTrees(trees []authority, around *surroundings, step int32) []authority {
+	if around != nil {
+		trees = append(trees, around.trees...)
+	}
+	first, nodes := len(trees), w.tree.Nodes
+	for frame := nodes[step].Frame; ; frame = nodes[nodes[frame].Parent].Frame {
+		if rules := nodes[frame].Rules; rules != nil {
+			trees = append(trees, w.ownAuthority(rules, frame))
+		}
+		if frame == 0 {
+			break
+		}
+	}
+	slices.Reverse(trees[first:])
+	return trees
+}
+
+func (w *Walk) ownAuthority(rules *table.Rules, frame int32) authority {
+	return authority{rules: rules, history: w.ruleHistory, walk: w, program: w.program, observe: w.observeRules, frame: frame}
+}
+
+// appendAuthorities appends all that may bind a call of a step, in the order in which they judge it.
+func (w *Walk) appendAuthorities(all []authority, around *surroundings, sessions []*history, step int32) []authority {
+	if rules := w.program.Rules; rules != nil && len(rules.List) > 0 {
+		for _, session := range sessions {
+			all = append(all, authority{rules: rules, history: session, walk: w, program: w.program, observe: w.observes(around)})
+		}
+	}
+	all = w.appendTrees(all, around, step)
+	if node := &w.tree.Nodes[step]; node.Rules != nil {
+		all = append(all, w.ownAuthority(node.Rules, node.Frame))
+	}
+	return all
+}
+
+// hidingClause returns the first clause that keeps a step from being offered, or nil. The walk is locked.
+func (w *Walk) hidingClause(step int32) *table.Clause {
+	if !w.isRuled(w.around) {
+		return nil
+	}
+	var fewSessions [2]*history
+	var few [4]authority
+	name := w.toolOf(step).Name()
+	for _, a := range w.appendAuthorities(few[:0], w.around, w.appendSessions(fewSessions[:0], w.around), step) {
+		if binding := a.rules.For(name); binding != nil && binding.Hides && !a.observe {
+			if clause := a.history.hidingClause(binding); clause != nil {
+				return clause
+			}
+		}
+	}
+	return nil
+}
+
+func (h *history) hidingClause(binding *table.Binding) *table.Clause {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, clause := range binding.Clauses {
+		if clause.Hides() && !h.allows(clause.Clause, "") {
+			return clause.Clause
+		}
+	}
+	return nil
+}

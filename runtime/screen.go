@@ -1,0 +1,110 @@
+package runtime
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
+)
+
+// This file puts a call's result to ensure and hide.
+
+// screen returns an error if the result is withheld, and otherwise takes the hidden fields out of it. Out stays whole,
+// for expressions. The walk is locked on entry and on return.
+func (r *ruling) screen(result *Result, out jsonv.Value) error {
+	defer r.unlock()
+	waivedBefore := len(r.waived)
+	shown := out
+	err := r.untilFetched(func() error {
+		shown, r.scope.Out, r.waived = out, out, r.waived[:waivedBefore]
+		return r.pass(r.call.args, func(clause table.BoundClause) (err error) {
+			switch {
+			case clause.Kind == table.ClauseHide:
+				shown, err = withoutFields(shown, clause.Paths)
+				if err != nil {
+					return &RuleError{Rule: clause.Within.Name, Clause: clause.Source, Reason: "its result is withheld, because it is not in the form that was expected", cause: err}
+				}
+			case !isEnsured(r.by.rules.For(r.call.tool.Name()), clause):
+			case clause.Kind == table.ClauseEnsure:
+				return r.require(clause)
+			case clause.Kind == table.ClauseLet || clause.Kind == table.ClauseFetch:
+				return r.define(clause) // from the answers that were fetched before the call
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	r.logWaived(r.waived[waivedBefore:])
+	if r.hides() {
+		// What the handler returned may hold the fields in any form, such as content blocks.
+		result.Text, result.Value = shown.Plain(), json.RawMessage(shown)
+	}
+	return nil
+}
+
+func (r *ruling) hides() bool {
+	return r.screens && r.anyBinding(func(b *table.Binding) bool {
+		return slices.ContainsFunc(b.Clauses, func(clause table.BoundClause) bool { return clause.Kind == table.ClauseHide })
+	})
+}
+
+// isEnsured reports whether a clause is an ensure, or has one in its rule that could read it.
+func isEnsured(binding *table.Binding, clause table.BoundClause) bool {
+	return slices.ContainsFunc(binding.Clauses, func(other table.BoundClause) bool {
+		return other.Kind == table.ClauseEnsure && other.Outermost == clause.Outermost
+	})
+}
+
+var errTextInPlaceOfRecord = errors.New("it has text where a field is to be hidden")
+
+// withoutFields takes fields out of a value. Text on the way to one could hold it in any form, so that is an error.
+func withoutFields(v jsonv.Value, paths [][]string) (jsonv.Value, error) {
+	switch v.Kind() {
+	case jsonv.StringKind:
+		return "", errTextInPlaceOfRecord
+	case jsonv.ListKind:
+		var items []jsonv.Value
+		for item := range v.Items() {
+			shown, err := withoutFields(item, paths)
+			if err != nil {
+				return "", err
+			}
+			items = append(items, shown)
+		}
+		return jsonv.List(items...), nil
+	case jsonv.ObjectKind:
+		return withoutMembers(v, paths)
+	}
+	return v, nil
+}
+
+func withoutMembers(object jsonv.Value, paths [][]string) (_ jsonv.Value, err error) {
+	var members []jsonv.Member
+	for key, value := range object.Members() {
+		var deeper [][]string
+		hidden := false
+		for _, path := range paths {
+			// Go's decoders match keys in any case, so a back end may well write them in any.
+			if path[0] == "" || strings.EqualFold(path[0], key) {
+				hidden = hidden || len(path) == 1
+				deeper = append(deeper, path[1:])
+			}
+		}
+		if hidden {
+			continue
+		}
+		if deeper != nil {
+			value, err = withoutFields(value, deeper)
+			if err != nil {
+				return "", err
+			}
+		}
+		members = append(members, jsonv.Member{Key: key, Value: value})
+	}
+	return jsonv.Object(members...), nil
+}
