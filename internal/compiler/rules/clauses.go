@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -200,6 +201,9 @@ func (b *body) addReason(clause *ir.Clause, item *grammar.Item) {
 		}
 		clause.Template = exprs.Template(*item.Reason, env, b.diags)
 		clause.Reveals = b.fetchedFor(clause.Template)
+		if text := clause.Template.Tree; text != nil && text.Op == ir.OpConst {
+			clause.Reason, clause.Template = cmp.Or(text.JSON().Text(), clause.Reason), nil
+		}
 	case strings.Contains(item.Doc, "{{") && b.step == nil:
 		b.diags.Errorf(diag.PlainReason, item.Span, "a /// reason is plain text, so the model would see its {{ }} as they are").
 			Helpf("write it after the clause: else %q", item.Doc)
