@@ -21,6 +21,8 @@ func (lender) CheckCall(tool Tool, raw []byte, pins []jsonv.Member, memory table
 	return sent, confirm, err
 }
 
+func (lender) UnderRules(ctx context.Context) bool { return surroundingsOf(Calling(ctx)) != nil }
+
 type directFunc = func(ctx context.Context, id string, tool Tool, args jsonv.Value) (jsonv.Value, Outcome, error)
 
 func (lender) Direct(p *Program, handlers any, runner Runner) (directFunc, Runner) {

@@ -52,6 +52,8 @@ var Runtime = lent.Runtime.(interface {
 	CheckCall(tool runtime.Tool, raw []byte, pins []jsonv.Member, memory table.Memory) (args jsonv.Value, confirm bool, err error)
 	// CheckResult checks what a Runner returned for a tool, and gives it as JSON.
 	CheckResult(tool runtime.Tool, output any) (json.RawMessage, error)
+	// UnderRules reports whether a context belongs to a call of a walk that has rules or a session.
+	UnderRules(ctx context.Context) bool
 	// Direct returns a function that runs checked calls outside any walk, any number at a time, as a walk with these
 	// handlers would. It also returns what runs the tools that have no method, which may be nil, as runner may.
 	Direct(program *runtime.Program, handlers any, runner runtime.Runner) (Direct, runtime.Runner)

@@ -34,6 +34,9 @@ func (e *engine) Resume(ctx context.Context, id string) (json.RawMessage, error)
 
 // run takes a run as far as it goes, unless another process does. With no header it must exist.
 func (e *engine) run(ctx context.Context, id string, header *journal.Header) (json.RawMessage, error) {
+	if err := journal.CheckCaller(ctx); err != nil {
+		return nil, journal.About(id, err)
+	}
 	for mayCreate := header != nil; ; mayCreate = false {
 		record, err := e.attempt(ctx, id, header, mayCreate)
 		if err == nil {

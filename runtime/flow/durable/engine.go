@@ -68,6 +68,9 @@ var (
 	ErrNotFound   = errors.New("there is no such run")
 	ErrMismatch   = errors.New("the id is taken")
 	ErrNotWaiting = errors.New("it is not waiting for that; it may have been settled already")
+	// ErrUnderRules refuses a run whose context belongs to a call of a walk that has rules or a session. The run may
+	// go on in other processes, where that walk could neither judge nor count its calls.
+	ErrUnderRules = errors.New("a durable run cannot be part of a call that is under rules or in a session; run the flow in memory there")
 )
 
 // Paused is the error of a run that needs a person. It goes on after Decide.

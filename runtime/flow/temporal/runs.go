@@ -27,7 +27,7 @@ const workerPatience = 3 * time.Second
 // Run only hands the run to Temporal and waits; Work does the work.
 func (e *engine) Run(ctx context.Context, id, name string, input any) (json.RawMessage, error) {
 	header, err := e.worker.Begin(id, name, input)
-	if err != nil {
+	if err = cmp.Or(err, journal.About(id, journal.CheckCaller(ctx))); err != nil {
 		return nil, err
 	}
 	brief := *header
@@ -45,6 +45,9 @@ func (e *engine) Run(ctx context.Context, id, name string, input any) (json.RawM
 }
 
 func (e *engine) Resume(ctx context.Context, id string) (json.RawMessage, error) {
+	if err := journal.CheckCaller(ctx); err != nil {
+		return nil, journal.About(id, err)
+	}
 	return e.await(ctx, id, nil)
 }
 

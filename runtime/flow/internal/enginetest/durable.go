@@ -25,7 +25,7 @@ func runDurable(t *testing.T, backend Backend) {
 		"AgentWaits": testAgentWaits, "TimeOutSleeps": testTimeOutSleeps, "Mismatch": testMismatch, "Changed": testChanged,
 		"TwoAtOnce": testTwoAtOnce, "Stop": testStop, "ListAndDelete": testListAndDelete, "TooLarge": testTooLarge,
 		"Interrupted": testInterrupted, "TakeOver": testTakeOver, "FlowNeedsApproval": testFlowNeedsApproval,
-		"ReplayAsksNoHook": testReplayAsksNoHook, "ReplayKeepsBars": testReplayKeepsBars,
+		"ReplayAsksNoHook": testReplayAsksNoHook, "ReplayKeepsBars": testReplayKeepsBars, "WithinRules": testWithinRules,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, backend) })
 	}
@@ -326,4 +326,22 @@ func testTakeOver(t *testing.T, backend Backend) {
 	f.decide(run.Waiting[0], approve)
 	f.eventually("it has succeeded", reaches(durable.Succeeded))
 	f.wantCalls("inc2 refund3")
+}
+
+// testWithinRules starts a run from a handler of another package's walk, whose rules no worker could know of.
+func testWithinRules(t *testing.T, backend Backend) {
+	f := newFixture(t, backend, `flow f() -> int { return pay(n: 1) }`)
+	engine, _ := f.open()
+	f.compile(`tree desk { always *; -> done; rule pay { require args.n > 1 } }`)
+	f.handlers["inc"] = func(ctx context.Context, _ jsonv.Value) (any, error) { return engine.Run(ctx, f.id, "f", nil) }
+	f.handlers["flaky"] = func(ctx context.Context, _ jsonv.Value) (any, error) { return engine.Resume(ctx, f.id) }
+	walk, err := f.program.Start("desk", nil, f)
+	f.check(err)
+	_, err = walk.Call(f.ctx, "inc", []byte(`{"n":0}`))
+	f.wantError(err, durable.ErrUnderRules)
+	_, err = walk.Call(f.ctx, "flaky", nil)
+	f.wantError(err, durable.ErrUnderRules)
+	_, err = engine.Inspect(f.ctx, f.id)
+	f.wantError(err, durable.ErrNotFound)
+	f.wantCalls("flaky inc0")
 }

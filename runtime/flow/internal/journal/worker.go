@@ -81,6 +81,14 @@ func CheckID(id string) error {
 	return nil
 }
 
+// CheckCaller returns an error if a run that is started or resumed with ctx would escape the rules around it.
+func CheckCaller(ctx context.Context) error {
+	if sibling.Runtime.UnderRules(ctx) {
+		return durable.ErrUnderRules
+	}
+	return nil
+}
+
 // Begin returns the header of a new run.
 func (w *Worker) Begin(id, name string, input any) (*Header, error) {
 	tool, err := w.findFlow(name)
@@ -103,6 +111,9 @@ func (w *Worker) Begin(id, name string, input any) (*Header, error) {
 func (w *Worker) findFlow(name string) (runtime.Tool, error) {
 	if w.Program == nil {
 		return runtime.Tool{}, ErrNoProgram
+	}
+	if w.Program.Rules != nil {
+		return runtime.Tool{}, errors.New("a durable flow cannot run under rules")
 	}
 	return engine.FindFlow(w.Program, name)
 }
