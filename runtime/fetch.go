@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -68,7 +69,7 @@ func (r *ruling) evaluateBlock(block *table.FlowBlock, bound jsonv.Value) (jsonv
 	for i := range block.Nodes {
 		node := &block.Nodes[i]
 		value, err := r.evaluateNode(node)
-		if err != nil && node.OnError != nil && !errors.Is(err, errFetchWanted) && !errors.Is(err, errTooManyFetches) {
+		if err != nil && node.OnError != nil && isCatchable(err) {
 			value, err = r.evaluateBlock(node.OnError, jsonv.Text(err.Error()))
 		}
 		if err != nil {
@@ -85,6 +86,11 @@ func (r *ruling) evaluateBlock(block *table.FlowBlock, bound jsonv.Value) (jsonv
 		return check.Result(block.Type, []byte(result))
 	}
 	return result, nil
+}
+
+// isCatchable reports whether an error is one that `on error` is about.
+func isCatchable(err error) bool {
+	return !errors.Is(err, errFetchWanted) && !errors.Is(err, errTooManyFetches) && !errors.Is(err, lent.ErrNoAnswer)
 }
 
 func (r *ruling) evaluateNode(node *table.FlowNode) (value jsonv.Value, err error) {

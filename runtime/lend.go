@@ -31,6 +31,10 @@ func (lender) WithTrace(trace func(branch *table.Branch, holds bool)) Option {
 	return func(o *options) { o.trace = trace }
 }
 
+func (lender) Rehearse(asks func(table.BoundClause)) Option {
+	return func(o *options) { o.observeRules, o.rehearsal = true, asks }
+}
+
 func (lender) WrapApprover(wrap func(Approver) Approver) Option {
 	return func(o *options) {
 		if o.approver != nil {

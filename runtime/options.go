@@ -18,6 +18,7 @@ type options struct {
 	clock        func() time.Time
 	observers    []func(Event)
 	trace        func(*table.Branch, bool)
+	rehearsal    func(asking table.BoundClause)
 	refresh      func(*Walk)
 	suppressed   func(step string) bool
 	session      *Session

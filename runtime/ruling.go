@@ -218,6 +218,9 @@ func (r *ruling) pass(args jsonv.Value, visit func(table.BoundClause) error) err
 				r.noteRevealed(clause)
 				return err
 			}
+			if clause.Outermost == waived {
+				continue // a confirm, which may have failed only for lack of what the skipped clauses define
+			}
 			waived = clause.Outermost
 			if !slices.ContainsFunc(r.waived, func(e *RuleError) bool { return e.Rule == refusal.Rule && e.Clause == refusal.Clause }) {
 				r.waived = append(r.waived, refusal)
@@ -298,6 +301,9 @@ func (r *ruling) confirm(clause table.BoundClause) (err error) {
 	r.asks = r.asks || asks || err != nil // where rules are only observed, a call that cannot be judged goes on
 	if err != nil {
 		return unjudged(clause, err)
+	}
+	if rehearsal := r.call.walk.rehearsal; asks && rehearsal != nil {
+		rehearsal(clause)
 	}
 	if question != "" && !slices.Contains(r.questions, question) {
 		r.questions = append(r.questions, question)

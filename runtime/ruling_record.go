@@ -30,6 +30,9 @@ func (r *ruling) recordAttempt() {
 }
 
 func (r *ruling) logWaived(waived []*RuleError) {
+	if r.call.walk.rehearsal != nil {
+		return
+	}
 	for _, refusal := range waived {
 		log.Printf("dendron: observe mode let %s through, which rule %s refuses: %s", r.call.tool.Name(), refusal.Rule, refusal.Clause)
 	}

@@ -5,10 +5,15 @@ package lent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 )
 
 // Runtime is set by package runtime as a program starts.
 var Runtime any
+
+// ErrNoAnswer is for a Runner that cannot know what a fetch would have given. It is no failure of the tool, so
+// `on error` does not catch it.
+var ErrNoAnswer = errors.New("its answer is not known")
 
 // WatchAgents is set by package agent, for package flow. It makes the agent.Option with which a Runner reports the
 // events of its agents.

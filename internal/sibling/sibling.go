@@ -31,6 +31,9 @@ var Runtime = lent.Runtime.(interface {
 	WithSuppressed(suppressed func(step string) bool) runtime.Option
 	// WithTrace reports each branch as it is evaluated. Trace must not use the walk.
 	WithTrace(trace func(branch *table.Branch, holds bool)) runtime.Option
+	// Rehearse is ObserveRules for calls that are over, and logs nothing. Asks is told of each confirm of a rule that
+	// wants approval, perhaps several times for one call. It must not use the walk.
+	Rehearse(asks func(table.BoundClause)) runtime.Option
 	// WrapApprover replaces the approver that earlier options set, if any, with one that wraps it.
 	WrapApprover(wrap func(runtime.Approver) runtime.Approver) runtime.Option
 
