@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/lent"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -32,9 +33,9 @@ func (lender) Brief(t Tool, args any, opts ...Option) (lent.Brief, error) {
 			return lent.Brief{}, err
 		}
 		if use.User {
-			brief.User = paragraphs(brief.User, text)
+			brief.User = texts.Paragraphs(brief.User, text)
 		} else {
-			brief.System = paragraphs(brief.System, text)
+			brief.System = texts.Paragraphs(brief.System, text)
 		}
 	}
 	if agent.Uses {

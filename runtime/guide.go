@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/nearmiss"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/internal/schematext"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -48,9 +49,9 @@ type Reply struct {
 // Text returns the whole answer, to send as the tool's result.
 func (r Reply) Text() string {
 	if r.Err != nil {
-		return paragraphs(r.Err.Error(), r.Next.String())
+		return texts.Paragraphs(r.Err.Error(), r.Next.String())
 	}
-	return paragraphs(r.Result.Text, r.Next.String())
+	return texts.Paragraphs(r.Result.Text, r.Next.String())
 }
 
 // Answer is Do and then Next. Its error is that of Next, and is not for the model.
@@ -98,7 +99,7 @@ const maxFound = 25
 func (g Guide) findTools(ctx context.Context, program *Program, args jsonv.Value) string {
 	// Models send empty lists for what they mean to leave out, so those filter nothing.
 	q := Query{
-		Text: args.Field("query").Text(), Tags: texts(args.Field("tags")), Inputs: texts(args.Field("inputs")),
+		Text: args.Field("query").Text(), Tags: textsOf(args.Field("tags")), Inputs: textsOf(args.Field("inputs")),
 		Limit: int(min(max(args.Field("limit").Int(), 0), maxFound)),
 	}
 	var vector []float32
@@ -190,20 +191,17 @@ func (t *Tree) noSuchTool(name string) error {
 // writeSchema writes all that a model needs in order to call a tool.
 func (t *Tree) writeSchema(b *strings.Builder, tool Tool) {
 	b.WriteString(tool.Alias())
-	if description := tool.Description(); description != "" {
-		b.WriteString(": " + strings.ReplaceAll(description, "\n", "\n  "))
+	view := jsonv.Value(t.viewOf(tool.id, Schema))
+	if description := view.Field("description"); description != "" { // unlike the tool's own, it tells the rules
+		b.WriteString(": " + strings.ReplaceAll(description.Text(), "\n", "\n  "))
 	}
 	b.WriteString("\n  arguments: ")
-	schematext.Write(b, jsonv.Value(t.viewOf(tool.id, Schema)).Field("inputSchema"))
+	schematext.Write(b, view.Field("inputSchema"))
 }
 
-func listOf(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s, and %d more", strings.Join(names[:most], ", "), len(names)-most)
+func listOf(names []string, limit int) string {
+	if len(names) > limit {
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
 	}
 	return strings.Join(names, ", ")
-}
-
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }

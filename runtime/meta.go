@@ -121,7 +121,7 @@ func metaRefusal(name string, cause error) error {
 	return &CallError{Name: name, Outcome: Refused, Cause: cause, silent: true}
 }
 
-func texts(list jsonv.Value) (all []string) {
+func textsOf(list jsonv.Value) (all []string) {
 	if !list.IsNull() {
 		for item := range list.Items() {
 			all = append(all, item.Text())

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 // Next is what a model needs to hear before its next call. A part is empty if there is nothing new in it.
@@ -18,7 +19,7 @@ type Next struct {
 	Prompts string // the step's prompts, with a word that they replace the last step's
 }
 
-func (n Next) String() string { return paragraphs(n.Prompts, n.Offer) }
+func (n Next) String() string { return texts.Paragraphs(n.Prompts, n.Offer) }
 
 // In Proxy, a turn brings at most so many schemas, or bytes of them, and standing tools only if they are few.
 const (
@@ -37,7 +38,7 @@ func (g Guide) Next(callErr error) (Next, error) {
 	if err != nil {
 		return next, err
 	}
-	text := paragraphs(prompts.System, prompts.User)
+	text := texts.Paragraphs(prompts.System, prompts.User)
 	switch changed, first := g.Told.say(toldPrompts, text); {
 	case !changed:
 	case text == "":
@@ -90,11 +91,11 @@ func (g Guide) offer(refusal *CallError) string {
 // worthNaming returns the offered tools to name, and how many others there are. The walk is locked.
 func (g Guide) worthNaming(tree *Tree) (tools []Tool, unnamed int) {
 	w := g.Walk
-	most := maxNamed
+	limit := maxNamed
 	if g.Mode == Proxy {
-		most = fewStanding
+		limit = fewStanding
 	}
-	if tree.Name() == "" && len(tree.table.Tools) > most {
+	if tree.Name() == "" && len(tree.table.Tools) > limit {
 		return nil, len(tree.table.Tools) // spares a large catalog the loop
 	}
 	moving := 0
@@ -108,7 +109,7 @@ func (g Guide) worthNaming(tree *Tree) (tools []Tool, unnamed int) {
 			unnamed++
 		}
 	}
-	if standing := len(tools) + unnamed - moving; g.Mode == Proxy && standing > most && moving < len(tools) {
+	if standing := len(tools) + unnamed - moving; g.Mode == Proxy && standing > limit && moving < len(tools) {
 		return tools[:moving], standing
 	}
 	return tools, unnamed
@@ -160,8 +161,9 @@ func (g Guide) writeSchemas(b *strings.Builder, tree *Tree, tools []Tool) {
 	}
 }
 
-// Told is what a conversation has heard from its Guide. It holds checksums, not texts. Its zero value is ready,
-// it is safe for several goroutines, and it marshals as JSON, to be saved with the conversation.
+// Told records what a Guide has said in one conversation, so that it does not say it again. It holds checksums, not
+// texts. Its zero value is ready, and it is safe for several goroutines. It marshals as JSON, to be saved with the
+// conversation.
 type Told struct {
 	mu   sync.Mutex
 	sums map[string]uint32 // by the name of a tool, or one of the keys below

@@ -2,6 +2,21 @@
 //
 // A Program holds the tools and trees of one package, and is safe for any number of goroutines. A Walk is one
 // conversation's position in a tree: it says which tools are offered, and checks, runs and routes each call.
+// A Session holds the history that rules go by, for walks that have to share it.
+//
+// # How a call goes
+//
+// The program is only tables, which the compiler has filled in. A call takes the same way through them whoever makes it:
+//
+//  1. It waits for the walk, which runs one call at a time. A repeated call id gets its recorded answer (admit.go).
+//  2. The gate finds the step that offers its tool, fills in the pinned arguments and checks them all (guards.go).
+//  3. Rules judge it, and may fetch what they need to (ruling.go). Then the step's own guards do.
+//  4. If it needs approval, a person is asked with nothing locked, and steps 2 and 3 are taken again.
+//  5. It is counted as attempted, and runs (run.go).
+//  6. Its result is checked and screened, the step's branches are evaluated, and the walk moves (pending.go).
+//
+// A call that is refused changes nothing. Where the walk can move is decided by package internal/gate, which the
+// compiler's proofs use too.
 package runtime
 
 import (

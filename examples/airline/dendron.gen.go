@@ -15,7 +15,7 @@ type Handlers interface {
 	Authenticate(ctx context.Context, in AuthenticateInput) (AuthenticateResult, error)
 	// Searches flights between two airports on a day.
 	SearchFlights(ctx context.Context, in SearchFlightsInput) (string, error)
-	// Reads one of the customer's bookings. Changes apply to the booking that was read last.
+	// Reads one of the customer's bookings.
 	GetBooking(ctx context.Context, in GetBookingInput) (Booking, error)
 	// Moves a booking to another flight.
 	ChangeFlight(ctx context.Context, in ChangeFlightInput) (string, error)
@@ -23,7 +23,7 @@ type Handlers interface {
 	SetBags(ctx context.Context, in SetBagsInput) (string, error)
 	// Cancels a booking and refunds it.
 	Cancel(ctx context.Context, in CancelInput) (string, error)
-	// Sends a voucher to make up for a delay.
+	// Sends a voucher to make up for a booking's delay.
 	SendVoucher(ctx context.Context, in SendVoucherInput) (string, error)
 	// Hands the conversation to a person.
 	Transfer(ctx context.Context, in TransferInput) (string, error)

@@ -40,7 +40,6 @@ func callSearchFlights(ctx context.Context, handlers any, args table.Decoder) (a
 }
 
 var getBookingArgs = table.Type{Kind: table.Record, Fields: []table.Field{
-	{Name: "customer", Type: &table.StringType},
 	{Name: "code", Type: &table.StringType},
 }}
 
@@ -83,7 +82,7 @@ func callCancel(ctx context.Context, handlers any, args table.Decoder) (any, err
 }
 
 var sendVoucherArgs = table.Type{Kind: table.Record, Fields: []table.Field{
-	{Name: "customer", Type: &table.StringType},
+	{Name: "code", Type: &table.StringType},
 	{Name: "amount", Type: &table.Type{Kind: table.Int, Limits: &table.Limits{Min: "1"}}},
 }}
 
@@ -128,7 +127,115 @@ var deskTree = table.Tree{
 	Params:      &table.Type{Kind: table.Record},
 	Tools:       []int32{toolAuthenticate, toolSearchFlights, toolGetBooking, toolChangeFlight, toolSetBags, toolCancel, toolSendVoucher, toolTransfer},
 	Nodes: []table.Node{
-		{Kind: table.Block, Always: []int32{deskAtSearchFlights, deskAtTransfer}, Branches: []table.Branch{
+		{Kind: table.Block, Rules: &table.Rules{List: []table.Rule{
+			{Name: "get_booking", Tools: table.NameSet{"get_booking"}, Clauses: []table.Clause{
+				{Kind: table.ClauseEnsure, Source: "ensure out.customer == authenticate?.customer", Expr: &table.Expr{
+					Source: "out.customer == authenticate?.customer",
+					Holds: func(s *table.Scope) bool {
+						return eval.Equal(s.Out.Field("customer"), s.Var("latest authenticate").Field("customer"))
+					},
+				}, Reason: "That booking is not this customer's.", Serial: true},
+				{Kind: table.ClauseHide, Source: "hide out.card", Paths: [][]string{
+					{"card"},
+				}},
+			}},
+			{Name: "#changes | send_voucher", Tools: table.NameSet{"cancel", "change_flight", "send_voucher", "set_bags"}, Clauses: []table.Clause{
+				{Kind: table.ClauseUntilSucceeded, Source: "until succeeded cancel per code", Of: table.NameSet{"cancel"}, Key: "code", Reason: "That booking has been cancelled.", Serial: true},
+				{Kind: table.ClauseFetch, Source: "fetch booking = get_booking(code: args.code)", Var: "booking", Fetch: &table.FlowBlock{
+					Nodes: []table.FlowNode{
+						{Name: "get_booking", Unnamed: true, Kind: table.FlowCall, Tool: toolGetBooking, Args: []table.Pin{
+							{Name: "code", Value: &table.Expr{
+								Source: "args.code",
+								Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+							}},
+						}, Repeatable: true},
+					},
+				}, Serial: true},
+				{Kind: table.ClauseRequire, Source: "require booking.customer == authenticate?.customer", Expr: &table.Expr{
+					Source: "booking.customer == authenticate?.customer",
+					Holds: func(s *table.Scope) bool {
+						return eval.Equal(s.Var("booking").Field("customer"), s.Var("latest authenticate").Field("customer"))
+					},
+				}, Reason: "That booking is not this customer's.", Serial: true},
+				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "#changes", Tools: table.NameSet{"cancel", "change_flight", "set_bags"}, Clauses: []table.Clause{
+					{Kind: table.ClauseRequire, Source: "require !booking.flown", Expr: &table.Expr{
+						Source: "!booking.flown",
+						Holds:  func(s *table.Scope) bool { return !s.Var("booking").Field("flown").Bool() },
+					}, Template: &table.Expr{
+						Source: "Booking {{ booking.code }} has already been flown.",
+						Value: func(s *table.Scope) jsonv.Value {
+							var w eval.Work
+							return jsonv.Text(w.Concat("Booking ", s.Var("booking").Field("code").Text(), " has already been flown."))
+						},
+					}, Reveals: table.NameSet{"get_booking"}},
+				}}},
+				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "change_flight", Tools: table.NameSet{"change_flight"}, Clauses: []table.Clause{
+					{Kind: table.ClauseRequire, Source: `require booking.cabin != "basic"`, Expr: &table.Expr{
+						Source: `booking.cabin != "basic"`,
+						Holds:  func(s *table.Scope) bool { return s.Var("booking").Field("cabin").Text() != "basic" },
+					}, Reason: "Basic fares cannot be changed."},
+					{Kind: table.ClauseConfirm, Source: "confirm", Template: &table.Expr{
+						Source: "Move booking {{ booking.code }} to flight {{ args.flight }}?",
+						Value: func(s *table.Scope) jsonv.Value {
+							var w eval.Work
+							return jsonv.Text(w.Concat(
+								"Move booking ",
+								s.Var("booking").Field("code").Text(),
+								" to flight ",
+								s.Args.Field("flight").Text(),
+								"?",
+							))
+						},
+					}},
+				}}},
+				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "set_bags", Tools: table.NameSet{"set_bags"}, Clauses: []table.Clause{
+					{Kind: table.ClauseRequire, Source: "require args.bags > booking.bags", Expr: &table.Expr{
+						Source: "args.bags > booking.bags",
+						Holds:  func(s *table.Scope) bool { return s.Args.Field("bags").Int() > s.Var("booking").Field("bags").Int() },
+					}, Template: &table.Expr{
+						Source: "It has {{ booking.bags }} already, and bags are not taken off.",
+						Value: func(s *table.Scope) jsonv.Value {
+							var w eval.Work
+							return jsonv.Text(w.Concat("It has ", s.Var("booking").Field("bags").Plain(), " already, and bags are not taken off."))
+						},
+					}, Reveals: table.NameSet{"get_booking"}},
+				}}},
+				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "cancel", Tools: table.NameSet{"cancel"}, Clauses: []table.Clause{
+					{Source: "needs get_booking since #changes per code", Of: table.NameSet{"get_booking"}, Since: table.NameSet{"cancel", "change_flight", "set_bags"}, Key: "code", Reason: "it needs get_booking since #changes for the same code"},
+					{Kind: table.ClauseRequire, Source: "require refundable(booking)", Expr: &table.Expr{
+						Source: "refundable(booking)",
+						Holds: func(s *table.Scope) bool {
+							booking := eval.Only(s.Var("booking"), `[{"fields":{"bags":-1,"booked_at":-1,"cabin":-1,"card":-1,"code":-1,"customer":-1,"delayed":-1,"flown":-1,"insured":-1}}]`)
+							return booking.Field("cabin").Text() == "business" || booking.Field("insured").Bool() || eval.Elapsed(s.Now().UTC(), eval.Date(booking.Field("booked_at").Text())) < 24*time.Hour
+						},
+					}, Reason: "Only business fares, insured bookings and those made in the last 24 hours can be cancelled."},
+				}}},
+				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "send_voucher", Tools: table.NameSet{"send_voucher"}, Clauses: []table.Clause{
+					{Kind: table.ClauseLimit, Source: "limit 1 per code", Of: table.NameSet{"send_voucher"}, Key: "code", Limit: 1, Reason: "its limit of 1 is spent for the same code"},
+					{Kind: table.ClauseRequire, Source: "require booking.delayed", Expr: &table.Expr{
+						Source: "booking.delayed",
+						Holds:  func(s *table.Scope) bool { return s.Var("booking").Field("delayed").Bool() },
+					}, Reason: "A voucher is only for a delayed flight."},
+					{Kind: table.ClauseLet, Source: "let left = 100 - sum(calls(send_voucher), .args.amount)", Expr: &table.Expr{
+						Source: "100 - sum(calls(send_voucher), .args.amount)",
+						Value: func(s *table.Scope) jsonv.Value {
+							var w eval.Work
+							return jsonv.Int(eval.Sub(100, eval.Sum(w.Map(eval.Or(s.Var("calls send_voucher"), "[]"), func(item jsonv.Value) jsonv.Value { return item.Field("args").Field("amount") }))))
+						},
+					}, Var: "left", Serial: true},
+					{Kind: table.ClauseRequire, Source: "require args.amount <= left", Expr: &table.Expr{
+						Source: "args.amount <= left",
+						Holds:  func(s *table.Scope) bool { return s.Args.Field("amount").Int() <= s.Var("left").Int() },
+					}, Template: &table.Expr{
+						Source: "Vouchers come to at most 100, and {{ left }} is left.",
+						Value: func(s *table.Scope) jsonv.Value {
+							var w eval.Work
+							return jsonv.Text(w.Concat("Vouchers come to at most 100, and ", s.Var("left").Plain(), " is left."))
+						},
+					}},
+				}}},
+			}},
+		}}, Always: []int32{deskAtSearchFlights, deskAtTransfer}, Branches: []table.Branch{
 			{Targets: []int32{deskAtDone2}},
 			{Targets: []int32{deskAtAuthenticate}},
 		}},
@@ -138,7 +245,7 @@ var deskTree = table.Tree{
 		}},
 		{Kind: table.Done, Name: "done for good", Parent: deskAtTransfer, Scope: -1},
 		{Kind: table.Done, Name: "done"},
-		{Name: "authenticate", Tool: toolAuthenticate, Limit: 3, Keep: table.KeepOut, Binds: true, Sets: []int32{2}, Clears: []int32{2}, Branches: []table.Branch{
+		{Name: "authenticate", Tool: toolAuthenticate, Limit: 3, Sets: []int32{0}, Clears: []int32{0}, Branches: []table.Branch{
 			{Label: "known", When: &table.Expr{
 				Source: "out.customer != nil",
 				Holds:  func(s *table.Scope) bool { return !s.Out.Field("customer").IsNull() },
@@ -147,88 +254,17 @@ var deskTree = table.Tree{
 		}},
 		{Kind: table.Block, Key: "block", Parent: deskAtAuthenticate, Prompts: []table.PromptUse{
 			{Text: &table.Expr{
-				Source: "The customer is authenticated. Read a booking before you change it.",
-				Value: func(s *table.Scope) jsonv.Value {
-					return `"The customer is authenticated. Read a booking before you change it."`
-				},
+				Source: "The customer is authenticated.",
+				Value:  func(s *table.Scope) jsonv.Value { return `"The customer is authenticated."` },
 			}},
 		}, Always: []int32{deskAtGetBooking, deskAtChangeFlight, deskAtSetBags, deskAtCancel, deskAtSendVoucher}, Branches: []table.Branch{
 			{Targets: []int32{deskAtDone3}},
 		}},
-		{Name: "get_booking", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolGetBooking, Standing: true, Pins: []table.Pin{
-			{Name: "customer", Value: &table.Expr{
-				Source: "out.customer",
-				Value:  func(s *table.Scope) jsonv.Value { return s.Var("authenticate").Field("customer") },
-			}, Public: true},
-		}, Keep: table.KeepOut, Replaces: []table.PinRef{{Lead: deskAtChangeFlight, Name: "code"}, {Lead: deskAtSetBags, Name: "code"}, {Lead: deskAtCancel, Name: "code"}}, Sets: []int32{0, 1}, Clears: []int32{0}, Branches: []table.Branch{
-			{Label: "open", When: &table.Expr{
-				Source: "!out.flown",
-				Holds:  func(s *table.Scope) bool { return !s.Out.Field("flown").Bool() },
-			}},
-		}},
-		{Name: "change_flight", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolChangeFlight, Standing: true, Pins: []table.Pin{
-			{Name: "code", Value: &table.Expr{
-				Source: "get_booking.code",
-				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_booking").Field("code") },
-			}, Public: true, Lead: deskAtChangeFlight},
-		}, Needs: []table.Need{
-			{Source: "get_booking.open since #changes", Facts: []int32{0}},
-		}, Requires: []table.Require{
-			{When: &table.Expr{
-				Source: `get_booking.cabin != "basic"`,
-				Holds:  func(s *table.Scope) bool { return s.Var("get_booking").Field("cabin").Text() != "basic" },
-			}, Reason: "Basic fares cannot be changed."},
-		}, Clears: []int32{0}},
-		{Name: "set_bags", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolSetBags, Standing: true, Pins: []table.Pin{
-			{Name: "code", Value: &table.Expr{
-				Source: "get_booking.code",
-				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_booking").Field("code") },
-			}, Public: true, Lead: deskAtSetBags},
-		}, Needs: []table.Need{
-			{Source: "get_booking.open since #changes", Facts: []int32{0}},
-		}, Requires: []table.Require{
-			{When: &table.Expr{
-				Source: "args.bags > get_booking.bags",
-				Holds: func(s *table.Scope) bool {
-					return s.Args.Field("bags").Int() > s.Var("get_booking").Field("bags").Int()
-				},
-			}, Reason: "Bags can be added, but not taken off."},
-		}, Clears: []int32{0}},
-		{Name: "cancel", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolCancel, Standing: true, Pins: []table.Pin{
-			{Name: "code", Value: &table.Expr{
-				Source: "get_booking.code",
-				Value:  func(s *table.Scope) jsonv.Value { return s.Var("get_booking").Field("code") },
-			}, Public: true, Lead: deskAtCancel},
-		}, Needs: []table.Need{
-			{Source: "get_booking.open since #changes", Facts: []int32{0}},
-		}, Requires: []table.Require{
-			{When: &table.Expr{
-				Source: "get_booking.cabin == \"business\" || get_booking.insured ||\n          now() - date(get_booking.booked_at) < duration(\"24h\")",
-				Holds: func(s *table.Scope) bool {
-					return s.Var("get_booking").Field("cabin").Text() == "business" || s.Var("get_booking").Field("insured").Bool() || eval.Elapsed(s.Now().UTC(), eval.Date(s.Var("get_booking").Field("booked_at").Text())) < 24*time.Hour
-				},
-			}, Reason: "Only business fares, insured bookings and those made in the last 24 hours can be cancelled."},
-		}, Clears: []int32{0}},
-		{Name: "send_voucher", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolSendVoucher, Standing: true, Pins: []table.Pin{
-			{Name: "customer", Value: &table.Expr{
-				Source: "out.customer",
-				Value:  func(s *table.Scope) jsonv.Value { return s.Var("authenticate").Field("customer") },
-			}, Public: true},
-		}, Needs: []table.Need{
-			{Source: "get_booking", Facts: []int32{1}},
-		}, Requires: []table.Require{
-			{When: &table.Expr{
-				Source: "get_booking.delayed",
-				Holds:  func(s *table.Scope) bool { return s.Var("get_booking").Field("delayed").Bool() },
-			}, Reason: "A voucher is only for a delayed flight."},
-			{When: &table.Expr{
-				Source: "sum(calls(send_voucher), #.args.amount) + args.amount <= 100",
-				Holds: func(s *table.Scope) bool {
-					var w eval.Work
-					return eval.Add(eval.Sum(w.Map(eval.Or(s.Var("send_voucher.calls"), "[]"), func(item jsonv.Value) jsonv.Value { return item.Field("args").Field("amount") })), s.Args.Field("amount").Int()) <= 100
-				},
-			}, Reason: "Vouchers come to at most 100 in one conversation."},
-		}, Keep: table.KeepCalls},
+		{Name: "get_booking", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolGetBooking, Standing: true, Sets: []int32{1}},
+		{Name: "change_flight", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolChangeFlight, Standing: true, Clears: []int32{1}},
+		{Name: "set_bags", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolSetBags, Standing: true, Clears: []int32{1}},
+		{Name: "cancel", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolCancel, Standing: true, Clears: []int32{1}},
+		{Name: "send_voucher", Parent: deskAtBlock, Scope: deskAtBlock, Tool: toolSendVoucher, Standing: true},
 		{Kind: table.Done, Name: "done", Parent: deskAtBlock, Scope: deskAtBlock},
 		{Kind: table.Block, Key: "block 2", Parent: deskAtAuthenticate, Branches: []table.Branch{
 			{Targets: []int32{deskAtAuthenticate}},
@@ -237,13 +273,12 @@ var deskTree = table.Tree{
 		{Kind: table.Done, Name: "done", Parent: deskAtBlock2},
 	},
 	Facts: []table.Fact{
-		{Label: "open"},
-		{},
 		{Label: "known"},
+		{},
 	},
 	Assertions: []table.Assertion{
-		{Source: "get_booking | #changes | send_voucher after authenticate.known", Nodes: []int32{deskAtGetBooking, deskAtChangeFlight, deskAtSetBags, deskAtCancel, deskAtSendVoucher}, Need: table.Need{Source: "authenticate.known", Facts: []int32{2}}},
-		{Source: "#changes after get_booking.open since #changes", Nodes: []int32{deskAtChangeFlight, deskAtSetBags, deskAtCancel}, Need: table.Need{Source: "get_booking.open since #changes", Facts: []int32{0}}},
+		{Source: "get_booking | #changes | send_voucher after authenticate.known", Nodes: []int32{deskAtGetBooking, deskAtChangeFlight, deskAtSetBags, deskAtCancel, deskAtSendVoucher}, Need: table.Need{Source: "authenticate.known", Facts: []int32{0}}},
+		{Source: "cancel after get_booking since #changes per code", Need: table.Need{Source: "get_booking since #changes", Facts: []int32{1}}},
 	},
 }
 
@@ -261,20 +296,47 @@ const (
 
 var program = table.Program{
 	Package:     "airline",
-	Fingerprint: "fb293e1b96e68b81",
+	Fingerprint: "a6e6507b0d7751a8",
 	Tools: []table.Tool{
-		{Name: "authenticate", Description: "Checks the code that was sent to the customer's phone.", Params: &authenticateArgs, Result: &authenticateReturns, Handler: callAuthenticate},
+		{Name: "authenticate", Description: "Checks the code that was sent to the customer's phone.", Params: &authenticateArgs, Result: &authenticateReturns, Keep: table.KeepOut, Handler: callAuthenticate},
 		{Name: "search_flights", Description: "Searches flights between two airports on a day.", Params: &searchFlightsArgs, ReadOnly: true, Handler: callSearchFlights},
-		{Name: "get_booking", Description: "Reads one of the customer's bookings. Changes apply to the booking that was read last.", Params: &getBookingArgs, Result: &bookingType, ReadOnly: true, Handler: callGetBooking},
-		{Name: "change_flight", Description: "Moves a booking to another flight.", Tags: []string{"changes"}, Params: &changeFlightArgs, Confirm: table.Confirm{Needed: true}, Handler: callChangeFlight},
-		{Name: "set_bags", Description: "Sets the number of checked bags on a booking.", Tags: []string{"changes"}, Params: &setBagsArgs, Idempotent: true, Handler: callSetBags},
-		{Name: "cancel", Description: "Cancels a booking and refunds it.", Tags: []string{"changes"}, Params: &cancelArgs, Destructive: true, Confirm: table.Confirm{Needed: true}, Handler: callCancel},
-		{Name: "send_voucher", Description: "Sends a voucher to make up for a delay.", Params: &sendVoucherArgs, Handler: callSendVoucher},
+		{Name: "get_booking", Description: "Reads one of the customer's bookings.", Params: &getBookingArgs, Result: &bookingType, ReadOnly: true, Keys: []table.Key{
+			{Name: "code", Value: &table.Expr{
+				Source: `args["code"]`,
+				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+			}},
+		}, Handler: callGetBooking},
+		{Name: "change_flight", Description: "Moves a booking to another flight.", Tags: []string{"changes"}, Params: &changeFlightArgs, Keys: []table.Key{
+			{Name: "code", Value: &table.Expr{
+				Source: `args["code"]`,
+				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+			}, Declared: true},
+		}, Handler: callChangeFlight},
+		{Name: "set_bags", Description: "Sets the number of checked bags on a booking.", Tags: []string{"changes"}, Params: &setBagsArgs, Idempotent: true, Keys: []table.Key{
+			{Name: "code", Value: &table.Expr{
+				Source: `args["code"]`,
+				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+			}},
+		}, Handler: callSetBags},
+		{Name: "cancel", Description: "Cancels a booking and refunds it.", Tags: []string{"changes"}, Params: &cancelArgs, Destructive: true, Confirm: table.Confirm{Needed: true}, Keys: []table.Key{
+			{Name: "code", Value: &table.Expr{
+				Source: `args["code"]`,
+				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+			}, Declared: true},
+		}, Handler: callCancel},
+		{Name: "send_voucher", Description: "Sends a voucher to make up for a booking's delay.", Params: &sendVoucherArgs, Keys: []table.Key{
+			{Name: "code", Value: &table.Expr{
+				Source: `args["code"]`,
+				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+			}},
+		}, Keep: table.KeepCalls, Handler: callSendVoucher},
 		{Name: "transfer", Description: "Hands the conversation to a person.", Params: &transferArgs, Handler: callTransfer},
 	},
 	Trees: []*table.Tree{
 		&deskTree,
 	},
+	Rules:    &table.Rules{},
+	Fetched:  []int32{toolGetBooking},
 	Sections: &sections,
 }
 
@@ -294,12 +356,14 @@ var cabinType = table.Type{Kind: table.Enum, Name: "Cabin", Values: []jsonv.Valu
 
 var bookingType = table.Type{Kind: table.Record, Name: "Booking", Fields: []table.Field{
 	{Name: "code", Type: &table.StringType},
+	{Name: "customer", Type: &table.StringType},
 	{Name: "cabin", Type: &cabinType},
 	{Name: "booked_at", Type: &table.Type{Kind: table.String, Limits: &table.Limits{Format: "date-time"}}},
 	{Name: "insured", Type: &table.BoolType},
 	{Name: "flown", Type: &table.BoolType},
 	{Name: "bags", Type: &table.IntType},
 	{Name: "delayed", Type: &table.BoolType},
+	{Name: "card", Type: &table.StringType, Optional: true},
 }}
 
 //go:embed airline.dendron
@@ -307,12 +371,12 @@ var sourceFiles embed.FS
 
 // Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
 var Sources = table.SourceFolder{
-	Digest:   "06d7cd0b0aaff36a",
+	Digest:   "6a6b393737bd80b4",
 	Embedded: &sourceFiles,
 }
 
 // TypesDigest changes with this package's types. Generated packages that import it check that they still fit.
-const TypesDigest = 0x08e58854496a91d5
+const TypesDigest = 0x42467aef449d875c
 
 // One of these overflows if this code does not fit what it is built with.
 const (

@@ -12,13 +12,15 @@ const (
 )
 
 type Booking struct {
-	Code     string `json:"code"`
-	Cabin    Cabin  `json:"cabin"`
-	BookedAt string `json:"booked_at"`
-	Insured  bool   `json:"insured"`
-	Flown    bool   `json:"flown"`
-	Bags     int64  `json:"bags"`
-	Delayed  bool   `json:"delayed"`
+	Code     string  `json:"code"`
+	Customer string  `json:"customer"`
+	Cabin    Cabin   `json:"cabin"`
+	BookedAt string  `json:"booked_at"`
+	Insured  bool    `json:"insured"`
+	Flown    bool    `json:"flown"`
+	Bags     int64   `json:"bags"`
+	Delayed  bool    `json:"delayed"`
+	Card     *string `json:"card,omitzero"`
 }
 
 // AuthenticateInput holds the arguments of authenticate.
@@ -41,8 +43,7 @@ type SearchFlightsInput struct {
 
 // GetBookingInput holds the arguments of get_booking.
 type GetBookingInput struct {
-	Customer string `json:"customer"`
-	Code     string `json:"code"`
+	Code string `json:"code"`
 }
 
 // ChangeFlightInput holds the arguments of change_flight.
@@ -64,8 +65,8 @@ type CancelInput struct {
 
 // SendVoucherInput holds the arguments of send_voucher.
 type SendVoucherInput struct {
-	Customer string `json:"customer"`
-	Amount   int64  `json:"amount"`
+	Code   string `json:"code"`
+	Amount int64  `json:"amount"`
 }
 
 // TransferInput holds the arguments of transfer.

@@ -1,4 +1,5 @@
-// Package airline is an airline desk, which authenticates a customer and then takes requests in any order, each under policy.
+// Package airline is an airline desk. A tree authenticates the customer, and rules then judge each request by the
+// booking that it names.
 // All of its Go is generated from airline.dendron.
 package airline
 

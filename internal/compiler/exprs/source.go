@@ -94,6 +94,10 @@ func (c *checker) syntaxError(err *file.Error) {
 		}
 	case `unrecognized character: U+201C '“'`:
 		d.Helpf(`write strings in straight double quotes: "text"`)
+	case `unexpected "per"`:
+		d.Helpf("per goes only with needs, until, limit and assert")
+	case `unexpected "else"`:
+		d.Helpf(`a reason is a string, as in: else "Only pending orders can be cancelled."`)
 	case `unexpected "&"`:
 		d.Helpf("write && for \"and\"")
 	case `unexpected "#"`, `unexpected "."`:

@@ -89,5 +89,6 @@ type Prompt struct {
 // Shown is a tool as one tree, or the whole catalog, shows it to a model.
 type Shown struct {
 	Tool   *Tool
-	Params *Type // the tool's, less the arguments that every step pins, and with those that some pin optional
+	Rules  string // what it is told of the tool's rules, after the description
+	Params *Type  // the tool's, less the arguments that every step pins, and with those that some pin optional
 }

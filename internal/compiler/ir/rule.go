@@ -32,11 +32,12 @@ type Clause struct {
 	Paths  [][]string
 	Rule   *Rule
 
-	Reason   string
-	Template *Expr
-	Reveals  []*Tool
-	Early    bool
-	Serial   bool
+	Reason    string
+	OwnReason bool // Reason is in the author's words
+	Template  *Expr
+	Reveals   []*Tool
+	Early     bool
+	Serial    bool
 }
 
 // Calls names earlier calls: all those of some tools, and those of some steps.

@@ -203,12 +203,13 @@ func (b *body) addReason(clause *ir.Clause, item *grammar.Item) {
 		clause.Reveals = b.fetchedFor(clause.Template)
 		if text := clause.Template.Tree; text != nil && text.Op == ir.OpConst {
 			clause.Reason, clause.Template = cmp.Or(text.JSON().Text(), clause.Reason), nil
+			clause.OwnReason = true
 		}
 	case strings.Contains(item.Doc, "{{") && b.step == nil:
 		b.diags.Errorf(diag.PlainReason, item.Span, "a /// reason is plain text, so the model would see its {{ }} as they are").
 			Helpf("write it after the clause: else %q", item.Doc)
 	case item.Doc != "":
-		clause.Reason = item.Doc
+		clause.Reason, clause.OwnReason = item.Doc, true
 	}
 }
 

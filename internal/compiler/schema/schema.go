@@ -13,6 +13,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -35,11 +36,11 @@ func Definitions(section table.Section, tools []ir.Shown) []string {
 	} else if section != table.Signatures {
 		define = (&request{section: section, provider: providerOf(section)}).define
 	}
-	texts := make([]string, len(tools))
+	defined := make([]string, len(tools))
 	for i, tool := range tools {
-		texts[i] = define(tool)
+		defined[i] = define(tool)
 	}
-	return texts
+	return defined
 }
 
 type request struct {
@@ -53,7 +54,7 @@ type request struct {
 
 func (r *request) define(shownTool ir.Shown) string {
 	tool, out := shownTool.Tool, &r.out
-	description, overflow := split(tool.Doc, r.maxDescription)
+	description, overflow := split(texts.Paragraphs(tool.Doc, shownTool.Rules), r.maxDescription)
 	strict := r.parameters(shownTool.Params, overflow)
 
 	*out = (*out)[:0]

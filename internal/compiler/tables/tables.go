@@ -2,6 +2,8 @@
 package tables
 
 import (
+	"sync"
+
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
@@ -26,6 +28,9 @@ type Tables struct {
 	prompts map[*ir.Prompt]*table.Prompt
 
 	pinnedParams map[*ir.Tree]map[string]bool
+
+	toldMu sync.Mutex                         // sections are built on first use, from any goroutine
+	toldBy map[*ir.Rule]map[*ir.Tool][]string // by the first of a list of rules
 }
 
 // Build makes a package's tables. It leaves Program.Sections to Attach.
@@ -39,6 +44,7 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 		prompts: map[*ir.Prompt]*table.Prompt{},
 
 		pinnedParams: map[*ir.Tree]map[string]bool{},
+		toldBy:       map[*ir.Rule]map[*ir.Tool][]string{},
 	}
 	for _, tool := range pkg.Tools {
 		t.toolID(tool)
