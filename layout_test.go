@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -132,6 +133,29 @@ func TestEachHeavyLibraryHasItsOwnModule(t *testing.T) {
 		// The exceptions need several, or gather them on purpose.
 		if len(direct) > 1 && !matches([]string{"runtime/model/all", "runtime/flow/...", "cmd/dendron"}, dir) {
 			t.Errorf("%s requires %v, so users of one get them all", dir, direct)
+		}
+	}
+}
+
+// The architecture page has a table whose rows give a folder, and then the packages below it.
+func TestTheArchitecturePageMatchesTheFolders(t *testing.T) {
+	page, err := os.ReadFile("docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	imports, named := readImports(t), map[string]bool{}
+	for _, row := range regexp.MustCompile("(?m)^\\| `(.+?)` \\|(.*)").FindAllStringSubmatch(string(page), -1) {
+		for _, name := range regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(row[2], -1) {
+			pkg := path.Join(row[1], name[1])
+			named[pkg] = true
+			if _, exists := imports[pkg]; !exists {
+				t.Errorf("the page names %s, which is no package", pkg)
+			}
+		}
+	}
+	for pkg := range imports {
+		if !named[pkg] && !matches(layers[0], pkg) && !matches([]string{"examples/..."}, pkg) {
+			t.Errorf("the page leaves out %s", pkg)
 		}
 	}
 }
