@@ -78,7 +78,7 @@ func (w *Walk) admit(ctx context.Context, request Request, willRun bool) (*Pendi
 	}
 	if err != nil {
 		if callErr, ok := err.(*CallError); ok { //nolint:errorlint // a wrapped one is a repeat, and was observed before
-			p.observe(request.Name, callErr.Outcome, Result{}, err)
+			p.observe(request.Name, callErr.Outcome, Result{}, "", err)
 		}
 		return nil, err
 	}

@@ -208,6 +208,7 @@ func (r *ruling) fetchWanted() {
 		for _, observe := range r.call.walk.observers {
 			observe(event)
 		}
+		r.call.tellWitness(event, answer.call.sent, answer.out)
 	}
 }
 

@@ -80,7 +80,7 @@ func (p *Pending) Fail(cause error) error {
 func (p *Pending) end(result Result, out jsonv.Value, cause error) (Result, error) {
 	outcome, err := p.walk.finish(p, &result, out, cause)
 	if err != errEnded { //nolint:errorlint // never wrapped
-		p.observe("", outcome, result, err)
+		p.observe("", outcome, result, out, err)
 	}
 	return result, err
 }
@@ -211,11 +211,11 @@ func (w *Walk) follow(step int32, call endedCall) error {
 }
 
 // observe tells the hooks and the observers how a call ended.
-func (p *Pending) observe(name string, outcome Outcome, result Result, err error) {
+func (p *Pending) observe(name string, outcome Outcome, result Result, out jsonv.Value, err error) {
 	if p.hooks != nil && p.hooks.After != nil {
 		p.hooks.After(p.admitted, p.approval(), result, err)
 	}
-	if len(p.walk.observers) == 0 {
+	if len(p.walk.observers) == 0 && p.ruling == nil {
 		return
 	}
 	event := Event{ID: p.id, Name: name, Suggested: p.suggested, Outcome: outcome, Labels: result.Labels, Err: err}
@@ -230,5 +230,8 @@ func (p *Pending) observe(name string, outcome Outcome, result Result, err error
 	}
 	for _, observe := range p.walk.observers {
 		observe(event)
+	}
+	if p.ruling != nil {
+		p.tellWitness(event, p.sent, out)
 	}
 }

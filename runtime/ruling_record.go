@@ -63,6 +63,11 @@ func (r *ruling) recordEnd(outcome Outcome, out jsonv.Value, labels []string) {
 				calls.keep(p.tool.row().Keep, p.args, out)
 			}
 		})
+		if outcome == Unknown && !p.watched.Load() { // the record of the calls within it went with their process
+			for inner := range p.tool.within {
+				h.reveal(inner.Name())
+			}
+		}
 	}
 	r.unlock()
 	p.giveUpTurns()

@@ -40,6 +40,14 @@ var Runtime = lent.Runtime.(interface {
 	// Upgrade moves a walk, between calls, to a later version of its program. If it fails, the walk is unchanged.
 	// Prove shows that the assertions hold from where the walk stands. With nil, the gate checks them at every turn.
 	Upgrade(w *runtime.Walk, next *runtime.Program, prove func(*gate.State) error) error
+	// MayStartOver reports whether a walk has moved, may finish, and has a tree that holds nothing against it.
+	MayStartOver(w *runtime.Walk) bool
+	// StartOver takes such a walk back to its start, if first is open there and not where it stands. It reports
+	// whether it did. The walk keeps all that a session would.
+	StartOver(w *runtime.Walk, first runtime.Tool) bool
+	// WithWitness returns a context that reports each call under rules as it ends, and each fetch, however deep.
+	// Within names the agent or flow that made the call, if any. Out is the result before ensure and hide.
+	WithWitness(ctx context.Context, tell func(event runtime.Event, within string, args, out jsonv.Value)) context.Context
 	// Unsettle bars tools as an unknown outcome of a call within p does. It is for replaying a call from a record.
 	Unsettle(p *runtime.Pending, names ...string)
 	// Suspend lets go of what a running call holds in its sessions. It is for a caller that has saved the walk, and

@@ -32,6 +32,10 @@ const (
 	Call     Kind = "call"     // a call ended, or was refused
 	Search   Kind = "search"   // find_tools, describe_tool or read_result was called
 	Approval Kind = "approval" // a person was asked, or answered
+	Fetch    Kind = "fetch"    // the gate called a tool itself, to judge the call that is logged next
+	Inner    Kind = "inner"    // under rules, a call by an agent or a flow ended, or was refused
+
+	StartOver Kind = "start_over" // a session's walk went back to its start, and kept what package rules go by
 )
 
 // Record is one line of the log.
@@ -39,7 +43,8 @@ type Record struct {
 	Version int       `json:"v"`
 	Time    time.Time `json:"time"`
 	Kind    Kind      `json:"kind"`
-	Walk    string    `json:"walk,omitempty"` // from WalkName; empty for a call that had no walk and started none
+	Walk    string    `json:"walk,omitempty"`    // from WalkName; empty for a call that had no walk and started none
+	Session string    `json:"session,omitempty"` // from WalkName too; empty if the request was in none
 	Package string    `json:"package,omitempty"`
 	Tree    string    `json:"tree,omitempty"`
 
@@ -52,6 +57,12 @@ type Record struct {
 	Repeated bool     `json:"repeated,omitempty"` // the call got a recorded answer, and nothing ran
 	Micros   int64    `json:"micros,omitempty"`   // how long it took
 
+	// What rules had to do with it.
+	For     string   `json:"for,omitempty"`     // of a Fetch: the tool whose call was being judged
+	Within  string   `json:"within,omitempty"`  // the agent or flow that made the call
+	Refused *Clause  `json:"refused,omitempty"` // what refused the call, or withheld its result
+	Waived  []Clause `json:"waived,omitempty"`  // what would have, had rules been enforced
+
 	// Where the walk stood afterwards.
 	At        string   `json:"at,omitempty"`      // the step that last moved it
 	Offered   []string `json:"offered,omitempty"` // the first few, if there are many
@@ -61,6 +72,15 @@ type Record struct {
 	Args   jsonv.Value `json:"args,omitempty"` // as the model sent them; for Start, the tree's parameters
 	Result string      `json:"result,omitempty"`
 	Error  string      `json:"error,omitempty"`
+	// Whole is the tool's result, where ensure or hide kept some of it from the model.
+	Whole    jsonv.Value `json:"whole,omitempty"`
+	Question string      `json:"question,omitempty"` // of an Approval: what rules asked
+}
+
+// Clause names a line of a rule. It quotes only the source.
+type Clause struct {
+	Rule   string `json:"rule"`
+	Clause string `json:"clause"`
 }
 
 // WalkName returns what the log calls a walk. The handle cannot be worked out from it.
@@ -89,7 +109,7 @@ func (l *Log) Write(r Record) error {
 		r.Time = time.Now().UTC()
 	}
 	if !l.Texts {
-		r.Args, r.Result, r.Error = "", "", ""
+		r.Args, r.Result, r.Error, r.Whole, r.Question = "", "", "", "", ""
 	}
 	line, err := json.Marshal(r)
 	if err != nil {

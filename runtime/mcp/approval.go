@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/internal/callname"
 	"github.com/dendronc/dendron/runtime/store"
 )
 
@@ -47,7 +49,7 @@ type ticket struct {
 	Version int    `json:"v"`
 	Nonce   string `json:"nonce"`
 	Walk    string `json:"walk,omitempty"`
-	Call    []byte `json:"call"` // a digest of the tool and its final arguments
+	Call    []byte `json:"call"` // a digest of the tool, its final arguments and what rules ask
 	Expires int64  `json:"expires"`
 }
 
@@ -63,9 +65,9 @@ func Approve(ctx context.Context, pending runtime.Approval) (bool, error) {
 	case err != nil:
 		return false, err
 	case action == "accept":
-		return true, c.logApproval(pending.Tool, "granted")
+		return true, c.logApproval(pending, "granted")
 	case action == "decline":
-		return false, c.logApproval(pending.Tool, "denied")
+		return false, c.logApproval(pending, "denied")
 	}
 	return false, errDismissed
 }
@@ -77,7 +79,7 @@ func (c *call) ask(ctx context.Context, pending runtime.Approval) (action string
 	if isSessionless(c.message.Params.Meta) {
 		return c.askByRoundTrip(ctx, pending)
 	}
-	if err := c.logApproval(pending.Tool, "asked"); err != nil {
+	if err := c.logApproval(pending, "asked"); err != nil {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, approvalTTL, errDismissed)
@@ -94,9 +96,14 @@ func (c *call) ask(ctx context.Context, pending runtime.Approval) (action string
 
 // questionFor has no fields to fill in: accepting it is the approval.
 func questionFor(pending runtime.Approval) *sdk.ElicitParams {
+	var message strings.Builder
+	for line := range strings.Lines(pending.Question) {
+		message.WriteString(escapeHidden(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	message.WriteString("Allow " + escapeHidden(pending.Tool.Name()) + " with these arguments?\n" + escapeHidden(string(pending.Args)))
 	return &sdk.ElicitParams{
 		Mode:            "form",
-		Message:         "Allow " + escapeHidden(pending.Tool.Name()) + " with these arguments?\n" + escapeHidden(string(pending.Args)),
+		Message:         message.String(),
 		RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
 	}
 }
@@ -123,8 +130,8 @@ func (c *call) askByRoundTrip(ctx context.Context, pending runtime.Approval) (ac
 		return "", errCannotWait // the client would repeat the outer call
 	}
 	s := c.server
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %s", pending.Tool.Name(), pending.Args))
-	if t := c.approval.answered; t != nil && hmac.Equal(t.Call, digest[:]) && time.Now().Unix() < t.Expires {
+	digest, _ := hex.DecodeString(callname.Asked(pending.Question, pending.Args, pending.Tool.Name())) // it is hex
+	if t := c.approval.answered; t != nil && hmac.Equal(t.Call, digest) && time.Now().Unix() < t.Expires {
 		if c.approval.action != "accept" {
 			return c.approval.action, nil
 		}
@@ -135,11 +142,11 @@ func (c *call) askByRoundTrip(ctx context.Context, pending runtime.Approval) (ac
 		}
 		return c.approval.action, s.storeFailure(err)
 	}
-	state, err := s.sign(ctx, ticket{Version: 1, Nonce: rand.Text(), Walk: c.handle, Call: digest[:], Expires: time.Now().Add(approvalTTL).Unix()})
+	state, err := s.sign(ctx, ticket{Version: 1, Nonce: rand.Text(), Walk: c.handle, Call: digest, Expires: time.Now().Add(approvalTTL).Unix()})
 	if err != nil {
 		return "", s.storeFailure(err)
 	}
-	if err := c.logApproval(pending.Tool, "asked"); err != nil {
+	if err := c.logApproval(pending, "asked"); err != nil {
 		return "", err
 	}
 	c.approval.question = &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{questionKey: questionFor(pending)}, RequestState: state}
@@ -156,7 +163,7 @@ func (c *call) readApproval(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.handle != "" && c.handle != t.Walk {
+	if (c.handle != "" || c.server.hasSessions) && c.handle != t.Walk {
 		return errBadState
 	}
 	c.handle = t.Walk // the first try may have started it

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -48,7 +49,8 @@ var (
 type call struct {
 	server  *Server
 	message *sdk.CallToolRequest
-	session *swapSession
+	swap    *swapSession
+	session string // "" if the request is in none
 	began   time.Time
 
 	request    runtime.Request // without the handle, and unwrapped from call_tool
@@ -62,12 +64,18 @@ type call struct {
 	err    error
 	next   runtime.Next
 	after  position
+	waived []*runtime.RuleError
+	whole  jsonv.Value // the result before ensure and hide
 }
 
 type callKey struct{}
 
-func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, session *swapSession) (sdk.Result, error) {
-	c := &call{server: s, message: message, session: session, began: time.Now()}
+func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, swap *swapSession) (sdk.Result, error) {
+	c := &call{server: s, message: message, swap: swap, began: time.Now()}
+	c.session = s.sessionOf(message.Extra, isSessionless(message.Params.Meta))
+	if s.hasSessions {
+		c.handle = c.session
+	}
 	name := message.Params.Name
 	_, isTool := s.program.Tool(name)
 	_, isMeta := s.program.Meta(name)
@@ -110,6 +118,9 @@ func (c *call) newContext(ctx context.Context) (_ context.Context, done func()) 
 	if older := olderRequestIn(ctx); older != nil {
 		context.AfterFunc(ctx, older.allowCancel(c.message.ID, cancel))
 	}
+	if c.server.hasSessions && c.server.config.Audit != nil {
+		ctx = sibling.Runtime.WithWitness(ctx, c.witness)
+	}
 	if token := c.message.Params.GetProgressToken(); token != nil {
 		live := ctx
 		ctx = runtime.WithProgress(ctx, func(p runtime.Progress) {
@@ -126,7 +137,7 @@ func (c *call) run(ctx context.Context) {
 	unwrapErr := c.parse()
 	if s.isReadResult(c.request.Name) {
 		c.isMeta = true
-		c.result.Text, c.next.Offer, c.err = s.readResult(ctx, c.request.Args)
+		c.result.Text, c.next.Offer, c.err = s.readResult(ctx, c.owner(), c.request.Args)
 		return
 	}
 	defer c.sanitizeError(ctx)
@@ -139,7 +150,7 @@ func (c *call) run(ctx context.Context) {
 		return
 	}
 	c.err = cmp.Or(unwrapErr, c.logRequest())
-	if s.config.Tree == "" {
+	if s.config.Tree == "" && !s.hasSessions {
 		c.runAlone(ctx)
 	} else {
 		c.runInWalk(ctx)
@@ -195,18 +206,20 @@ func (c *call) takeHandle() {
 	}
 }
 
-// findWalk settles which walk the call belongs to. A call with no handle starts one.
+// findWalk settles which walk the call belongs to. Outside a session, a call with no handle starts one.
 func (c *call) findWalk(ctx context.Context) (err error) {
 	switch s := c.server; {
+	case s.hasSessions:
+		err = s.openSession(ctx, c.session)
 	case s.config.Tree == "":
 		return nil
 	case strings.HasPrefix(c.ownWalkArg, "walk_") && s.walks.View(ctx, s.walkID(c.ownWalkArg), func(*runtime.Walk) {}) == nil:
 		c.handle, c.request.Args = c.ownWalkArg, nil // keeps the handle out of the logged arguments
 		return errMisplaced
-	case c.session != nil:
-		c.handle, err = c.session.walk(ctx)
+	case c.swap != nil:
+		c.handle, err = c.swap.walk(ctx, c.session)
 	case c.handle == "":
-		c.handle, err = s.startWalk(ctx)
+		c.handle, err = s.startWalk(ctx, c.session)
 	}
 	c.walkID = c.server.walkID(c.handle)
 	return err
@@ -224,14 +237,19 @@ func (c *call) runAlone(ctx context.Context) {
 	if c.err == nil {
 		c.result, c.err = guide.Do(ctx, c.request)
 	}
-	if _, badArgs := errors.AsType[*runtime.ArgsError](c.err); badArgs && !c.isMeta {
+	if c.hasBadArgs() {
 		c.next, _ = guide.Next(c.err) // it gives the tool's schema, and a catalog has no prompt that could fail
 	}
 }
 
+func (c *call) hasBadArgs() bool { return !c.isMeta && errors.As(c.err, new(*runtime.ArgsError)) }
+
 func (c *call) runInWalk(ctx context.Context) {
 	s := c.server
-	told := s.open.told(c.walkID)
+	told := new(runtime.Told) // a catalog is told nothing unasked, so it keeps no track
+	if s.config.Tree != "" {
+		told = s.open.told(c.walkID)
+	}
 	switch {
 	case c.err != nil:
 	case c.isMeta:
@@ -246,6 +264,10 @@ func (c *call) runInWalk(ctx context.Context) {
 		c.err = cmp.Or(err, c.err)
 	default:
 		c.result, c.err = s.walks.Do(ctx, c.walkID, c.request)
+		if c.startOver(ctx) {
+			told.Forget()
+			c.result, c.err = s.walks.Do(ctx, c.walkID, c.request)
+		}
 	}
 	if c.approval.question != nil || errors.Is(c.err, store.ErrNoWalk) && !c.passedGate() {
 		return
@@ -261,12 +283,17 @@ func (c *call) describeNext(ctx context.Context, told *runtime.Told) {
 		if elsewhere := s.open.touch(c.walkID, told, walk.Attempts(), s.config.TTL); elsewhere || c.result.Repeated {
 			told.Forget()
 		}
-		c.next, promptErr = s.guide(walk, told).Next(c.err)
+		if s.config.Tree != "" || c.hasBadArgs() {
+			c.next, promptErr = s.guide(walk, told).Next(c.err)
+		}
+		if s.offersNewTasks() && sibling.Runtime.MayStartOver(walk) {
+			c.next.Offer = strings.TrimSpace(c.next.Offer + "\nTo begin another task, call: " + strings.Join(s.firstOffer, ", ") + ".")
+		}
 		if s.config.Audit != nil {
 			c.after = positionOf(walk)
 		}
-		if c.session != nil {
-			c.session.refreshList(walk)
+		if c.swap != nil {
+			c.swap.refreshList(walk)
 		}
 	})
 	if ctx.Err() != nil {
@@ -321,8 +348,15 @@ func (c *call) sanitizeError(ctx context.Context) {
 }
 
 func (c *call) loseWalk(why *refusal) {
-	if c.session != nil {
-		c.session.forget(c.handle)
+	if c.server.hasSessions && why == errChanged { //nolint:errorlint // never wrapped
+		c.err = errSessionChanged // a new walk would forget its restrictions
+		return
+	}
+	if c.swap != nil {
+		c.swap.forget(c.handle)
+	}
+	if c.swap != nil || c.server.hasSessions {
+		c.server.open.forget(c.walkID)
 		why = &refusal{why.reason, "This session's walk has ended, so nothing ran. The next call starts again from the first step."}
 	}
 	c.handle, c.err = "", why

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	versionHeader = "Mcp-Protocol-Version"
-	sessionHeader = "Mcp-Session-Id"
+	versionHeader         = "Mcp-Protocol-Version"
+	protocolSessionHeader = "Mcp-Session-Id"
 
 	maxSwapSessions = 1000
 	swapSessionTTL  = time.Hour
@@ -84,6 +84,9 @@ func (s *Server) Handler(token string) http.Handler {
 	maxRequests := 4 * s.config.MaxCalls // answers and cancellations must get in while every call is running
 	if s.mode == runtime.Swap {
 		options.SessionTimeout, maxRequests = swapSessionTTL, maxRequests+maxSwapSessions
+		if s.hasSessions {
+			options.SessionTimeout = s.config.TTL // a client would reconnect unasked, to a new session
+		}
 		sessions := make(chan struct{}, maxSwapSessions)
 		inner = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server {
 			server := s.serverForSession()

@@ -34,7 +34,7 @@ func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest, s
 	var err error
 	if session == nil {
 		tools = s.list()
-	} else if tools, err = session.tools(ctx); err != nil {
+	} else if tools, err = session.tools(ctx, s.sessionOf(request.Extra, false)); err != nil {
 		return nil, err
 	}
 	first := 0

@@ -21,6 +21,9 @@ type position struct {
 
 func positionOf(walk *runtime.Walk) position {
 	p := position{at: walk.Step(), mayFinish: walk.MayFinish()}
+	if walk.Tree() == "" {
+		return p // it offers the whole catalog
+	}
 	offered := walk.Offered()
 	for _, tool := range offered[:min(len(offered), maxLoggedTools)] {
 		p.offered = append(p.offered, tool.Name())
@@ -28,11 +31,12 @@ func positionOf(walk *runtime.Walk) position {
 	return p
 }
 
-func (s *Server) log(handle string, p position, r audit.Record) error {
+func (s *Server) log(handle, session string, p position, r audit.Record) error {
 	if s.config.Audit == nil {
 		return nil
 	}
 	r.Walk, r.Package, r.Tree = audit.WalkName(handle), s.program.Name(), s.config.Tree
+	r.Session = audit.WalkName(session)
 	r.At, r.Offered, r.MayFinish = p.at, p.offered, p.mayFinish
 	if err := s.config.Audit.Write(r); err != nil {
 		s.config.Logger.Error("the audit log cannot be written", "error", err)
@@ -41,13 +45,13 @@ func (s *Server) log(handle string, p position, r audit.Record) error {
 	return nil
 }
 
-func (s *Server) logStart(ctx context.Context, handle, id string) {
+func (s *Server) logStart(ctx context.Context, handle, session string, kind audit.Kind) {
 	if s.config.Audit == nil {
 		return
 	}
 	// If either fails, so will the call that follows.
-	_ = s.walks.View(ctx, id, func(walk *runtime.Walk) {
-		_ = s.log(handle, positionOf(walk), audit.Record{Kind: audit.Start, Args: jsonv.Value(walk.Params())})
+	_ = s.walks.View(ctx, s.walkID(handle), func(walk *runtime.Walk) {
+		_ = s.log(handle, session, positionOf(walk), audit.Record{Kind: kind, Args: jsonv.Value(walk.Params())})
 	})
 }
 
@@ -55,11 +59,44 @@ func (c *call) logRequest() error {
 	if c.server.config.Audit == nil || c.isMeta {
 		return nil
 	}
-	return c.server.log(c.handle, position{}, audit.Record{Kind: audit.Request, Tool: c.toolName()})
+	return c.server.log(c.handle, c.session, position{}, audit.Record{Kind: audit.Request, Tool: c.toolName()})
 }
 
-func (c *call) logApproval(tool runtime.Tool, outcome string) error {
-	return c.server.log(c.handle, position{}, audit.Record{Kind: audit.Approval, Tool: tool.Name(), Outcome: outcome})
+func (c *call) logApproval(call runtime.Approval, outcome string) error {
+	return c.server.log(c.handle, c.session, position{}, audit.Record{Kind: audit.Approval, Tool: call.Tool.Name(), Outcome: outcome, Question: call.Question})
+}
+
+// witness logs the fetches and the inner calls as they end, and keeps for logEnd what rules did with the call itself.
+func (c *call) witness(event runtime.Event, within string, args, out jsonv.Value) {
+	if event.FetchedFor == "" && within == "" {
+		c.waived, c.whole = event.Waived, out
+		return
+	}
+	r := audit.Record{Kind: audit.Inner, Tool: event.Name, Outcome: event.Outcome.String(), Labels: event.Labels, For: event.FetchedFor, Within: within, Args: args}
+	if event.FetchedFor != "" {
+		r.Kind = audit.Fetch
+	}
+	if out != "" {
+		r.Result = out.Plain()
+	}
+	if event.Err != nil {
+		r.Error = event.Err.Error()
+	}
+	explain(&r, event.Outcome, event.Err, event.Waived)
+	_ = c.server.log(c.handle, c.session, position{}, r) // it has run already
+}
+
+// explain says in a record why its call was refused, or would have been.
+func explain(r *audit.Record, outcome runtime.Outcome, err error, waived []*runtime.RuleError) {
+	if outcome == runtime.Refused {
+		r.Reason = reasonFor(err)
+	}
+	if rule, ok := errors.AsType[*runtime.RuleError](err); ok {
+		r.Refused = &audit.Clause{Rule: rule.Rule, Clause: rule.Clause}
+	}
+	for _, rule := range waived {
+		r.Waived = append(r.Waived, audit.Clause{Rule: rule.Rule, Clause: rule.Clause})
+	}
 }
 
 func (c *call) logEnd() {
@@ -74,17 +111,18 @@ func (c *call) logEnd() {
 	if c.isMeta {
 		r.Kind = audit.Search
 	}
-	if c.outcome() == runtime.Refused {
-		r.Reason = reasonFor(c.err)
-	}
+	explain(&r, c.outcome(), c.err, c.waived)
 	if log.Texts {
 		r.Result = c.result.Text
+		if c.whole != "" && c.whole.Plain() != r.Result {
+			r.Whole = c.whole
+		}
 		r.Args, _ = jsonv.Parse(c.request.Args) // what is not JSON is left out
 		if c.err != nil {
 			r.Error = c.err.Error()
 		}
 	}
-	_ = c.server.log(c.handle, c.after, r) // the call is over, and its result must not be lost
+	_ = c.server.log(c.handle, c.session, c.after, r) // the call is over, and its result must not be lost
 }
 
 // toolName leaves out a name that the model made up, which could hold anything.
@@ -107,6 +145,8 @@ func reasonFor(err error) string {
 		return ours.reason
 	}
 	switch _, badArgs := errors.AsType[*runtime.ArgsError](err); {
+	case errors.As(err, new(*runtime.RuleError)):
+		return "rule" // whatever it wraps
 	case badArgs:
 		return "bad arguments"
 	case errors.Is(err, runtime.ErrNotOffered):

@@ -59,7 +59,7 @@ func olderRequestIn(ctx context.Context) *olderRequest {
 }
 
 func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	version, session := r.Header.Get(versionHeader), r.Header.Get(sessionHeader)
+	version, session := r.Header.Get(versionHeader), r.Header.Get(protocolSessionHeader)
 	if version >= sessionless || r.Method != http.MethodPost || !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
 		o.stateless.ServeHTTP(w, r)
 		return
@@ -85,7 +85,7 @@ func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case message.Method == "initialize":
 			var params sdk.InitializeParams
 			_ = json.Unmarshal(message.Params, &params) // the SDK reports a mistake
-			w.Header().Set(sessionHeader, newSessionID(&params))
+			w.Header().Set(protocolSessionHeader, newSessionID(&params))
 		case message.Method == "notifications/cancelled":
 			o.cancel(session, message.Params)
 		case message.Method == "tools/call" && session != "" && (version == "" || slices.Contains(sdk.SupportedProtocolVersions(), version)):

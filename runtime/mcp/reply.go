@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/mcpblock"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 const noteField = reservedPrefix + "next"
@@ -40,7 +41,7 @@ func (c *call) reply(ctx context.Context) *toolResult {
 	}
 	blocks, shortened := c.content(), ""
 	if s.config.MaxResult > 0 && !c.isMeta {
-		blocks, shortened = s.shorten(ctx, blocks)
+		blocks, shortened = s.shorten(ctx, c.owner(), blocks)
 	}
 	var handle string
 	if s.usesHandles && c.handle != "" {
@@ -96,7 +97,8 @@ func (c *call) content() (blocks []jsonv.Value) {
 		// The error's text holds that of the blocks.
 		blocks = append(blocks, mcpblock.Text(c.err.Error()))
 		var rich Content
-		if errors.As(c.err, &rich) {
+		// The blocks may hold a hidden field in any form, and those that a rule's error wraps come from a fetch.
+		if errors.As(c.err, &rich) && !c.server.hidesFields && !errors.As(c.err, new(*runtime.RuleError)) {
 			for block := range blocksOf(rich).Items() {
 				if _, isText := textOf(block); !isText {
 					blocks = append(blocks, block)
@@ -112,6 +114,18 @@ func (c *call) content() (blocks []jsonv.Value) {
 		blocks = append(blocks, mcpblock.Text(c.result.Text))
 	}
 	return blocks
+}
+
+// hidesFields reports whether any rule of a program has a hide. An agent or a flow can pass on any tool's error.
+func hidesFields(program *runtime.Program) bool {
+	var hides func(table.Rule) bool
+	hides = func(rule table.Rule) bool {
+		return slices.ContainsFunc(rule.Clauses, func(c table.Clause) bool { return c.Kind == table.ClauseHide || c.Rule != nil && hides(*c.Rule) })
+	}
+	anyHides := func(rules *table.Rules) bool { return rules != nil && slices.ContainsFunc(rules.List, hides) }
+	return anyHides(program.Rules) || slices.ContainsFunc(program.Trees, func(tree *table.Tree) bool {
+		return slices.ContainsFunc(tree.Nodes, func(node table.Node) bool { return anyHides(node.Rules) })
+	})
 }
 
 func blocksOf(rich Content) jsonv.Value {

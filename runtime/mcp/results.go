@@ -48,9 +48,17 @@ func (s *Server) isReadResult(name string) bool {
 	return s.config.MaxResult > 0 && name == s.readResultName()
 }
 
+// owner ties a kept result to its session. Read in another, it would be data whose call no rule there has seen.
+func (c *call) owner() string {
+	if !c.server.hasSessions {
+		return ""
+	}
+	return strconv.Quote(c.session)
+}
+
 // shorten puts one block in place of a result's text blocks if they are too long, and says how to read the rest.
 // If the rest cannot be kept, it leaves the result whole.
-func (s *Server) shorten(ctx context.Context, blocks []jsonv.Value) (_ []jsonv.Value, note string) {
+func (s *Server) shorten(ctx context.Context, owner string, blocks []jsonv.Value) (_ []jsonv.Value, note string) {
 	var texts []string
 	var others []jsonv.Value
 	for _, block := range blocks {
@@ -68,7 +76,7 @@ func (s *Server) shorten(ctx context.Context, blocks []jsonv.Value) (_ []jsonv.V
 		whole = string(list) // some servers send a list as a block for each item
 	}
 	name := "result_" + strings.ToLower(rand.Text())
-	if s.storeFailure(s.keep(ctx, s.keyFor("result", name), whole)) != nil {
+	if s.storeFailure(s.keep(ctx, s.keyFor("result", owner+name), whole)) != nil {
 		return blocks, ""
 	}
 	short, from := shortenText(whole, s.config.MaxResult), ""
@@ -111,12 +119,12 @@ func (k *keptResults) add(result keptResult) (surplus []keptResult) {
 	return surplus
 }
 
-func (s *Server) readResult(ctx context.Context, raw []byte) (page, note string, err error) {
+func (s *Server) readResult(ctx context.Context, owner string, raw []byte) (page, note string, err error) {
 	args, err := check.Args(&readResultParams, raw, nil)
 	if err != nil {
 		return "", "", &refusal{"bad arguments", err.Error()}
 	}
-	entry, err := s.config.Store.Get(ctx, s.keyFor("result", args.Field("result").Text()))
+	entry, err := s.config.Store.Get(ctx, s.keyFor("result", owner+args.Field("result").Text()))
 	if errors.Is(err, store.ErrNotFound) {
 		return "", "", &refusal{"no such result", "That result is unknown, or is no longer kept."}
 	} else if err != nil {

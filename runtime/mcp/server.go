@@ -2,7 +2,8 @@
 //
 // The list of tools never changes. A conversation's position travels in a handle, which results return and calls
 // pass back, so one server holds many conversations and, with a shared store, any replica serves any call.
-// Swap mode is the exception: a session has one walk, and its list is what that walk offers.
+// Swap mode is the exception: a session has one walk, and its list is what that walk offers. So is a program with
+// rules, where the application's session names the walk, and there are no handles.
 //
 // The official SDK speaks the protocol, and a middleware answers tools/list and tools/call. A call has its handle taken
 // out, runs in the stored walk that the handle names, and returns the tool's result with a note on what may come next.
@@ -59,6 +60,10 @@ type Config struct {
 	// The common ones are recognised without it.
 	TextOnly bool
 
+	// Session names the session that Run serves, so that a later process on the same Store goes on with it.
+	// A program with rules needs it there if it has a Store.
+	Session string
+
 	Store    store.Store   // in memory if nil; the caller closes it
 	TTL      time.Duration // how long a walk lasts after its last call
 	Lease    time.Duration // as in store.WalksConfig
@@ -78,15 +83,20 @@ type Server struct {
 	handlers    any
 	tree        *runtime.Tree
 	mode        runtime.Mode
-	usesHandles bool   // each call names its walk in an argument
+	usesHandles bool // each call names its walk in an argument
+	hasSessions bool // the program has rules, so each call is in the one walk of its session
+	hasStore    bool // of the caller's, whose sessions are expected to outlast this process
+	hidesFields bool
 	scope       string // keeps gateways that share a store from taking each other's walks and approvals
 
 	instructions string
 	list         func() []runtime.Definition
 	firstTools   []runtime.Definition // what swap lists at the first step
+	firstOffer   []string             // the first few tools that are offered there
 	shared       *sdk.Server          // serves every connection, except in swap mode
 
 	walks   *store.Walks
+	process string // the session of the calls that do not come over HTTP
 	open    openWalks
 	results keptResults
 	key     atomic.Pointer[[]byte] // signs approval tickets; read from the store on first use
@@ -100,10 +110,11 @@ type Server struct {
 
 // New returns a server for a program. Handlers is as for Program.Start.
 func New(program *runtime.Program, handlers any, config Config) (*Server, error) {
+	hasStore := config.Store != nil
 	if err := config.fillIn(); err != nil {
 		return nil, err
 	}
-	start, err := program.Start(config.Tree, config.Params, nil, config.Options...)
+	start, err := program.Start(config.Tree, config.Params, handlers, config.Options...)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +127,12 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	s.usesHandles = config.Tree != "" && s.mode != runtime.Swap
+	s.hasSessions, s.hasStore = program.Rules != nil, hasStore
+	s.hidesFields = s.hasSessions && hidesFields(program)
+	s.usesHandles = config.Tree != "" && s.mode != runtime.Swap && !s.hasSessions
+	if s.offersNewTasks() {
+		s.firstOffer = aliasesOf(start.Offered())
+	}
 	s.scope = scopeOf(start)
 	if s.mode == runtime.Swap {
 		s.firstTools = s.guide(start, nil).Definitions(runtime.MCP)
@@ -125,17 +141,24 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	s.walks = store.NewWalks(config.Store, program, handlers, store.WalksConfig{TTL: config.TTL, Lease: config.Lease, Options: config.Options})
+	s.walks = s.newWalks()
+	s.process = cmp.Or(config.Session, store.NewWalkID())
 	s.list = sync.OnceValue(func() []runtime.Definition { return s.declare(s.tree.Definitions(s.mode, runtime.MCP)) })
 	s.life, s.cancelCalls = context.WithCancel(context.Background())
 	s.shared = s.protocolServer(nil)
 	return s, nil
 }
 
+func (s *Server) newWalks() *store.Walks {
+	return store.NewWalks(s.config.Store, s.program, s.handlers, store.WalksConfig{TTL: s.config.TTL, Lease: s.config.Lease, Options: s.config.Options})
+}
+
 func (c *Config) fillIn() error {
 	switch {
 	case c.TTL < 0 || c.Lease < 0 || c.MaxWalks < 0 || c.MaxCalls < 0:
 		return errors.New("a limit cannot be negative")
+	case len(c.Session) > maxSessionBytes:
+		return fmt.Errorf("a session's name may have at most %d bytes", maxSessionBytes)
 	case c.MaxResult != 0 && c.MaxResult < minResultBytes:
 		return fmt.Errorf("results cannot be shortened to less than %d bytes", minResultBytes)
 	}

@@ -33,11 +33,14 @@ func (s *Server) serverForSession() *sdk.Server {
 	return session.protocol
 }
 
-func (ss *swapSession) walk(ctx context.Context) (handle string, err error) {
+func (ss *swapSession) walk(ctx context.Context, session string) (handle string, err error) {
+	if ss.server.hasSessions {
+		return session, ss.server.openSession(ctx, session)
+	}
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	if ss.handle == "" {
-		ss.handle, err = ss.server.startWalk(ctx)
+		ss.handle, err = ss.server.startWalk(ctx, session)
 	}
 	return ss.handle, err
 }
@@ -45,23 +48,26 @@ func (ss *swapSession) walk(ctx context.Context) (handle string, err error) {
 func (ss *swapSession) forget(handle string) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
-	if ss.handle == handle {
+	if ss.handle == handle || ss.server.hasSessions {
 		ss.handle = ""
 		ss.sendListChanged()
 	}
 }
 
-func (ss *swapSession) tools(ctx context.Context) ([]runtime.Definition, error) {
+func (ss *swapSession) tools(ctx context.Context, session string) ([]runtime.Definition, error) {
 	s := ss.server
-	handle, err := ss.walk(ctx)
+	handle, err := ss.walk(ctx, session)
 	if err != nil {
-		if !errors.Is(err, errFull) {
+		if !errors.As(err, new(*refusal)) {
 			err = s.storeFailure(err)
 		}
 		return nil, err
 	}
 	var offered []runtime.Definition
 	err = s.walks.View(ctx, s.walkID(handle), func(walk *runtime.Walk) { offered = s.guide(walk, nil).Definitions(runtime.MCP) })
+	if s.hasSessions && errors.Is(err, runtime.ErrChanged) {
+		return nil, errSessionChanged
+	}
 	if errors.Is(err, store.ErrNoWalk) || errors.Is(err, runtime.ErrChanged) {
 		ss.forget(handle)
 		offered, err = s.firstTools, nil // the next call starts there

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/store"
 )
 
@@ -14,6 +15,7 @@ import (
 //
 // A walk that has seen only refusals and searches is unused. Unused walks have a limit of their own, and displace only
 // each other. When the rest are too many, the oldest walk of one call is dropped. A longer walk never is.
+// Nor is the walk of a session, since even a refusal can leave a restriction in it.
 const (
 	unused = iota
 	usedOnce
@@ -36,21 +38,34 @@ type openWalk struct {
 
 func (w *openWalk) rank() int { return min(w.attempts, inUse) }
 
-func (s *Server) walkID(handle string) string { return s.keyFor("walk", handle) }
+// walkID keeps sessions apart from handles, so that no model can pass the name of one as the other.
+func (s *Server) walkID(handle string) string {
+	if s.hasSessions {
+		return s.keyFor("session", handle)
+	}
+	return s.keyFor("walk", handle)
+}
 
 // startWalk stores a new walk and returns its handle.
-func (s *Server) startWalk(ctx context.Context) (string, error) {
+func (s *Server) startWalk(ctx context.Context, session string) (string, error) {
 	if err := s.makeRoom(ctx); err != nil {
 		return "", err
 	}
 	handle := store.NewWalkID()
-	id := s.walkID(handle)
-	if err := s.walks.Create(ctx, id, s.config.Tree, s.config.Params); err != nil {
+	if err := s.createWalk(ctx, handle, session); err != nil {
 		return "", err
 	}
-	s.open.add(&openWalk{id: id, told: new(runtime.Told), expires: time.Now().Add(s.config.TTL)})
-	s.logStart(ctx, handle, id)
 	return handle, nil
+}
+
+func (s *Server) createWalk(ctx context.Context, handle, session string) error {
+	id := s.walkID(handle)
+	if err := s.walks.Create(ctx, id, s.config.Tree, s.config.Params); err != nil {
+		return err
+	}
+	s.open.add(&openWalk{id: id, told: new(runtime.Told), expires: time.Now().Add(s.config.TTL)})
+	s.logStart(ctx, handle, session, audit.Start)
+	return nil
 }
 
 // makeRoom deletes walks from the store until the limits allow one more.
@@ -78,12 +93,7 @@ func (s *Server) makeRoom(ctx context.Context) error {
 func (o *openWalks) takeSurplus(maxUnused, maxUsed int) (*openWalk, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	now := time.Now()
-	for i := range o.ranks {
-		for rank := &o.ranks[i]; rank.Len() > 0 && now.After(rank.Front().Value.(*openWalk).expires); {
-			o.remove(rank.Front())
-		}
-	}
+	o.removeExpired()
 	switch full := o.ranks[usedOnce].Len()+o.ranks[inUse].Len() >= maxUsed; {
 	case full && o.ranks[usedOnce].Len() == 0:
 		return nil, errFull
@@ -93,6 +103,31 @@ func (o *openWalks) takeSurplus(maxUnused, maxUsed int) (*openWalk, error) {
 		return o.remove(o.ranks[unused].Front()), nil
 	}
 	return nil, nil
+}
+
+func (o *openWalks) removeExpired() {
+	now := time.Now()
+	for i := range o.ranks {
+		for rank := &o.ranks[i]; rank.Len() > 0 && now.After(rank.Front().Value.(*openWalk).expires); {
+			o.remove(rank.Front())
+		}
+	}
+}
+
+// lookUp reports whether a walk is open, and how many are.
+func (o *openWalks) lookUp(id string) (isOpen bool, count int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.removeExpired()
+	return o.byID[id] != nil, len(o.byID)
+}
+
+func (o *openWalks) forget(id string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if element := o.byID[id]; element != nil {
+		o.remove(element)
+	}
 }
 
 func (o *openWalks) add(walk *openWalk) {

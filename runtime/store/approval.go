@@ -30,7 +30,7 @@ func (a *approvals) wrap(approve runtime.Approver) runtime.Approver {
 				return approve(ctx, call)
 			}
 		}
-		c := newClaim(a.walks.store, "approval/"+callname.Of(call.Args, a.origin, id, call.Tool.Name()), a.walks.lease, verdictTTL)
+		c := newClaim(a.walks.store, "approval/"+callname.Asked(call.Question, call.Args, a.origin, id, call.Tool.Name()), a.walks.lease, verdictTTL)
 		mustAsk, err := c.acquire(ctx, func(verdict []byte) bool { return len(verdict) == 0 })
 		if !mustAsk {
 			return err == nil && string(c.record.Body) == "true", err

@@ -177,7 +177,7 @@ func (ws *Walks) DeleteIf(ctx context.Context, id string, unwanted func(*runtime
 	if err := v.read(ctx); err != nil || v.version == Absent || v.held() {
 		return err == nil && v.version == Absent, err
 	}
-	if walk, err := ws.program.Resume(v.record.Body, nil); err == nil && unwanted(walk) {
+	if walk, err := ws.program.Resume(v.record.Body, nil, append(ws.options, runtime.WithRunner(nil))...); err == nil && unwanted(walk) {
 		if err := ws.store.Delete(ctx, v.key, v.version); !errors.Is(err, ErrConflict) {
 			return err == nil, err
 		}
@@ -235,7 +235,7 @@ func (v visit) save(ctx context.Context, walk *runtime.Walk) error {
 		return err
 	case walk.Running() != nil:
 		return v.take(ctx, saved)
-	case !bytes.Equal(saved, v.record.Body):
+	case !bytes.Equal(saved, v.record.Body) || v.ttl > 0 && v.age > v.ttl/16: // or a walk could expire while it is being refused
 		if err := v.release(ctx, saved); err != nil {
 			return err
 		}

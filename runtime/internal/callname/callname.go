@@ -5,6 +5,7 @@ package callname
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strconv"
 )
 
@@ -17,4 +18,12 @@ func Of(args []byte, parts ...string) string {
 	}
 	sum := sha256.Sum256(append(text, args...))
 	return hex.EncodeToString(sum[:])
+}
+
+// Asked is Of for an approval, which stands only for the question that was put. With no question it is Of.
+func Asked(question string, args []byte, parts ...string) string {
+	if question != "" {
+		parts = append(slices.Clip(parts), question)
+	}
+	return Of(args, parts...)
 }

@@ -10,9 +10,11 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/flow"
@@ -33,6 +35,7 @@ type Config struct {
 	Warn     func(message string)
 	Events   func(flow.Event) // is told of the events of a flow that is a job; may be nil
 	Agents   []agent.Option   // these come last, and so win
+	Walks    []runtime.Option // for the walks of agents, commands among them
 
 	Unattended bool   // Console is left alone, so that approvals and questions wait in the store
 	runs       string // where the runs of flows are stored; KeepingRuns sets it
@@ -50,6 +53,9 @@ type Host struct {
 
 // Open returns a host. A back end starts when it is first called.
 func Open(ctx context.Context, program *compiler.Program, config Config) (h *Host, err error) {
+	if err := checkFetched(program); err != nil {
+		return nil, err
+	}
 	if config.Warn == nil {
 		config.Warn = func(string) {}
 	}
@@ -69,6 +75,19 @@ func Open(ctx context.Context, program *compiler.Program, config Config) (h *Hos
 	}
 	h.Hub = h.newHub()
 	return h, nil
+}
+
+// checkFetched fails if a rule could never be judged. The runtime cannot tell, since Runner takes any tool.
+func checkFetched(program *compiler.Program) error {
+	for _, id := range program.Tables.Fetched {
+		fetched := program.Tools[id]
+		for _, tool := range append([]*ir.Tool{fetched}, fetched.Within()...) {
+			if needsGo(tool) {
+				return fmt.Errorf("a rule fetches %s, and %s has no via line, so only a Go program can run it", fetched.Outside, tool.Outside)
+			}
+		}
+	}
+	return nil
 }
 
 // Close stops the commands and back ends, and closes the store.
@@ -91,7 +110,7 @@ func (h *Host) Runner() runtime.Runner {
 
 // agentOptions returns the options that every agent runs with, apart from its runner: a flow's executor brings its own.
 func (h *Host) agentOptions() []agent.Option {
-	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.Hub), agent.WithLease(lease)}
+	options := []agent.Option{agent.WithSources(all.Sources()...), agent.WithCommands(h.Hub), agent.WithLease(lease), agent.WithWalkOptions(h.config.Walks...)}
 	if console := h.config.Console; console != nil {
 		options = append(options, agent.WithAsker(console.Ask))
 	}

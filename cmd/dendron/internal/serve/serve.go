@@ -35,7 +35,7 @@ const (
 
 type settings struct {
 	mcp.Config
-	noTree, auditTexts                bool
+	noTree, auditTexts, observe       bool
 	params, address, store, auditFile string
 }
 
@@ -49,6 +49,9 @@ func Command() *cobra.Command {
 via line, since there is no Go code.
 
 A package's only tree is used without --tree. With no tree, the model can search and call the whole catalog.
+
+A package with rules has one walk for each session, and no handles. The session is this process or, with --http, what the
+caller sends in the header ` + mcp.SessionHeader + `.
 
 --http listens on loopback unless it names a host. Any other address needs a bearer token in ` + tokenVariable + `.`,
 		Example: `  dendron serve ./files
@@ -64,7 +67,9 @@ A package's only tree is used without --tree. With no tree, the model can search
 	flags.StringVar(&s.Expose, "expose", "", "the `MODE`: fixed, proxy or swap (default: fixed for a tree of up to 40 tools, or else proxy)")
 	flags.StringVar(&s.address, "http", "", "serve streamable HTTP at /mcp on this `ADDR`, such as :8080")
 	flags.StringVar(&s.store, "store", "", "keep walks at `PATH_OR_URL`: a SQLite file or a postgres:// database, which replicas may share")
-	flags.DurationVar(&s.TTL, "ttl", mcp.DefaultTTL, "how long a walk lasts after its last call")
+	flags.StringVar(&s.Session, "session", "", "on standard input and output, go on with the session of this `NAME` in the store")
+	flags.BoolVar(&s.observe, "observe", false, "do not enforce rules: log what they would refuse, and let it run")
+	flags.DurationVar(&s.TTL, "ttl", mcp.DefaultTTL, "how long a walk or a session lasts after its last call")
 	flags.DurationVar(&s.Lease, "lease", 0, "how long a walk waits for a replica that died in a call (default 30s)")
 	flags.IntVar(&s.MaxWalks, "max-walks", mcp.DefaultMaxWalks, "the most walks to keep open")
 	flags.IntVar(&s.MaxCalls, "max-calls", mcp.DefaultMaxCalls, "the most calls to run at once")
@@ -73,6 +78,7 @@ A package's only tree is used without --tree. With no tree, the model can search
 	flags.StringVar(&s.auditFile, "audit", "", "append a record of each call and decision to this `FILE`; - is standard error")
 	flags.BoolVar(&s.auditTexts, "audit-texts", false, "also log arguments, results and errors, which may hold secrets")
 	cmd.MarkFlagsMutuallyExclusive("tree", "no-tree")
+	cmd.MarkFlagsMutuallyExclusive("session", "http")
 	return cmd
 }
 
@@ -91,6 +97,9 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := s.checkSessions(program.Runtime()); err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A client that goes away would otherwise kill this process before it has stopped its servers.
@@ -98,7 +107,11 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 
 	say := func(message string) { cmd.PrintErrln(cmd.CommandPath() + ": " + message) }
 	warn := func(message string) { say("warning: " + message) }
-	h, err := host.Open(ctx, program, host.Config{Store: s.store, Warn: warn, Approver: mcp.Approve})
+	if s.observe {
+		s.Options = []runtime.Option{runtime.ObserveRules()} // which says so on standard error
+		served += " WITHOUT ENFORCING ITS RULES (--observe),"
+	}
+	h, err := host.Open(ctx, program, host.Config{Store: s.store, Warn: warn, Approver: mcp.Approve, Walks: s.Options})
 	if err != nil {
 		return err
 	}
@@ -120,6 +133,9 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 		say(fmt.Sprintf("serving %s in %s mode on standard input and output", served, server.Mode()))
 		return server.Run(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
+	if program.Tables.Rules != nil && s.store == "" {
+		warn("with no --store, a restart forgets what each session has done")
+	}
 	return s.serveHTTP(ctx, server, token, func(address net.Addr) {
 		say(fmt.Sprintf("serving %s in %s mode at http://%s/mcp", served, server.Mode(), address))
 	})
@@ -132,12 +148,26 @@ func (s *settings) check(token string) error {
 		return cli.Usagef(`--params must be a JSON object, such as '{"store": "ShopEase"}'`)
 	case s.auditTexts && s.auditFile == "":
 		return cli.Usagef("--audit-texts needs --audit")
+	case s.Session != "" && s.store == "":
+		return cli.Usagef("--session names a session in a store, so it needs --store")
 	case s.TTL <= 0 || s.MaxWalks <= 0 || s.MaxCalls <= 0:
 		return cli.Usagef("--ttl, --max-walks and --max-calls must be above zero")
 	case s.address != "" && token != "" && len(token) < minTokenLength:
 		return cli.Usagef("%s must have at least %d characters", tokenVariable, minTokenLength)
 	}
 	s.Params = json.RawMessage(params)
+	return nil
+}
+
+// checkSessions refuses the flags that would promise more than they do for this program.
+func (s *settings) checkSessions(program *runtime.Program) error {
+	switch hasRules := program.Rules != nil; {
+	case !hasRules && (s.observe || s.Session != ""):
+		return cli.Usagef("--observe and --session are for a package with rules, and package %s has none", program.Name())
+	case hasRules && s.store != "" && s.address == "" && s.Session == "":
+		return cli.Usagef("package %s has rules, and the next process could not find this one's session in the store.\n"+
+			"Name it with --session NAME, or leave out --store to have it end with the process.", program.Name())
+	}
 	return nil
 }
 
