@@ -349,6 +349,16 @@ func TestARuleJudgesAFloatsDigits(t *testing.T) {
 	refuse(t, w, "tip", `{"amount": 100.00000000000000001}`, "given <= 100")
 }
 
+func TestAThingHasOneKey(t *testing.T) {
+	w := startCatalog(t, compileProgram(t, `tool close(number: float, note: string = ""); rule close { limit 1 per number; limit 9 per note }`), echo)
+	mustCall(t, w, "close", `{"number": 7}`)
+	refuse(t, w, "close", `{"number": 0.70e1}`, "limit of 1")
+	refuse(t, w, "close", `{"number": 7.00000000000000000001}`, "more digits")
+	mustCall(t, w, "close", `{"number": 7.1}`)
+	mustCall(t, w, "close", `{"number": 12345678901234567891}`)
+	refuse(t, w, "close", `{"number": 8, "note": "`+strings.Repeat("x", 64<<10)+`"}`, "limit of 64 KiB")
+}
+
 func TestADescriptionTellsTheRulesThatTakeNoData(t *testing.T) {
 	program := compileProgram(t, shopTools+`
 		rule pay {

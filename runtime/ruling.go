@@ -131,7 +131,9 @@ func (r *ruling) Now() time.Time {
 func (r *ruling) judge(pins []jsonv.Member) error {
 	p := r.call
 	r.now = p.walk.world.now
-	if err := r.evaluateKeys(); err != nil {
+	// As a step's guards do, rules judge a float both as it is read and as it was written.
+	written := check.AsWritten(p.tool.row().Params, p.args, pins)
+	if err := r.evaluateKeys(written); err != nil {
 		return err
 	}
 	if !p.tool.row().ReadOnly && r.anyBinding(func(b *table.Binding) bool { return b.Serial }) {
@@ -139,8 +141,6 @@ func (r *ruling) judge(pins []jsonv.Member) error {
 			return err
 		}
 	}
-	// As a step's guards do, rules judge a float both as it is read and as it was written.
-	written := check.AsWritten(p.tool.row().Params, p.args, pins)
 	return r.untilFetched(func() error {
 		r.asks, r.questions, r.waived = false, nil, nil
 		if p.isBarred(r.keys) { // perhaps by the write that it has waited for
@@ -152,19 +152,6 @@ func (r *ruling) judge(pins []jsonv.Member) error {
 		}
 		return err
 	})
-}
-
-func (r *ruling) evaluateKeys() error {
-	keys := r.call.tool.row().Keys
-	r.keys, r.scope.Args = r.fewKeys[:0], r.call.args
-	for i := range keys {
-		value, err := keys[i].Value.Evaluate(&r.scope)
-		if err != nil {
-			return withheldCause{"its key " + keys[i].Name + " cannot be worked out from these arguments", err}
-		}
-		r.keys = append(r.keys, keyValue{&keys[i], string(jsonv.Canonical(value))})
-	}
-	return nil
 }
 
 // untilFetched repeats a pass until it lacks no answer.

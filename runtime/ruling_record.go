@@ -79,7 +79,7 @@ func (p *Pending) resumeRuling() {
 		return
 	}
 	p.ruling, p.ruled = p.walk.newRuling(p), true
-	if p.ruling.evaluateKeys() != nil {
+	if p.ruling.evaluateKeys("") != nil {
 		p.ruling.keys = nil // the program has changed since, and the call counts for every key
 	}
 }
