@@ -126,7 +126,7 @@ func (c *checker) newRule(item *grammar.Item, outer *ir.Rule) *ir.Rule {
 	rule.Tools = c.picked(selector)
 	if outer != nil {
 		rule.Tools = only(rule.Tools, func(tool *ir.Tool) bool { return slices.Contains(outer.Tools, tool) })
-	} else if inTree := only(rule.Tools, func(tool *ir.Tool) bool { return c.reached[tool] || slices.Contains(selector.Tools, tool) }); len(inTree) > 0 {
+	} else if inTree := only(rule.Tools, func(tool *ir.Tool) bool { return c.reached[tool] || slices.Contains(selector.Tools, tool) }); c.reached != nil && len(inTree) > 0 {
 		// The tools that the tree cannot call need not have what the rule reads.
 		rule.Tools = inTree
 	}
