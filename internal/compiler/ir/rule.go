@@ -13,6 +13,7 @@ type Rule struct {
 	Doc     string
 	Span    grammar.Span
 	Tools   []*Tool // of an inner rule, those that the outer one names too
+	Picked  []*Tool // Tools, and those that it would bind if a learned branch let its tree call them
 	Clauses []*Clause
 }
 
@@ -80,6 +81,14 @@ func (r *Rule) Walk(visit func(*Rule, *Clause)) {
 			clause.Rule.Walk(visit)
 		}
 	}
+}
+
+// RulesInForce returns the rules that a node brings into force: those of a tree, of a sub-tree, or of one step.
+func (n *Node) RulesInForce() []*Rule {
+	if n.Callee != nil {
+		return n.Callee.Nodes[0].Rules
+	}
+	return n.Rules
 }
 
 // Key says which thing a tool's call is about.

@@ -89,7 +89,7 @@ func (c *checker) checkTree() {
 	tree.Nodes[0].Rules = c.rules()
 	for _, keyed := range c.host.Keyed {
 		step := keyed.Step
-		b := c.newBody(&ir.Rule{Name: step.Name, Span: step.Span, Tools: []*ir.Tool{step.Tool}})
+		b := c.newBody(&ir.Rule{Name: step.Name, Span: step.Span, Tools: []*ir.Tool{step.Tool}, Picked: []*ir.Tool{step.Tool}})
 		b.step = step
 		b.check(keyed.Guards)
 		step.Rules = []*ir.Rule{b.rule}
@@ -124,7 +124,9 @@ func (c *checker) newRule(item *grammar.Item, outer *ir.Rule) *ir.Rule {
 			Helpf("name the step's tool, or put the guard in the step's own braces")
 	}
 	rule.Tools = c.picked(selector)
+	rule.Picked = rule.Tools
 	if outer != nil {
+		rule.Picked = only(rule.Picked, func(tool *ir.Tool) bool { return slices.Contains(outer.Picked, tool) })
 		rule.Tools = only(rule.Tools, func(tool *ir.Tool) bool { return slices.Contains(outer.Tools, tool) })
 	} else if inTree := only(rule.Tools, func(tool *ir.Tool) bool { return c.reached[tool] || slices.Contains(selector.Tools, tool) }); c.reached != nil && len(inTree) > 0 {
 		// The tools that the tree cannot call need not have what the rule reads.

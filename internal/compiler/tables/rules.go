@@ -27,7 +27,7 @@ func (t *Tables) addRules(diags *diag.List) {
 	t.Program.Rules = l.rules(t.Rules)
 	for _, tree := range t.Trees {
 		for n, source := range tree.Nodes {
-			tree.Table.Nodes[n].Rules = l.rules(rulesAt(source))
+			tree.Table.Nodes[n].Rules = l.rules(source.RulesInForce())
 		}
 	}
 	for id, tool := range t.Tools {
@@ -41,14 +41,6 @@ func (t *Tables) addRules(diags *diag.List) {
 	if l.any && t.Program.Rules == nil {
 		t.Program.Rules = &table.Rules{}
 	}
-}
-
-// rulesAt returns the rules that a node brings into force.
-func rulesAt(node *ir.Node) []*ir.Rule {
-	if node.Callee != nil {
-		return node.Callee.Nodes[0].Rules
-	}
-	return node.Rules
 }
 
 type ruleLayout struct {
@@ -145,7 +137,7 @@ func (l *ruleLayout) names(clause *ir.Clause, calls ir.Calls) table.NameSet {
 func (t *Tables) RulesOver(tree *Tree, step int32, visit func(*ir.Rule, *ir.Clause)) {
 	rules := slices.Concat(t.Rules, tree.Nodes[step].Rules)
 	for frame := tree.Table.Nodes[step].Frame; ; frame = tree.Table.Nodes[tree.Table.Nodes[frame].Parent].Frame {
-		rules = append(rules, rulesAt(tree.Nodes[frame])...)
+		rules = append(rules, tree.Nodes[frame].RulesInForce()...)
 		if frame == 0 {
 			break
 		}
@@ -167,7 +159,7 @@ func (t *Tables) MayAsk(tree *Tree, step int32) bool {
 		rules := slices.Clone(t.Rules)
 		for _, other := range t.Trees {
 			for _, node := range other.Nodes {
-				rules = append(rules, rulesAt(node)...)
+				rules = append(rules, node.RulesInForce()...)
 			}
 		}
 		for _, rule := range rules {

@@ -33,7 +33,7 @@ func (t *Tables) told(tool *ir.Tool, tree *Tree, steps []*table.Node) string {
 		// A sub-tree's rules are told only if they bind the tool wherever the tree offers it.
 		frame := steps[0].Frame
 		for frame != 0 && !slices.ContainsFunc(steps, func(step *table.Node) bool { return step.Frame != steps[0].Frame }) {
-			sentences = append(sentences, t.sentences(rulesAt(tree.Nodes[frame]))[tool]...)
+			sentences = append(sentences, t.sentences(tree.Nodes[frame].RulesInForce())[tool]...)
 			frame = tree.Table.Nodes[tree.Table.Nodes[frame].Parent].Frame
 		}
 	}

@@ -7,7 +7,8 @@
 //   - Types are compared by the values that they admit (types.go, limits.go).
 //   - A change that lets in new values is judged by the tools that those values can reach (reach.go).
 //   - Trees are compared by what a walk can do. What each step offers becomes formulas (offer.go, names.go, logic.go),
-//     which pair the steps of the two versions (match.go). Each pair's guards are then compared (guards.go, rules.go).
+//     which pair the steps of the two versions (match.go). Each pair's guards are then compared (guards.go, needs.go).
+//   - Rules are compared tool by tool, by what their clauses mean (rules.go, clauses.go).
 //   - A saved walk finds its steps by where they are written, so that is compared too (layout.go).
 package diff
 
@@ -52,15 +53,15 @@ func (c Changes) Fails() bool {
 
 // Compare returns what changed between two programs.
 func Compare(before, after *compiler.Program) Changes {
-	d := &differ{before: before, after: after, types: newTypes(), tools: map[string]*ir.Tool{}, done: map[any]bool{}}
+	d := &differ{before: before, after: after, types: newTypes(), done: map[any]bool{}, ruleIndexes: map[*ir.Rule]map[string][]placedClause{}}
+	d.oldTools, d.tools = toolsByName(before), toolsByName(after)
 	d.values = newValueGraph(after, d.types)
-	for _, tool := range after.Tools {
-		d.tools[tool.Outside] = tool
-	}
+	d.packageRules = newRuleComparison(d.about("", grammar.Span{}), newLogic(), nil)
 	if a, b := before.Package.Name, after.Package.Name; a != b {
 		d.about("package "+a, grammar.Span{}).report(Breaking, "renamed to %s, so saved walks cannot resume", b)
 	}
 	d.compareTools()
+	d.comparePackageRules()
 	d.comparePrompts()
 	d.compareTrees()
 	slices.SortStableFunc(d.changes, func(a, b Change) int { return cmp.Compare(a.Class, b.Class) })
@@ -68,12 +69,22 @@ func Compare(before, after *compiler.Program) Changes {
 }
 
 type differ struct {
-	before, after *compiler.Program
-	tools         map[string]*ir.Tool // the new ones, by outside name
-	types         *types
-	values        *valueGraph // of the new version
-	changes       Changes
-	done          map[any]bool // see firstTime
+	before, after   *compiler.Program
+	oldTools, tools map[string]*ir.Tool // the old and the new ones, by outside name
+	packageRules    *ruleComparison
+	ruleIndexes     map[*ir.Rule]map[string][]placedClause // what clausesByTool has returned, by the first rule
+	types           *types
+	values          *valueGraph // of the new version
+	changes         Changes
+	done            map[any]bool // see firstTime
+}
+
+func toolsByName(p *compiler.Program) map[string]*ir.Tool {
+	tools := make(map[string]*ir.Tool, len(p.Tools))
+	for _, tool := range p.Tools {
+		tools[tool.Outside] = tool
+	}
+	return tools
 }
 
 // firstTime reports whether it has not been given the key before. A key is a Change to report or a pair of things to

@@ -6,24 +6,30 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 )
 
 func (m *matcher) compareGuards() {
-	rules := newRuleComparison(m)
+	needs, rules := newNeedComparison(m), newRuleComparison(m.reporter, m.logic, m)
+	rules.compareTreeRules()
 	for _, v := range m.found[1:] {
-		g := guardComparison{m.at(m.new.Nodes[v.new].Span), m, v.pair, m.old.Nodes[v.old], m.new.Nodes[v.new]}
+		g := guardComparison{m.at(m.new.Nodes[v.new].Span), m, v.pair, m.old.Nodes[v.old], m.new.Nodes[v.new], nil, nil}
+		g.newRules = rules.new.at(g.b.Tool, m.new.nodesOver(v.new)...)
+		g.oldRules = rules.old.at(g.b.Tool, m.old.nodesOver(v.old)...)
 		g.compareLimit()
 		g.comparePins()
 		g.compareRequires()
 		g.compareApproval()
-		rules.compareNeeds(g)
+		needs.compareNeeds(g)
+		rules.compareStepRules(v.pair)
 		if g.a.Hidden && !g.b.Hidden {
 			g.note(Widening, "offered without being discovered first")
 		} else if g.b.Hidden && !g.a.Hidden {
 			g.note(Safe, "hidden until it is discovered")
 		}
 	}
-	rules.compareAssertions()
+	rules.reportFindings()
+	needs.compareAssertions()
 }
 
 // guardComparison compares what stands between two paired steps and their call.
@@ -31,7 +37,8 @@ type guardComparison struct {
 	reporter
 	m *matcher
 	pair
-	a, b *ir.Node
+	a, b               *ir.Node
+	oldRules, newRules []clause // all that bind their own calls
 }
 
 func (g guardComparison) note(class Class, format string, args ...any) {
@@ -94,18 +101,21 @@ func (g guardComparison) compareRequires() {
 	after, newSources := passes(g.b.Requires, g.newTerm)
 	weaker := false
 	for i, was := range before {
-		if slices.Contains(after, was) || l.implies(l.and(after...), was) {
+		if l.followsFrom(slices.Concat(after, passing(g.newRules, false)), was) {
 			continue
 		}
 		weaker = true
-		if len(after) == 0 {
+		switch {
+		case len(after) == 0:
 			g.note(Widening, "require %s was removed", oldSources[i])
-		} else {
+		case slices.Contains(newSources, oldSources[i]):
+			g.note(Widening, "require %s reads as before, but may hold in more cases: something that it names has changed", oldSources[i])
+		default:
 			g.note(Widening, "require %s cannot be shown to follow from %s", oldSources[i], strings.Join(newSources, " and "))
 		}
 	}
 	for i, is := range after {
-		if !weaker && !slices.Contains(before, is) && !l.implies(l.and(before...), is) {
+		if !weaker && !l.followsFrom(before, is) {
 			g.note(Safe, "now requires %s", newSources[i])
 		}
 		if j := slices.Index(before, is); j >= 0 && g.a.Requires[j].Reason != g.b.Requires[i].Reason {
@@ -118,14 +128,42 @@ func (g guardComparison) compareApproval() {
 	l := g.m.logic
 	was := l.approval(*cmp.Or(g.a.Confirm, &g.a.Tool.Confirm), g.oldTerm)
 	is := l.approval(*cmp.Or(g.b.Confirm, &g.b.Tool.Confirm), g.newTerm)
-	if class, message := l.compareApprovals(was, is); message != "" && (g.a.Confirm != nil || g.b.Confirm != nil) {
+	if class, message := l.compareApprovals(was, is, g.newRules); message != "" && (g.a.Confirm != nil || g.b.Confirm != nil) {
 		g.note(class, "%s", message)
 	}
+	if len(g.b.OnError) == 0 {
+		return
+	}
 	// A denial opens `on error` as a failure does. That is new only where a failure would have been counted.
-	counted := g.a.Limit > 0 || len(g.m.old.Table.Nodes[g.old].Clears) > 0
-	if counted && len(g.b.OnError) > 0 && !l.implies(is.asks, was.asks) {
+	counted := g.a.Limit > 0 || len(g.m.old.Table.Nodes[g.old].Clears) > 0 || g.m.old.countedByRules(g.a)
+	asked, _ := l.asking(g.oldRules)
+	asks, _ := l.asking(g.newRules)
+	if counted && !l.implies(l.or(is.asks, asks), l.or(was.asks, asked)) {
 		g.note(Widening, "a denial now opens `on error`, without the attempt that `limit` and `since` count")
 	}
+}
+
+// countedByRules reports whether an attempt of a step can make some rule stricter.
+func (s *treeVersion) countedByRules(step *ir.Node) bool {
+	if s.counted == nil {
+		s.counted = map[string]bool{}
+		rules := slices.Clone(s.m.before.Layout.Rules)
+		for _, node := range s.Nodes {
+			rules = append(rules, node.RulesInForce()...)
+		}
+		for _, rule := range distinct.Values(rules) {
+			rule.Walk(func(_ *ir.Rule, c *ir.Clause) {
+				names := c.Since.Names()
+				if !isNeed(c) {
+					names = c.Of.Names()
+				}
+				for _, name := range names {
+					s.counted[name] = true
+				}
+			})
+		}
+	}
+	return s.counted[step.Tool.Outside] || s.counted[step.Watched]
 }
 
 // subset reports whether every number of part is in whole, which is in ascending order.

@@ -152,6 +152,11 @@ func (l *logic) termFails(t *ir.Term) cond {
 
 func (l *logic) implies(a, b cond) bool { return !l.may(l.and(a, -b)) }
 
+// followsFrom reports whether c holds wherever all that is given does.
+func (l *logic) followsFrom(given []cond, c cond) bool {
+	return slices.Contains(given, c) || l.implies(l.and(given...), c)
+}
+
 func (l *logic) equivalent(a, b cond) bool { return l.implies(a, b) && l.implies(b, a) }
 
 // may is false only if the formula cannot hold.
@@ -204,12 +209,19 @@ func (l *logic) approval(c ir.Confirm, term func(*ir.Expr) *ir.Term) approval {
 	return approval{l.or(l.holds(t), fails), fails, "when " + quote(c.When.Source)}
 }
 
-func (l *logic) compareApprovals(a, b approval) (Class, string) {
+// compareApprovals compares the confirm of a tool or of a step. Rules holds the new clauses that bind all of its calls.
+func (l *logic) compareApprovals(a, b approval, rules []clause) (Class, string) {
+	asks, refuses := l.asking(rules)
 	changed := fmt.Sprintf("approval was asked %s, and is now asked %s", a.source, b.source)
 	switch {
-	case a.asks != never && b.asks == never:
+	case a.asks != never && b.asks == never && asks == never:
 		return Widening, "no longer needs approval"
 	case !l.implies(a.asks, b.asks) || !l.implies(a.fails, b.fails):
+		if l.implies(a.asks, l.or(b.asks, asks, refuses)) && l.implies(a.fails, l.or(b.fails, refuses)) {
+			return Safe, "a rule now asks for approval in its place"
+		} else if a.source == b.source {
+			return Widening, "approval is asked " + a.source + ", which may hold in fewer cases than before"
+		}
 		return Widening, changed
 	case a.asks == never && b.asks != never:
 		return Safe, "now needs approval"

@@ -75,6 +75,7 @@ type treeVersion struct {
 	writers    map[variable]*variableWriters
 	steadiness map[int32]bool          // what steady has returned, by sub-tree
 	gains      map[variable][]*ir.Type // what gained has returned
+	counted    map[string]bool         // made by countedByRules
 	pairsOf    [][]int                 // by step: the ids of the pairs that it is in
 
 	// These last for one round.

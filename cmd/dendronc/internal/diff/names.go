@@ -20,6 +20,9 @@ func rewrite(t *ir.Term, read func(*ir.Term) *ir.Term) *ir.Term {
 	if t.Op == ir.OpRead {
 		return read(&copied)
 	}
+	if _, depth, isVariable := strings.Cut(t.Name, "#"); isVariable && t.Op != ir.OpCall {
+		copied.Name = "#" + depth // which is enough to tell it from the others in scope
+	}
 	copied.Args = make([]*ir.Term, len(t.Args))
 	for i, arg := range t.Args {
 		copied.Args[i] = rewrite(arg, read)
@@ -98,38 +101,40 @@ func writersOf(t *table.Tree) map[variable]*variableWriters {
 
 // term returns an expression that is written in a node, with the names that both versions share.
 func (s *treeVersion) term(e *ir.Expr, node int32, now moment) *ir.Term {
-	frame := s.Table.Nodes[node].Frame
-	return rewrite(e.Tree, func(read *ir.Term) *ir.Term {
-		v := variable{frame, read.Place.Var}
-		w := s.writers[v]
-		if w != nil && w.part&now.kept != 0 {
-			if _, own := slices.BinarySearch(w.steps, now.step); own {
-				read.Place.Kind = w.place
-			}
+	return rewrite(e.Tree, func(read *ir.Term) *ir.Term { return s.variable(read, s.Table.Nodes[node].Frame, now) })
+}
+
+// variable returns what stands for a read in both versions.
+func (s *treeVersion) variable(read *ir.Term, frame int32, now moment) *ir.Term {
+	v := variable{frame, read.Place.Var}
+	w := s.writers[v]
+	if w != nil && w.part&now.kept != 0 {
+		if _, own := slices.BinarySearch(w.steps, now.step); own {
+			read.Place.Kind = w.place
 		}
-		param, isParam := paramName(read.Place)
-		switch {
-		case read.Place.Kind == ir.InOut:
-			admitAlso(read, s.gained(table.KeepOut, now.step)...)
-			fallthrough
-		case read.Place.Kind != ir.InVar:
-			return ownCall(s.m.tools[s.tool(now.step)])(read)
-		case isParam && frame == 0:
-			if field := fieldNamed(s.m.new.Source.Params, param); field != nil && !s.m.types.fits(field.Type, read.Whole, input) {
-				admitAlso(read, field.Type)
-			}
-			return read
-		case isParam:
-			return s.argument(frame, param, read, now)
-		case w == nil:
-			return named(read, fmt.Sprintf("%p %v", s, v))
+	}
+	param, isParam := paramName(read.Place)
+	switch {
+	case read.Place.Kind == ir.InOut:
+		admitAlso(read, s.gained(table.KeepOut, now.step)...)
+		fallthrough
+	case read.Place.Kind != ir.InVar:
+		return ownCall(s.m.tools[s.tool(now.step)])(read)
+	case isParam && frame == 0:
+		if field := fieldNamed(s.m.new.Source.Params, param); field != nil && !s.m.types.fits(field.Type, read.Whole, input) {
+			admitAlso(read, field.Type)
 		}
-		if s.names[v] == "" {
-			s.names[v], s.gains[v] = w.part.Var(s.signature(w.steps...)), s.gained(w.part, w.steps...)
-		}
-		admitAlso(read, s.gains[v]...)
-		return named(read, s.names[v])
-	})
+		return read
+	case isParam:
+		return s.argument(frame, param, read, now)
+	case w == nil:
+		return named(read, fmt.Sprintf("%p %v", s, v))
+	}
+	if s.names[v] == "" {
+		s.names[v], s.gains[v] = w.part.Var(s.signature(w.steps...)), s.gained(w.part, w.steps...)
+	}
+	admitAlso(read, s.gains[v]...)
+	return named(read, s.names[v])
 }
 
 // gained returns the new version's types for one part of some steps' calls, where they admit more than this side's.
@@ -189,7 +194,7 @@ func (s *treeVersion) spent(step int32) cond {
 	return never
 }
 
-// maxArgumentSize bounds the terms of an argument that replaces a parameter, which could double with each sub-tree.
+// maxArgumentSize bounds the terms of a value that replaces a parameter or a let, which could double with each of those.
 const maxArgumentSize = 100
 
 // argument returns the value of a sub-tree's parameter.
@@ -204,11 +209,15 @@ func (s *treeVersion) argument(frame int32, param string, read *ir.Term, now mom
 	if !s.steady(frame) {
 		return named(read, fmt.Sprint(s.entryKey(frame), param))
 	}
-	value := s.term(pin, parent, now)
+	return s.m.inPlaceOfRead(read, s.term(pin, parent, now))
+}
+
+// inPlaceOfRead returns the value that a read gives or, if that is large, the read under a name for it.
+func (l *logic) inPlaceOfRead(read, value *ir.Term) *ir.Term {
 	size := 0
 	value.Walk(func(*ir.Term) { size++ })
 	if size > maxArgumentSize {
-		return named(read, fmt.Sprint("argument ", s.m.unknown(value.Key())))
+		return named(read, fmt.Sprint("argument ", l.unknown(value.Key())))
 	}
 	return value
 }

@@ -161,29 +161,52 @@ type walker struct {
 	asked bool
 }
 
-func startWalk(p *compiler.Program, k int) *walker {
+// fetch answers a rule's fetch from its arguments alone, so both versions get the same answer.
+var fetch = runtime.RunnerFunc(func(_ context.Context, _ runtime.Tool, args json.RawMessage) (any, error) {
+	var in struct{ N int }
+	if err := json.Unmarshal(args, &in); err != nil || in.N == 3 {
+		return nil, errors.New("no")
+	}
+	return map[string]any{"ok": in.N%2 == 0, "n": in.N}, nil
+})
+
+func startWalk(p *compiler.Program, tree string, k int, options ...runtime.Option) *walker {
 	w := &walker{}
 	var err error
-	w.Walk, err = p.Runtime().Start("main", map[string]any{"k": k}, nil, runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) {
+	params := map[string]any{"k": k}
+	if tree == "" {
+		params = nil
+	}
+	w.Walk, err = p.Runtime().Start(tree, params, fetch, append(options, runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) {
 		w.asked = true
 		return true, nil
-	}))
+	}))...)
 	if err != nil {
 		return nil
 	}
 	return w
 }
 
-// exceeds walks the new program at random, and says what it did that the old one refuses.
-func exceeds(t *testing.T, r *rand.Rand, before, after *compiler.Program) string {
-	k := r.IntN(3)
-	a, b := startWalk(before, k), startWalk(after, k)
-	log := fmt.Sprint("k=", k)
-	if b == nil {
-		return ""
-	} else if a == nil {
-		return log + ": it starts"
+// exceeds makes a random walk of the new program for each tree, all in one session, and says what it did that the
+// old program refuses.
+func exceeds(t *testing.T, r *rand.Rand, before, after *compiler.Program, trees []string) string {
+	was, is := runtime.WithSession(runtime.NewSession()), runtime.WithSession(runtime.NewSession())
+	for range trees {
+		k, tree := r.IntN(3), trees[r.IntN(len(trees))]
+		a, b := startWalk(before, tree, k, was), startWalk(after, tree, k, is)
+		if b == nil {
+			return ""
+		} else if a == nil {
+			return fmt.Sprint("k=", k, ": it starts")
+		}
+		if excess := walkExceeds(t, r, a, b, after); excess != "" {
+			return fmt.Sprintf("tree %q, k=%d%s", tree, k, excess)
+		}
 	}
+	return ""
+}
+
+func walkExceeds(t *testing.T, r *rand.Rand, a, b *walker, after *compiler.Program) (log string) {
 	for range 10 {
 		if b.MayFinish() && !a.MayFinish() {
 			return log + ": it may finish"
@@ -210,21 +233,26 @@ func exceeds(t *testing.T, r *rand.Rand, before, after *compiler.Program) string
 			return log + ": with no approval"
 		}
 		out, failure := fmt.Sprintf(`{"ok":%t,"n":%d}`, r.IntN(2) == 0, r.IntN(3)), r.IntN(12)
-		for _, call := range []*runtime.Pending{was, is} {
-			if failure < 3 {
-				_ = call.Fail([]error{context.DeadlineExceeded, errors.New("no"), errors.New("no")}[failure])
-			} else {
-				_, _ = call.Record(json.RawMessage(out)) // a condition may fail, and the walk goes on
-			}
-		}
 		log += fmt.Sprint(" gives ", out, " or failure ", failure)
+		if failure < 3 {
+			cause := []error{context.DeadlineExceeded, errors.New("no"), errors.New("no")}[failure]
+			_, _ = was.Fail(cause), is.Fail(cause)
+			continue
+		}
+		// A condition may fail, and the walk goes on. A result that a rule withholds is a failure like any other.
+		shown, err := is.Record(json.RawMessage(out))
+		if _, withheld := errors.AsType[*runtime.RuleError](err); withheld {
+			_ = was.Fail(errors.New("no"))
+		} else if earlier, _ := was.Record(json.RawMessage(out)); len(earlier.Text) < len(shown.Text) {
+			return log + ": more of it is shown"
+		}
 	}
 	return ""
 }
 
 // strands reports whether a random walk of the old program cannot resume under the new.
 func strands(t *testing.T, r *rand.Rand, before, after *compiler.Program) error {
-	w := startWalk(before, r.IntN(3))
+	w := startWalk(before, "main", r.IntN(3))
 	for i := r.IntN(6); w != nil && i > 0 && len(w.Offered()) > 0; i-- {
 		tool := w.Offered()[r.IntN(len(w.Offered()))]
 		if call, err := w.Admit(t.Context(), runtime.Request{Name: tool.Name(), Args: []byte(`{"n":1}`)}); err == nil {
@@ -236,12 +264,17 @@ func strands(t *testing.T, r *rand.Rand, before, after *compiler.Program) error 
 	}
 	saved, err := w.MarshalJSON()
 	if err == nil {
-		_, err = after.Runtime().Resume(saved, nil)
+		_, err = after.Runtime().Resume(saved, fetch)
 	}
 	return err
 }
 
 func TestWhatWalksCanDoIsReported(t *testing.T) {
+	checkEdits(t, newSketch, []string{"main"}, func(c diff.Change) bool { return c.Subject == "tree main" })
+}
+
+// checkEdits holds that diff reports all that walks of some trees find, in the changes that count.
+func checkEdits(t *testing.T, newSketch func(uint64) *sketch, trees []string, counts func(diff.Change) bool) {
 	var edits, passed, wider, shownWider int
 	for seed := range uint64(*treeCount) {
 		s := newSketch(seed)
@@ -265,11 +298,11 @@ func TestWhatWalksCanDoIsReported(t *testing.T) {
 			}
 			changes := diff.Compare(before, after)
 			has := func(class diff.Class) bool {
-				return slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Class == class && c.Subject == "tree main" })
+				return slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Class == class && counts(c) })
 			}
 			excess := ""
 			for i := 0; i < 60 && excess == ""; i++ {
-				excess = exceeds(t, s.Rand, before, after)
+				excess = exceeds(t, s.Rand, before, after, trees)
 			}
 			if excess != "" && !has(diff.Widening) {
 				t.Fatalf("seed %d: not called widening: %s\n%s\n%s\n%s", seed, excess, changes.Text(), source, edited)

@@ -115,13 +115,22 @@ func (call *callValues) influence() influence {
 
 // valueGraph holds the values of one program.
 type valueGraph struct {
-	types   *types
-	byOwner map[any]*callValues // of tools, and of flows' nodes and blocks
-	params  map[*ir.Type]*value // what the declared parameters of a tool or a tree admit
+	types    *types
+	byOwner  map[any]*callValues // of tools, and of flows' nodes and blocks
+	params   map[*ir.Type]*value // what the declared parameters of a tool or a tree admit
+	rules    map[*ir.Tool]*ruleValues
+	recorded map[string][]*ir.Tool // by the names under which rules read their calls
 }
 
 func newValueGraph(program *compiler.Program, t *types) *valueGraph {
-	g := &valueGraph{types: t, byOwner: map[any]*callValues{}, params: map[*ir.Type]*value{}}
+	g := &valueGraph{
+		types: t, byOwner: map[any]*callValues{}, params: map[*ir.Type]*value{},
+		rules: map[*ir.Tool]*ruleValues{}, recorded: map[string][]*ir.Tool{},
+	}
+	for _, tool := range program.Tools {
+		g.recorded[tool.Outside] = append(g.recorded[tool.Outside], tool)
+	}
+	g.addRules(program.Layout.Rules, nil, 0)
 	trees := map[*ir.Tree]*treeValues{}
 	for _, tree := range program.Layout.Trees {
 		trees[tree.Source] = g.addTree(tree)
@@ -129,6 +138,10 @@ func newValueGraph(program *compiler.Program, t *types) *valueGraph {
 	for _, tool := range program.Tools {
 		call := g.valuesOf(tool)
 		call.args.copies(g.declared(tool.Params))
+		if ruled := g.rules[tool]; ruled != nil {
+			call.args.dependsOn(&ruled.verdict, "")
+			ruled.success.dependsOn(&ruled.verdict, "")
+		}
 		switch {
 		case tool.Agent != nil:
 			g.addAgent(tool, trees[tool.Agent.Tree])
@@ -289,6 +302,8 @@ func (g *valueGraph) addCall(call *callValues, tool *ir.Tool, pins []ir.Pin, con
 		}
 		return at.find(place)
 	}})
+	call.runs.dependsOn(&g.ruled(tool).verdict, "")
+	g.ruled(tool).success.dependsOn(&call.succeeds, "")
 	shared := g.valuesOf(tool)
 	shared.args.copies(&call.args)
 	call.out.copies(&shared.out)

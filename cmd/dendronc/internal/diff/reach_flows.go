@@ -1,29 +1,28 @@
 package diff
 
 import (
-	"cmp"
-
 	"github.com/dendronc/dendron/internal/compiler/ir"
 )
 
-// flowScope holds what the expressions of a flow's block or node can read.
+// flowScope holds what the expressions of a flow's block or node, or of a rule, can read.
 type flowScope struct {
-	flow  *ir.Tool
-	outer *flowScope
-	names map[string]*value
-	args  *value // the flow's arguments, or what the nearest `with` gathers
+	name   string                // such as "flow report"
+	beyond func(ir.Place) *value // finds what is none of these
+	outer  *flowScope
+	names  map[string]*value
+	args   *value // the flow's arguments, or what the nearest `with` gathers
 }
 
 func (g *valueGraph) addFlow(tool *ir.Tool) {
 	call := g.valuesOf(tool)
-	body := g.addBlock(tool.Flow.Body, flowScope{flow: tool, args: &call.args}, &call.runs, nil)
+	body := g.addBlock(tool.Flow.Body, flowScope{name: "flow " + tool.Outside, args: &call.args, beyond: func(ir.Place) *value { return &call.args }}, &call.runs, nil)
 	call.out.copies(&body.out)
 	call.succeeds.dependsOn(&body.succeeds, "")
 }
 
 // addBlock adds a block that runs when opened says so. Bound is the value of its item, or of its `err`.
 func (g *valueGraph) addBlock(block *ir.FlowBlock, outer flowScope, opened, bound *value) *callValues {
-	scope := flowScope{flow: outer.flow, outer: &outer, names: map[string]*value{block.Binds: bound}, args: outer.args}
+	scope := flowScope{name: outer.name, beyond: outer.beyond, outer: &outer, names: map[string]*value{block.Binds: bound}, args: outer.args}
 	for _, node := range block.Nodes {
 		if !node.Unnamed {
 			scope.names[node.Name] = &g.valuesOf(node).out
@@ -40,7 +39,7 @@ func (g *valueGraph) addBlock(block *ir.FlowBlock, outer flowScope, opened, boun
 }
 
 func (g *valueGraph) addNode(node *ir.FlowNode, scope flowScope) {
-	call, at := g.valuesOf(node), g.flowSite(scope)
+	call, at := g.valuesOf(node), scope.site()
 	call.link()
 	call.runs.decidedBy(node.When, at)
 	for _, need := range node.Needs {
@@ -51,7 +50,7 @@ func (g *valueGraph) addNode(node *ir.FlowNode, scope flowScope) {
 		for _, input := range node.With {
 			scope.args.computedBy(input.Value, input.Field.Outside, "with %s", at)
 		}
-		at = g.flowSite(scope)
+		at = scope.site()
 	}
 	if node.Tool != nil {
 		g.addFlowCall(call, node, at)
@@ -101,15 +100,16 @@ func (g *valueGraph) addFlowCall(call *callValues, node *ir.FlowNode, at site) {
 	}
 }
 
-func (g *valueGraph) flowSite(scope flowScope) site {
-	return site{name: "flow " + scope.flow.Outside, find: func(place ir.Place) *value {
+func (scope flowScope) site() site {
+	return site{name: scope.name, find: func(place ir.Place) *value {
 		if place.Kind == ir.InArgs {
 			return scope.args
 		}
-		var named *value
-		for in := &scope; in != nil && named == nil; in = in.outer {
-			named = in.names[place.Var]
+		for in := &scope; in != nil; in = in.outer {
+			if named := in.names[place.Var]; named != nil {
+				return named
+			}
 		}
-		return cmp.Or(named, &g.valuesOf(scope.flow).args)
+		return scope.beyond(place)
 	}}
 }

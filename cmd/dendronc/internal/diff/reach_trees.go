@@ -35,9 +35,17 @@ func (g *valueGraph) addTree(tree *tables.Tree) *treeValues {
 		t.name = "tree " + t.name
 	}
 	t.nodes[0].args.copies(g.declared(tree.Source.Params))
+	for _, node := range tree.Nodes {
+		if node.Watched != "" {
+			g.recorded[node.Watched] = append(g.recorded[node.Watched], node.Tool)
+		}
+	}
 	for n := range int32(len(tree.Nodes)) {
 		node, row, call := tree.Nodes[n], &tree.Table.Nodes[n], &t.nodes[n]
 		call.link()
+		if rules := node.RulesInForce(); rules != nil {
+			g.addRules(rules, t, n)
+		}
 		switch {
 		case node.Tool != nil:
 			t.addStep(n)

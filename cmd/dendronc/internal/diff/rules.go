@@ -1,163 +1,271 @@
 package diff
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// ruleComparison compares needs and assertions by the calls that meet and withdraw them.
+// Rules add up, so they are compared tool by tool: each old clause must follow from the new clauses on the same tool.
+// Those must hold wherever the old one did. A package's rule is kept only by the package's, a tree's by that tree's
+// too, and a step's keyed guard by anything that is in force at the step.
+
+// ruleComparison compares the rules of two packages, or those in force in two trees.
 type ruleComparison struct {
-	m        *matcher
-	old, new *factHistory
-	known    map[implication]bool
+	reporter
+	*logic
+	m        *matcher // nil for the packages
+	old, new *ruleVersion
+
+	fetchTypes   map[string]*ir.Type // what each fetch gives in the new version
+	picked       map[*ir.Rule]*ir.Calls
+	implications map[[2]*ir.Clause]bool
+	findings     []ruleFinding
+	affected     map[ruleFinding]map[string]bool // the tools of which each finding holds
 }
 
-// factHistory says which pairs set and clear each of one version's facts.
-type factHistory struct {
-	*treeVersion
-	program      *compiler.Program
-	version      int // the index of its labels
-	sets, clears [][]int
+// ruleFinding is a change to one clause. Its message has a place for the tools.
+type ruleFinding struct {
+	class   Class
+	rule    *ir.Rule
+	span    grammar.Span
+	source  string
+	message string
 }
 
-type implication struct {
-	from           *factHistory
-	fact, followed int32
+func (d *differ) program(version int) *compiler.Program {
+	return [...]*compiler.Program{d.before, d.after}[version]
 }
 
-func newRuleComparison(m *matcher) *ruleComparison {
-	of := func(s *treeVersion, program *compiler.Program, version int) *factHistory {
-		h := &factHistory{s, program, version, make([][]int, len(s.Table.Facts)), make([][]int, len(s.Table.Facts))}
-		for id, p := range m.pairs {
-			node := &s.Table.Nodes[[...]int32{p.old, p.new}[version]]
-			for _, fact := range node.Sets {
-				h.sets[fact] = append(h.sets[fact], id)
-			}
-			for _, fact := range node.Clears {
-				h.clears[fact] = append(h.clears[fact], id)
-			}
+func newRuleComparison(r reporter, l *logic, m *matcher) *ruleComparison {
+	c := &ruleComparison{
+		reporter: r, logic: l, m: m, fetchTypes: map[string]*ir.Type{}, picked: map[*ir.Rule]*ir.Calls{},
+		implications: map[[2]*ir.Clause]bool{}, affected: map[ruleFinding]map[string]bool{},
+	}
+	version := func(index int, tools map[string]*ir.Tool) *ruleVersion {
+		return &ruleVersion{ruleComparison: c, index: index, byName: tools, sets: map[*ir.Calls]*callSet{}, clauses: map[binding][]clause{}}
+	}
+	c.old, c.new = version(0, r.oldTools), version(1, r.tools)
+	if m != nil {
+		c.old.tree, c.new.tree = m.old, m.new
+	}
+	return c
+}
+
+func (d *differ) comparePackageRules() {
+	r := d.packageRules
+	for _, tool := range d.after.Tools {
+		if d.oldTools[tool.Outside] != nil {
+			r.effort = 0
+			r.compareAt(tool, []int32{inPackage}, []int32{inPackage}, 1, 1)
 		}
-		return h
 	}
-	return &ruleComparison{m, of(m.old, m.before, 0), of(m.new, m.after, 1), map[implication]bool{}}
+	r.reportFindings()
+	d.findUncoveredTools()
 }
 
-// follows reports whether need b of one version is met whenever need a of the other is.
-func (r *ruleComparison) follows(from *factHistory, a *table.Need, to *factHistory, b *table.Need) bool {
-	return !slices.ContainsFunc(a.Facts, func(fact int32) bool {
-		return len(from.sets[fact]) > 0 && !slices.ContainsFunc(b.Facts, func(other int32) bool { return r.factFollows(from, fact, to, other) })
-	})
-}
-
-func (r *ruleComparison) factFollows(from *factHistory, a int32, to *factHistory, b int32) bool {
-	key := implication{from, a, b}
-	if follows, ok := r.known[key]; ok {
-		return follows
+// compareTreeRules goes by tools and not by steps, since a tree's rules also bind branches that are learned later.
+func (r *ruleComparison) compareTreeRules() {
+	names := slices.Concat(slices.Collect(maps.Keys(r.clausesByTool(r.old.rulesAt(0)))), slices.Collect(maps.Keys(r.clausesByTool(r.new.rulesAt(0)))))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if r.oldTools[name] != nil && r.tools[name] != nil {
+			r.compareAt(r.tools[name], []int32{0, inPackage}, []int32{0, inPackage}, 1, 1)
+		}
 	}
-	r.known[key] = subset(from.sets[a], to.sets[b]) && subset(to.clears[b], from.clears[a]) &&
-		!slices.ContainsFunc(from.sets[a], func(id int) bool { return !r.m.implies(from.setsWhen(id, a), to.setsWhen(id, b)) })
-	return r.known[key]
 }
 
-func (h *factHistory) setsWhen(id int, fact int32) cond {
-	if label := h.Table.Facts[fact].Label; label != "" {
-		return h.m.or(h.m.labels[h.m.pairs[id]][h.version][label]...)
+// nodesOver returns a step, the sub-trees that it lies in, the body and the package: all that bring rules into force there.
+func (s *treeVersion) nodesOver(step int32) []int32 {
+	nodes := []int32{step}
+	for frame := s.Table.Nodes[step].Frame; frame != 0; frame = s.Table.Nodes[s.Table.Nodes[frame].Parent].Frame {
+		nodes = append(nodes, frame)
 	}
-	return always
+	return append(nodes, 0, inPackage)
 }
 
-func (r *ruleComparison) compareNeeds(g guardComparison) {
-	before, after := r.old.Table.Nodes[g.old].Needs, r.new.Table.Nodes[g.new].Needs
-	weaker := false
-	for _, a := range before {
-		if slices.ContainsFunc(after, func(b table.Need) bool { return r.follows(r.new, &b, r.old, &a) }) {
+// compareStepRules compares a pair's keyed guards, and the rules of the sub-trees that it lies in.
+func (r *ruleComparison) compareStepRules(p pair) {
+	before, after := r.m.old.nodesOver(p.old), r.m.new.nodesOver(p.new)
+	step := r.m.new.Nodes[p.new]
+	var own []clause
+	if step.Limit > 0 {
+		limit := &ir.Clause{Kind: table.ClauseLimit, Limit: step.Limit}
+		own = append(own, clause{Clause: limit, of: &callSet{pairs: r.m.new.pairsOf[p.new]}})
+	}
+	r.compareAt(step.Tool, before, after, 1, 1, own...)
+	if len(before)+len(after) == 6 { // neither lies in a sub-tree
+		return
+	}
+	for _, tool := range append(step.Tool.Within(), step.Tool) {
+		r.compareAt(tool, before[1:], after[1:], len(before)-3, len(after)-3)
+	}
+}
+
+// compareAt compares the clauses of the first few nodes in each list with those of all the nodes in the other.
+// More holds new clauses that stand in no rule.
+func (r *ruleComparison) compareAt(tool *ir.Tool, oldNodes, newNodes []int32, oldCount, newCount int, more ...clause) {
+	after := append(r.new.at(tool, newNodes...), more...) // first, since old clauses are judged on the new types
+	before := r.old.at(tool, oldNodes...)
+	weakened := map[table.ClauseKind]bool{}
+	for _, was := range r.old.at(tool, oldNodes[:oldCount]...) {
+		i := slices.IndexFunc(after, func(is clause) bool { return is.Source == was.Source })
+		switch {
+		case r.upheld(tool, was, after):
+			continue
+		case i >= 0 && was.session == after[i].session && was.Kind == table.ClauseLet:
+			r.find(Widening, after[i], tool, "%s may fail, and so refuse %s, in fewer cases")
+		case i >= 0 && was.session == after[i].session:
+			r.find(Widening, after[i], tool, "%s reads as before, but may now let more calls of %s through: something that it names has changed")
+		case i >= 0:
+			r.find(Widening, after[i], tool, "%s now goes by the whole session, so another walk can open the way for %s")
+		case slices.ContainsFunc(after, func(is clause) bool { return is.Kind == was.Kind }):
+			r.find(Widening, was, tool, "%s was removed or weakened for %s")
+		default:
+			r.find(Widening, was, tool, "%s no longer guards %s")
+		}
+		weakened[was.Kind] = true
+	}
+	for _, is := range r.new.at(tool, newNodes[:newCount]...) {
+		alike := func(was clause) bool { return was.Source == is.Source }
+		switch {
+		case weakened[is.Kind]:
+		case !r.upheld(tool, is, before):
+			r.find(Safe, is, tool, "%s is new, or stricter than before, for %s")
+		case slices.ContainsFunc(before, alike) && !slices.ContainsFunc(before, func(was clause) bool { return alike(was) && was.wording == is.wording }):
+			r.find(Wording, is, tool, "%s is put in other words for %s")
+		}
+	}
+}
+
+func (r *ruleComparison) find(class Class, c clause, tool *ir.Tool, message string) {
+	finding := ruleFinding{class, c.rule, c.Span, c.Source, message}
+	if r.affected[finding] == nil {
+		r.findings, r.affected[finding] = append(r.findings, finding), map[string]bool{}
+	}
+	r.affected[finding][tool.Outside] = true
+}
+
+func (r *ruleComparison) reportFindings() {
+	for _, f := range r.findings {
+		message := fmt.Sprintf(f.message, quote(f.source), fewOf(slices.Sorted(maps.Keys(r.affected[f]))))
+		if r.m == nil {
+			r.about("rule "+brief(f.rule.Name), f.span).report(f.class, "%s", message)
+		} else {
+			r.at(f.span).report(f.class, "%s", message)
+		}
+	}
+}
+
+func fewOf(names []string) string {
+	const maxNames = 5
+	if len(names) > maxNames {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNames], ", "), len(names)-maxNames)
+	}
+	return strings.Join(names, ", ")
+}
+
+// likeness groups the tools that a rule would likely treat alike: those that only read, or those that do not, with
+// one tag or else on one back end.
+type likeness struct {
+	readOnly     bool
+	tag, backend string
+}
+
+func likenessesOf(tool *ir.Tool) (all []likeness) {
+	for _, tag := range tool.Tags {
+		all = append(all, likeness{readOnly: tool.ReadOnly, tag: tag})
+	}
+	backend := likeness{readOnly: tool.ReadOnly}
+	if tool.Via != nil {
+		backend.backend = tool.Via.Backend.Name
+	}
+	return append(all, backend)
+}
+
+// findUncoveredTools reports a new tool that may be a way round a rule on the tools like it. With no tree, nothing
+// else keeps a model from calling it. A rule should have named it if it names all of those, or if no rule names it.
+func (d *differ) findUncoveredTools() {
+	bound := d.clausesByTool(d.after.Layout.Rules)
+	rulesOn := func(tool *ir.Tool) (rules []*ir.Rule) {
+		for _, placed := range bound[tool.Outside] {
+			rules = append(rules, placed.rule)
+		}
+		return distinct.Values(rules)
+	}
+	type group struct {
+		tools int
+		rules []*ir.Rule
+		named map[*ir.Rule][]string
+	}
+	groups := map[likeness]*group{}
+	var added []*ir.Tool
+	for _, tool := range d.after.Package.Tools {
+		if len(bound) == 0 || tool.Composite() {
+			continue
+		} else if d.oldTools[tool.Outside] == nil {
+			added = append(added, tool)
 			continue
 		}
-		weaker = true
-		if slices.ContainsFunc(after, func(b table.Need) bool { return b.Source == a.Source }) {
-			g.note(Widening, "needs %s may be met in more cases than before", quote(a.Source))
-		} else {
-			g.note(Widening, "needs %s was removed or weakened", quote(a.Source))
-		}
-	}
-	for _, b := range after {
-		if !weaker && !slices.ContainsFunc(before, func(a table.Need) bool { return r.follows(r.old, &a, r.new, &b) }) {
-			g.note(Safe, "needs %s is new, or stricter than before", quote(b.Source))
-		}
-	}
-}
-
-// compareAssertions goes by tools as well as steps, since an assertion also binds branches that are learned later.
-func (r *ruleComparison) compareAssertions() {
-	bySource := map[string][]int{}
-	for j, b := range r.new.Assertions {
-		bySource[b.Source] = append(bySource[b.Source], j)
-	}
-	kept := make([]bool, len(r.new.Assertions))
-	for i, a := range r.old.Assertions {
-		upheld := false
-		for _, j := range bySource[a.Source] {
-			kept[j], upheld = true, upheld || r.upholds(j, i)
-		}
-		for j := 0; j < len(kept) && !upheld; j++ {
-			upheld = r.upholds(j, i)
-		}
-		if !upheld {
-			r.m.at(a.Span).report(Widening, "the assertion %s was removed or weakened", quote(a.Source))
-		}
-	}
-	for j, b := range r.new.Assertions {
-		if !kept[j] {
-			r.m.at(b.Span).report(Safe, "the assertion %s is new", quote(b.Source))
-		}
-	}
-}
-
-// upholds reports whether new assertion j rules out all that old assertion i did.
-func (r *ruleComparison) upholds(j, i int) bool {
-	a, b := r.old.Assertions[i], r.new.Assertions[j]
-	was, is := &r.old.Table.Assertions[i], &r.new.Table.Assertions[j]
-	if a.Kind != b.Kind || !r.within(r.old, a.Subject, r.new, b.Subject) {
-		return false
-	}
-	for _, step := range was.Nodes {
-		for _, id := range r.old.pairsOf[step] {
-			if _, covered := slices.BinarySearch(is.Nodes, r.m.pairs[id].new); !covered {
-				return false
+		for _, like := range likenessesOf(tool) {
+			if groups[like] == nil {
+				groups[like] = &group{named: map[*ir.Rule][]string{}}
+			}
+			g := groups[like]
+			g.tools++
+			for _, rule := range rulesOn(tool) {
+				if g.named[rule] == nil {
+					g.rules = append(g.rules, rule)
+				}
+				g.named[rule] = append(g.named[rule], tool.Outside)
 			}
 		}
 	}
-	if a.Kind == ir.NeverAfter {
-		return r.within(r.old, a.Need.Of, r.new, b.Need.Of) && r.within(r.new, b.Need.Since, r.old, a.Need.Since) &&
-			r.follows(r.old, &was.Need, r.new, &is.Need)
-	}
-	return (a.Need.Label == "" || b.Need.Label != "") && r.within(r.new, b.Need.Of, r.old, a.Need.Of) &&
-		r.within(r.old, a.Need.Since, r.new, b.Need.Since) && r.follows(r.new, &is.Need, r.old, &was.Need)
-}
-
-// within reports whether a selector picks every tool that one of the other version does, and that still exists.
-func (r *ruleComparison) within(from *factHistory, part ir.Selector, to *factHistory, whole ir.Selector) bool {
-	if whole.All {
-		return true
-	}
-	picked := map[string]bool{}
-	for _, tool := range to.picks(whole) {
-		picked[tool.Outside] = true
-	}
-	return !slices.ContainsFunc(from.picks(part), func(tool *ir.Tool) bool {
-		return !picked[tool.Outside] && (from == r.new || r.m.tools[tool.Outside] != nil)
-	})
-}
-
-func (h *factHistory) picks(s ir.Selector) []*ir.Tool {
-	tools := slices.Clone(s.Tools)
-	for i := 0; (s.All || len(s.Tags) > 0) && i < len(h.program.Tools); i++ {
-		if tool := h.program.Tools[i]; s.All || slices.ContainsFunc(tool.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) }) {
-			tools = append(tools, tool)
+	for _, tool := range added {
+		own := rulesOn(tool)
+		for _, like := range likenessesOf(tool) {
+			g := cmp.Or(groups[like], &group{})
+			i := slices.IndexFunc(g.rules, func(rule *ir.Rule) bool {
+				return len(own) == 0 || len(g.named[rule]) == g.tools && !slices.Contains(own, rule)
+			})
+			if i >= 0 {
+				d.aboutTool(tool).report(Widening, "it is like %s, but rule %s does not name it", fewOf(g.named[g.rules[i]]), brief(g.rules[i].Name))
+				break
+			}
 		}
 	}
-	return tools
+}
+
+// compareKeys compares what a tool's keys do by themselves. What they do for a per is compared with its clause.
+func (r reporter) compareKeys(a, b *ir.Tool) {
+	declared := func(tool *ir.Tool) []*ir.Key {
+		return slices.DeleteFunc(slices.Clone(tool.Keys), func(key *ir.Key) bool { return !key.Declared })
+	}
+	before, after := declared(a), declared(b)
+	barred := !a.ReadOnly && !a.Idempotent
+	if barred && len(before) == 0 && len(after) > 0 {
+		r.at(after[0].Span).report(Widening, "it now has the key %s, so an unknown outcome bars it only for that value", after[0].Name)
+	}
+	for _, was := range before {
+		switch {
+		case slices.ContainsFunc(after, func(is *ir.Key) bool { return keyMeaning(a, was.Name) == keyMeaning(b, is.Name) }):
+		case barred && len(after) > 0:
+			r.report(Widening, "the key %s was changed or removed, so an unknown outcome bars other calls than before", was.Name)
+		case was.Value.CanFail:
+			r.report(Widening, "the key %s was changed or removed, and it refused the calls on which it failed", was.Name)
+		default:
+			r.report(Safe, "the key %s was changed or removed", was.Name)
+		}
+	}
+	if b.Keep&^a.Keep != 0 {
+		r.report(Breaking, "a rule now reads more of its earlier calls than a saved walk or session has kept, and refuses where it lacks them")
+	}
 }

@@ -31,6 +31,8 @@ func (d *differ) compareTools() {
 	gone := func(a *ir.Tool) {
 		if b := bySource[a.Name]; b != nil {
 			d.aboutTool(a).at(b.Span).report(Breaking, "its outside name is now %q", b.Outside)
+		} else if d.before.Tables.Tools[slices.Index(d.before.Tools, a)].OnlyFetched {
+			d.aboutTool(a).report(Safe, "no rule fetches it any more")
 		} else {
 			d.aboutTool(a).report(Breaking, "removed")
 		}
@@ -56,12 +58,14 @@ func (d *differ) compareTool(a, b *ir.Tool) {
 		result.compareType(a.Result, b.Result, output, "result")
 	}
 	r.compareEffects(a, b)
+	r.compareKeys(a, b)
 	if a.Confirm.Needed || b.Confirm.Needed {
-		l := newLogic()
+		l := r.packageRules.logic
+		l.effort = 0
 		asks := func(c ir.Confirm) approval {
 			return l.approval(c, func(e *ir.Expr) *ir.Term { return rewrite(e.Tree, ownCall(b)) })
 		}
-		if class, message := l.compareApprovals(asks(a.Confirm), asks(b.Confirm)); message != "" {
+		if class, message := l.compareApprovals(asks(a.Confirm), asks(b.Confirm), r.packageRules.new.at(b, inPackage)); message != "" {
 			r.report(class, "%s", message)
 		}
 	}
