@@ -216,3 +216,14 @@ func TestAFetchWithNoGivenFailsTheTest(t *testing.T) {
 		t.Errorf("got %v", failures)
 	}
 }
+
+func TestPackageRuleBindsTagsBesideNames(t *testing.T) {
+	p, err := compiler.Compile(tools + `rule #writes | count { require false }
+test "each is bound" { refuse count(id: 1); refuse put(id: "a"); refuse drop(name: "a") }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if failures := treetest.Run(p, nil).Failures(); len(failures) > 0 {
+		t.Error(failures)
+	}
+}
