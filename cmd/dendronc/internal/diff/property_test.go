@@ -270,13 +270,13 @@ func strands(t *testing.T, r *rand.Rand, before, after *compiler.Program) error 
 }
 
 func TestWhatWalksCanDoIsReported(t *testing.T) {
-	checkEdits(t, newSketch, []string{"main"}, func(c diff.Change) bool { return c.Subject == "tree main" })
+	checkEdits(t, *treeCount, newSketch, []string{"main"}, func(c diff.Change) bool { return c.Subject == "tree main" })
 }
 
 // checkEdits holds that diff reports all that walks of some trees find, in the changes that count.
-func checkEdits(t *testing.T, newSketch func(uint64) *sketch, trees []string, counts func(diff.Change) bool) {
+func checkEdits(t *testing.T, sketches int, newSketch func(uint64) *sketch, trees []string, counts func(diff.Change) bool) {
 	var edits, passed, wider, shownWider int
-	for seed := range uint64(*treeCount) {
+	for seed := range uint64(sketches) {
 		s := newSketch(seed)
 		picks, before := s.valid()
 		if before == nil {
@@ -321,7 +321,7 @@ func checkEdits(t *testing.T, newSketch func(uint64) *sketch, trees []string, co
 		}
 	}
 	t.Logf("%d edits: %d not widening, %d widening, of which walks confirmed %d", edits, passed, wider, shownWider)
-	if passed < edits/4 || shownWider < edits/20 || edits < *treeCount {
+	if passed < edits/4 || shownWider < edits/20 || edits < sketches {
 		t.Error("too few edits of one kind for the test to mean much")
 	}
 }

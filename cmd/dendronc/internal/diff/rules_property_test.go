@@ -85,5 +85,5 @@ func newRuleSketch(seed uint64) *sketch {
 }
 
 func TestWhatRulesLetThroughIsReported(t *testing.T) {
-	checkEdits(t, newRuleSketch, []string{"main", ""}, func(diff.Change) bool { return true })
+	checkEdits(t, *treeCount/4, newRuleSketch, []string{"main", ""}, func(diff.Change) bool { return true })
 }
