@@ -59,6 +59,8 @@ func (p *pinPolicy) MustName(argument string, value jsonv.Value) bool {
 	return !p.tool.row().HidesPin(pin) && (used < values.Changes || values.Latest != hashOf(value))
 }
 
+func (p *pinPolicy) MayName(argument string) bool { return !p.node.Pin(argument).Hidden }
+
 func (p *pinPolicy) Shows(argument string) bool { return p.node.Pin(argument).Public }
 
 func (p *pinPolicy) Advice(argument string) string {

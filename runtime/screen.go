@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -23,7 +24,7 @@ func (r *ruling) screen(result *Result, out jsonv.Value) error {
 		return r.pass(r.call.args, func(clause table.BoundClause) (err error) {
 			switch {
 			case clause.Kind == table.ClauseHide:
-				shown, err = withoutFields(shown, clause.Paths)
+				shown, err = withoutFields(shown, clause.Paths, true)
 				if err != nil {
 					return &RuleError{Rule: clause.Within.Name, Clause: clause.Source, Reason: "its result is withheld, because it is not in the form that was expected", cause: err}
 				}
@@ -63,14 +64,21 @@ func isEnsured(binding *table.Binding, clause table.BoundClause) bool {
 var errTextInPlaceOfRecord = errors.New("it has text where a field is to be hidden")
 
 // withoutFields takes fields out of a value. Text on the way to one could hold it in any form, so that is an error.
-func withoutFields(v jsonv.Value, paths [][]string) (jsonv.Value, error) {
+// But a path that goes through every entry of a map meets their ordinary text too. Where no path has named the value,
+// text is an error only if it mentions the next key.
+func withoutFields(v jsonv.Value, paths [][]string, named bool) (jsonv.Value, error) {
 	switch v.Kind() {
 	case jsonv.StringKind:
-		return "", errTextInPlaceOfRecord
+		mentions := func(path []string) bool {
+			return strings.Contains(strings.ToLower(v.Text()), strings.ToLower(cmp.Or(path...)))
+		}
+		if named || slices.ContainsFunc(paths, mentions) {
+			return "", errTextInPlaceOfRecord
+		}
 	case jsonv.ListKind:
 		var items []jsonv.Value
 		for item := range v.Items() {
-			shown, err := withoutFields(item, paths)
+			shown, err := withoutFields(item, paths, named)
 			if err != nil {
 				return "", err
 			}
@@ -87,11 +95,11 @@ func withoutMembers(object jsonv.Value, paths [][]string) (_ jsonv.Value, err er
 	var members []jsonv.Member
 	for key, value := range object.Members() {
 		var deeper [][]string
-		hidden := false
+		hidden, named := false, false
 		for _, path := range paths {
 			// Go's decoders match keys in any case, so a back end may well write them in any.
 			if path[0] == "" || strings.EqualFold(path[0], key) {
-				hidden = hidden || len(path) == 1
+				hidden, named = hidden || len(path) == 1, named || path[0] != ""
 				deeper = append(deeper, path[1:])
 			}
 		}
@@ -99,7 +107,7 @@ func withoutMembers(object jsonv.Value, paths [][]string) (_ jsonv.Value, err er
 			continue
 		}
 		if deeper != nil {
-			value, err = withoutFields(value, deeper)
+			value, err = withoutFields(value, deeper, named)
 			if err != nil {
 				return "", err
 			}

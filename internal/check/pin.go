@@ -10,6 +10,8 @@ import (
 type PinPolicy interface {
 	// MustName reports whether the call has to give the pin's value itself.
 	MustName(argument string, value jsonv.Value) bool
+	// MayName reports whether it may.
+	MayName(argument string) bool
 	// Shows reports whether a message may quote the value.
 	Shows(argument string) bool
 	// Advice words how to get another value.
@@ -74,6 +76,9 @@ func (c *checker) namesPin(f *table.Field, m int32) bool {
 
 // agreesWithPin reports whether member m is the pin's value.
 func (c *checker) agreesWithPin(f *table.Field, m int32, pin jsonv.Value) bool {
+	if c.policy != nil && !c.policy.MayName(f.Name) {
+		return c.refuse(m, "pin", func() string { return "is fixed (pinned) at this step" + c.hiddenAdvice(f, pin) })
+	}
 	if c.json(m) == pin {
 		return true
 	}

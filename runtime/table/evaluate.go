@@ -22,10 +22,31 @@ func (e *Expr) Evaluate(scope *Scope) (value jsonv.Value, err error) {
 
 // catch turns the panic by which an expression fails into an error.
 func (e *Expr) catch(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the expression `%s` failed: %v", e.Source, cause)
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	*err = fmt.Errorf("the expression `%s` failed: %v", e.Source, cause)
+	if e.ReadsHidden {
+		*err = e.Withhold(*err)
 	}
 }
+
+// Withhold returns a failure of the expression whose text does not give the cause, which may quote a value.
+func (e *Expr) Withhold(cause error) error {
+	return Withheld{Text: "the expression `" + e.Source + "` failed", Cause: cause}
+}
+
+// Withheld is an error whose cause may quote one of a walk's parameters, or a hidden field. Go code can unwrap it, and
+// a model gets only the text.
+type Withheld struct {
+	Text  string
+	Cause error
+}
+
+func (e Withheld) Error() string { return e.Text }
+
+func (e Withheld) Unwrap() error { return e.Cause }
 
 // AppendPins evaluates pins. It gives null for an absent value, so that the argument still counts as pinned.
 func AppendPins(members []jsonv.Member, pins []Pin, scope *Scope) ([]jsonv.Member, error) {

@@ -16,6 +16,8 @@ type Expr struct {
 	// Latest names the steps whose latest result it reads. Other expressions read the call of such a step that opened
 	// their offer, which may be an earlier one.
 	Latest []string
+	// ReadsHidden says that it reads a value with a field that a rule hides, so its failures do not give their causes.
+	ReadsHidden bool
 }
 
 // Scope is what an expression can read.

@@ -85,8 +85,10 @@ type Pin struct {
 	Name  string // the field's outside name
 	Value *Expr
 
-	// Public says that nothing of the walk's parameters goes into the value, so a refusal may show it.
+	// Public says that nothing of the walk's parameters or of a hidden field goes into the value, so a refusal may show it.
 	Public bool
+	// Hidden says that a hidden field goes into it. A call may not name it even rightly, or a model could guess at it.
+	Hidden bool
 	// Lead is zero unless later calls can replace the value before the step runs. It is then the first of the
 	// steps that share this pin, as the tools of one selector do.
 	Lead int32

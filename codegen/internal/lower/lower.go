@@ -43,6 +43,9 @@ func Table(e *ir.Expr) jen.Code {
 		}
 		fields = append(fields, jen.Id("Latest").Op(":").Index().String().Values(steps...))
 	}
+	if e.ReadsHidden {
+		fields = append(fields, jen.Id("ReadsHidden").Op(":").True())
+	}
 	fields = append(fields, jen.Id(field).Op(":").Add(Func(e)))
 	return jen.Op("&").Qual(tablePath, "Expr").Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, fields...)
 }

@@ -26,10 +26,13 @@ func Table(e *ir.Expr) *table.Expr {
 		}
 		return exprvm.Compile(patch(e.Plan))
 	})
+	row := &table.Expr{Source: e.Source, Latest: e.Latest, ReadsHidden: e.ReadsHidden}
 	if e.Condition {
-		return &table.Expr{Source: e.Source, Latest: e.Latest, Holds: func(s *table.Scope) bool { return program().Run(s).(bool) }}
+		row.Holds = func(s *table.Scope) bool { return program().Run(s).(bool) }
+	} else {
+		row.Value = func(s *table.Scope) jsonv.Value { return program().Run(s).(jsonv.Value) }
 	}
-	return &table.Expr{Source: e.Source, Latest: e.Latest, Value: func(s *table.Scope) jsonv.Value { return program().Run(s).(jsonv.Value) }}
+	return row
 }
 
 // evaluate runs an expression that reads nothing.

@@ -20,6 +20,9 @@ type Expr struct {
 	Inlined []string // the bodies of the functions that it calls, on which its meaning also depends
 	CanFail bool     // some well-typed input makes it fail, as an overflow does
 
+	ReadsHidden bool // see table.Expr
+	HoldsHidden bool // a field that a rule hides can go into its value
+
 	Condition bool   // it gives a Go bool; any other expression gives JSON
 	Tree      *Term  // what it means, for analysis; nil after a mistake
 	Plan      *Term  // what runs: Tree with repeated work moved out of loops, and the rest metered

@@ -91,4 +91,5 @@ type Shown struct {
 	Tool   *Tool
 	Rules  string // what it is told of the tool's rules, after the description
 	Params *Type  // the tool's, less the arguments that every step pins, and with those that some pin optional
+	Result *Type  // the tool's, less the fields that rules hide
 }

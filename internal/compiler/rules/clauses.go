@@ -54,7 +54,7 @@ func (b *body) checkInner(item *grammar.Item) {
 	b.rule.Clauses = append(b.rule.Clauses, &ir.Clause{Kind: table.ClauseRule, Source: "rule " + inner.rule.Name, Span: inner.rule.Span, Rule: inner.rule})
 }
 
-// clauses returns several only for a needs with several items.
+// clauses returns several only for a needs with several items, and for a hide.
 func (b *body) clauses(item *grammar.Item) []*ir.Clause {
 	var clause *ir.Clause
 	switch {
@@ -80,7 +80,7 @@ func (b *body) clauses(item *grammar.Item) []*ir.Clause {
 	case item.Ensure != nil:
 		clause = b.ensure(*item.Ensure)
 	case item.Hide != nil:
-		clause = b.hide(item.Hide)
+		return b.hide(item)
 	default:
 		b.diags.Errorf(diag.MisplacedItem, item.Span, "a rule only guards calls, so this cannot stand in one").
 			Helpf("move it to a tree; a rule holds needs, until, limit, require, confirm, let, fetch, ensure, hide and other rules")

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,10 +25,12 @@ func (b *body) ensure(condition grammar.Expr) *ir.Clause {
 	}
 }
 
-func (b *body) hide(fields []*grammar.Ref) *ir.Clause {
-	clause := &ir.Clause{Kind: table.ClauseHide}
+// hide returns one clause if the fields lie in the same places in the results of all the rule's tools. Otherwise the
+// tools that agree get an inner rule, since a way to a field in one result can lead to something else in another.
+func (b *body) hide(item *grammar.Item) (clauses []*ir.Clause) {
 	var sources []string
-	for _, field := range fields {
+	pathsOf := map[*ir.Tool][][]string{}
+	for _, field := range item.Hide {
 		sources = append(sources, field.String())
 		if field.Parts[0].Text != "out" || len(field.Parts) == 1 {
 			b.diags.Errorf(diag.BadScreen, field.Span, "hide takes fields of the result").Helpf("write it as: hide out.NAME")
@@ -39,13 +42,24 @@ func (b *body) hide(fields []*grammar.Ref) *ir.Clause {
 				b.reportNoField(tool, field)
 				break
 			}
-			clause.Paths = append(clause.Paths, paths...)
+			pathsOf[tool] = append(pathsOf[tool], paths...)
 		}
 	}
-	slices.SortFunc(clause.Paths, slices.Compare)
-	clause.Paths = slices.CompactFunc(clause.Paths, slices.Equal)
-	clause.Source = "hide " + strings.Join(sources, ", ")
-	return clause
+	alike := map[string]*ir.Rule{}
+	for _, tool := range b.rule.Tools {
+		paths := slices.CompactFunc(slices.SortedFunc(slices.Values(pathsOf[tool]), slices.Compare), slices.Equal)
+		key := fmt.Sprintf("%q", paths)
+		if alike[key] == nil {
+			hide := &ir.Clause{Kind: table.ClauseHide, Source: "hide " + strings.Join(sources, ", "), Span: item.Span, Paths: paths}
+			alike[key] = &ir.Rule{Name: b.rule.Name, Span: b.rule.Span, Clauses: []*ir.Clause{hide}}
+			clauses = append(clauses, &ir.Clause{Kind: table.ClauseRule, Source: "rule " + b.rule.Name, Rule: alike[key]})
+		}
+		alike[key].Tools = append(alike[key].Tools, tool)
+	}
+	if len(clauses) == 1 {
+		return clauses[0].Rule.Clauses
+	}
+	return clauses
 }
 
 // pathsIn returns each way to the named field in a value of type t, by outside names. It goes through lists and the

@@ -78,7 +78,7 @@ func (r *request) define(shownTool ir.Shown) string {
 		out.Member(r.schemaKey, rawjson.Borrow(r.schema.Writer))
 	}
 	if r.section == table.MCP {
-		r.mcpExtras(tool)
+		r.mcpExtras(tool, shownTool.Result)
 	} else if strict || isOpenAI { // left out, Responses turns it on, and the model then invents optional values
 		out.Member("strict", strconv.FormatBool(strict))
 	}
@@ -103,9 +103,9 @@ func (r *request) parameters(params *ir.Type, doc string) bool {
 	return false
 }
 
-func (r *request) mcpExtras(tool *ir.Tool) {
+func (r *request) mcpExtras(tool *ir.Tool, result *ir.Type) {
 	// Older clients drop the whole list over an output schema whose root is not an object.
-	if result := tool.Result; result != nil && (result.Underlying().Kind == ir.Record || result.Underlying().Kind == ir.Map) {
+	if result != nil && (result.Underlying().Kind == ir.Record || result.Underlying().Kind == ir.Map) {
 		r.schema.document(&r.loose, result, "", true)
 		r.out.Member("outputSchema", rawjson.Borrow(r.schema.Writer))
 	}

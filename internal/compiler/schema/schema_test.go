@@ -41,7 +41,7 @@ func compile(t testing.TB, source string) *compiler.Program {
 
 func shownTools(program *compiler.Program) (tools []ir.Shown) {
 	for _, tool := range program.Tools {
-		tools = append(tools, ir.Shown{Tool: tool, Params: tool.Params})
+		tools = append(tools, ir.Shown{Tool: tool, Params: tool.Params, Result: tool.Result})
 	}
 	return tools
 }

@@ -45,7 +45,7 @@ func (l *flowLayout) block(source *ir.FlowBlock, depth int32) *table.FlowBlock {
 	}
 	block := &table.FlowBlock{Binds: source.Binds, Nodes: make([]table.FlowNode, len(source.Nodes))}
 	if source.Check != nil {
-		block.Type = l.Type(source.Check)
+		block.Type = l.checked(&source.Check)
 	}
 	for i, node := range source.Nodes {
 		l.places[node] = flowPlace{depth, int32(i)}
@@ -77,7 +77,7 @@ func (l *flowLayout) node(row *table.FlowNode, n *ir.FlowNode, depth int32) {
 		row.Arms = append(row.Arms, table.FlowArm{Label: arm.Label, When: l.Expr(arm.When), Body: l.block(arm.Body, depth+1)})
 	}
 	if n.Kind == table.FlowBypassed {
-		row.Type = l.Type(n.Type)
+		row.Type = l.checked(&n.Type)
 	}
 	if n.Tool == nil {
 		return

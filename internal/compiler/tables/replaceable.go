@@ -3,6 +3,7 @@ package tables
 import (
 	"slices"
 
+	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs/cases"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
@@ -93,6 +94,10 @@ func (f *replaceFinder) mark(pin *sharedPin) {
 	if !replaceable {
 		return
 	}
+	if pin.value.HoldsHidden {
+		f.unnamed = append(f.unnamed, pin)
+		return
+	}
 	for _, row := range pin.rows {
 		row.Lead = pin.Lead
 	}
@@ -102,6 +107,19 @@ func (f *replaceFinder) mark(pin *sharedPin) {
 			if len(*replaces) == 0 || (*replaces)[len(*replaces)-1] != pin.PinRef {
 				*replaces = append(*replaces, pin.PinRef)
 			}
+		}
+	}
+}
+
+// checkHiddenPins warns of a hidden value that can be replaced, which a model cannot name, unless it has to name
+// something else at that step.
+func (t *Tree) checkHiddenPins(diags *diag.List) {
+	for _, pin := range t.unnamed {
+		step := &t.Table.Nodes[pin.Lead]
+		isNamed := slices.ContainsFunc(step.Pins, func(other table.Pin) bool { return other.Lead != 0 })
+		if !isNamed && len(step.Requires) == 0 && !t.Nodes[pin.Lead].Tool.ReadOnly {
+			diags.Warnf(diag.HiddenPinUnnamed, pin.value.Span, "a later call can replace this hidden value, and a model cannot say which one it means").
+				Helpf("also pin a field of the same record that is not hidden, such as its id")
 		}
 	}
 }

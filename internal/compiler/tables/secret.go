@@ -19,8 +19,8 @@ type secret struct {
 	field string
 }
 
-// markPublic marks the pins that hold nothing of the walk's parameters. A parameter can also reach a pin through a
-// sub-tree's parameter, or through an argument that an earlier step had pinned.
+// markPublic marks the pins that hold nothing of the walk's parameters, and no hidden field. A parameter can also
+// reach a pin through a sub-tree's parameter, or through an argument that an earlier step had pinned.
 func (t *Tree) markPublic() {
 	nodes := t.Table.Nodes
 	found := secrets{}
@@ -29,8 +29,9 @@ func (t *Tree) markPublic() {
 		for n := range int32(len(nodes)) {
 			node := &nodes[n]
 			for i, pin := range t.Nodes[n].Pins {
-				node.Pins[i].Public = !found.reach(t.frameOfPins(n), pin.Value)
-				if !node.Pins[i].Public {
+				isSecret := found.reach(t.frameOfPins(n), pin.Value)
+				node.Pins[i].Public = !isSecret && !pin.Value.HoldsHidden
+				if isSecret {
 					found.add(node, pin.Field.Outside)
 				}
 			}

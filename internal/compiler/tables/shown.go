@@ -10,7 +10,7 @@ func (t *Tables) Shown(tree *Tree) []ir.Shown {
 	if tree == nil {
 		shown := make([]ir.Shown, len(t.Tools))
 		for i, tool := range t.Tools {
-			shown[i] = ir.Shown{Tool: tool, Rules: t.told(tool, nil, nil), Params: tool.Params}
+			shown[i] = ir.Shown{Tool: tool, Rules: t.told(tool, nil, nil), Params: tool.Params, Result: t.hidden.Shown(nil, tool)}
 		}
 		return shown
 	}
@@ -43,7 +43,7 @@ func (t *Tables) shown(tree *Tree, hides func(*table.Tool, *table.Pin) bool) []i
 			}
 		}
 		tool := t.Tools[id]
-		shown[i] = ir.Shown{Tool: tool, Rules: t.told(tool, tree, steps[id]), Params: withoutHidden(tool.Params, hiding, len(steps[id]))}
+		shown[i] = ir.Shown{Tool: tool, Rules: t.told(tool, tree, steps[id]), Params: withoutHidden(tool.Params, hiding, len(steps[id])), Result: t.hidden.Shown(tree.Source, tool)}
 	}
 	return shown
 }

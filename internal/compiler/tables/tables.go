@@ -6,6 +6,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
+	"github.com/dendronc/dendron/internal/compiler/hidden"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/shape"
 	"github.com/dendronc/dendron/runtime/table"
@@ -18,6 +19,7 @@ type Tables struct {
 	Trees   []*Tree    // parallel to Program.Trees: the package's own, then those that only its agents walk
 	Rules   []*ir.Rule // of the package and those that it imports
 
+	hidden      hidden.Findings
 	builtins    []builtin
 	askedByRule map[*ir.Tool]bool // made on first use
 
@@ -46,6 +48,7 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 		pinnedParams: map[*ir.Tree]map[string]bool{},
 		toldBy:       map[*ir.Rule]map[*ir.Tool][]string{},
 	}
+	t.hidden = hidden.Check(pkg, t.Rules, diags)
 	for _, tool := range pkg.Tools {
 		t.toolID(tool)
 	}
@@ -59,6 +62,9 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 	}
 	t.addAgents(pkg)
 	t.addRules(diags)
+	for _, tree := range t.Trees {
+		tree.checkHiddenPins(diags)
+	}
 	if len(t.builtins) > 0 {
 		t.placeBuiltins()
 	}
@@ -73,10 +79,13 @@ func (t *Tables) Origin(e *table.Expr) *ir.Expr { return t.origins[e] }
 // Type returns the table of a type.
 func (t *Tables) Type(of *ir.Type) *table.Type { return t.types.Of(of) }
 
+// checked returns the table that the values at a place are checked against.
+func (t *Tables) checked(place **ir.Type) *table.Type { return t.Type(t.hidden.Checked(place)) }
+
 // Prompt returns the table of a named prompt.
 func (t *Tables) Prompt(p *ir.Prompt) *table.Prompt {
 	if t.prompts[p] == nil {
-		t.prompts[p] = &table.Prompt{Name: p.Name, Params: t.Type(p.Params), Text: t.Expr(p.Text)}
+		t.prompts[p] = &table.Prompt{Name: p.Name, Params: t.checked(&p.Params), Text: t.Expr(p.Text)}
 	}
 	return t.prompts[p]
 }
@@ -95,7 +104,7 @@ func (t *Tables) toolID(tool *ir.Tool) int32 {
 		return id
 	}
 	row := table.Tool{
-		Name: tool.Outside, Alias: tool.Alias, Description: tool.Doc, Tags: tool.Tags, Params: t.Type(tool.Params),
+		Name: tool.Outside, Alias: tool.Alias, Description: tool.Doc, Tags: tool.Tags, Params: t.checked(&tool.Params),
 		ReadOnly: tool.ReadOnly, Idempotent: tool.Idempotent, Destructive: tool.Destructive,
 		Timeout: tool.Timeout, Confirm: t.confirm(tool.Confirm), Via: tool.Via,
 	}
@@ -103,7 +112,7 @@ func (t *Tables) toolID(tool *ir.Tool) int32 {
 		row.Ident = tool.Name
 	}
 	if tool.Result != nil {
-		row.Result = t.Type(tool.Result)
+		row.Result = t.checked(&tool.Result)
 	}
 	t.toolIDs[tool] = int32(len(t.Tools))
 	t.Tools = append(t.Tools, tool)

@@ -17,6 +17,8 @@ type Tree struct {
 	Inside     [][]int32       // likewise: the steps whose agents or flows could break it within one call
 	Branches   map[*table.Branch]*ir.Branch
 	Broken     bool // it, or a tree that it uses, has a mistake
+
+	unnamed []*sharedPin // those whose values can be replaced, and are hidden
 }
 
 // flattener copies trees into one list of nodes.
@@ -36,7 +38,7 @@ type treeCopy struct {
 func (t *Tables) flatten(source *ir.Tree) *Tree {
 	f := &flattener{Tables: t, tree: &Tree{
 		Source: source, Nodes: []*ir.Node{source.Nodes[0]}, Branches: map[*table.Branch]*ir.Branch{},
-		Table: &table.Tree{Name: source.Name, Description: source.Doc, Params: t.Type(source.Params), Nodes: make([]table.Node, 1)},
+		Table: &table.Tree{Name: source.Name, Description: source.Doc, Params: t.checked(&source.Params), Nodes: make([]table.Node, 1)},
 	}}
 	f.tree.Table.Nodes = slices.Grow(f.tree.Table.Nodes, source.Size)
 	f.tree.Table.Nodes[0].Kind = table.Block
@@ -110,7 +112,7 @@ func (f *flattener) node(n *ir.Node) table.Node {
 		node.Tool = f.toolID(n.Tool)
 	}
 	if n.Callee != nil {
-		node.Params = f.Type(n.Callee.Params)
+		node.Params = f.checked(&n.Callee.Params)
 	}
 	if n.Confirm != nil {
 		node.Confirm = new(f.confirm(*n.Confirm))
@@ -155,7 +157,7 @@ func (f *flattener) branches(branches []*ir.Branch, place func(*ir.Node) int32, 
 
 func (f *flattener) pins(pins []ir.Pin) (rows []table.Pin) {
 	for _, pin := range pins {
-		rows = append(rows, table.Pin{Name: pin.Field.Outside, Value: f.Expr(pin.Value)})
+		rows = append(rows, table.Pin{Name: pin.Field.Outside, Value: f.Expr(pin.Value), Hidden: pin.Value.HoldsHidden})
 	}
 	return rows
 }

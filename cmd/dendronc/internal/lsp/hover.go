@@ -127,7 +127,7 @@ func (found symbol) cost(tool *ir.Tool) string {
 		return ""
 	}
 	count := func(section table.Section) int {
-		return tokens.Count(schema.Definitions(section, []ir.Shown{{Tool: tool, Params: tool.Params}})[0])
+		return tokens.Count(schema.Definitions(section, []ir.Shown{{Tool: tool, Params: tool.Params, Result: tool.Result}})[0])
 	}
 	return fmt.Sprintf("Tokens: %d for OpenAI, %d for Anthropic, %d for Gemini; %d as a signature",
 		count(table.OpenAI), count(table.Anthropic), count(table.Gemini), count(table.Signatures))
