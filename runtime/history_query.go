@@ -71,7 +71,12 @@ func (h *history) allows(clause *table.Clause, value string) bool {
 	}
 	switch clause.Kind {
 	case table.ClauseUntil:
-		return h.sum(q).Attempts == 0
+		sum := h.sum(q)
+		if sum.Attempts == 0 || clause.Since == nil || q.key != clause.Key {
+			return sum.Attempts == 0
+		}
+		q.names, q.keyless = clause.Since, false
+		return sum.running == 0 && h.sum(q).LastTried > sum.LastAttempt
 	case table.ClauseUntilSucceeded:
 		sum := h.sum(q)
 		return sum.Successes+sum.Doubts == 0

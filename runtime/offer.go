@@ -205,8 +205,8 @@ func (w *Walk) suggestion() (int32, bool) {
 	return 0, false
 }
 
-func (s *state) mayFinish() bool {
-	return slices.ContainsFunc(s.position.Open, func(n int32) bool {
-		return gate.Ends(&s.tree.Nodes[n]) && s.forbiddenBy(n) == nil
+func (w *Walk) mayFinish() bool {
+	return slices.ContainsFunc(w.position.Open, func(n int32) bool {
+		return gate.Ends(&w.tree.Nodes[n]) && w.forbiddenBy(n) == nil && !w.rulesForbidEnd(n)
 	})
 }

@@ -49,7 +49,7 @@ func surroundingsOf(caller *Pending) *surroundings {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	around := &surroundings{sessions: w.appendSessions(nil, outer), histories: w.appendHistories(nil, outer), observe: w.observes(outer)}
-	around.trees = w.appendTrees(nil, outer, caller.step)
+	around.trees = w.appendAssertions(w.appendTrees(nil, outer, caller.step), caller.step)
 	for i := range around.trees {
 		if tree := &around.trees[i]; tree.params == nil {
 			tree.params = w.paramsOf(tree.frame)
@@ -142,7 +142,27 @@ func (w *Walk) appendAuthorities(all []authority, around *surroundings, sessions
 	if node := &w.tree.Nodes[step]; node.Rules != nil {
 		all = append(all, w.ownAuthority(node.Rules, node.Frame))
 	}
+	return w.appendAssertions(all, step)
+}
+
+// appendAssertions appends the assertions about a step that the gate checks itself. They rest on rules, and so they are
+// not kept where rules are only observed.
+func (w *Walk) appendAssertions(all []authority, step int32) []authority {
+	for i := range w.tree.Assertions {
+		if a := &w.tree.Assertions[i]; a.Rules != nil && !w.observeRules && a.IsAbout(step) {
+			all = append(all, w.ownAuthority(a.Rules, 0))
+		}
+	}
 	return all
+}
+
+// rulesForbidEnd reports whether such an assertion keeps the walk from finishing at a node.
+func (w *Walk) rulesForbidEnd(end int32) bool {
+	return slices.ContainsFunc(w.appendAssertions(nil, end), func(a authority) bool {
+		a.history.mu.Lock()
+		defer a.history.mu.Unlock()
+		return !a.history.allows(&a.rules.List[0].Clauses[0], "")
+	})
 }
 
 // hidingClause returns the first clause that keeps a step from being offered, or nil. The walk is locked.

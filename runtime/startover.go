@@ -17,9 +17,10 @@ func (lender) MayStartOver(w *Walk) bool {
 }
 
 func (w *Walk) mayStartOver() bool {
-	isNever := func(a table.Assertion) bool { return a.Never }
+	// An assertion with Rules goes by the history that stays, so the earlier walk's successes would count for it.
+	goesByThePast := func(a table.Assertion) bool { return a.Never || a.Rules != nil }
 	return w.at != 0 && w.busyWith() == nil && w.mayFinish() &&
-		!slices.ContainsFunc(w.tree.Nodes, restrictsLaterCalls) && !slices.ContainsFunc(w.tree.Assertions, isNever)
+		!slices.ContainsFunc(w.tree.Nodes, restrictsLaterCalls) && !slices.ContainsFunc(w.tree.Assertions, goesByThePast)
 }
 
 // restrictsLaterCalls reports whether a walk that began again could forget something that a node holds against it.

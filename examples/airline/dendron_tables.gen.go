@@ -278,7 +278,11 @@ var deskTree = table.Tree{
 	},
 	Assertions: []table.Assertion{
 		{Source: "get_booking | #changes | send_voucher after authenticate.known", Nodes: []int32{deskAtGetBooking, deskAtChangeFlight, deskAtSetBags, deskAtCancel, deskAtSendVoucher}, Need: table.Need{Source: "authenticate.known", Facts: []int32{0}}},
-		{Source: "cancel after get_booking since #changes per code", Need: table.Need{Source: "get_booking since #changes", Facts: []int32{1}}},
+		{Source: "cancel after get_booking since #changes per code", Nodes: []int32{deskAtCancel}, Need: table.Need{Source: "get_booking since #changes", Facts: []int32{1}}, Rules: &table.Rules{List: []table.Rule{
+			{Name: "assert", Tools: table.NameSet{"cancel"}, Clauses: []table.Clause{
+				{Source: "assert cancel after get_booking since #changes per code", Of: table.NameSet{"get_booking"}, Since: table.NameSet{"cancel", "change_flight", "set_bags"}, Key: "code", Reason: "the rule is cancel after get_booking since #changes per code"},
+			}},
+		}}},
 	},
 }
 
@@ -296,7 +300,7 @@ const (
 
 var program = table.Program{
 	Package:     "airline",
-	Fingerprint: "a6e6507b0d7751a8",
+	Fingerprint: "8796b3a1b4745afa",
 	Tools: []table.Tool{
 		{Name: "authenticate", Description: "Checks the code that was sent to the customer's phone.", Params: &authenticateArgs, Result: &authenticateReturns, Keep: table.KeepOut, Handler: callAuthenticate},
 		{Name: "search_flights", Description: "Searches flights between two airports on a day.", Params: &searchFlightsArgs, ReadOnly: true, Handler: callSearchFlights},

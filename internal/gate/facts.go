@@ -44,11 +44,7 @@ func (f *Facts) Unmet(step *table.Node) *table.Need {
 	return nil
 }
 
-// Forbids reports whether offering a node would break an assertion.
+// Forbids reports whether offering a node would break an assertion. Facts say nothing of one that has Rules.
 func (f *Facts) Forbids(a *table.Assertion, node int32) bool {
-	if f.Meets(&a.Need) != a.Never {
-		return false
-	}
-	_, found := slices.BinarySearch(a.Nodes, node)
-	return found
+	return a.Rules == nil && f.Meets(&a.Need) == a.Never && a.IsAbout(node)
 }

@@ -40,7 +40,7 @@ type ClauseKind uint8
 const (
 	ClauseNeeds          ClauseKind = iota // one of Of has succeeded, with Label if there is one, after all attempts of Since
 	ClauseNeedsTried                       // the same, whatever came of the call
-	ClauseUntil                            // none of Of has been attempted
+	ClauseUntil                            // none of Of has been attempted, or one of Since has been after that
 	ClauseUntilSucceeded                   // none of Of has succeeded, or may have
 	ClauseLimit                            // Of have been attempted fewer than Limit times
 	ClauseRequire                          // Expr holds

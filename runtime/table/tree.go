@@ -1,6 +1,9 @@
 package table
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Tree is a tree with its sub-trees copied in, so that a walk's position needs no stack.
 // Tables name a node by its index in Nodes. Node 0 is the tree's body.
@@ -192,4 +195,16 @@ type Assertion struct {
 	Nodes  []int32
 	Need   Need
 	Never  bool
+	// Rules is set if the assertion has a key or rests on rules. It restates the assertion as one clause, by which the
+	// gate judges the calls at Nodes and within them, in place of Need.
+	Rules *Rules
 }
+
+// IsAbout reports whether a node is one of Nodes.
+func (a *Assertion) IsAbout(node int32) bool {
+	_, found := slices.BinarySearch(a.Nodes, node)
+	return found
+}
+
+// Clause returns the one clause of Rules.
+func (a *Assertion) Clause() *Clause { return &a.Rules.List[0].Clauses[0] }

@@ -73,6 +73,12 @@ func (c Calls) Has(step *Node) bool {
 	return slices.Contains(c.Tools, step.Tool) || slices.Contains(c.Steps, step)
 }
 
+// Watch has a step's calls recorded under its own name as well as its tool's. It returns the step.
+func (n *Node) Watch() *Node {
+	n.Watched = table.WatchedName(n.Tree.Package.Name+"."+n.Tree.Name, n.Name)
+	return n
+}
+
 // Walk visits the clauses of the rule and of the rules inside it, in order, each with the rule in whose body it stands.
 func (r *Rule) Walk(visit func(*Rule, *Clause)) {
 	for _, clause := range r.Clauses {

@@ -11,8 +11,12 @@ import (
 // it could really do. Each field says what is assumed of the things that it leaves out.
 type focus struct {
 	*Prover
+	// ledger is nil unless the proof goes by rules too.
+	ledger *ledger
 	// facts are remembered in a history. A need that names any other fact counts as met.
 	facts gate.Bits
+	// ruleFacts are those of the facts that the ledger has added.
+	ruleFacts []int32
 	// limits are the steps whose attempts are counted. Any other step never runs out, and yet a branch that leads
 	// to it may count as false, as it would if the step had run out.
 	limits []int32
@@ -53,13 +57,19 @@ func (f *focus) trackNeed(need *table.Need) {
 		labelled = labelled || f.tree.Facts[fact].Label != ""
 	}
 	for n := 0; labelled && n < len(f.tree.Nodes); n++ {
-		node := &f.tree.Nodes[n]
-		for _, fact := range node.Sets {
-			for i := range node.Branches {
-				if label := node.Branches[i].Label; label != "" && label == f.tree.Facts[fact].Label && f.facts.Has(fact) {
-					f.trackBranch(&node.Branches[i])
-				}
+		for _, fact := range f.tree.Nodes[n].Sets {
+			if f.facts.Has(fact) {
+				f.trackLabel(int32(n), f.tree.Facts[fact].Label)
 			}
+		}
+	}
+}
+
+func (f *focus) trackLabel(step int32, label string) {
+	branches := f.tree.Nodes[step].Branches
+	for i := range branches {
+		if label != "" && branches[i].Label == label {
+			f.trackBranch(&branches[i])
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
@@ -15,7 +17,9 @@ type Path struct {
 	Start []Given // for the branches at the start of the tree
 	Calls []Call
 	Node  int32
-	Exact bool // the gate has replayed the path; otherwise it may be impossible
+	Last  About  // the call at Node
+	Key   string // the assertion's
+	Exact bool   // the gate has replayed the path; otherwise it may be impossible
 }
 
 // Ending is how a call on a path ends.
@@ -26,11 +30,32 @@ const (
 	Succeeds Ending = iota
 	Fails
 	IsDenied
+	IsRefused // by a rule whose reason prints from a fetched result
+	Starts    // an agent or a flow, whose end is a later Call
 )
+
+// About is what rules see in a call. It is zero in a proof that does not go by them.
+type About struct {
+	Inner   *ir.Tool // the tool that is called, if the step's agent or flow makes the call
+	Keying  Keying
+	Reveals []string // the fetched tools whose results the model is shown
+}
+
+func (c *call) about() (about About) {
+	if c == nil {
+		return about
+	}
+	if c.inner {
+		about.Inner = c.tool
+	}
+	about.Keying, about.Reveals = c.keying, c.reveals
+	return about
+}
 
 // Call is one call on a path.
 type Call struct {
-	Step   int32
+	Step int32
+	About
 	Ending Ending
 	Breaks bool // evaluating one of its conditions gives an error, so no branch is taken
 	Given  []Given
@@ -51,19 +76,31 @@ func (p *Prover) Lines(path *Path) (lines []string) {
 	if given := describeGiven(path.Start); given != "" {
 		lines = append(lines, "the walk starts"+given)
 	}
+	describe := func(step int32, about About, verb string) string {
+		line := p.nameOf(step) + " " + verb
+		if about.Inner != nil {
+			line = "within " + p.nameOf(step) + ", " + about.Inner.Name + " " + verb
+		}
+		return line + [...]string{SameKey: " for this " + path.Key, OtherKey: " for another " + path.Key}[about.Keying]
+	}
 	for _, call := range path.Calls {
-		line := p.nameOf(call.Step) + " " + [...]string{"succeeds", "fails", "is denied"}[call.Ending] + describeGiven(call.Given)
+		line := describe(call.Step, call.About, [...]string{"succeeds", "fails", "is denied", "is refused", "starts"}[call.Ending]) + describeGiven(call.Given)
+		if call.Reveals != nil && call.Ending != IsDenied {
+			line += ", and the reason prints from " + strings.Join(call.Reveals, " and ")
+		}
 		if call.Breaks {
 			line += ", and one of its conditions fails"
 		}
-		if p.tree.Nodes[call.Step].Hidden {
+		if p.tree.Nodes[call.Step].Hidden && call.Inner == nil {
 			line += " (once it has been found)"
 		}
 		lines = append(lines, line)
 	}
 	last := "the walk may finish"
-	if p.tree.Nodes[path.Node].Kind == table.Step {
-		last = p.nameOf(path.Node) + " is offered"
+	if path.Last.Keying != NoKey {
+		last = describe(path.Node, path.Last, "may run")
+	} else if p.tree.Nodes[path.Node].Kind == table.Step {
+		last = describe(path.Node, path.Last, "is offered")
 	}
 	if len(lines) == 0 {
 		last += " at the start"
@@ -106,11 +143,31 @@ func (p *Prover) report(a *ir.Assertion, path *Path, diags *diag.List) {
 	d.Notes = append(d.Notes, diag.Note{Message: b.String()})
 	if node := p.source.Nodes[path.Node]; node.Kind == table.Step {
 		d.Notef(node.Span, "%s is offered here", p.nameOf(path.Node))
-		if a.Kind == ir.After {
-			d.Helpf("close that path, or hide the step until then with `needs %s`", a.Need.Source)
-		}
+		p.advise(d, a, path)
 	} else {
 		d.Notef(node.Span, "the walk may finish here")
+	}
+}
+
+// advise says what would close a path that ends at a step.
+func (p *Prover) advise(d *diag.Diagnostic, a *ir.Assertion, path *Path) {
+	node, per := p.source.Nodes[path.Node], ""
+	tool := cmp.Or(path.Last.Inner, node.Tool)
+	if a.Key != "" {
+		per = " per " + a.Key
+	}
+	if a.Key != "" && len(node.Pins) > 0 && path.Last.Inner == nil {
+		d.Notes = append(d.Notes, diag.Note{Message: "a pin proves two keys equal only if it copies the earlier call's argument, " +
+			"as in `" + a.Key + ": args." + a.Key + "`, or if both are pinned to one parameter of the tree"})
+	}
+	treeIsEnough := a.Key == "" && path.Last.Inner == nil && !slices.ContainsFunc(path.Calls, func(c Call) bool { return c.Reveals != nil })
+	switch {
+	case a.Kind == ir.After && treeIsEnough:
+		d.Helpf("close that path, or hide the step until then with `needs %s`", a.Need.Source)
+	case a.Kind == ir.After:
+		d.Helpf("close that path, or add `rule %s { needs %s%s }`", tool.Name, a.Need.Source, per)
+	case !treeIsEnough && !strings.Contains(a.Need.Source, " since "):
+		d.Helpf("close that path, or add `rule %s { until %s%s }`", tool.Name, a.Need.Source, per)
 	}
 }
 

@@ -27,6 +27,12 @@
 // The focus only grows, so this ends. If a replay fails and adds nothing to the focus, the path is reported as one that
 // may break the assertion. A proof that grows too large is reported too, so an assertion never passes unproved.
 //
+// # Rules and keys
+//
+// An assertion that has a key, or that the tree does not keep alone, is proved with a ledger (ledger.go). That turns the
+// clauses which count calls into more facts and conditions, blurred and refined like the others. It also follows the
+// calls within agents and flows, in any order, and knows when pins make two keys equal (pinned.go).
+//
 // # Conditions
 //
 // The prover has no results of tools to evaluate conditions on. It treats each list of branches as a fork (fork.go),
@@ -100,21 +106,14 @@ func (p *Prover) Check(diags *diag.List) {
 		if broken[source] {
 			continue
 		}
-		if subjects := p.tree.Assertions[i].Nodes; source.Key != "" && len(subjects) > 0 {
-			broken[source] = true
-			diags.Errorf(diag.BrokenAssertion, source.Span, "assertion does not hold in tree %s: %s", p.tree.Name, source.Source).
-				Notef(p.source.Nodes[subjects[0]].Span, "no rule keeps it at this step").
-				Helpf("add a rule with needs or until, and the same per")
-			continue
-		}
-		if inside := p.source.Inside[i]; len(inside) > 0 {
+		if inside := p.source.Inside[i]; len(inside) > 0 && p.tables.Program.Rules == nil {
 			broken[source] = true
 			diags.Errorf(diag.BrokenAssertion, source.Span, "assertion does not hold in tree %s: %s", p.tree.Name, source.Source).
 				Notef(p.source.Nodes[inside[0]].Span, "within one call, %s may use the tools on both sides of it", p.nameOf(inside[0])).
 				Helpf("take one of those tools from it, or make them steps of this tree")
 			continue
 		}
-		path, err := p.Breach(i, nil)
+		path, err := p.prove(i)
 		broken[source] = path != nil || err != nil
 		switch {
 		case err != nil:
@@ -126,9 +125,25 @@ func (p *Prover) Check(diags *diag.List) {
 	}
 }
 
-// HoldsFrom proves every assertion from the state of a walk that is under way. The error names the first that fails.
+// prove is Breach from the start. It tries the tree's shape alone first, since the gate need not check what that keeps.
+func (p *Prover) prove(i int) (*Path, error) {
+	if a := p.source.Assertions[i]; a.Key == "" && len(p.source.Inside[i]) == 0 && !p.tables.MayReveal(a) {
+		path, err := p.Breach(i, nil)
+		if path == nil && err == nil || p.tables.Program.Rules == nil {
+			return path, err
+		}
+	}
+	p.tables.Enforce(p.source, i)
+	return p.Breach(i, nil)
+}
+
+// HoldsFrom proves the assertions from the state of a walk that is under way. The error names the first that fails.
+// It leaves out those that the gate checks in every walk.
 func (p *Prover) HoldsFrom(state *gate.State) error {
 	for i, a := range p.tree.Assertions {
+		if a.Rules != nil {
+			continue
+		}
 		path, err := p.Breach(i, state)
 		if err != nil {
 			return fmt.Errorf("cannot prove `%s` from where the walk stands: %w", a.Source, err)
@@ -141,14 +156,18 @@ func (p *Prover) HoldsFrom(state *gate.State) error {
 }
 
 // Breach returns the shortest path that breaks the tree's assertion i, or nil if it holds. The path begins at the
-// start of the tree, or at from if that is given.
+// start of the tree, or at from if that is given, which it may be only for an assertion that has no Rules.
 func (p *Prover) Breach(i int, from *gate.State) (*Path, error) {
 	assertion := &p.tree.Assertions[i]
 	if len(assertion.Nodes) == 0 {
 		return nil, nil
 	}
 	f := newFocus(p)
-	f.trackNeed(&assertion.Need)
+	if assertion.Rules == nil {
+		f.trackNeed(&assertion.Need)
+	} else {
+		f.trackLedger(newLedger(p, i))
+	}
 	budget := maxStates
 	for {
 		s := newSearch(p, f, assertion, &budget)

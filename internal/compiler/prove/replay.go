@@ -23,7 +23,10 @@ type leg struct {
 // gate with nothing blurred. Whatever stops either part is added to the focus, and the path is returned with Exact
 // false.
 func (s *search) replay(b *breach, from *gate.State) *Path {
-	path := &Path{Node: b.node}
+	path := &Path{Node: b.node, Last: b.call.about()}
+	if s.ledger != nil {
+		path.Key = s.ledger.key
+	}
 	legs := make([]*leg, len(b.visits))
 	for i, v := range b.visits {
 		l := &leg{visit: v, branches: s.tree.Nodes[v.step].Branches, wishes: map[*fork]wishes{}}
@@ -37,12 +40,12 @@ func (s *search) replay(b *breach, from *gate.State) *Path {
 		}
 		legs[i] = l
 		if i > 0 {
-			path.Calls = append(path.Calls, Call{Step: v.step, Ending: v.ending, Breaks: v.outcome != nil && v.outcome.conditionFails})
+			path.Calls = append(path.Calls, Call{Step: v.step, About: v.call.about(), Ending: v.ending, Breaks: v.outcome != nil && v.outcome.conditionFails})
 		}
 	}
 	before := s.changes
 	if s.planBranches(legs, b.node) {
-		path.Exact = s.runExactly(legs, from, path)
+		path.Exact = s.runExactly(legs, from, path, b.call)
 	}
 	if !path.Exact && s.changes == before {
 		s.trackWholePath(legs)
@@ -189,7 +192,7 @@ func (s *search) trackLimitsOf(f *fork) {
 
 // runExactly reports whether the gate allows the path with nothing blurred, and whether it then breaks the assertion.
 // On the way it records in path the values that the conditions need.
-func (s *search) runExactly(legs []*leg, from *gate.State, path *Path) bool {
+func (s *search) runExactly(legs []*leg, from *gate.State, path *Path, last *call) bool {
 	w := &exactWorld{search: s, State: gate.State{Tree: s.tree, Attempts: map[int32]int32{}}}
 	if from != nil {
 		w.Open, w.Rest, w.Facts.Bits = slices.Clone(from.Open), from.Rest, slices.Clone(from.Facts.Bits)
@@ -202,12 +205,17 @@ func (s *search) runExactly(legs []*leg, from *gate.State, path *Path) bool {
 		w.Move(s.tree, 0, s.route.Opened)
 	}
 	for i, l := range legs[1:] {
-		if !w.offered(l.step) {
+		running := legs[i].running != 0
+		if !w.admits(l.step, l.call, running) {
 			return false
 		}
-		if l.ending != IsDenied {
+		if !running && l.ending != IsDenied && l.ending != IsRefused {
 			w.Attempts[l.step]++
 			w.Facts.Attempt(s.tree, l.step)
+		}
+		if l.running != 0 || l.ending == IsRefused {
+			s.recordExactly(&w.Facts, l.call, l.ending, nil)
+			continue
 		}
 		branches := l.branches
 		if path.Calls[i].Breaks {
@@ -217,6 +225,7 @@ func (s *search) runExactly(legs []*leg, from *gate.State, path *Path) bool {
 		if s.route.Follow(s.tree, l.step, branches, w) != nil {
 			return false
 		}
+		s.recordExactly(&w.Facts, l.call, l.ending, s.route.Labels)
 		if l.ending == Succeeds {
 			w.Facts.Succeed(s.tree, l.step, s.route.Labels)
 			w.Move(s.tree, l.step, s.route.Opened)
@@ -224,7 +233,22 @@ func (s *search) runExactly(legs []*leg, from *gate.State, path *Path) bool {
 			w.Widen(s.route.Opened)
 		}
 	}
-	return w.offered(path.Node) && w.Facts.Forbids(s.assertion, path.Node)
+	if !w.admits(path.Node, last, legs[len(legs)-1].running != 0) {
+		return false
+	}
+	if last != nil {
+		return !last.asserted.holds(&w.Facts)
+	}
+	return s.forbids(&w.Facts)
+}
+
+// admits reports whether the tree offers a node, and the rules allow its call, which may be nil. While the node's agent
+// or flow is running, only the calls within it are left to judge.
+func (w *exactWorld) admits(n int32, c *call, running bool) bool {
+	if running {
+		return !c.inner || w.search.passes(c, &w.Facts)
+	}
+	return w.offered(n) && w.search.passes(c, &w.Facts)
 }
 
 // exactWorld is the gate.World of a replay. It keeps a walk's whole state, and answers the conditions of each fork from

@@ -25,12 +25,13 @@ type search struct {
 	histories histories
 	visits    []visit // the queue, which is kept whole so that a path can be traced back
 	seen      map[state]bool
-	followed  []gate.Bits // by history: the steps whose successes have been followed
+	followed  []gate.Bits // by history: the steps, or the ledger's calls, whose successes have been followed
 
 	// These are computed on first use, and hold only under this focus.
 	focusedViews []*view // by position
 	outcomes     map[outcomeKey][]outcome
 	dependence   map[int32]bool // by position: the answer of dependsOnFocus
+	touched      map[*call][]int32
 }
 
 // outcomeKey is all that the outcomes of a call depend on. The history matters only when limits are tracked.
@@ -39,11 +40,17 @@ type outcomeKey struct {
 	onError       bool
 }
 
+// move is a call that a search makes.
+type move struct {
+	from int32 // an earlier visit, or -1
+	step int32
+	call *call // nil unless the search has a ledger
+}
+
 // visit is a state, with the call that first led to it.
 type visit struct {
 	state
-	from    int32 // an earlier visit, or -1
-	step    int32
+	move
 	ending  Ending
 	outcome *outcome // nil where no branches were evaluated
 }
@@ -52,12 +59,14 @@ type visit struct {
 type breach struct {
 	visits []visit
 	node   int32
+	call   *call // at that node, if the search has a ledger and the node is a step
 }
 
 func newSearch(p *Prover, f *focus, assertion *table.Assertion, budget *int) *search {
 	s := &search{
 		focus: f, assertion: assertion, budget: budget,
 		outcomes: map[outcomeKey][]outcome{}, dependence: map[int32]bool{}, seen: make(map[state]bool, len(p.tree.Nodes)),
+		touched: map[*call][]int32{},
 	}
 	for _, n := range assertion.Nodes {
 		s.subjects.Add(n)
@@ -93,28 +102,58 @@ func (s *search) run(from *gate.State) (*breach, error) {
 		if *s.budget < 0 {
 			return nil, fmt.Errorf("%w: it has to try more than the limit of %d states", errTooLarge, maxStates)
 		}
-		at := s.visits[i].state
-		v, soFar := s.viewOf(at.position), &s.histories.values[at.history]
-		// An assertion with never forbids its subjects once its need is met, and the others until it is.
-		forbids := soFar.facts.Meets(&s.assertion.Need) == s.assertion.Never
-		for _, end := range v.ends {
-			if forbids && s.subjects.Has(end) {
-				return s.breachAt(i, end), nil
-			}
-		}
-		for _, step := range v.steps {
-			if s.guarded.Has(step) && !s.offers(step, at.history) {
-				continue
-			}
-			if forbids && s.subjects.Has(step) {
-				return s.breachAt(i, step), nil
-			}
-			if err := s.call(int32(i), at, step); err != nil {
-				return nil, err
-			}
+		if found, err := s.leave(int32(i)); found != nil || err != nil {
+			return found, err
 		}
 	}
 	return nil, nil
+}
+
+// leave queues the states that one call leads to from a visit, unless the assertion is broken there.
+func (s *search) leave(from int32) (*breach, error) {
+	at := s.visits[from].state
+	if at.running != 0 {
+		forbidden, err := s.goOnWithin(from, at)
+		if forbidden == nil {
+			return nil, err
+		}
+		return s.breachAt(from, forbidden.step, forbidden), nil
+	}
+	v, forbids := s.viewOf(at.position), s.forbids(&s.histories.values[at.history].facts)
+	for _, end := range v.ends {
+		if forbids && s.subjects.Has(end) {
+			return s.breachAt(from, end, nil), nil
+		}
+	}
+	for _, step := range v.steps {
+		var forbidden *call
+		var err error
+		switch {
+		case s.guarded.Has(step) && !s.offers(step, at.history):
+		case s.ledger != nil:
+			forbidden, err = s.tryCalls(from, at, s.ledger.atStep[step])
+		case forbids && s.subjects.Has(step):
+			return s.breachAt(from, step, nil), nil
+		default:
+			err = s.call(move{from: from, step: step}, at)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if forbidden != nil {
+			return s.breachAt(from, step, forbidden), nil
+		}
+	}
+	return nil, nil
+}
+
+// forbids reports whether the assertion forbids its subjects: with never, once its need is met, and otherwise until it
+// is. With a ledger this answers only for the places to finish, since each call has its own condition.
+func (s *search) forbids(facts *gate.Facts) bool {
+	if s.ledger != nil {
+		return !s.ledger.finish.holds(facts)
+	}
+	return facts.Meets(&s.assertion.Need) == s.assertion.Never
 }
 
 // begin queues the first states: that of a walk under way, or else each way that the tree's start can turn out.
@@ -125,13 +164,13 @@ func (s *search) begin(from *gate.State) error {
 		for i, step := range s.limits {
 			start.attempts[i] = from.Attempts[step]
 		}
-		s.enqueue(visit{state: state{s.positions.of(from.Position), s.histories.of(start, s.facts)}, from: -1})
+		s.enqueue(visit{state: state{position: s.positions.of(from.Position), history: s.histories.of(start, s.facts)}, move: move{from: -1}})
 		return nil
 	}
 	historyID := s.histories.of(start, s.facts)
 	outcomes, err := s.outcomesOf(0, historyID, false)
 	for i := range outcomes {
-		s.enqueue(visit{state: state{outcomes[i].position, historyID}, from: -1, outcome: &outcomes[i]})
+		s.enqueue(visit{state: state{position: outcomes[i].position, history: historyID}, move: move{from: -1}, outcome: &outcomes[i]})
 	}
 	return err
 }
@@ -144,9 +183,9 @@ func (s *search) enqueue(v visit) {
 }
 
 // breachAt traces the way back from the visit at which a forbidden node is on offer.
-func (s *search) breachAt(last int, node int32) *breach {
-	b := &breach{node: node}
-	for i := int32(last); i >= 0; i = s.visits[i].from {
+func (s *search) breachAt(last, node int32, c *call) *breach {
+	b := &breach{node: node, call: c}
+	for i := last; i >= 0; i = s.visits[i].from {
 		b.visits = append(b.visits, s.visits[i])
 	}
 	slices.Reverse(b.visits)
@@ -169,64 +208,81 @@ func (s *search) spent(step, historyID int32) cases.Truth {
 	return truth(s.histories.values[historyID].attempts[i] >= s.tree.Nodes[step].Limit)
 }
 
-// call queues the state after each way that a call of step can end: it succeeds, it fails, or its approval is denied.
-func (s *search) call(from int32, at state, step int32) error {
-	attempted := at.history
-	if s.changesHistory.Has(step) {
-		attempted = s.editHistory(at.history, func(h *history) {
-			h.facts.Attempt(s.tree, step)
-			if i := slices.Index(s.limits, step); i >= 0 {
-				h.attempts[i]++
+// call queues the state after each way that a call can end: it succeeds, it fails, or its approval is denied.
+func (s *search) call(m move, at state) error {
+	started := at.running != 0
+	changesHistory := started || s.changesHistory.Has(m.step) || len(s.touchedBy(m.call)) > 0
+	tried := state{position: at.position, history: at.history}
+	if changesHistory {
+		tried.history = s.editHistory(at.history, func(h *history) {
+			if !started {
+				s.attempt(h, m.step)
 			}
+			s.record(h, m.call, Fails, nil)
 		})
 	}
-	if err := s.succeed(from, state{at.position, attempted}, step); err != nil {
-		return err
+	if m.call == nil || slices.Contains(m.call.endings, Succeeds) {
+		if err := s.succeed(m, tried, changesHistory); err != nil {
+			return err
+		}
 	}
-	if !s.failures.Has(step) {
+	if !s.failures.Has(m.step) {
 		// The view already offers the on error targets, so a failure matters only if the attempt changed the history.
-		if attempted != at.history {
-			s.enqueue(visit{state: state{at.position, attempted}, from: from, step: step, ending: Fails})
+		if tried != at {
+			s.enqueue(visit{state: tried, move: m, ending: Fails})
 		}
 		return nil
 	}
-	if err := s.fail(from, state{at.position, attempted}, step, Fails); err != nil {
+	if err := s.fail(m, tried, Fails); err != nil {
 		return err
 	}
-	if s.tables.MayAsk(s.source, step) {
-		return s.fail(from, at, step, IsDenied) // a denied call is not an attempt
+	if !started && s.tables.MayAsk(s.source, m.step) {
+		return s.fail(m, at, IsDenied) // a denied call is not an attempt
 	}
 	return nil
 }
 
+func (s *search) attempt(h *history, step int32) {
+	h.facts.Attempt(s.tree, step)
+	if i := slices.Index(s.limits, step); i >= 0 {
+		h.attempts[i]++
+	}
+}
+
 // succeed queues the state after each outcome of a successful call.
-func (s *search) succeed(from int32, at state, step int32) error {
+func (s *search) succeed(m move, at state, changesHistory bool) error {
 	for int(at.history) >= len(s.followed) {
 		s.followed = append(s.followed, nil)
 	}
+	id := m.step
+	if m.call != nil {
+		id = m.call.id
+	}
 	// Where a success moves the walk does not depend on where it was, so it is followed once for each history.
 	// The exception is a standing step that changes the history, since it can leave the walk where it was.
-	changesHistory := s.changesHistory.Has(step)
-	if !s.followed[at.history].Add(step) && (!changesHistory || !s.tree.Nodes[step].Standing) {
+	if !s.followed[at.history].Add(id) && (!changesHistory || !s.tree.Nodes[m.step].Standing) {
 		return nil
 	}
-	outcomes, err := s.outcomesOf(step, at.history, false)
+	outcomes, err := s.outcomesOf(m.step, at.history, false)
 	for i := range outcomes {
 		o, next := &outcomes[i], at
 		if o.position != stays {
 			next.position = o.position
 		}
 		if changesHistory {
-			next.history = s.editHistory(at.history, func(h *history) { h.facts.Succeed(s.tree, step, o.labels) })
+			next.history = s.editHistory(at.history, func(h *history) {
+				h.facts.Succeed(s.tree, m.step, o.labels)
+				s.record(h, m.call, Succeeds, o.labels)
+			})
 		}
-		s.enqueue(visit{state: next, from: from, step: step, ending: Succeeds, outcome: o})
+		s.enqueue(visit{state: next, move: m, outcome: o})
 	}
 	return err
 }
 
 // fail queues the states after a failed or denied call. The walk stays where it is, and the on error targets open too.
-func (s *search) fail(from int32, at state, step int32, ending Ending) error {
-	outcomes, err := s.outcomesOf(step, at.history, true)
+func (s *search) fail(m move, at state, ending Ending) error {
+	outcomes, err := s.outcomesOf(m.step, at.history, true)
 	for i := range outcomes {
 		widened := s.positions.values[at.position]
 		widened.Open = slices.Clone(widened.Open)
@@ -234,7 +290,7 @@ func (s *search) fail(from int32, at state, step int32, ending Ending) error {
 		if len(s.hidingTools) == 0 {
 			slices.Sort(widened.Open) // order only decides what hides what
 		}
-		s.enqueue(visit{state: state{s.positions.of(widened), at.history}, from: from, step: step, ending: ending, outcome: &outcomes[i]})
+		s.enqueue(visit{state: state{position: s.positions.of(widened), history: at.history}, move: m, ending: ending, outcome: &outcomes[i]})
 	}
 	return err
 }

@@ -73,5 +73,6 @@ func (hs *histories) of(h history, tracked gate.Bits) int32 {
 	return hs.id(func() history { return history{facts: gate.Facts{Bits: kept}, attempts: h.attempts} })
 }
 
-// state is a point of the search: the number of a position and the number of a history.
-type state struct{ position, history int32 }
+// state is a point of the search: the number of a position, the number of a history, and the id of the call of an agent
+// or a flow that is running, if the search follows the calls within those.
+type state struct{ position, history, running int32 }

@@ -123,7 +123,7 @@ func (b *body) limit(number grammar.Number) *ir.Clause {
 	count := strconv.Itoa(clause.Limit)
 	clause.Source, clause.Reason = "limit "+count, "its limit of "+count+" is spent"
 	if b.step != nil {
-		clause.Of = ir.Calls{Steps: []*ir.Node{watch(b.step)}}
+		clause.Of = ir.Calls{Steps: []*ir.Node{b.step.Watch()}}
 	}
 	return clause
 }

@@ -43,6 +43,12 @@ func (c *checker) checkAssertionKey(a *ir.Assertion) {
 		use.mustHave, use.mayLack = use.mayLack, use.mustHave
 	}
 	c.checkKey(use)
+	// Pins can hand a key on through steps that the assertion does not name.
+	for _, step := range c.host.Steps() {
+		if step.Keep&table.KeepArgs != 0 {
+			c.scope.Key(step.Tool, a.Key)
+		}
+	}
 }
 
 func (c *checker) checkKey(use keyUse) {

@@ -83,7 +83,7 @@ func (b *body) callsNamed(name string) (calls ir.Calls, decl grammar.Span) {
 		if step.Name == step.Tool.Name {
 			return ir.Calls{Tools: []*ir.Tool{step.Tool}}, step.Decl
 		}
-		calls.Steps, decl = append(calls.Steps, watch(step)), step.Decl
+		calls.Steps, decl = append(calls.Steps, step.Watch()), step.Decl
 	}
 	// The package's own tools come first, so they win over an imported one of the same name.
 	if i := slices.IndexFunc(b.all, func(tool *ir.Tool) bool { return tool.Name == name }); i >= 0 && calls.Steps == nil {

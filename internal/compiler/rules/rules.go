@@ -15,7 +15,6 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/trees"
 	"github.com/dendronc/dendron/internal/distinct"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // checker checks the rules of one package or tree.
@@ -163,16 +162,10 @@ func (c *checker) calls(selector ir.Selector, span grammar.Span) ir.Calls {
 	calls := ir.Calls{Tools: c.picked(selector)}
 	for _, step := range selector.Steps {
 		if selector.PicksStep(step) && !calls.Has(step) {
-			calls.Steps = append(calls.Steps, watch(step))
+			calls.Steps = append(calls.Steps, step.Watch())
 		}
 	}
 	return calls
-}
-
-// watch has a step's calls recorded under its own name as well as its tool's.
-func watch(step *ir.Node) *ir.Node {
-	step.Watched = table.WatchedName(step.Tree.Package.Name+"."+step.Tree.Name, step.Name)
-	return step
 }
 
 func only(tools []*ir.Tool, keep func(*ir.Tool) bool) []*ir.Tool {

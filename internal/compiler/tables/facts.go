@@ -42,7 +42,7 @@ func (f *flattener) addFacts() {
 			if a.Kind == ir.BeforeDone && c.frame != 0 {
 				continue
 			}
-			subjects := slices.DeleteFunc(b.subjects(a, c), func(step int32) bool { return f.guardedByRules(b, a, step) })
+			subjects := b.subjects(a, c)
 			f.tree.Inside = append(f.tree.Inside, b.inside(a, subjects))
 			t.Assertions = append(t.Assertions, table.Assertion{
 				Source: a.Source, Nodes: subjects, Never: a.Kind == ir.NeverAfter,

@@ -29,6 +29,7 @@ func (t *Tables) addRules(diags *diag.List) {
 		for n, source := range tree.Nodes {
 			tree.Table.Nodes[n].Rules = l.rules(source.RulesInForce())
 		}
+		l.any = l.any || slices.ContainsFunc(tree.Assertions, func(a *ir.Assertion) bool { return a.Key != "" })
 	}
 	for id, tool := range t.Tools {
 		row := &t.Program.Tools[id]
@@ -147,32 +148,55 @@ func (t *Tables) RulesOver(tree *Tree, step int32, visit func(*ir.Rule, *ir.Clau
 	}
 }
 
-// MayAsk reports whether a call of a step can need approval. A rule of any tree counts, since this one may be walked
-// by an agent within that.
+// ruleEffects is what the rules of a program can do to a walk, besides refusing its calls. A rule of any tree counts,
+// since another tree may be walked by an agent within that one.
+type ruleEffects struct {
+	asked    map[*ir.Tool]bool
+	revealed []*ir.Tool
+}
+
+func (t *Tables) ruleEffects() *ruleEffects {
+	if t.effects != nil {
+		return t.effects
+	}
+	t.effects = &ruleEffects{asked: map[*ir.Tool]bool{}}
+	rules := slices.Clone(t.Rules)
+	for _, tree := range t.Trees {
+		for _, node := range tree.Nodes {
+			rules = append(rules, node.RulesInForce()...)
+		}
+	}
+	for _, rule := range rules {
+		rule.Walk(t.effects.note)
+	}
+	return t.effects
+}
+
+func (e *ruleEffects) note(rule *ir.Rule, clause *ir.Clause) {
+	e.revealed = append(e.revealed, clause.Reveals...)
+	if clause.Kind == table.ClauseConfirm {
+		for _, tool := range rule.Tools {
+			e.asked[tool] = true
+		}
+	}
+}
+
+// MayAsk reports whether a call of a step can need approval.
 func (t *Tables) MayAsk(tree *Tree, step int32) bool {
 	source := tree.Nodes[step]
 	if source.Confirm != nil && source.Confirm.Needed || source.Confirm == nil && source.Tool.Confirm.Needed {
 		return true
 	}
-	if t.askedByRule == nil {
-		t.askedByRule = map[*ir.Tool]bool{}
-		rules := slices.Clone(t.Rules)
-		for _, other := range t.Trees {
-			for _, node := range other.Nodes {
-				rules = append(rules, node.RulesInForce()...)
-			}
-		}
-		for _, rule := range rules {
-			rule.Walk(t.noteQuestion)
-		}
-	}
-	return t.askedByRule[source.Tool]
+	return t.ruleEffects().asked[source.Tool]
 }
 
-func (t *Tables) noteQuestion(rule *ir.Rule, clause *ir.Clause) {
-	if clause.Kind == table.ClauseConfirm {
-		for _, tool := range rule.Tools {
-			t.askedByRule[tool] = true
+// MayReveal reports whether a rule's reason can print from a fetched tool whose attempts count against an assertion.
+func (t *Tables) MayReveal(a *ir.Assertion) bool {
+	return slices.ContainsFunc(t.ruleEffects().revealed, func(tool *ir.Tool) bool {
+		named := a.Need.Of.PicksTool(tool) || slices.ContainsFunc(a.Need.Of.Steps, func(step *ir.Node) bool { return step.Tool == tool })
+		if a.Kind == ir.NeverAfter {
+			return named
 		}
-	}
+		return a.Need.Since.PicksTool(tool) || named && a.Need.Label != ""
+	})
 }

@@ -19,9 +19,9 @@ type Tables struct {
 	Trees   []*Tree    // parallel to Program.Trees: the package's own, then those that only its agents walk
 	Rules   []*ir.Rule // of the package and those that it imports
 
-	hidden      hidden.Findings
-	builtins    []builtin
-	askedByRule map[*ir.Tool]bool // made on first use
+	hidden   hidden.Findings
+	builtins []builtin
+	effects  *ruleEffects // made on first use
 
 	types   shape.Cache
 	toolIDs map[*ir.Tool]int32

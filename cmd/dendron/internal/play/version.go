@@ -147,6 +147,9 @@ func breachOf(tree *tables.Tree, assertion *ir.Assertion, path *prove.Path, line
 	}
 	b := breach{Assertion: assertion.Source, Lines: lines, Params: string(jsonv.Object(params...)), Moves: []move{}}
 	for _, call := range path.Calls {
+		if call.Ending > prove.IsDenied || call.Keying == prove.OtherKey || call.Reveals != nil {
+			break // the page plays a walk's own calls with sample arguments, so the rest is only told
+		}
 		step := tree.Nodes[call.Step]
 		m := move{Tool: step.Tool.Outside, Args: string(sampleArgs(step.Tool, step.Pins)), Ending: [...]ending{returns, fails, denied}[call.Ending]}
 		m.Value = given(call.Given, ir.Place{Kind: ir.InErr}, jsonv.Text("it failed")).Plain()

@@ -143,8 +143,7 @@ func (r *needComparison) upholds(j, i int) bool {
 	}
 	for _, step := range was.Nodes {
 		for _, id := range r.old.pairsOf[step] {
-			step := r.m.pairs[id].new
-			if _, covered := slices.BinarySearch(is.Nodes, step); !covered && !r.keptByRules(b, step) {
+			if !is.IsAbout(r.m.pairs[id].new) {
 				return false
 			}
 		}
@@ -155,15 +154,6 @@ func (r *needComparison) upholds(j, i int) bool {
 	}
 	return (a.Need.Label == "" || b.Need.Label != "") && r.within(r.new, b.Need.Of, r.old, a.Need.Of) &&
 		r.within(r.old, a.Need.Since, r.new, b.Need.Since) && r.follows(r.new, &is.Need, r.old, &was.Need)
-}
-
-// keptByRules reports whether a step is missing from an assertion's table only because rules keep the assertion there.
-func (r *needComparison) keptByRules(a *ir.Assertion, step int32) bool {
-	node := r.new.Nodes[step]
-	inScope := slices.ContainsFunc(r.new.nodesOver(step), func(n int32) bool {
-		return n == 0 && slices.Contains(r.new.Source.Assertions, a) || n > 0 && r.new.Nodes[n].Callee != nil && slices.Contains(r.new.Nodes[n].Callee.Assertions, a)
-	})
-	return inScope && (a.Subject.PicksStep(node) || slices.ContainsFunc(node.Tool.Within(), a.Subject.PicksTool))
 }
 
 // keyUpholds reports whether the new assertion's per leaves it as strict as the old.
