@@ -25,7 +25,8 @@ type ruling struct {
 	keys        []keyValue
 	began       []int // in each history, when the call was attempted; nil if that was in another process
 	locked      bool
-	screens     bool // some rule looks at the result
+	screens     bool        // some rule looks at the result
+	unscreened  jsonv.Value // that result, once fields have been taken out of it
 	fetches
 
 	// What the latest pass has found.

@@ -44,8 +44,16 @@ func (r *ruling) screen(result *Result, out jsonv.Value) error {
 	if r.hides() {
 		// What the handler returned may hold the fields in any form, such as content blocks.
 		result.Text, result.Value = shown.Plain(), json.RawMessage(shown)
+		r.unscreened = out
 	}
 	return nil
+}
+
+func (lender) Unscreened(p *Pending) jsonv.Value {
+	if p.ruling == nil {
+		return ""
+	}
+	return p.ruling.unscreened
 }
 
 func (r *ruling) hides() bool {
@@ -65,14 +73,13 @@ var errTextInPlaceOfRecord = errors.New("it has text where a field is to be hidd
 
 // withoutFields takes fields out of a value. Text on the way to one could hold it in any form, so that is an error.
 // But a path that goes through every entry of a map meets their ordinary text too. Where no path has named the value,
-// text is an error only if it mentions the next key.
+// text is an error only if it mentions the next key, or has an escape that could spell it.
 func withoutFields(v jsonv.Value, paths [][]string, named bool) (jsonv.Value, error) {
 	switch v.Kind() {
 	case jsonv.StringKind:
-		mentions := func(path []string) bool {
-			return strings.Contains(strings.ToLower(v.Text()), strings.ToLower(cmp.Or(path...)))
-		}
-		if named || slices.ContainsFunc(paths, mentions) {
+		text := strings.ToLower(v.Text())
+		mentions := func(path []string) bool { return strings.Contains(text, strings.ToLower(cmp.Or(path...))) }
+		if named || strings.Contains(text, `\u`) || slices.ContainsFunc(paths, mentions) {
 			return "", errTextInPlaceOfRecord
 		}
 	case jsonv.ListKind:

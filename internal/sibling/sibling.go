@@ -50,6 +50,9 @@ var Runtime = lent.Runtime.(interface {
 	WithWitness(ctx context.Context, tell func(event runtime.Event, within string, args, out jsonv.Value)) context.Context
 	// Unsettle bars tools as an unknown outcome of a call within p does. It is for replaying a call from a record.
 	Unsettle(p *runtime.Pending, names ...string)
+	// Unscreened returns the whole result of a call that has ended, if rules hide fields of it. It is for the record
+	// from which the call is replayed, and never for a model.
+	Unscreened(p *runtime.Pending) jsonv.Value
 	// Suspend lets go of what a running call holds in its sessions. It is for a caller that has saved the walk, and
 	// will end the call only after resuming it.
 	Suspend(p *runtime.Pending)

@@ -60,7 +60,7 @@ func (l *loop) recordTool(ctx context.Context, pending *runtime.Pending) (outcom
 			ran, l.shared.live = true, true
 			result, callErr = l.runTool(ctx, pending)
 		}
-		return toolcall.RecordOf(l.walk, result, callErr), nil
+		return toolcall.RecordOf(l.walk, pending, result, callErr), nil
 	})
 	switch {
 	case !ran && errors.Is(err, runtime.ErrUnknownOutcome):

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/hidden"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
@@ -17,22 +18,25 @@ import (
 // It is made from the tables, so any program will do, whether or not it carries its source.
 type facade struct {
 	declared map[*table.Type]*ir.TypeDecl
-	types    []*ir.TypeDecl // the same, in the order of first use
+	types    []*ir.TypeDecl // those that the tools use, in the order of first use
+	used     map[*ir.TypeDecl]bool
 	taken    names
 }
 
 // writeFacade returns the source of the facade, and the names that it gives the tools, by id.
 func writeFacade(tree *table.Tree, tools []runtime.Tool) (source string, toolNames map[int]string) {
 	toolNames = map[int]string{}
-	f := &facade{declared: map[*table.Type]*ir.TypeDecl{}, taken: names{}}
+	f := &facade{declared: map[*table.Type]*ir.TypeDecl{}, used: map[*ir.TypeDecl]bool{}, taken: names{}}
 	file := &grammar.File{}
 	for _, tool := range tools {
 		row := sibling.Row(tool)
 		shown := &ir.Tool{Name: f.taken.claim(cmp.Or(row.Ident, row.Name)), Outside: row.Name, Doc: row.Description}
 		shown.Params = &ir.Type{Kind: ir.Record, Fields: f.params(tree, tool), Open: row.Params.Open}
 		if row.Result != nil {
-			shown.Result = f.typ(row.Result)
+			shown.Result = hidden.Without(f.typ(row.Result), hiddenPaths(tree, tool))
 		}
+		f.declare(shown.Params)
+		f.declare(shown.Result)
 		toolNames[tool.ID()] = shown.Name
 		file.Decls = append(file.Decls, shown.Signature())
 	}
@@ -96,19 +100,56 @@ func (f *facade) field(field table.Field, taken names) *ir.Field {
 	return out
 }
 
-// typ refers to a type by name if it has one, and declares it on first use.
+// typ refers to a type by name if it has one.
 func (f *facade) typ(t *table.Type) *ir.Type {
 	if t.Name == "" && t.Kind != table.Ref {
 		return f.structure(t)
 	}
 	t = t.Resolved()
 	if f.declared[t] == nil {
-		decl := &ir.TypeDecl{Name: f.taken.claim(cmp.Or(t.Name, "Type"))}
+		decl := &ir.TypeDecl{Name: cmp.Or(t.Name, "Type")}
 		f.declared[t] = decl // before its parts, which may lead back to it
-		f.types = append(f.types, decl)
 		decl.Type = f.structure(t)
 	}
 	return &ir.Type{Kind: ir.Named, Decl: f.declared[t]}
+}
+
+// declare gives a name of its own to each declared type that t, which may be nil, is the first to use.
+func (f *facade) declare(t *ir.Type) {
+	if t == nil || f.used[t.Decl] {
+		return
+	}
+	if decl := t.Decl; decl != nil {
+		decl.Name, f.used[decl], f.types = f.taken.claim(decl.Name), true, append(f.types, decl)
+		f.declare(decl.Type)
+	}
+	f.declare(t.Elem)
+	for _, field := range t.Fields {
+		f.declare(field.Type)
+	}
+	for _, variant := range t.Variants {
+		f.declare(variant)
+	}
+}
+
+// hiddenPaths returns the fields of a tool's result that a walk of the tree may take out.
+func hiddenPaths(tree *table.Tree, tool runtime.Tool) (paths [][]string) {
+	add := func(rules *table.Rules) {
+		if binding := rules.For(tool.Name()); binding != nil {
+			for _, clause := range binding.Clauses {
+				paths = append(paths, clause.Paths...)
+			}
+		}
+	}
+	program := (*table.Program)(tool.Program())
+	if program.Rules == nil {
+		return nil
+	}
+	add(program.Rules)
+	for n := range tree.Nodes {
+		add(tree.Nodes[n].Rules)
+	}
+	return paths
 }
 
 // kinds gives the compiler's kind for each of a table's.

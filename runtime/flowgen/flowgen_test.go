@@ -292,3 +292,23 @@ func TestEveryExampleCanBeDeclared(t *testing.T) {
 		}
 	}
 }
+
+func TestAGeneratedFlowKnowsNothingOfHiddenFields(t *testing.T) {
+	compiled, err := compiler.Compile(coding + "tree private { always read; rule read { hide out.name }; -> done }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := flowgen.Config{Program: compiled.Runtime(), Tree: "private"}
+	_, err = flowgen.Check(c, `flow f() -> string { dir = read(path: "."); return dir.name }`)
+	if err == nil || !strings.Contains(err.Error(), `has no field "name"`) {
+		t.Errorf("reading the hidden field: %v", err)
+	}
+	// The folders within keep their names, and the outermost still fits its type without one.
+	flow, err := flowgen.Check(c, `flow f() -> json { dir = read(path: "."); return [dir.kind, map(dir.dirs, .name)] }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if result, err := flow.Run(t.Context(), new(world).start(t, c), nil); err != nil || string(result) != `["a",[]]` {
+		t.Errorf("got %s, %v", result, err)
+	}
+}

@@ -39,7 +39,7 @@ func (f *Findings) Checked(place **ir.Type) *ir.Type {
 
 // Shown returns the result type of a tool as a model is told of it in the walks of a tree, or with nil of the catalog.
 func (f *Findings) Shown(walk *ir.Tree, tool *ir.Tool) *ir.Type {
-	return without(tool.Result, f.unseen[shownTool{walk, tool}].paths())
+	return Without(tool.Result, f.unseen[shownTool{walk, tool}].paths())
 }
 
 // checker follows one package's program.

@@ -11,10 +11,10 @@ import (
 // This file makes the types of values that hidden fields have been taken out of. Paths are as in table.Clause, and are
 // followed as the gate follows them.
 
-// without returns a type that does not have the fields at some paths. It returns t itself if that has none of them.
-func without(t *ir.Type, paths [][]string) *ir.Type { return (&rewriter{drops: true}).of(t, paths) }
+// Without returns a type that does not have the fields at some paths. It returns t itself if that has none of them.
+func Without(t *ir.Type, paths [][]string) *ir.Type { return (&rewriter{drops: true}).of(t, paths) }
 
-// withOptional is like without, but keeps each field as an optional one, so the type still fits its Go struct.
+// withOptional is like Without, but keeps each field as an optional one, so the type still fits its Go struct.
 func withOptional(t *ir.Type, paths [][]string) *ir.Type { return (&rewriter{}).of(t, paths) }
 
 type rewriter struct {

@@ -49,7 +49,7 @@ func Ended(result runtime.Result, err error) (jsonv.Value, *runtime.CallError) {
 
 // Record is the stored form of how a call ended. It is enough to end the call in the same way in a replay.
 type Record struct {
-	Result  string `json:"result,omitempty"` // as JSON
+	Result  string `json:"result,omitempty"` // as JSON, with the fields that rules hide
 	Failure string `json:"failure,omitempty"`
 	Unknown bool   `json:"unknown,omitempty"`
 	// Unsettled holds the tools that were barred once it had ended, which a flow can add to even if it succeeds.
@@ -57,9 +57,9 @@ type Record struct {
 }
 
 // RecordOf returns the record of a call that has just ended in a walk.
-func RecordOf(walk *runtime.Walk, result runtime.Result, err error) Record {
+func RecordOf(walk *runtime.Walk, call *runtime.Pending, result runtime.Result, err error) Record {
 	value, failure := Ended(result, err)
-	record := Record{Result: string(value), Unsettled: walk.Unsettled()}
+	record := Record{Result: string(cmp.Or(sibling.Runtime.Unscreened(call), value)), Unsettled: walk.Unsettled()}
 	if failure != nil {
 		record.Failure, record.Unknown = failure.Cause.Error(), failure.Outcome == runtime.Unknown
 	}

@@ -1,0 +1,184 @@
+package hidden_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/runtime"
+)
+
+// The mistakes that can be shown in one file are in compiler/testdata/errors/hidden.dendron.
+
+const shop = `package shop
+type Order { id: string, card: string, parts?: []Order }
+tool get_order() -> Order { readonly }
+tool charge(id: string, card: string)
+`
+
+const hideCard = "rule get_order { hide out.card }\n"
+
+func compile(t *testing.T, source string) *compiler.Program {
+	t.Helper()
+	program, err := compiler.Compile(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program
+}
+
+// results is a back end that gives each tool's result as JSON, and the arguments of any other.
+type results map[string]string
+
+func (r results) RunTool(_ context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+	if result, ok := r[tool.Name()]; ok {
+		return json.RawMessage(result), nil
+	}
+	return string(args), nil
+}
+
+var orders = results{"get_order": `{"id":"A","card":"4242"}`}
+
+func start(t *testing.T, source, tree string, runner runtime.Runner) *runtime.Walk {
+	t.Helper()
+	w, err := compile(t, source).Runtime().Start(tree, nil, nil, runtime.WithRunner(runner))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+func wantAnswer(t *testing.T, w *runtime.Walk, tool, args, want string) error {
+	t.Helper()
+	result, err := w.Call(t.Context(), tool, []byte(args))
+	if got, _, _ := strings.Cut(runtime.Reply{Result: result, Err: err}.Text(), "\nYou may call"); got != want {
+		t.Errorf("%s(%s) gave\n%s\nwant\n%s", tool, args, got, want)
+	}
+	return err
+}
+
+func wantCode(t *testing.T, err error, code string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), code) {
+		t.Errorf("got %v, want %s", err, code)
+	}
+}
+
+func TestAnImportedRuleHidesInTheImporter(t *testing.T) {
+	_, err := compiler.Load("desk", load.InMemory(map[string]string{
+		"shop/shop.dendron": shop + hideCard,
+		"desk/desk.dendron": `package desk
+			import "../shop"
+			tree desk { -> shop.get_order { -> shop.charge { system "{{ out.card }}"; -> done } } }`,
+	}))
+	wantCode(t, err, "D1108")
+}
+
+func TestALearnedBranchCannotPrintAHiddenField(t *testing.T) {
+	program := compile(t, shop+hideCard+"tool note()\ntree desk { -> get_order { -> done } }")
+	const learned = `package shop
+		extend tree desk at get_order { -> note { system "{{ out.%s }}"; -> done } }`
+	if _, err := program.Extend(fmt.Sprintf(learned, "id")); err != nil {
+		t.Error(err)
+	}
+	_, err := program.Extend(fmt.Sprintf(learned, "card"))
+	wantCode(t, err, "D1108")
+}
+
+func TestALoopThatWrapsAValueEnds(t *testing.T) {
+	_, err := compiler.Compile(shop + hideCard + `tool wrap(value: json)
+		tree desk {
+			-> get_order {
+				-> wrap(value: {a: calls(wrap), b: calls(wrap), c: out}) { system "{{ calls(wrap) }}"; -> goto wrap; -> done }
+			}
+		}`)
+	wantCode(t, err, "D1108")
+}
+
+func TestOutputSchemasLeaveHiddenFieldsOut(t *testing.T) {
+	const trees = `
+		tree open { -> get_order { -> done } }
+		tree inner { -> get_order { -> done }; rule get_order { hide out.card } }
+		tree outer { -> tree inner }
+		tree walked { -> get_order { -> done } }
+		agent helper() { model "openai/gpt-5"; use walked }
+		tree around { -> helper { -> done }; rule get_order { hide out.card } }`
+	for source, hiding := range map[string]map[string]bool{
+		shop + trees:                   {"": false, "open": false, "inner": true, "outer": true, "walked": true},
+		shop + trees + "\n" + hideCard: {"": true, "open": true},
+	} {
+		program := compile(t, source).Runtime()
+		for tree, hides := range hiding {
+			definitions, err := program.TreeDefinitions(tree, runtime.MCP)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var tool struct {
+				OutputSchema struct {
+					Properties map[string]any
+					Required   []string
+					Defs       map[string]struct{ Required []string } `json:"$defs"`
+				}
+			}
+			if err := json.Unmarshal([]byte(definitions[0]), &tool); err != nil {
+				t.Fatal(err)
+			}
+			schema := tool.OutputSchema
+			if _, has := schema.Properties["card"]; has == hides || len(schema.Required) != len(schema.Properties)-1 {
+				t.Errorf("tree %q: hidden is %v, but the schema is %s", tree, hides, definitions[0])
+			}
+			if parts := fmt.Sprint(schema.Defs); hides && parts != "map[Order:{[id card]}]" {
+				t.Errorf("tree %q: only the outermost card is hidden, but the parts are %s", tree, parts)
+			}
+		}
+	}
+}
+
+func TestAHiddenPinReachesOnlyItsTool(t *testing.T) {
+	w := start(t, shop+hideCard+`tree desk {
+		always get_order { -> charge(id: out.id, card: out.card) { require duration(args.card + args.id) > duration("0s"); -> done } }
+		-> done
+	}`, "desk", results{"get_order": `{"id":"s","card":"4242"}`})
+	_ = wantAnswer(t, w, "get_order", "{}", `{"id":"s"}`)
+	_, right := w.Call(t.Context(), "charge", []byte(`{"card":"4242"}`))
+	_, wrong := w.Call(t.Context(), "charge", []byte(`{"card":"1111"}`))
+	if right == nil || wrong == nil || right.Error() != strings.ReplaceAll(wrong.Error(), "1111", "4242") {
+		t.Errorf("a right guess gives %v, and a wrong one %v", right, wrong)
+	}
+	_ = wantAnswer(t, w, "charge", "{}", `{"id":"s","card":"4242"}`)
+}
+
+func TestOnlyGoCodeLearnsWhyAnExpressionFailed(t *testing.T) {
+	w := start(t, shop+hideCard+`tree desk { -> get_order { -> charge { require duration(get_order.card) > duration("0s"); -> done } } }`, "desk", orders)
+	_ = wantAnswer(t, w, "get_order", "{}", `{"id":"A"}`)
+	err := wantAnswer(t, w, "charge", `{"id":"A","card":""}`, "charge was refused: the expression `duration(get_order.card) > duration(\"0s\")` failed")
+	if cause := errors.Unwrap(errors.Unwrap(err)); cause == nil || !strings.Contains(cause.Error(), "4242") {
+		t.Errorf("the cause is %v", cause)
+	}
+}
+
+func TestEachResultIsScreenedByItsOwnShape(t *testing.T) {
+	const source = shop + `
+		tool by_id() -> map[string]Order
+		tool loose() -> map[string]json
+		tool renamed() -> { card: string @name("id"), other: string @name("card") }
+		rule get_order | by_id | loose | renamed { hide out.card }`
+	w := start(t, source, "", results{
+		"get_order": `{"id":"a card","card":"1"}`, "by_id": `{"A":{"id":"A","card":"2"}}`,
+		"loose": `{"id":"A","card":"3","inner":{"card":"4"}}`, "renamed": `{"id":"5","card":"shown"}`,
+	})
+	for tool, want := range map[string]string{
+		"get_order": `{"id":"a card"}`, "by_id": `{"A":{"id":"A"}}`, "loose": `{"id":"A","inner":{}}`, "renamed": `{"card":"shown"}`,
+	} {
+		_ = wantAnswer(t, w, tool, "{}", want)
+	}
+	for _, text := range []string{`Card: 6`, `{\"\\u0063ard\":6}`} {
+		w = start(t, source, "", results{"loose": `{"inner":"` + text + `"}`})
+		_ = wantAnswer(t, w, "loose", "{}", "loose may or may not have taken effect: its result is withheld, because it is not in the form that was expected")
+	}
+}
