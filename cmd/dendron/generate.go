@@ -97,7 +97,7 @@ With --from it checks a flow that was printed earlier, and needs no goal and no 
 					return err
 				}
 			}
-			return host.With(cmd, args[0], host.Config{}, func(ctx context.Context, h *host.Host) (err error) {
+			return host.With(cmd, args[0], host.Config{RunsNothing: !run}, func(ctx context.Context, h *host.Host) (err error) {
 				config.Program, config.Rounds = h.Program.Runtime(), writer.rounds
 				if err := cli.CheckTree(config.Program, config.Tree); err != nil {
 					return err

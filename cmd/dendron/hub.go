@@ -12,6 +12,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/hub"
 	"github.com/dendronc/dendron/runtime/hub/denden"
 )
@@ -20,7 +21,7 @@ func hubCommand() *cobra.Command {
 	var (
 		config             host.Config
 		address, cert, key string
-		export             bool
+		export, oneSession bool
 	)
 	cmd := &cobra.Command{
 		Use:   "hub DIR",
@@ -42,6 +43,10 @@ and all else that needs a person is denied. Notes go in the store, or else in DI
 				}
 				config.HubTLS = &tls.Config{Certificates: []tls.Certificate{pair}}
 			}
+			config.RunsNothing = export
+			if oneSession {
+				config.Walks = []runtime.Option{runtime.WithSession(runtime.NewSession())}
+			}
 			return host.With(cmd, args[0], config, func(ctx context.Context, h *host.Host) error {
 				if export {
 					return exportNotes(ctx, cmd, h)
@@ -55,6 +60,7 @@ and all else that needs a person is denied. Notes go in the store, or else in DI
 	flags.StringVar(&cert, "tls-cert", "", "the `FILE` of a PEM certificate, which any address but loopback needs")
 	flags.StringVar(&key, "tls-key", "", "the `FILE` of the certificate's PEM key")
 	flags.StringVar(&config.Store, "store", "", "keep notes at `PATH_OR_URL`: a SQLite file or a postgres:// database")
+	flags.BoolVar(&oneSession, "one-session", false, "have rules count the calls of all your requests together, as they should if a model sends them")
 	flags.BoolVar(&export, "export-notes", false, "print the notes as source to add to the package, and do not serve")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd

@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
 	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // outcome is how a call ended. Its error is for the model.
@@ -149,7 +150,8 @@ func (l *loop) withholdUnsettled(ctx context.Context) {
 		return
 	}
 	for _, name := range caller.Unsettled() {
-		if tool, ok := l.shared.program.Tool(name); ok {
+		// A tool with a declared key is barred only for some values, which the gate sees to.
+		if tool, ok := l.shared.program.Tool(name); ok && !slices.ContainsFunc(sibling.Row(tool).Keys, func(k table.Key) bool { return k.Declared }) {
 			l.walk.Withhold(tool)
 		}
 	}
@@ -173,15 +175,15 @@ func (l *loop) runTool(ctx context.Context, pending *runtime.Pending) (result ru
 
 // delegate runs another agent inside this one's state, so that it can pause and resume along with it.
 func (l *loop) delegate(ctx context.Context, pending *runtime.Pending) (_ outcome, err error) {
-	resumed := l.Delegate != nil
+	resumed, within := l.Delegate != nil, pending.Context(ctx)
 	if !resumed {
-		l.Delegate, err = l.shared.begin(pending.Tool(), pending.Args(), pending.ID())
+		l.Delegate, err = l.shared.begin(within, pending.Tool(), pending.Args(), pending.ID())
 		if err != nil {
 			return outcome{err: pending.Fail(err)}, nil
 		}
 	}
 	delegate := l.Delegate
-	err = l.shared.advance(pending.Context(ctx), pending.Tool(), delegate, resumed)
+	err = l.shared.advance(within, pending.Tool(), delegate, resumed)
 	l.Effects = l.Effects || delegate.Effects
 	if err != nil && (ctx.Err() != nil || errors.Is(err, ErrPause) || errors.As(err, new(fatalError))) {
 		return outcome{}, err

@@ -55,7 +55,7 @@ func (c *Conversation[In, Out]) Start(ctx context.Context, in In) (Turn[Out], er
 		if saved.State != nil {
 			return ErrStarted
 		}
-		saved.State, err = r.begin(tool, in, "")
+		saved.State, err = r.begin(ctx, tool, in, "")
 		if err == nil {
 			saved.State.Talks = true
 		}
@@ -67,7 +67,7 @@ func (c *Conversation[In, Out]) Start(ctx context.Context, in In) (Turn[Out], er
 // or returns the result that it has.
 func (c *Conversation[In, Out]) Run(ctx context.Context, in In) (Turn[Out], error) {
 	return c.holdAndRun(ctx, func(r *run, tool runtime.Tool, saved *storedHead) error {
-		fresh, err := r.begin(tool, in, "")
+		fresh, err := r.begin(ctx, tool, in, "")
 		switch {
 		case err != nil:
 		case saved.State == nil:

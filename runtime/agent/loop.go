@@ -34,7 +34,7 @@ type loop struct {
 func (r *run) newLoop(ctx context.Context, tool runtime.Tool, s *state) (l *loop, err error) {
 	l = &loop{state: s, shared: r, tool: tool, agent: sibling.Agent(tool)}
 	if s.walk == nil {
-		s.walk, err = r.program.Resume([]byte(s.Walk), r.handlers, r.optionsOfWalk(s)...)
+		s.walk, err = r.program.Resume([]byte(s.Walk), r.handlers, r.optionsOfWalk(ctx, s)...)
 		if err != nil {
 			return nil, fatalError{err}
 		}

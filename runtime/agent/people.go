@@ -29,11 +29,12 @@ type Asker func(ctx context.Context, question Question) (string, error)
 
 // Waiting is what a paused conversation needs: the approval of a call, or the answer to a question.
 type Waiting struct {
-	// ID stands for exactly this call with these arguments, so a late decision cannot land on another.
+	// ID stands for exactly this call with these arguments and this Confirm, so a late decision cannot land on another.
 	ID       string    `json:"id"`
 	Agent    string    `json:"agent"`
 	Tool     string    `json:"tool,omitempty"`
-	Args     string    `json:"args,omitempty"` // final, as JSON
+	Args     string    `json:"args,omitempty"`    // final, as JSON
+	Confirm  string    `json:"confirm,omitempty"` // the approval's runtime.Approval.Question, for the person and not the model
 	Question *Question `json:"question,omitempty"`
 }
 
@@ -47,7 +48,7 @@ type decision struct {
 // decisionOn returns the decision that the caller brought for an approval or a question. With none, it notes that
 // the conversation would have to wait for one.
 func (r *run) decisionOn(w Waiting, callID string) *decision {
-	w.ID = callname.Of([]byte(w.Args), callID, w.Tool)[:24]
+	w.ID = callname.Asked(w.Confirm, []byte(w.Args), callID, w.Tool)[:24]
 	if d := r.decision; d != nil && d.id == w.ID {
 		return d
 	}
@@ -56,13 +57,17 @@ func (r *run) decisionOn(w Waiting, callID string) *decision {
 }
 
 func (r *run) approve(ctx context.Context, s *state, call runtime.Approval) (bool, error) {
-	if d := r.decisionOn(Waiting{Agent: s.Agent, Tool: call.Tool.Name(), Args: string(call.Args)}, call.ID); d != nil {
+	if d := r.decisionOn(Waiting{Agent: s.Agent, Tool: call.Tool.Name(), Args: string(call.Args), Confirm: call.Question}, call.ID); d != nil {
 		return d.approved, nil
 	}
 	if r.approver == nil {
 		return false, ErrPause
 	}
-	return record(ctx, r.recorder, Work{Name: call.ID + " approval", Repeatable: true}, func(ctx context.Context) (bool, error) {
+	name := call.ID
+	if call.Question != "" {
+		name += " " + callname.Asked(call.Question, nil)[:12]
+	}
+	return record(ctx, r.recorder, Work{Name: name + " approval", Repeatable: true}, func(ctx context.Context) (bool, error) {
 		return r.approver(ctx, call)
 	})
 }

@@ -37,14 +37,14 @@ func (r *run) runToEnd(ctx context.Context, tool runtime.Tool, args any) (*state
 	if sibling.Agent(tool).Command != nil {
 		return r.runCommandToEnd(ctx, tool, args)
 	}
-	s, err := r.begin(tool, args, r.id)
+	s, err := r.begin(ctx, tool, args, r.id)
 	if err != nil {
 		return nil, err
 	}
 	return s, r.advance(ctx, tool, s, false)
 }
 
-func (r *run) begin(tool runtime.Tool, args any, id string) (*state, error) {
+func (r *run) begin(ctx context.Context, tool runtime.Tool, args any, id string) (*state, error) {
 	brief, err := sibling.Runtime.Brief(tool, args, r.walkOptions...)
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
@@ -55,7 +55,7 @@ func (r *run) begin(tool runtime.Tool, args any, id string) (*state, error) {
 	s := &state{ID: id, Agent: tool.Name(), Args: string(brief.Args), Told: &runtime.Told{}}
 	tree, err := r.program.Tree(sibling.Agent(tool).Tree)
 	if err == nil {
-		s.walk, err = r.program.Start(tree.Name(), brief.TreeParams, r.handlers, r.optionsOfWalk(s)...)
+		s.walk, err = r.program.Start(tree.Name(), brief.TreeParams, r.handlers, r.optionsOfWalk(ctx, s)...)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("agent %s: %w", tool, err)
@@ -79,12 +79,13 @@ func opening(args jsonv.Value) string {
 	return ""
 }
 
-func (r *run) optionsOfWalk(s *state) []runtime.Option {
+// optionsOfWalk places the walk within the call that ctx belongs to, if there is one.
+func (r *run) optionsOfWalk(ctx context.Context, s *state) []runtime.Option {
 	approve := func(ctx context.Context, call runtime.Approval) (bool, error) { return r.approve(ctx, s, call) }
 	if r.approver == nil && !r.mayPause() {
 		approve = nil
 	}
-	own := []runtime.Option{runtime.WithApprover(approve), sibling.Runtime.KeepRunning(), sibling.Runtime.WithoutAnswers()}
+	own := []runtime.Option{runtime.WithApprover(approve), runtime.Within(ctx), sibling.Runtime.KeepRunning(), sibling.Runtime.WithoutAnswers()}
 	if r.runner != nil {
 		own = append(own, runtime.WithRunner(r.runner))
 	}
@@ -104,6 +105,8 @@ func (r *run) advance(ctx context.Context, tool runtime.Tool, s *state, resumed 
 		s.Spent, s.budget = budget.total(), nil
 		end(func(a *Activity) { a.Result, a.Usage, a.Err = s.Result, s.Spent.Usage, err })
 	}()
+
+	defer s.suspend()
 
 	l, err := r.newLoop(ctx, tool, s)
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/once"
@@ -62,6 +63,16 @@ func (s *state) reply() *model.Message { return &s.Messages[len(s.Messages)-1] }
 // callID names the current call by its place, since a model's own ids may be missing or repeated.
 func (s *state) callID() string {
 	return s.ID + "/" + strconv.Itoa(len(s.Messages)/2) + "." + strconv.Itoa(len(s.Next.Results)+1)
+}
+
+// suspend lets other walks of the session go on, if the run has stopped with a call still open.
+func (s *state) suspend() {
+	if s.walk == nil {
+		return
+	}
+	if open := s.walk.Running(); open != nil {
+		sibling.Runtime.Suspend(open)
+	}
 }
 
 // tell adds a paragraph to the next message.

@@ -64,9 +64,13 @@ func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief sibling.Brief)
 		who.Run = "run_" + rand.Text()
 	}
 	program, name := tool.Program(), sibling.Agent(tool).Tree
-	newWalk := func() (*runtime.Walk, error) {
-		return program.Start(name, brief.TreeParams, h.handlers, h.walkOptions...)
+	options := []runtime.Option{runtime.Within(ctx)}
+	if outer := runtime.Calling(ctx); program.Rules != nil && (outer == nil || outer.Tool().Program().Rules == nil) {
+		// Nothing around the command keeps a history, and each of its calls may get a walk of its own.
+		options = append(options, runtime.WithSession(runtime.NewSession()))
 	}
+	options = append(options, h.walkOptions...)
+	newWalk := func() (*runtime.Walk, error) { return program.Start(name, brief.TreeParams, h.handlers, options...) }
 	walk, err := newWalk()
 	if err != nil {
 		return nil, err
@@ -88,9 +92,9 @@ func (h *Hub) admit(ctx context.Context, tool runtime.Tool, brief sibling.Brief)
 	return c, nil
 }
 
-// changesWalk reports whether a call of a step can change what its walk allows later.
+// changesWalk reports whether a node lets a call change what its walk allows later.
 func changesWalk(n table.Node) bool {
-	return n.Kind == table.Step && (!n.Standing || n.Limit != 0 || n.Keep != 0 || len(n.Sets)+len(n.Clears)+len(n.Branches)+len(n.OnError) > 0)
+	return n.Rules != nil || n.Kind == table.Step && (!n.Standing || n.Limit != 0 || n.Keep != 0 || len(n.Sets)+len(n.Clears)+len(n.Branches)+len(n.OnError) > 0)
 }
 
 // retire withdraws a caller's id, cancels its requests and waits for them.

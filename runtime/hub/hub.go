@@ -40,6 +40,8 @@ type Config struct {
 
 	// Agents are options for the agents that a model carries out, such as agent.WithSources.
 	Agents []agent.Option
+	// Walks are options for the walk of each command and of each of the operator's requests, such as runtime.WithSession.
+	Walks []runtime.Option
 	// Runner, if set, runs each delegation that passes the gate, in place of agent.NewRunner.
 	Runner runtime.Runner
 
@@ -95,7 +97,9 @@ func New(program *runtime.Program, handlers any, config Config) *Hub {
 	if config.Intercept != nil {
 		h.handle = config.Intercept(h.dispatch)
 	}
-	h.walkOptions = []runtime.Option{runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), sibling.Runtime.WithoutAnswers()}
+	h.walkOptions = slices.Concat(config.Walks, []runtime.Option{
+		runtime.WithRunner(runtime.RunnerFunc(h.runDelegate)), runtime.WithApprover(h.approve), sibling.Runtime.WithoutAnswers(),
+	})
 	h.lifetime, h.end = context.WithCancelCause(context.Background())
 	h.local = sync.OnceValues(h.serveLocally)
 	h.operator = h.newOperator()

@@ -44,7 +44,7 @@ func Terminal() *Console {
 
 // Approve is a runtime.Approver. Anything but a yes denies the call.
 func (c *Console) Approve(ctx context.Context, call runtime.Approval) (bool, error) {
-	line, err := c.prompt(ctx, approvalText(call.Tool.Name(), string(call.Args))+"\nApprove? [y/N] ")
+	line, err := c.prompt(ctx, approvalText(call.Tool.Name(), string(call.Args), call.Question)+"\nApprove? [y/N] ")
 	return strings.EqualFold(line, "y") || strings.EqualFold(line, "yes"), err
 }
 
@@ -102,8 +102,13 @@ func (c *Console) read() {
 	close(c.reader)
 }
 
-func approvalText(tool, args string) string {
-	return texts.Printable(tool) + " needs approval, with the arguments " + texts.Printable(args)
+// approvalText ends with what rules ask, if they ask anything.
+func approvalText(tool, args, question string) string {
+	text := texts.Printable(tool) + " needs approval, with the arguments " + texts.Printable(args)
+	for line := range strings.Lines(question) {
+		text += "\n  " + texts.Printable(strings.TrimSuffix(line, "\n"))
+	}
+	return text
 }
 
 func questionText(q agent.Question) string {

@@ -37,8 +37,9 @@ type Config struct {
 	Agents   []agent.Option   // these come last, and so win
 	Walks    []runtime.Option // for the walks of agents, commands among them
 
-	Unattended bool   // Console is left alone, so that approvals and questions wait in the store
-	runs       string // where the runs of flows are stored; KeepingRuns sets it
+	RunsNothing bool   // so it does not matter whether it could run what rules fetch
+	Unattended  bool   // Console is left alone, so that approvals and questions wait in the store
+	runs        string // where the runs of flows are stored; KeepingRuns sets it
 }
 
 // Host runs the tools of one program.
@@ -53,7 +54,7 @@ type Host struct {
 
 // Open returns a host. A back end starts when it is first called.
 func Open(ctx context.Context, program *compiler.Program, config Config) (h *Host, err error) {
-	if err := checkFetched(program); err != nil {
+	if err := checkFetched(program); err != nil && !config.RunsNothing {
 		return nil, err
 	}
 	if config.Warn == nil {

@@ -22,6 +22,9 @@ const source = `package bank
 api bank { url env("DENDRON_TEST_BANK") }
 tool pay(amount: int) -> { paid: bool } { via bank "POST /pay"; confirm }
 tool local()
+tool tip(amount: int) { via bank "POST /tip" }
+rule tip { confirm "Tip {{ args.amount }}?" }
+agent waiter(text: string) { model "a/b"; tools tip }
 agent teller(text: string) { model "a/b"; tools pay; ask }
 agent script(text: string) { command "./script.sh" }
 `
@@ -121,6 +124,19 @@ func TestAgentAsksAtTheConsole(t *testing.T) {
 	if payments.Load() != 1 || strings.Count(shown.String(), "Approve? [y/N]") != 3 {
 		t.Errorf("paid %d times after:\n%s", payments.Load(), &shown)
 	}
+}
+
+func TestWhatARuleAsksIsShown(t *testing.T) {
+	startBank(t)
+	const shown = "tip needs approval, with the arguments {\"amount\":3}\n  Tip 3?"
+	tip := host.Job{Name: "tip", Input: json.RawMessage(`{"amount": 3}`)}
+	var console, warned strings.Builder
+	run(t, host.Config{Console: host.NewConsole(strings.NewReader("n\n"), &console)}, tip)
+	want(t, console.String(), shown)
+	want(t, run(t, host.Config{Warn: func(message string) { warned.WriteString(message) }}, tip), "no one to ask")
+	want(t, warned.String(), shown)
+	job := host.Job{Name: "waiter", Input: json.RawMessage(`{"text": "Tip."}`), ID: "one"}
+	want(t, run(t, host.Config{Store: ":memory:"}, job, agenttest.Call("tip", `{"amount": 3}`)), "paused: "+shown)
 }
 
 func TestChoiceByNumber(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 const LearnedFile = "learned.json"
 
 func (h *Host) newHub() *hub.Hub {
-	config := hub.Config{Dir: h.Program.Package.Dir, TLS: h.config.HubTLS, Approve: h.config.Approver, Remember: h.noteKeeper()}
+	config := hub.Config{Dir: h.Program.Package.Dir, TLS: h.config.HubTLS, Approve: h.config.Approver, Remember: h.noteKeeper(), Walks: h.config.Walks}
 	// Runner needs the hub, so it is made afterwards.
 	runner := sync.OnceValue(h.Runner)
 	config.Runner = runtime.RunnerFunc(func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {

@@ -44,7 +44,7 @@ var errMissingFor = errors.New("say what the decision is for with --for, and the
 type Paused struct{ *agent.Waiting }
 
 func (p Paused) Error() string {
-	what, how := approvalText(p.Tool, p.Args), "--approve or --deny"
+	what, how := approvalText(p.Tool, p.Args, p.Confirm), "--approve or --deny"
 	if p.Question != nil {
 		what, how = questionText(*p.Question), "--answer TEXT"
 	}
@@ -150,8 +150,8 @@ func (h *Host) runTool(ctx context.Context, tool runtime.Tool, job Job) (json.Ra
 	switch {
 	case job.Answer != nil:
 		return nil, agent.ErrNotWaiting
-	case job.Approved != nil:
-		approver = func(context.Context, runtime.Approval) (bool, error) { return *job.Approved, nil }
+	case job.Approved != nil || approver == nil:
+		approver = h.decidedAhead(job.Approved)
 	}
 	kept, id := h.Store, "run/"+job.ID
 	if kept == nil {
@@ -173,6 +173,19 @@ func (h *Host) runTool(ctx context.Context, tool runtime.Tool, job Job) (json.Ra
 		return json.RawMessage(result.Text), nil
 	}
 	return json.RawMessage(jsonv.Text(result.Text)), nil
+}
+
+// decidedAhead returns the approver of a plain tool that nobody is there to decide on. It still shows what rules ask.
+func (h *Host) decidedAhead(approved *bool) runtime.Approver {
+	return func(_ context.Context, call runtime.Approval) (bool, error) {
+		if call.Question != "" {
+			h.config.Warn(approvalText(call.Tool.Name(), string(call.Args), call.Question))
+		}
+		if approved == nil {
+			return false, runtime.ErrNoApprover
+		}
+		return *approved, nil
+	}
 }
 
 func outcomeText(outcome runtime.Outcome) string {
