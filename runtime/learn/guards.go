@@ -24,6 +24,8 @@ func (l *Learner) vetProposal(it *item) (err error) {
 	}
 	grammar.Inspect(it.decl, func(node any) bool {
 		switch node := node.(type) {
+		case *grammar.Rule:
+			refuse("hold a rule")
 		case *grammar.Confirm:
 			refuse("have confirm")
 		case *grammar.PromptUse:
@@ -47,6 +49,9 @@ func (l *Learner) vetProposal(it *item) (err error) {
 // weakening returns, by id, what is wrong with each of the models' entries that gets round a guard.
 func (l *Learner) weakening(b *built) map[string]error {
 	found := map[string]error{}
+	if slices.ContainsFunc(b.active, func(r *record) bool { return r.Code != Code{} }) {
+		found = b.standingIn()
+	}
 	if !slices.ContainsFunc(b.active, func(r *record) bool { return r.ByModel }) {
 		return found
 	}
@@ -174,6 +179,16 @@ func (g *guards) sidestepped(proposed, hosts int32) string {
 		return "its confirm"
 	case g.read[other.Name] || other.Group != "" && g.read[other.Group]:
 		return "the rules that read its calls"
+	case otherRow.Rules != nil:
+		return "its guards that have a key"
+	case otherRow.Watched != "":
+		return "a rule that names its step"
+	}
+	for _, frame := range g.framesOf(hosts) {
+		rules := t.Nodes[frame].Rules
+		if rules != nil && !slices.Contains(g.framesOf(proposed), frame) && (other.Tool.Composite() || rules.For(other.Tool.Outside) != nil) {
+			return "the rules of the tree that it is in"
+		}
 	}
 	for _, pin := range other.Pins {
 		if !slices.ContainsFunc(step.Pins, func(p ir.Pin) bool { return p.Field == pin.Field && same(p.Value, pin.Value) }) {
@@ -207,6 +222,55 @@ func (g *guards) sidestepped(proposed, hosts int32) string {
 		}
 	}
 	return ""
+}
+
+// framesOf returns the sub-trees that a node lies in.
+func (g *guards) framesOf(n int32) (frames []int32) {
+	nodes := g.tree.Table.Nodes
+	for frame := nodes[n].Frame; frame != 0; frame = nodes[nodes[frame].Parent].Frame {
+		frames = append(frames, frame)
+	}
+	return frames
+}
+
+// standingIn returns, by id, each tool with code of its own whose call would meet a need that does not name it.
+// Such code computes whatever its author likes, and may be a model's.
+func (b *built) standingIn() map[string]error {
+	found := map[string]error{}
+	note := func(tool *ir.Tool, need string) {
+		// Only these selectors take in a tool unasked and still mean more than that some call was made.
+		byPattern := strings.Contains(need, "@readonly") || slices.Contains(strings.Fields(need), "except")
+		if r := b.owner(tool.Span); byPattern && r != nil && r.Code != (Code{}) {
+			found[r.ID] = fmt.Errorf("a call of %s would meet `%s`", tool.Name, need)
+		}
+	}
+	rules := slices.Clone(b.compiled.Layout.Rules)
+	for _, tree := range b.compiled.Layout.Trees {
+		needs := map[int32]string{} // by the facts that meet them
+		for n, node := range tree.Nodes {
+			rules = append(rules, node.Rules...)
+			for _, need := range tree.Table.Nodes[n].Needs {
+				for _, fact := range need.Facts {
+					needs[fact] = strings.TrimSpace(needs[fact] + " needs " + need.Source)
+				}
+			}
+		}
+		for n, node := range tree.Nodes {
+			for _, fact := range tree.Table.Nodes[n].Sets {
+				note(node.Tool, needs[fact])
+			}
+		}
+	}
+	for _, rule := range rules {
+		rule.Walk(func(_ *ir.Rule, clause *ir.Clause) {
+			if clause.Kind == table.ClauseNeeds || clause.Kind == table.ClauseNeedsTried {
+				for _, tool := range clause.Of.AllTools() {
+					note(tool, clause.Source)
+				}
+			}
+		})
+	}
+	return found
 }
 
 func rootOf(node *ir.Node) *ir.Node {
