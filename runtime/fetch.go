@@ -224,10 +224,17 @@ func (a *fetchAnswer) fetch() {
 	a.out, a.done = cmp.Or(a.out, jsonv.Text(result.Text)), true
 }
 
+// runnerLacks reports whether a tool falls to a runner which says that it does not have it, as an adapter's can.
+func (w *Walk) runnerLacks(id int32) bool {
+	runner, ok := w.runner.(interface{ LacksTool(Tool) bool })
+	tool := &w.program.Tools[id]
+	return ok && tool.Func == nil && tool.Handler == nil && runner.LacksTool(w.program.tool(id))
+}
+
 // checkFetchable fails if a walk could never judge some call. One that was told to run nothing is only for looking at.
 func (w *Walk) checkFetchable() error {
 	for _, id := range w.program.Fetched {
-		if tool := &w.program.Tools[id]; !w.canRun(tool) && !w.inert {
+		if tool := &w.program.Tools[id]; (!w.canRun(tool) || w.runnerLacks(id)) && !w.inert {
 			return fmt.Errorf("a rule fetches %s, but %w", tool.Name, errNothingRuns)
 		}
 	}

@@ -59,10 +59,7 @@ func (p *planner) source(way []hop, i int, field *table.Field) Input {
 
 // addSupplier returns the way with one more tool that gives a missing input, or nil if there is none to add.
 func (p *planner) addSupplier(way []hop) []hop {
-	tools := make([]int32, len(way))
-	for i, h := range way {
-		tools[i] = p.node(h).Tool
-	}
+	tools := p.toolsOf(way)
 	goal := tools[len(tools)-1]
 	for i, h := range way {
 		depth := p.depths[tools[i]] + 1
@@ -103,7 +100,7 @@ func (p *planner) suppliers(taker *table.Tool, field *table.Field, barred []int3
 			cost += writes
 		}
 		harmful := tool.Destructive || taker.Destructive && !tool.ReadOnly // as in making an order just to delete it
-		if _, known := costs[at.tool]; !known && !circular && !harmful && !slices.Contains(barred, at.tool) {
+		if _, known := costs[at.tool]; !known && !circular && !harmful && !tool.OnlyFetched && !slices.Contains(barred, at.tool) {
 			costs[at.tool] = cost
 			tools = append(tools, at.tool)
 		}

@@ -90,7 +90,7 @@ func Make(program *runtime.Program, goal string, options Options) (*Plan, error)
 	}
 	matches := program.AppendSearch(nil, runtime.Query{Text: goal, Limit: 3, Filter: func(tool runtime.Tool) bool {
 		_, found := slices.BinarySearch(p.start.Tree.Tools, int32(tool.ID()))
-		return found
+		return found && !program.Tools[tool.ID()].OnlyFetched
 	}})
 	if len(matches) == 0 {
 		return nil, fmt.Errorf("%w: no tool fits %q", ErrNoPlan, goal)
@@ -99,7 +99,7 @@ func Make(program *runtime.Program, goal string, options Options) (*Plan, error)
 	if way == nil {
 		return nil, fmt.Errorf("%w: %s fits the goal, but no way to it was found within %d steps", ErrNoPlan, matches[0].Tool, p.MaxSteps)
 	}
-	for longer := way; longer != nil; longer = p.addSupplier(way) {
+	for longer := way; longer != nil; longer = p.lengthen(way) {
 		way = longer
 	}
 	plan := p.explain(way)
@@ -108,6 +108,22 @@ func Make(program *runtime.Program, goal string, options Options) (*Plan, error)
 		plan.Others = append(plan.Others, match.Tool.Name())
 	}
 	return plan, nil
+}
+
+// lengthen returns the way with one more call that it lacks, or nil.
+func (p *planner) lengthen(way []hop) []hop {
+	if longer := p.addNeeded(way); longer != nil {
+		return longer
+	}
+	return p.addSupplier(way)
+}
+
+func (p *planner) toolsOf(way []hop) []int32 {
+	tools := make([]int32, len(way))
+	for i, h := range way {
+		tools[i] = p.node(h).Tool
+	}
+	return tools
 }
 
 func (p *planner) node(h hop) *table.Node { return &p.start.Tree.Nodes[h.step] }
@@ -130,6 +146,13 @@ func (p *planner) explain(way []hop) *Plan {
 			if j, condition := p.lastToMeet(way[:i], need); j >= 0 {
 				because(j, "%s needs %s", step.Tool, need.Source)
 				conditions = append(conditions, condition...)
+			}
+		}
+		for _, need := range p.ruleNeeds(h) {
+			if j := p.lastToMeetRule(way[:i], need); j >= 0 {
+				because(j, "%s %s", step.Tool, need.Source)
+			} else {
+				conditions = append(conditions, "it has what a rule asks for: "+need.Source)
 			}
 		}
 		step.When = strings.Join(conditions, "; ")

@@ -94,6 +94,26 @@ func TestMake(t *testing.T) {
 	}
 }
 
+func TestAPlanHasWhatRulesNeed(t *testing.T) {
+	compiled, err := compiler.Compile(shop + `
+rule refund { needs get_order per order_id }
+tree ruled { always edit, run_tests, merge, escalate; -> done; rule merge { needs run_tests }; rule run_tests { needs tried edit } }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for goal, c := range map[string]struct {
+		options plan.Options
+		want    string
+	}{
+		"refund": {plan.Options{Have: []string{"order_id", "reason"}}, "1. get_order: refund needs get_order per order_id\n"},
+		"merge":  {plan.Options{Tree: "ruled"}, "1. edit: run_tests needs tried edit\n2. run_tests: merge needs run_tests\n3. merge"},
+	} {
+		if p, err := plan.Make(compiled.Runtime(), goal, c.options); err != nil || !strings.Contains(p.Text(), c.want) {
+			t.Errorf("%s: %v, %+v", goal, err, p)
+		}
+	}
+}
+
 func BenchmarkMake(b *testing.B) {
 	for _, size := range []int{1000, 10000} {
 		var source strings.Builder

@@ -64,3 +64,25 @@ func TestThereAndBack(t *testing.T) {
 		t.Error("two tools of one name were taken")
 	}
 }
+
+func TestRulesBindEinosCalls(t *testing.T) {
+	ctx := t.Context()
+	program := must(compiler.Compile(`package p
+tool look(id: int) { readonly }
+tool pay(id: int)
+rule pay {
+  limit 1 per id
+  fetch seen = look(id: args.id)
+  require seen contains "7" else "Only 7 can be paid."
+}`)).Runtime()
+	look, pay := echo{&schema.ToolInfo{Name: "look"}}, echo{&schema.ToolInfo{Name: "pay"}}
+	if _, err := program.Start("", nil, must(eino.Runner(ctx, pay))); err == nil || !strings.Contains(err.Error(), "fetches look") {
+		t.Errorf("with nothing to fetch with: %v", err)
+	}
+	tools := must(eino.Tools(runtime.NewGuide(must(program.Start("", nil, must(eino.Runner(ctx, look, pay)))), runtime.Fixed)))
+	for _, step := range [][2]string{{`{"id":8}`, "Only 7"}, {`{"id":7}`, "pay got"}, {`{"id":7}`, "refused"}} {
+		if got, err := tools[1].(tool.InvokableTool).InvokableRun(ctx, step[0]); err != nil || !strings.Contains(got, step[1]) {
+			t.Errorf("got %q, %v; want %q", got, err, step[1])
+		}
+	}
+}

@@ -59,3 +59,20 @@ func TestThereAndBack(t *testing.T) {
 		t.Errorf("got %s, %v", text, err)
 	}
 }
+
+func TestRulesBindLangchaingosCalls(t *testing.T) {
+	program := must(compiler.Compile(`package p
+tool read(input: string) { readonly }
+tool send(input: string)
+rule send { until read else "Too late." }`)).Runtime()
+	walk := must(program.Start("", nil, must(langchaingo.Runner(echo("read"), echo("send")))))
+	for _, step := range []struct {
+		tool int
+		want string
+	}{{1, "send got x"}, {0, "read got x"}, {1, "Too late."}} {
+		tools := langchaingo.Tools(runtime.NewGuide(walk, runtime.Fixed)) // the history is the walk's, and not theirs
+		if got, err := tools[step.tool].Call(t.Context(), "x"); err != nil || !strings.Contains(got, step.want) {
+			t.Errorf("got %q, %v; want %q", got, err, step.want)
+		}
+	}
+}

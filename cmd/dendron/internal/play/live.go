@@ -52,8 +52,13 @@ func (s *server) runForReal(v *version, request *http.Request, in runRequest) (m
 	if err != nil {
 		return m, err
 	}
-	result, err := walk.Call(ctx, m.Tool, []byte(m.Args))
-	m.Ending, m.Value = returns, result.Text
+	var seen witnessed
+	result, err := walk.Call(seen.watch(ctx), m.Tool, []byte(m.Args))
+	m.Ending, m.Value, m.Fetches = returns, result.Text, seen.fetches
+	if seen.whole != "" {
+		m.Value = seen.whole.Plain() // the replay puts it to ensure and hide
+		return m, nil
+	}
 	if failure, ok := errors.AsType[*runtime.CallError](err); ok && failure.Outcome == runtime.Refused {
 		return m, failure.Cause
 	} else if ok && failure.Outcome != runtime.Succeeded {

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,6 +35,8 @@ type move struct {
 	Args   string `json:"args"`
 	Ending ending `json:"ending"`
 	Value  string `json:"value"`
+	// Fetches are the look-ups that rules made for a call that really ran, so that a replay judges it alike.
+	Fetches []move `json:"fetches,omitempty"`
 }
 
 // script is a whole walk.
@@ -67,6 +70,7 @@ type replayer struct {
 	walk    *runtime.Walk
 	history []moveResult
 	deny    bool
+	answers []move // for fetches
 }
 
 // replay plays a script on a new walk, and passes the result to then. No other replay runs until then has returned.
@@ -78,7 +82,7 @@ func (v *version) replay(ctx context.Context, s script, then func(*replayer) err
 	if err != nil {
 		return err
 	}
-	r.walk, err = v.program.Runtime().Start(s.Tree, json.RawMessage(s.Params), nil, sibling.Runtime.WithTrace(r.trace),
+	r.walk, err = v.program.Runtime().Start(s.Tree, json.RawMessage(s.Params), r, sibling.Runtime.WithTrace(r.trace),
 		runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return !r.deny, nil }))
 	if err != nil {
 		return err
@@ -133,7 +137,10 @@ func (r *replayer) call(ctx context.Context, m move) {
 	p.Node = r.stepOn(tool)
 	called := invocation(r.source(tool).Name, m.Args)
 	r.deny = m.Ending == denied
-	pending, err := r.walk.Admit(ctx, runtime.Request{Name: m.Tool, Args: []byte(m.Args)})
+	r.answers = append(r.answers, m.Fetches...)
+	var seen witnessed
+	defer func() { p.testLine = r.givenLines(seen.fetches) + p.testLine }()
+	pending, err := r.walk.Admit(seen.watch(ctx), runtime.Request{Name: m.Tool, Args: []byte(m.Args)})
 	var result runtime.Result
 	switch {
 	case err != nil:
@@ -147,7 +154,10 @@ func (r *replayer) call(ctx context.Context, m move) {
 		if !result.JSON {
 			result.Text = string(jsonv.Text(result.Text))
 		}
-		p.testLine = "call " + called + " returns " + result.Text
+		p.testLine = "call " + called + " returns " + cmp.Or(string(seen.whole), result.Text)
+		if err == nil || seen.whole != "" {
+			r.answers = append(r.answers, move{Tool: tool.Name(), Args: string(pending.Args()), Ending: returns, Value: m.Value})
+		}
 	}
 	p.Outcome, p.Message = "succeeded", result.Text
 	if failure, ok := errors.AsType[*runtime.CallError](err); ok {

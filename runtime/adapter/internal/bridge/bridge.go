@@ -39,21 +39,27 @@ func Tools(guide runtime.Guide) (tools []Tool) {
 
 // Runner runs a program's tools through those of the same names.
 func Runner(tools []Tool) (runtime.Runner, error) {
-	byName := make(map[string]Tool, len(tools))
+	byName := make(runner, len(tools))
 	for _, tool := range tools {
 		if _, taken := byName[tool.Name]; taken {
 			return nil, fmt.Errorf("two tools are named %q", tool.Name)
 		}
 		byName[tool.Name] = tool
 	}
-	return runtime.RunnerFunc(func(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
-		found, ok := byName[tool.Name()]
-		if !ok {
-			return nil, fmt.Errorf("the runner was given no tool named %q", tool.Name())
-		}
-		return found.Call(ctx, string(args))
-	}), nil
+	return byName, nil
 }
+
+type runner map[string]Tool
+
+func (r runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
+	if r.LacksTool(tool) {
+		return nil, fmt.Errorf("the runner was given no tool named %q", tool.Name())
+	}
+	return r[tool.Name()].Call(ctx, string(args))
+}
+
+// LacksTool lets a walk fail as it starts if a rule fetches the tool.
+func (r runner) LacksTool(tool runtime.Tool) bool { return r[tool.Name()].Call == nil }
 
 // Catalog returns the tools as MCP lists them, which dendronc can import.
 func Catalog(tools []Tool) []byte {
