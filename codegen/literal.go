@@ -260,7 +260,8 @@ func (p *printer) list(v reflect.Value, numbers *[]string, typed bool) {
 // isRow reports whether each item of a list gets a line, however few there are.
 func isRow(item reflect.Type) bool {
 	kind := item.Kind()
-	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Struct && item != reflect.TypeFor[table.SettingPart]() && item != reflect.TypeFor[table.PinRef]()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Struct && item != reflect.TypeFor[table.SettingPart]() &&
+		item != reflect.TypeFor[table.PinRef]() && item != reflect.TypeFor[table.Read]()
 }
 
 func (p *printer) newLine() {

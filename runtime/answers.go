@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"slices"
 
@@ -28,9 +27,13 @@ type savedAnswer struct {
 	ID     string `json:"id"`
 	Digest uint32 `json:"digest"`
 	answer
+	TooLarge bool `json:"too_large,omitempty"` // so only its id is remembered
 }
 
-type answers struct{ once.Log[uint32, answer] }
+type answers struct {
+	once.Log[uint32, answer]
+	added []savedAnswer // since the walk's changes were last taken, if they are wanted
+}
 
 // digest tells a repeat of a call from another call that reuses its id.
 func digest(tool Tool, args []byte) uint32 {
@@ -38,33 +41,56 @@ func digest(tool Tool, args []byte) uint32 {
 }
 
 func (as *answers) record(p *Pending, a answer) {
-	if p.id != "" && !p.walk.noAnswers {
-		as.add(p.id, p.digest, a)
+	if p.id == "" || p.walk.noAnswers {
+		return
+	}
+	saved := savedAnswer{ID: p.id, Digest: p.digest, answer: a}
+	if len(p.id)+a.size() > maxAnswerBytes {
+		saved = savedAnswer{ID: p.id, TooLarge: true}
+	}
+	as.add(saved)
+	if p.walk.journaling {
+		as.added = append(as.added, saved)
 	}
 }
 
-func (as *answers) add(id string, digest uint32, a answer) {
-	entry := once.Entry[uint32, answer]{ID: id, Digest: digest, Answer: a, Size: len(a.Text) + len(a.Cause)}
+func (a *answer) size() int { return len(a.Text) + len(a.Cause) }
+
+func (as *answers) add(a savedAnswer) {
+	entry := once.Entry[uint32, answer]{ID: a.ID, Digest: a.Digest, Answer: a.answer, Size: a.size()}
+	if a.TooLarge {
+		entry.Size = maxAnswerBytes + 1
+	}
 	as.Add(entry, once.Limits{MaxAnswers: maxAnswers, MaxBytes: maxAnswerBytes})
 }
 
-func (as *answers) save() []savedAnswer {
-	saved := make([]savedAnswer, len(as.Kept()))
-	for i, e := range as.Kept() {
-		saved[i] = savedAnswer{e.ID, e.Digest, e.Answer}
+// save returns answers, and the marks of older ids. Changes need no marks, since adding the answers makes them.
+func (as *answers) save(what saving) (saved []savedAnswer, forgotten []byte) {
+	added := as.added
+	if what != copyAll {
+		as.added = nil
 	}
-	return saved
+	if what == takeChanges {
+		return added, nil
+	}
+	saved = make([]savedAnswer, len(as.Kept()))
+	for i, e := range as.Kept() {
+		saved[i] = savedAnswer{ID: e.ID, Digest: e.Digest, answer: e.Answer}
+	}
+	return saved, as.Forgotten.Encode()
 }
 
-func (as *answers) restore(s *savedWalk) error {
-	if err := as.Forgotten.Decode(s.Forgotten); err != nil {
-		return fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	for _, a := range s.Answers {
-		if a.Outcome > Unknown {
-			return errDamaged
+func (as *answers) restore(saved []savedAnswer, forgotten []byte) error {
+	if len(forgotten) > 0 {
+		if err := as.Forgotten.Decode(forgotten); err != nil {
+			return err
 		}
-		as.add(a.ID, a.Digest, a.answer)
+	}
+	for _, a := range saved {
+		if a.Outcome > Unknown {
+			return errors.New("an answer has no known outcome")
+		}
+		as.add(a)
 	}
 	return nil
 }

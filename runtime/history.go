@@ -1,9 +1,7 @@
 package runtime
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -19,23 +17,28 @@ type history struct {
 	mu    sync.Mutex
 	order uint64 // a call that counts in several histories locks them in this order
 	turn  turn
-	savedHistory
-}
 
-type savedHistory struct {
-	Clock int                   `json:"clock"`
-	Tools map[string]*toolCalls `json:"tools,omitempty"` // by outside name, or by a step's table.Node.Watched
+	Clock int
+	Tools map[string]*toolCalls // by outside name, or by a step's table.Node.Watched
+
+	changed map[string]*toolCalls // since its changes were last taken; nil unless they are wanted
 }
 
 // toolCalls is what is known of the calls of one tool, or of one watched step.
 type toolCalls struct {
+	name string
 	tally
 	// ByKey has a tally for each key and canonical value. The value "" stands for the calls that lacked the key.
-	ByKey map[string]map[string]*tally `json:"by_key,omitempty"`
+	ByKey map[string]map[string]*tally
 
-	Latest string   `json:"latest,omitempty"` // the last result, if a rule reads it
-	Calls  []string `json:"calls,omitempty"`  // the arguments and result of each success, if a rule reads them
+	latest held     // the last result, if a rule reads it
+	list   callList // the successes, if a rule reads them
+
+	changed map[keyedTally]struct{} // nil unless it is among its history's changed
 }
+
+// keyedTally names a tally of ByKey.
+type keyedTally struct{ key, value string }
 
 // tally sums up some calls. Its times are readings of the history's clock, and zero means never.
 type tally struct {
@@ -60,49 +63,40 @@ var historyCount atomic.Uint64
 
 func newHistory() *history { return &history{order: historyCount.Add(1), turn: newTurn()} }
 
-func (h *history) MarshalJSON() ([]byte, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return json.Marshal(h.savedHistory)
-}
-
-func (h *history) UnmarshalJSON(data []byte) error {
-	h.order, h.turn = historyCount.Add(1), newTurn()
-	if err := json.Unmarshal(data, &h.savedHistory); err != nil {
-		return err
-	}
-	for name, calls := range h.Tools {
-		if calls == nil || !calls.isWhole() {
-			return fmt.Errorf("the record of %s is damaged", name)
-		}
-	}
-	return nil
-}
-
-func (c *toolCalls) isWhole() bool {
-	for _, byValue := range c.ByKey {
-		for _, t := range byValue {
-			if t == nil {
-				return false
-			}
-		}
-		if byValue == nil {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(append([]string{c.Latest}, c.Calls...), func(text string) bool { return text != "" && !json.Valid([]byte(text)) })
-}
-
+// callsOf returns the record of a name, for the caller to change.
 func (h *history) callsOf(name string) *toolCalls {
 	calls := h.Tools[name]
 	if calls == nil {
 		if h.Tools == nil {
 			h.Tools = map[string]*toolCalls{}
 		}
-		calls = &toolCalls{}
+		calls = &toolCalls{name: name}
 		h.Tools[name] = calls
 	}
+	if h.changed != nil && calls.changed == nil {
+		h.changed[name], calls.changed = calls, map[keyedTally]struct{}{}
+	}
 	return calls
+}
+
+// tallyOf returns the tally for a value of a key in ByKey, for the caller to change.
+func (c *toolCalls) tallyOf(key, value string) *tally {
+	t := c.ByKey[key][value]
+	if t == nil {
+		t = &tally{}
+		c.ByKey[key][value] = t
+	}
+	if c.changed != nil {
+		c.changed[keyedTally{key, value}] = struct{}{}
+	}
+	return t
+}
+
+func (c *toolCalls) addKey(key string) {
+	if c.ByKey == nil {
+		c.ByKey = map[string]map[string]*tally{}
+	}
+	c.ByKey[key] = map[string]*tally{}
 }
 
 // update changes each tally in which a call with these keys counts.
@@ -111,21 +105,15 @@ func (c *toolCalls) update(keys []keyValue, change func(*tally)) {
 		if c.ByKey[key.Name] != nil {
 			continue
 		}
-		if c.ByKey == nil {
-			c.ByKey = map[string]map[string]*tally{}
-		}
-		c.ByKey[key.Name] = map[string]*tally{}
+		c.addKey(key.Name)
 		if c.Attempts > 0 { // under a program that did not have the key
-			c.ByKey[key.Name][""] = new(c.tally)
-			c.ByKey[key.Name][""].running = 0
+			keyless := c.tallyOf(key.Name, "")
+			*keyless = c.tally
+			keyless.running = 0
 		}
 	}
-	for name, byValue := range c.ByKey {
-		value := valueOf(keys, name)
-		if byValue[value] == nil {
-			byValue[value] = &tally{}
-		}
-		change(byValue[value])
+	for name := range c.ByKey {
+		change(c.tallyOf(name, valueOf(keys, name)))
 	}
 	change(&c.tally)
 }
@@ -194,49 +182,77 @@ func (h *history) reveal(tool string) {
 func (h *history) settle(bar barEntry) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	calls := h.Tools[bar.tool]
-	if calls == nil {
+	if h.Tools[bar.tool] == nil {
 		return
 	}
+	calls := h.callsOf(bar.tool)
 	if bar.key == "" {
 		calls.Doubts = calls.running
-		for _, byValue := range calls.ByKey {
-			for _, t := range byValue {
-				t.Doubts = t.running
+		for key, byValue := range calls.ByKey {
+			for value, t := range byValue {
+				if t.Doubts != t.running {
+					calls.tallyOf(key, value).Doubts = t.running
+				}
 			}
 		}
-	} else if t := calls.ByKey[bar.key][bar.value]; t != nil {
+	} else if calls.ByKey[bar.key][bar.value] != nil {
+		t := calls.tallyOf(bar.key, bar.value)
 		calls.Doubts -= t.Doubts - t.running
 		t.Doubts = t.running
 	}
 }
 
-// keep stores what rules read of a successful call.
-func (c *toolCalls) keep(parts table.Keep, args, out jsonv.Value) {
-	c.Latest = ""
-	if parts&table.KeepOut != 0 {
-		c.Latest = string(out)
+// keep stores what the rules of a tool's program read of a successful call.
+func (c *toolCalls) keep(tool Tool, args, out jsonv.Value) {
+	c.latest = held{}
+	if tool.row().Keep == 0 || tool.program.Rules == nil {
+		return
 	}
-	if parts&table.KeepCalls != 0 {
-		c.Calls = append(c.Calls, string(callRecord(args, out)))
+	for _, read := range tool.program.Rules.Reads {
+		switch name, part := table.SplitHistoryVar(read.Var); {
+		case name != c.name:
+		case part == table.KeepCalls:
+			c.list.add(args, out, read)
+		default:
+			c.latest = held{read.Only.Apply(out), read.Only}
+		}
 	}
 }
 
-// read returns the latest result or all the calls. If they were made under a program that did not keep them, it
-// fails the expression, which would otherwise take them for never made. The history is locked.
-func (h *history) read(name string, part table.Keep) jsonv.Value {
-	calls := h.Tools[name]
-	switch {
-	case calls == nil || calls.Successes == 0:
+// latest returns the result that a table.LatestVar names. The history is locked.
+func (h *history) latest(read table.Read) jsonv.Value {
+	c := h.successesOf(read.Var)
+	if c == nil {
 		return ""
-	case part == table.KeepOut && calls.Latest != "":
-		return jsonv.Value(calls.Latest)
-	case part == table.KeepCalls && len(calls.Calls) == calls.Successes:
-		items := make([]jsonv.Value, len(calls.Calls))
-		for i, call := range calls.Calls {
-			items[i] = jsonv.Value(call)
-		}
-		return jsonv.List(items...)
 	}
-	panic(fmt.Errorf("earlier calls of %s were not kept, since no rule read them then", name))
+	if c.latest.value == "" || !c.latest.only.Covers(read.Only) {
+		c.failUnkept()
+	}
+	return c.latest.value
+}
+
+// calls returns the list that a table.CallsVar names. The history is locked.
+func (h *history) calls(read table.Read) table.Calls {
+	c := h.successesOf(read.Var)
+	if c == nil {
+		return table.Calls{}
+	}
+	if c.list.count != c.Successes || !c.list.holds(read) {
+		c.failUnkept()
+	}
+	return c.list.view()
+}
+
+// successesOf returns nil if the tool or step that a variable names has never succeeded.
+func (h *history) successesOf(variable string) *toolCalls {
+	name, _ := table.SplitHistoryVar(variable)
+	if c := h.Tools[name]; c != nil && c.Successes > 0 {
+		return c
+	}
+	return nil
+}
+
+// failUnkept fails an expression that reads more than was kept, and would otherwise take that to be absent.
+func (c *toolCalls) failUnkept() {
+	panic(fmt.Errorf("%w: a rule now reads more of the earlier calls of %s than was kept", ErrChanged, c.name))
 }

@@ -21,6 +21,12 @@ type variable struct {
 	name  string
 }
 
+// held is the value of a variable, less the fields that nothing read when it was stored.
+type held struct {
+	value jsonv.Value
+	only  table.Projection
+}
+
 // offer is something at a position that has expressions: an open step, or a scope with its standing steps and
 // prompts. A step can be both at once, so the two are numbered apart.
 type offer int32
@@ -36,7 +42,7 @@ func (o offer) isScope() bool { return o%2 == 1 }
 // earlierValue is what a variable held before a later call, for the offers that still rest on it.
 type earlierValue struct {
 	variable
-	value  jsonv.Value
+	held
 	offers gate.Bits
 }
 
@@ -73,63 +79,93 @@ func (w *Walk) forgetWrites() {
 	}
 }
 
-// keep stores one part of a call, if a later expression reads it.
+// keep stores one part of a call, as far as a later expression reads it.
 func (w *Walk) keep(node *table.Node, part table.Keep, value jsonv.Value) {
-	if !w.keeps(node, part) {
-		return
-	}
-	v := variable{node.Frame, part.Var(node.Name)}
-	if part == table.KeepCalls {
-		w.set(v, appendItem(w.vars[v], value))
+	if node.Keep&part == 0 && !w.keepAll {
+		w.dropStale(node, part)
 		return
 	}
 	binds := node.Binds && node.Keep&part != 0
-	w.write(v, value, binds)
-	if node.Group != "" {
-		w.write(variable{node.Frame, part.Var(node.Group)}, value, binds)
+	for _, name := range [...]string{node.Name, node.Group} {
+		if name != "" {
+			read := w.toKeep(node, part.Var(name))
+			w.write(variable{node.Frame, read.Var}, held{read.Only.Apply(value), read.Only}, binds)
+		}
 	}
 }
 
-func (w *Walk) keeps(node *table.Node, part table.Keep) bool {
-	return node.Keep&part != 0 || w.keepAll && part != table.KeepCalls
-}
-
-// callRecord returns one item of calls().
-func callRecord(args, out jsonv.Value) jsonv.Value {
-	return jsonv.Object(jsonv.Member{Key: "args", Value: args}, jsonv.Member{Key: "out", Value: out})
-}
-
-func appendItem(list, item jsonv.Value) jsonv.Value {
-	if list == "" {
-		return jsonv.List(item)
+// keepCall adds a successful call to its step's calls(), if anything reads that.
+func (w *Walk) keepCall(node *table.Node, args, out jsonv.Value) {
+	if node.Keep&table.KeepCalls == 0 {
+		w.dropStale(node, table.KeepCalls)
+		return
 	}
-	return list[:len(list)-1] + "," + item + "]"
+	read := w.toKeep(node, table.KeepCalls.Var(node.Name))
+	w.listAt(variable{node.Frame, read.Var}).add(args, out, read)
+}
+
+func (w *Walk) toKeep(node *table.Node, variable string) table.Read {
+	if w.keepAll {
+		return table.Read{Var: variable}
+	}
+	return node.Reads.Of(variable)
+}
+
+// dropStale forgets what an earlier program kept of a step, which a later one would take to be up to date.
+func (w *Walk) dropStale(node *table.Node, part table.Keep) {
+	if !w.guarded {
+		return
+	}
+	v := variable{node.Frame, part.Var(node.Name)}
+	delete(w.vars, v)
+	if w.calls[v] != nil {
+		delete(w.calls, v)
+		w.rewritten = true
+	}
+}
+
+func (s *state) listAt(v variable) *callList {
+	if s.calls[v] == nil {
+		if s.calls == nil {
+			s.calls = map[variable]*callList{}
+		}
+		s.calls[v] = &callList{}
+	}
+	return s.calls[v]
+}
+
+// latest returns a variable as the latest call has left it.
+func (s *state) latest(v variable) jsonv.Value {
+	if kept, ok := s.vars[v]; ok {
+		return kept.value
+	}
+	return s.calls[v].view().Value()
 }
 
 // write sets a variable during a call. If offers are bound to it, it notes the old value for handDown.
-func (w *Walk) write(v variable, value jsonv.Value, bound bool) {
+func (w *Walk) write(v variable, value held, bound bool) {
 	old, had := w.vars[v]
 	_, isParam := table.ParamOf(v.name) // one that was left out is absent, and stays so for the offers that it opened
 	if bound && (had || isParam) {
-		w.overwritten = append(w.overwritten, earlierValue{variable: v, value: old})
+		w.overwritten = append(w.overwritten, earlierValue{variable: v, held: old})
 	}
 	w.set(v, value)
 }
 
-func (s *state) set(v variable, value jsonv.Value) {
-	if value == "" {
+func (s *state) set(v variable, value held) {
+	if value.value == "" {
 		delete(s.vars, v)
 		return
 	}
 	if s.vars == nil {
-		s.vars = map[variable]jsonv.Value{}
+		s.vars = map[variable]held{}
 	}
 	s.vars[v] = value
 }
 
 func (s *state) bindParams(frame int32, params jsonv.Value) {
 	for name, value := range params.Members() {
-		s.set(variable{frame, table.ParamVar(name)}, value)
+		s.set(variable{frame, table.ParamVar(name)}, held{value: value})
 	}
 }
 
@@ -174,13 +210,13 @@ func (w *Walk) handDown(step int32, moved bool, scopesBefore []int32) {
 			}
 		}
 		if offers != nil {
-			kept = append(kept, earlierValue{e.variable, e.value, offers})
+			kept = append(kept, earlierValue{e.variable, e.held, offers})
 		}
 	}
 	for _, old := range w.overwritten {
 		for _, o := range standing {
 			keepsOlder := slices.ContainsFunc(kept, func(e earlierValue) bool { return e.variable == old.variable && e.offers.Has(int32(o)) })
-			if !keepsOlder && old.value != w.vars[old.variable] && w.liesIn(o.node(), old.frame) {
+			if !keepsOlder && old.value != w.vars[old.variable].value && w.liesIn(o.node(), old.frame) {
 				old.offers.Add(int32(o))
 			}
 		}

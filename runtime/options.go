@@ -21,6 +21,7 @@ type options struct {
 	rehearsal    func(asking table.BoundClause)
 	refresh      func(*Walk)
 	suppressed   func(step string) bool
+	journal      *journal // only while the walk is resumed
 	session      *Session
 	outer        *Pending // the call that the whole walk runs within
 	observeRules bool

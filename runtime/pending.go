@@ -151,9 +151,7 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	w.world.begin(w.offerOf(p.step))
 	w.keep(node, table.KeepOut, out)
 	w.keep(node, table.KeepArgs, p.args)
-	if w.keeps(node, table.KeepCalls) {
-		w.keep(node, table.KeepCalls, callRecord(p.args, out))
-	}
+	w.keepCall(node, p.args, out)
 	w.noteUse(p)
 	routeErr := w.follow(p.step, endedCall{node: node, args: p.args, out: out})
 	if len(w.route.Labels) > 0 {

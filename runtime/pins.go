@@ -170,26 +170,35 @@ func (s *supposition) Var(name string) jsonv.Value {
 			return s.outside(pin.Value)
 		}
 	}
-	latest := s.walk.vars[variable{s.frame, name}]
-	step, part := table.SplitVar(name)
-	node := s.call.node
-	if node == nil || node.Frame != s.frame || step != node.Group && table.GroupName(step) != node.Name {
-		return latest
-	}
-	failed := part == table.KeepErr || part == table.KeepFailedArgs
-	if failed != (s.call.err != "") {
-		return latest
-	}
-	s.fed = true
-	switch part {
+	switch s.feeds(name) {
 	case table.KeepOut:
 		return s.call.out
 	case table.KeepErr:
 		return s.call.err
-	case table.KeepCalls:
-		return latest
+	case table.KeepArgs, table.KeepFailedArgs:
+		return s.call.args
 	}
-	return s.call.args
+	return s.walk.latest(variable{s.frame, name})
+}
+
+func (s *supposition) Calls(name string) table.Calls {
+	s.feeds(name)
+	return s.walk.calls[variable{s.frame, name}].view()
+}
+
+// feeds returns which part of the call a variable holds, and notes that the pin has read it. It is zero for none.
+func (s *supposition) feeds(name string) table.Keep {
+	step, part := table.SplitVar(name)
+	node := s.call.node
+	if node == nil || node.Frame != s.frame || step != node.Group && table.GroupName(step) != node.Name {
+		return 0
+	}
+	failed := part == table.KeepErr || part == table.KeepFailedArgs
+	if failed != (s.call.err != "") {
+		return 0
+	}
+	s.fed = true
+	return part
 }
 
 // outside evaluates the argument of a sub-tree again, where the sub-tree is used.

@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -52,7 +50,7 @@ func (lender) Upgrade(w *Walk, next *Program, prove func(*gate.State) error) err
 	if w.busyWith() != nil {
 		return ErrBusy
 	}
-	upgraded, err := next.restore(w.save(), nil, []Option{WithSession(w.session)})
+	upgraded, err := next.restore(w.savePosition(), nil, []Option{WithSession(w.session), lender{}.WithJournal(w, nil)})
 	if err != nil {
 		return err
 	}
@@ -98,11 +96,15 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 	if err := w.restoreEarlier(s.Earlier, nodes); err != nil {
 		return nil, err
 	}
+	if err := w.restoreLedger(s, nodes); err != nil {
+		return nil, fmt.Errorf("%w: %w", errDamaged, err)
+	}
 	w.replayHistory()
 	if recompiled {
-		if err := w.checkMemory(nodes); err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrChanged, err)
-		}
+		err = w.checkMemory(nodes)
+	}
+	if err := cmp.Or(err, w.checkKept()); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrChanged, err)
 	}
 	if recompiled || s.Version == 1 {
 		w.guessValues()
@@ -114,15 +116,11 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 		}
 		w.unsettled.add(name)
 	}
-	if err := w.answers.restore(s); err != nil {
-		return nil, err
-	}
 	if s.Running != nil {
 		if err := w.restoreCall(s.Running, nodes); err != nil {
 			return nil, err
 		}
 	}
-	w.ruleHistory = cmp.Or(s.History, w.ruleHistory)
 	if w.ruleHistory != nil {
 		w.recallHistory()
 	}
@@ -204,7 +202,9 @@ func (s *state) restoreMemory(saved []savedNode, nodes []int32) error {
 			if err != nil {
 				return fmt.Errorf("%w: %s: %w", errDamaged, name, err)
 			}
-			s.set(variable{nodes[i], name}, value)
+			if err := s.restoreVariable(variable{nodes[i], name}, held{value, node.Only[name]}); err != nil {
+				return err
+			}
 		}
 		for name, values := range node.Pins {
 			s.setPinValues(table.PinRef{Lead: nodes[i], Name: name}, values)
@@ -213,13 +213,29 @@ func (s *state) restoreMemory(saved []savedNode, nodes []int32) error {
 	return nil
 }
 
+func (s *state) restoreVariable(v variable, kept held) error {
+	_, part := table.SplitVar(v.name)
+	_, isParam := table.ParamOf(v.name)
+	isList := part == table.KeepCalls && !isParam // as format 1 has it
+	switch {
+	case !kept.only.IsValid() || isList && kept.value.Kind() != jsonv.ListKind:
+		return errDamaged
+	case isList:
+		items := slices.Collect(kept.value.Items())
+		*s.listAt(v) = callList{count: len(items), items: items}
+	default:
+		s.set(v, kept)
+	}
+	return nil
+}
+
 func (s *state) restoreEarlier(saved []savedEarlier, nodes []int32) error {
 	for _, from := range saved {
 		stray := func(i int) bool { return i < 0 || i >= len(nodes) }
-		if stray(from.Frame) || slices.ContainsFunc(from.Steps, stray) || slices.ContainsFunc(from.Scopes, stray) {
+		if !from.Only.IsValid() || stray(from.Frame) || slices.ContainsFunc(from.Steps, stray) || slices.ContainsFunc(from.Scopes, stray) {
 			return errDamaged
 		}
-		e := earlierValue{variable: variable{nodes[from.Frame], from.Name}}
+		e := earlierValue{variable: variable{nodes[from.Frame], from.Name}, held: held{only: from.Only}}
 		if from.Value != "" {
 			var err error
 			e.value, err = jsonv.Parse([]byte(from.Value))
@@ -258,119 +274,6 @@ func (s *state) replayHistory() {
 			s.facts.Succeed(s.tree, e.step, h.Labels)
 		}
 	}
-}
-
-// checkMemory makes sure that what was kept under another program is what this one's expressions expect.
-func (s *state) checkMemory(nodes []int32) error {
-	for _, n := range nodes {
-		if node := &s.tree.Nodes[n]; n == 0 || node.Kind == table.Subtree {
-			if err := s.checkFrame(n, cmp.Or(node.Params, s.tree.Params)); err != nil {
-				return err
-			}
-		}
-	}
-	latestFirst := func(a, b int32) int { return cmp.Compare(s.history[b].LastSuccess, s.history[a].LastSuccess) }
-	checked := map[variable]bool{}
-	for _, step := range slices.SortedFunc(maps.Keys(s.history), latestFirst) {
-		node := &s.tree.Nodes[step]
-		if v := (variable{node.Frame, node.Name}); s.history[step].LastSuccess != 0 && !checked[v] {
-			checked[v] = true
-			if err := s.checkStep(node); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *state) checkFrame(frame int32, params *table.Type) error {
-	var members []jsonv.Member
-	for _, field := range params.Fields {
-		members = append(members, jsonv.Member{Key: field.Name, Value: s.vars[variable{frame, table.ParamVar(field.Name)}]})
-	}
-	values, err := check.Value(params, jsonv.Object(members...))
-	if err != nil {
-		return fmt.Errorf("the walk's parameters no longer fit: %w", err)
-	}
-	s.bindParams(frame, values)
-	return nil
-}
-
-func (s *state) checkStep(node *table.Node) error {
-	tool := &s.program.Tools[node.Tool]
-	result := cmp.Or(tool.Result, &table.StringType)
-	call := &table.Type{Kind: table.Record, Fields: []table.Field{{Name: "args", Type: tool.Params}, {Name: "out", Type: result}}}
-	for _, kept := range []struct {
-		part table.Keep
-		what string
-		t    *table.Type
-	}{
-		{table.KeepOut, "result", result},
-		{table.KeepArgs, "arguments", tool.Params},
-		{table.KeepCalls, "calls", &table.Type{Kind: table.List, Elem: call}},
-	} {
-		if node.Keep&kept.part == 0 {
-			continue
-		}
-		v := variable{node.Frame, kept.part.Var(node.Name)}
-		if s.vars[v] == "" {
-			return fmt.Errorf("it now reads the %s of %s, which this walk did not keep", kept.what, node.Name)
-		}
-		// A step gets a Group when it comes to share its name, and until then the name was its own.
-		if group := (variable{node.Frame, kept.part.Var(node.Group)}); node.Group != "" && s.vars[group] == "" {
-			s.copyVariable(v, group)
-		}
-		if err := s.refit(node, kept.part, kept.t); err != nil {
-			return fmt.Errorf("what this walk kept as the %s of %s no longer fits: %w", kept.what, node.Name, err)
-		}
-	}
-	return nil
-}
-
-func (s *state) copyVariable(from, to variable) {
-	s.set(to, s.vars[from])
-	for _, e := range s.earlier {
-		if e.variable == from {
-			s.earlier = append(s.earlier, earlierValue{to, e.value, e.offers})
-		}
-	}
-}
-
-// refit checks every value that is kept of one part of a step against its type, and fills in new defaults.
-func (s *state) refit(node *table.Node, part table.Keep, t *table.Type) (err error) {
-	names := []string{node.Name}
-	if table.GroupName(node.Group) == node.Name && !s.sharesGroup(node) {
-		names = append(names, node.Group)
-	}
-	for _, name := range names {
-		v := variable{node.Frame, part.Var(name)}
-		if s.vars[v] == "" {
-			continue
-		}
-		s.vars[v], err = check.Result(t, []byte(s.vars[v]))
-		if err != nil {
-			return err
-		}
-		for i := range s.earlier {
-			if e := &s.earlier[i]; e.variable == v {
-				e.value, err = check.Result(t, []byte(e.value))
-				if err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// sharesGroup reports whether a step's Group may hold the call of another tool.
-func (s *state) sharesGroup(node *table.Node) bool {
-	for step := range s.history {
-		if other := &s.tree.Nodes[step]; other.Frame == node.Frame && other.Group == node.Group && other.Tool != node.Tool {
-			return true
-		}
-	}
-	return false
 }
 
 // toolSet leaves out the tools that are gone, since those cannot be called at all.

@@ -59,7 +59,9 @@ func TestResumeAfterRecompile(t *testing.T) {
 		{"a new need that is unmet", "needs check.passed; limit 2; on error -> help }", "needs check.passed, help }\nalways help", "check help", ""},
 		{"a step is gone", "-> find { -> tree packing(id: find.id) }", `-> tree packing(id: "x")`, "", "no longer has find"},
 		{"the tree is gone", "tree t {", "tree u {", "", `no tree "t"`},
-		{"a kept result's type", "-> { id: string, weight: int }", "-> { id: string, weight: string }", "", "result of find no longer fits"},
+		{"a kept result's type", "-> { id: string, weight: int }", `-> { id: "a" | "b", weight: int }`, "", "result of find no longer fits"},
+		{"the type of a field that was not kept", "-> { id: string, weight: int }", "-> { id: string, weight: string }", "ship check", ""},
+		{"a field that was not kept", "packing(id: find.id)", "packing(id: string(find.weight))", "", "more of the result of find"},
 		{"a result that was not kept", "limit 2;", "limit 2; require check.ok;", "", "result of check, which this walk did not keep"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -62,7 +62,7 @@ func (s *state) paramsOf(frame int32) map[string]jsonv.Value {
 	params := map[string]jsonv.Value{}
 	for _, field := range cmp.Or(s.tree.Nodes[frame].Params, s.tree.Params).Fields {
 		name := table.ParamVar(field.Name)
-		params[name] = s.vars[variable{frame, name}]
+		params[name] = s.vars[variable{frame, name}].value
 	}
 	return params
 }

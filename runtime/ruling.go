@@ -110,13 +110,20 @@ func (r *ruling) Var(name string) jsonv.Value {
 			return local.Value
 		}
 	}
-	if recorded, part := table.SplitHistoryVar(name); part != 0 {
-		return r.by.history.read(recorded, part)
+	if _, part := table.SplitHistoryVar(name); part == table.KeepCalls {
+		return r.Calls(name).Value()
+	} else if part != 0 {
+		return r.by.history.latest(r.by.program.Rules.Reads.Of(name))
 	}
 	if r.by.params != nil {
 		return r.by.params[name]
 	}
-	return r.by.walk.vars[variable{r.by.frame, name}]
+	return r.by.walk.vars[variable{r.by.frame, name}].value
+}
+
+// Calls implements table.CallMemory.
+func (r *ruling) Calls(name string) table.Calls {
+	return r.by.history.calls(r.by.program.Rules.Reads.Of(name))
 }
 
 // Now implements table.Memory.

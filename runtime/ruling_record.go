@@ -60,7 +60,7 @@ func (r *ruling) recordEnd(outcome Outcome, out jsonv.Value, labels []string) {
 		r.recordedAs(h, func(calls *toolCalls) {
 			calls.end(r.keys, e)
 			if outcome == Succeeded {
-				calls.keep(p.tool.row().Keep, p.args, out)
+				calls.keep(p.tool, p.args, out)
 			}
 		})
 		if outcome == Unknown && !p.watched.Load() { // the record of the calls within it went with their process

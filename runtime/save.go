@@ -9,8 +9,8 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// savedWalkVersion is the format that is written. Format 1 is the same without Earlier, Pins, Used, History and
-// InSession.
+// savedWalkVersion is the format that is written. Format 1 is the same without Earlier, Pins, Used, Only, History,
+// InSession and Journaled, and has its lists of calls among the Vars.
 const savedWalkVersion = 2
 
 // savedWalk is the stored form of a walk. It names nodes by their index in Nodes.
@@ -30,31 +30,32 @@ type savedWalk struct {
 	Found     []string       `json:"found,omitempty"`
 	Unsettled []string       `json:"unsettled,omitempty"`
 	Withheld  []string       `json:"withheld,omitempty"`
-	Answers   []savedAnswer  `json:"answers,omitempty"`
-	Forgotten []byte         `json:"forgotten,omitempty"`
 	Running   *savedCall     `json:"running,omitempty"`
-	History   *history       `json:"history,omitempty"`
 	InSession bool           `json:"in_session,omitempty"`
+	Journaled bool           `json:"journaled,omitempty"` // its ledger is kept apart
+	savedLedger
 }
 
 // savedNode finds a node by its key within an earlier one, so it outlasts a recompile that moves the node's index.
 type savedNode struct {
-	In      int                  `json:"in"`
-	Key     string               `json:"key"`
-	Tool    string               `json:"tool,omitempty"`
-	Index   int32                `json:"index"` // where to look first
-	History *stepHistory         `json:"history,omitempty"`
-	Vars    map[string]string    `json:"vars,omitempty"`
-	Pins    map[string]pinValues `json:"pins,omitempty"` // of which it is the Lead
+	In      int                         `json:"in"`
+	Key     string                      `json:"key"`
+	Tool    string                      `json:"tool,omitempty"`
+	Index   int32                       `json:"index"` // where to look first
+	History *stepHistory                `json:"history,omitempty"`
+	Vars    map[string]string           `json:"vars,omitempty"`
+	Only    map[string]table.Projection `json:"only,omitempty"` // of the Vars that are not whole
+	Pins    map[string]pinValues        `json:"pins,omitempty"` // of which it is the Lead
 }
 
 // savedEarlier is an earlier value of a variable, with the open steps and the scopes that keep it.
 type savedEarlier struct {
-	Frame  int    `json:"frame"`
-	Name   string `json:"name"`
-	Value  string `json:"value"`
-	Steps  []int  `json:"steps,omitempty"`
-	Scopes []int  `json:"scopes,omitempty"`
+	Frame  int              `json:"frame"`
+	Name   string           `json:"name"`
+	Value  string           `json:"value"`
+	Only   table.Projection `json:"only,omitempty"`
+	Steps  []int            `json:"steps,omitempty"`
+	Scopes []int            `json:"scopes,omitempty"`
 }
 
 type savedCall struct {
@@ -70,15 +71,17 @@ type savedCall struct {
 func (w *Walk) MarshalJSON() ([]byte, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return json.Marshal(w.save())
+	saved := w.savePosition()
+	saved.savedLedger = w.saveLedger(copyAll)
+	return json.Marshal(saved)
 }
 
-func (w *Walk) save() *savedWalk {
+// savePosition saves all but the ledger.
+func (w *Walk) savePosition() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
-		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, Answers: w.answers.save(), Forgotten: w.answers.Forgotten.Encode(),
+		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, InSession: w.session != nil,
 		Found: w.toolNames(w.found), Unsettled: w.unsettled.own.list(), Withheld: w.toolNames(w.withheld),
-		History: w.ruleHistory, InSession: w.session != nil,
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}
 	var place func(n int32) int
@@ -116,12 +119,19 @@ func (w *Walk) save() *savedWalk {
 		i := place(int32(n))
 		s.Nodes[i].History = w.history[int32(n)].clone()
 	}
-	for v, value := range w.vars {
+	for v, kept := range w.vars {
 		i := place(v.frame)
 		if s.Nodes[i].Vars == nil {
 			s.Nodes[i].Vars = map[string]string{}
 		}
-		s.Nodes[i].Vars[v.name] = string(value)
+		s.Nodes[i].Vars[v.name] = string(kept.value)
+		if kept.only == table.Whole {
+			continue
+		}
+		if s.Nodes[i].Only == nil {
+			s.Nodes[i].Only = map[string]table.Projection{}
+		}
+		s.Nodes[i].Only[v.name] = kept.only
 	}
 	for ref, values := range w.pins {
 		i := place(ref.Lead)
@@ -143,7 +153,7 @@ func (w *Walk) save() *savedWalk {
 }
 
 func (e *earlierValue) save(place func(node int32) int) savedEarlier {
-	saved := savedEarlier{Frame: place(e.frame), Name: e.name, Value: string(e.value)}
+	saved := savedEarlier{Frame: place(e.frame), Name: e.name, Value: string(e.value), Only: e.only}
 	for n := range e.offers.All {
 		if o := offer(n); o.isScope() {
 			saved.Scopes = append(saved.Scopes, place(o.node()))

@@ -42,15 +42,15 @@ func (s *Session) Settle(name string) { s.history.settle(s.barred.remove(name)) 
 const savedSessionVersion = 1
 
 type savedSession struct {
-	Version   int      `json:"version"`
-	History   *history `json:"history"`
-	Unsettled []string `json:"unsettled,omitempty"`
+	Version   int           `json:"version"`
+	History   *savedHistory `json:"history"`
+	Unsettled []string      `json:"unsettled,omitempty"`
 }
 
 // MarshalJSON saves the session, for ResumeSession. It holds the keys of calls and the results that rules read, so keep
 // it as private as those.
 func (s *Session) MarshalJSON() ([]byte, error) {
-	return json.Marshal(savedSession{savedSessionVersion, s.history, s.barred.list()})
+	return json.Marshal(savedSession{savedSessionVersion, s.history.save(copyAll), s.barred.list()})
 }
 
 // ResumeSession goes on with a saved session.
@@ -65,7 +65,10 @@ func ResumeSession(saved []byte) (*Session, error) {
 	case from.Version < 1 || from.History == nil:
 		return nil, errors.New("this is not a saved session")
 	}
-	s := &Session{history: from.History}
+	s := NewSession()
+	if err := s.history.restore(from.History); err != nil {
+		return nil, fmt.Errorf("the saved session is damaged: %w", err)
+	}
 	s.barred.add(from.Unsettled...)
 	return s, nil
 }

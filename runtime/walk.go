@@ -39,18 +39,17 @@ type state struct {
 	tree            *table.Tree
 	firstDefinition int
 
-	at          int32 // the step that last moved the walk
-	position    gate.Position
-	facts       gate.Facts
-	history     map[int32]*stepHistory
-	attempts    int // of all steps; it orders the history
-	vars        map[variable]jsonv.Value
-	earlier     []earlierValue
-	pins        map[table.PinRef]pinValues
-	found       gate.Bits // tools that the model has discovered
-	withheld    gate.Bits
-	answers     answers
-	ruleHistory *history // nil unless the program has rules, or once had
+	at       int32 // the step that last moved the walk
+	position gate.Position
+	facts    gate.Facts
+	history  map[int32]*stepHistory
+	attempts int // of all steps; it orders the history
+	vars     map[variable]held
+	earlier  []earlierValue
+	pins     map[table.PinRef]pinValues
+	found    gate.Bits // tools that the model has discovered
+	withheld gate.Bits
+	ledger
 	// guarded is set for a walk that began under another program. The proofs do not cover where it stands,
 	// so the gate checks the assertions itself.
 	guarded bool
@@ -191,7 +190,7 @@ func (w *Walk) Params() json.RawMessage {
 	defer w.mu.Unlock()
 	members := make([]jsonv.Member, len(w.tree.Params.Fields))
 	for i, field := range w.tree.Params.Fields {
-		members[i] = jsonv.Member{Key: field.Name, Value: w.vars[variable{0, table.ParamVar(field.Name)}]}
+		members[i] = jsonv.Member{Key: field.Name, Value: w.vars[variable{0, table.ParamVar(field.Name)}].value}
 	}
 	return json.RawMessage(jsonv.Object(members...))
 }

@@ -45,8 +45,10 @@ func (x *world) Var(name string) jsonv.Value {
 			return value
 		}
 	}
-	return x.walk.vars[v]
+	return x.walk.latest(v)
 }
+
+func (x *world) Calls(name string) table.Calls { return x.walk.calls[variable{x.frame, name}].view() }
 
 func (x *world) Now() time.Time {
 	if x.now.IsZero() {
@@ -78,7 +80,7 @@ func (x *world) Enter(subtree int32) error {
 		return fmt.Errorf("entering tree %s: %w", node.Name, err)
 	}
 	for _, field := range node.Params.Fields {
-		x.walk.write(variable{subtree, table.ParamVar(field.Name)}, params.Field(field.Name), true)
+		x.walk.write(variable{subtree, table.ParamVar(field.Name)}, held{value: params.Field(field.Name)}, true)
 	}
 	return nil
 }

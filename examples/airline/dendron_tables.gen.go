@@ -339,7 +339,7 @@ var program = table.Program{
 	Trees: []*table.Tree{
 		&deskTree,
 	},
-	Rules:    &table.Rules{},
+	Rules:    &table.Rules{Reads: table.Reads{{Var: "calls send_voucher", Only: `{"args":{"amount":true}}`}, {Var: "latest authenticate", Only: `{"customer":true}`}}},
 	Fetched:  []int32{toolGetBooking},
 	Sections: &sections,
 }

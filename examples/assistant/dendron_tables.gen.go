@@ -194,7 +194,7 @@ var supportOrdersTree = table.Tree{
 		}},
 		{Name: "search_help", Tool: toolSearchHelp, Standing: true},
 		{Kind: table.Done, Name: "done"},
-		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Binds: true, Branches: []table.Branch{
+		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Reads: table.Reads{{Var: "lookup_order", Only: `{"id":true,"total":true}`}}, Binds: true, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: `out.status == "in_transit"`,
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("status").Text() == "in_transit" },

@@ -170,7 +170,7 @@ var respondTree = table.Tree{
 			{Targets: []int32{respondAtDone}},
 		}},
 		{Kind: table.Done, Name: "done for good", Parent: respondAtPage, Scope: -1},
-		{Name: "fetch_alert", Tool: toolFetchAlert, Keep: table.KeepOut, Binds: true, Always: []int32{respondAtSearchLogs}, Branches: []table.Branch{
+		{Name: "fetch_alert", Tool: toolFetchAlert, Keep: table.KeepOut, Reads: table.Reads{{Var: "fetch_alert", Only: `{"id":true,"service":true,"source":true}`}}, Binds: true, Always: []int32{respondAtSearchLogs}, Branches: []table.Branch{
 			{Targets: []int32{respondAtDiagnose}},
 		}},
 		{Name: "search_logs", Parent: respondAtFetchAlert, Scope: respondAtFetchAlert, Tool: toolSearchLogs, Standing: true, Pins: []table.Pin{
@@ -195,7 +195,7 @@ var respondTree = table.Tree{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
 			}, Public: true},
-		}, Limit: 2, Keep: table.KeepOut, Binds: true, Sets: []int32{0}, Branches: []table.Branch{
+		}, Limit: 2, Keep: table.KeepOut, Reads: table.Reads{{Var: "inspect_pods", Only: `{"replicas":true}`}}, Binds: true, Sets: []int32{0}, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: "out.out_of_memory",
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("out_of_memory").Bool() },
@@ -234,7 +234,7 @@ var respondTree = table.Tree{
 				Source: "fetch_alert.service",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("fetch_alert").Field("service") },
 			}, Public: true},
-		}, Limit: 2, Keep: table.KeepOut, Binds: true, Sets: []int32{0}, Branches: []table.Branch{
+		}, Limit: 2, Keep: table.KeepOut, Reads: table.Reads{{Var: "list_slow_queries", Only: `{"pids":true}`}}, Binds: true, Sets: []int32{0}, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: "len(out.pids) > 0",
 				Holds:  func(s *table.Scope) bool { return eval.Len(s.Out.Field("pids")) > 0 },

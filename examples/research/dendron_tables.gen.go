@@ -166,7 +166,7 @@ var surveyTree = table.Tree{
 			{Targets: []int32{surveyAtGetPaper}},
 			{Targets: []int32{surveyAtExportBibliography}},
 		}},
-		{Name: "get_paper", Parent: surveyAtDesk, Tool: toolGetPaper, Keep: table.KeepOut, Binds: true, Replaces: []table.PinRef{{Lead: surveyAtCite, Name: "id"}, {Lead: surveyAtRecognizeText, Name: "url"}}, Branches: []table.Branch{
+		{Name: "get_paper", Parent: surveyAtDesk, Tool: toolGetPaper, Keep: table.KeepOut, Reads: table.Reads{{Var: "get_paper", Only: `{"id":true,"pdf":true}`}}, Binds: true, Replaces: []table.PinRef{{Lead: surveyAtCite, Name: "id"}, {Lead: surveyAtRecognizeText, Name: "url"}}, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: "out.pdf != nil",
 				Holds:  func(s *table.Scope) bool { return !s.Out.Field("pdf").IsNull() },

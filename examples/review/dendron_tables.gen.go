@@ -140,7 +140,7 @@ var pullRequestTree = table.Tree{
 				Source: "number",
 				Value:  func(s *table.Scope) jsonv.Value { return s.Var("$number") },
 			}},
-		}, Keep: table.KeepOut, Binds: true, Always: []int32{pullRequestAtReadFile, pullRequestAtPushFix, pullRequestAtLint, pullRequestAtRunTests, pullRequestAtReadFailure}, Branches: []table.Branch{
+		}, Keep: table.KeepOut, Reads: table.Reads{{Var: "fetch_diff", Only: `{"files":true}`}}, Binds: true, Always: []int32{pullRequestAtReadFile, pullRequestAtPushFix, pullRequestAtLint, pullRequestAtRunTests, pullRequestAtReadFailure}, Branches: []table.Branch{
 			{Targets: []int32{pullRequestAtRequestChanges}},
 			{Targets: []int32{pullRequestAtMerge}},
 		}},

@@ -37,6 +37,16 @@ var Runtime = lent.Runtime.(interface {
 	// WrapApprover replaces the approver that earlier options set, if any, with one that wraps it.
 	WrapApprover(wrap func(runtime.Approver) runtime.Approver) runtime.Option
 
+	// TakeChanges saves a walk in two parts: its position, which stays small, and an entry for a journal, which holds
+	// what has changed in the rest since the walk was resumed or last saved so. The entry is nil if nothing has. With all,
+	// or when changes will not do, the entry stands for all earlier ones. Neither part has a line break.
+	TakeChanges(w *runtime.Walk, all bool) (position, entry []byte, isAll bool, err error)
+	// HasChanges reports whether TakeChanges would give an entry.
+	HasChanges(w *runtime.Walk) bool
+	// WithJournal resumes a position from TakeChanges. Entries are all of its journal, or those that earlier has not
+	// seen. Earlier must have no changes, and cannot be used afterwards.
+	WithJournal(earlier *runtime.Walk, entries [][]byte) runtime.Option
+
 	// Upgrade moves a walk, between calls, to a later version of its program. If it fails, the walk is unchanged.
 	// Prove shows that the assertions hold from where the walk stands. With nil, the gate checks them at every turn.
 	Upgrade(w *runtime.Walk, next *runtime.Program, prove func(*gate.State) error) error

@@ -26,7 +26,11 @@ func (e *Expr) catch(err *error) {
 	if cause == nil {
 		return
 	}
-	*err = fmt.Errorf("the expression `%s` failed: %v", e.Source, cause)
+	reason, isError := cause.(error)
+	if !isError {
+		reason = fmt.Errorf("%v", cause)
+	}
+	*err = fmt.Errorf("the expression `%s` failed: %w", e.Source, reason)
 	if e.ReadsHidden {
 		*err = e.Withhold(*err)
 	}

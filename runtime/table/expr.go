@@ -1,6 +1,8 @@
 package table
 
 import (
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -35,4 +37,49 @@ type Memory interface {
 	// Var returns a parameter, or something kept of a step. It is empty if there is none yet.
 	Var(name string) jsonv.Value
 	Now() time.Time
+}
+
+// Calls is a list of calls, as a Memory keeps it.
+type Calls struct {
+	Count  int
+	Latest []jsonv.Value // as many as expressions read
+}
+
+// Value returns the calls as one list, or nothing if there are none. A part of the list must never pass for all of it.
+func (c Calls) Value() jsonv.Value {
+	if c.Count == 0 {
+		return ""
+	}
+	if len(c.Latest) < c.Count {
+		panic(errors.New("only the latest calls were kept"))
+	}
+	return jsonv.List(c.Latest...)
+}
+
+// CallMemory is a Memory that can give a list of calls without joining its items.
+type CallMemory interface {
+	Calls(variable string) Calls
+}
+
+func (s *Scope) calls(variable string) Calls {
+	if memory, ok := s.Memory.(CallMemory); ok {
+		return memory.Calls(variable)
+	}
+	all := slices.Collect(s.Var(variable).Items())
+	return Calls{len(all), all}
+}
+
+// CountCalls returns the length of a list of calls.
+func (s *Scope) CountCalls(variable string) int64 { return int64(s.calls(variable).Count) }
+
+// FirstCalls returns a list of up to n calls, from the start.
+func (s *Scope) FirstCalls(variable string, n int64) jsonv.Value {
+	items := s.calls(variable).Latest
+	return jsonv.List(items[:min(int(n), len(items))]...)
+}
+
+// LastCalls returns a list of up to n calls, from the end.
+func (s *Scope) LastCalls(variable string, n int64) jsonv.Value {
+	items := s.calls(variable).Latest
+	return jsonv.List(items[max(len(items)-int(n), 0):]...)
 }

@@ -12,6 +12,8 @@ import (
 // within a walk, which may run another version of the program, and its history outlasts a recompile.
 type Rules struct {
 	List []Rule
+	// Reads is set for a Program. It lists each CallsVar and LatestVar that any of its rules reads, those of trees too.
+	Reads Reads
 
 	indexOnce sync.Once
 	index     map[string]*Binding

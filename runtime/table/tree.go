@@ -54,6 +54,7 @@ type Node struct {
 	Watched  string   // what rules call it, if any tells it from its tool's other steps
 	Limit    int32
 	Keep     Keep
+	Reads    Reads    // the variables of Keep that are read only in part
 	Binds    bool     // an offer reads the call of this step that led to it, and keeps that call when a later one comes
 	Replaces []PinRef // the pins to which a call of this step can give another value
 	Sets     []int32  // the facts that a success establishes
@@ -146,6 +147,23 @@ func (k Keep) Var(step string) string {
 		return step + ".calls"
 	}
 	return step
+}
+
+// Vars returns the variables that hold this part of a step with a Node.Name and a Node.Group.
+func (k Keep) Vars(name, group string) []string {
+	if group == "" || k == KeepCalls {
+		return []string{k.Var(name)}
+	}
+	return []string{k.Var(name), k.Var(group)}
+}
+
+// Parts yields each part that k has.
+func (k Keep) Parts(yield func(Keep) bool) {
+	for part := KeepOut; part <= KeepFailedArgs; part <<= 1 {
+		if k&part != 0 && !yield(part) {
+			return
+		}
+	}
 }
 
 // SplitVar undoes Keep.Var. The step may be given by its Node.Group.

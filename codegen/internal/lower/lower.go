@@ -189,7 +189,7 @@ func (p *printer) call(t *ir.Term) *jen.Statement {
 	owner, name, _ := strings.Cut(t.Name, ".")
 	switch owner {
 	case "Scope":
-		return jen.Id("s").Dot(name).Call()
+		return jen.Id("s").Dot(name).Call(p.all(t.Args)...)
 	case "Work":
 		p.metered = true
 		return jen.Id("w").Dot(name).Call(p.arguments(t.Args)...)

@@ -86,7 +86,7 @@ var supportTree = table.Tree{
 		{Kind: table.Block, Branches: []table.Branch{
 			{Targets: []int32{supportAtLookupOrder}},
 		}},
-		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Binds: true, Branches: []table.Branch{
+		{Name: "lookup_order", Tool: toolLookupOrder, Keep: table.KeepOut, Reads: table.Reads{{Var: "lookup_order", Only: `{"id":true}`}}, Binds: true, Branches: []table.Branch{
 			{When: &table.Expr{
 				Source: `out.status == "in_transit"`,
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("status").Text() == "in_transit" },

@@ -72,10 +72,10 @@ func (c *checker) finish(e *ir.Expr, tree *ir.Term) *ir.Expr {
 	if c.failed {
 		return e
 	}
-	e.Type, e.Tree, e.Plan, e.RuledOut = tree.Type, tree, plan(tree), slices.Clone(c.facts)
+	e.Type, e.Tree, e.Plan, e.RuledOut = tree.Type, tree, plan(readEnds(tree, map[string]*ir.Term{})), slices.Clone(c.facts)
 	e.Inlined = c.inlined
-	e.Plan.Walk(func(n *ir.Term) {
-		e.CanFail = e.CanFail || n.Fails
+	e.Plan.Walk(func(n *ir.Term) { e.CanFail = e.CanFail || n.Fails })
+	e.Tree.Walk(func(n *ir.Term) {
 		if n.Op == ir.OpRead && !slices.Contains(e.Reads, n.Place) {
 			e.Reads = append(e.Reads, n.Place)
 		}

@@ -118,7 +118,7 @@ func (p patcher) node(n *ir.Term) ast.Node {
 	case "Work":
 		args = append([]ast.Node{vmCall("work", env)}, args...)
 	case "Scope":
-		args = []ast.Node{env}
+		args = append([]ast.Node{env}, args...)
 	}
 	return vmCall(n.Name, args...)
 }

@@ -46,6 +46,10 @@ func plumbing() map[string]function {
 			}
 			return items
 		}),
+		"Scope.CountCalls": of2(func(s *state, name string) int64 { return s.scope.CountCalls(name) }),
+		"Scope.FirstCalls": of3(func(s *state, name string, n int64) jsonv.Value { return s.scope.FirstCalls(name, n) }),
+		"Scope.LastCalls":  of3(func(s *state, name string, n int64) jsonv.Value { return s.scope.LastCalls(name, n) }),
+
 		"list":  of1(func(items []any) jsonv.Value { return jsonv.List(each[jsonv.Value](items)...) }),
 		"int64": of1(func(n int) int64 { return int64(n) }),
 		"orNil": of1(func(v jsonv.Value) any {

@@ -47,6 +47,7 @@ type Node struct {
 	Rules    []*Rule // of the tree, if this is its body; or one that holds a step's keyed guards
 	Watched  string
 	Keep     table.Keep
+	Reads    table.Reads
 	Binds    bool
 
 	ForGood bool // a Done that ends the whole walk, and leaves every standing step behind

@@ -42,6 +42,9 @@ func (t *Tables) addRules(diags *diag.List) {
 	if l.any && t.Program.Rules == nil {
 		t.Program.Rules = &table.Rules{}
 	}
+	if l.any {
+		t.Program.Rules.Reads = historyReads(l.sources)
+	}
 }
 
 type ruleLayout struct {
@@ -49,6 +52,7 @@ type ruleLayout struct {
 	diags    *diag.List
 	callable int32 // the tools below this index
 	any      bool
+	sources  []*ir.Rule
 	byName   map[string]*ir.Tool
 	laidOut  map[*ir.Rule]*table.Rules // by their first, since a sub-tree's are shared by all its copies
 }
@@ -60,6 +64,7 @@ func (l *ruleLayout) rules(rules []*ir.Rule) *table.Rules {
 	if known, ok := l.laidOut[rules[0]]; ok {
 		return known
 	}
+	l.sources = append(l.sources, rules...)
 	var rows *table.Rules
 	for _, rule := range rules {
 		if row := l.rule(rule); row != nil {

@@ -106,7 +106,7 @@ func (f *flattener) scopeIn(parent int32, afterError bool) int32 {
 func (f *flattener) node(n *ir.Node) table.Node {
 	node := table.Node{
 		Kind: n.Kind, Name: n.Name, Group: n.Group, Key: n.Key, Standing: n.Standing, Hidden: n.Hidden,
-		Pins: f.pins(n.Pins), Limit: int32(n.Limit), Keep: n.Keep, Binds: n.Binds, Watched: n.Watched,
+		Pins: f.pins(n.Pins), Limit: int32(n.Limit), Keep: n.Keep, Reads: n.Reads, Binds: n.Binds, Watched: n.Watched,
 	}
 	if n.Tool != nil {
 		node.Tool = f.toolID(n.Tool)

@@ -1,6 +1,7 @@
 package trees
 
 import (
+	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -12,6 +13,7 @@ import (
 // latest result.
 type reads struct {
 	all     map[string]bool // variables
+	parts   exprs.Reading   // how much of each
 	leading map[string]bool // the steps that some expression reads as the call that led to it
 	latest  []latestRead
 }
@@ -25,12 +27,13 @@ type latestRead struct {
 // use notes the variables that an expression reads.
 func (p *spot) use(e *ir.Expr) *ir.Expr {
 	p.badExpr = p.badExpr || e.Type.Kind == ir.Invalid
+	if p.reads.all == nil {
+		p.reads.all, p.reads.leading, p.reads.parts = map[string]bool{}, map[string]bool{}, exprs.Reading{}
+	}
+	p.reads.parts.Add(e, table.Whole)
 	for _, place := range e.Reads {
 		if _, isParam := table.ParamOf(place.Var); place.Kind != ir.InVar || isParam {
 			continue
-		}
-		if p.reads.all == nil {
-			p.reads.all, p.reads.leading = map[string]bool{}, map[string]bool{}
 		}
 		p.reads.all[place.Var] = true
 		step, part := table.SplitVar(place.Var)
@@ -67,6 +70,34 @@ func (b *builder) markKept() {
 	for _, read := range b.reads.latest {
 		if binding[read.step] {
 			read.expr.Latest = append(read.expr.Latest, read.step)
+		}
+	}
+	b.markParts()
+}
+
+// markParts tells each step which fields of its variables are read.
+func (b *builder) markParts() {
+	parts := b.reads.parts
+	// A step's name holds all that its group does, for a later program in which the step has no group.
+	for _, node := range b.tree.Nodes {
+		for part := range node.Keep.Parts {
+			if read, ok := parts[part.Var(node.Group)]; ok && node.Group != "" {
+				read.Var = part.Var(node.Name)
+				parts.Merge(read)
+			}
+		}
+	}
+	for _, node := range b.tree.Nodes {
+		for part := range node.Keep.Parts {
+			for _, variable := range part.Vars(node.Name, node.Group) {
+				read, isRead := parts[variable]
+				if !isRead {
+					read = table.Read{Var: variable, Only: table.NoFields}
+				}
+				if read != (table.Read{Var: variable}) {
+					node.Reads = append(node.Reads, read)
+				}
+			}
 		}
 	}
 }

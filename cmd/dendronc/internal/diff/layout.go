@@ -109,7 +109,7 @@ func (m *matcher) comparePlace(p pair) {
 	if len(m.old.pairsOf[p.old]) > 0 && !m.seen[p] {
 		report(Breaking, "it has changed places with another step, so a saved walk would resume on the wrong one")
 	}
-	if b.Keep&^a.Keep != 0 {
+	if readsMore(a, b) {
 		report(Breaking, "more of its call is now read than a saved walk has kept, so one that has passed it cannot resume")
 	} else if b.Keep&(table.KeepOut|table.KeepCalls) != 0 && a.Tool.Result != nil && b.Tool.Result != nil && !m.types.fits(a.Tool.Result, b.Tool.Result, output) {
 		report(Breaking, "the result that a saved walk has kept may no longer fit")
@@ -119,6 +119,16 @@ func (m *matcher) comparePlace(p pair) {
 			report(Breaking, "the label "+branch.Label+" is gone, which saved walks and Go callers may hold")
 		}
 	}
+}
+
+// readsMore reports whether expressions read something of step b's calls that a walk does not keep of a's.
+func readsMore(a, b *ir.Node) bool {
+	for part := range b.Keep.Parts {
+		if a.Keep&part == 0 || !a.Reads.Of(part.Var(a.Name)).Covers(b.Reads.Of(part.Var(b.Name))) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *matcher) reordersTargets(before, after []table.Branch) bool {

@@ -191,7 +191,7 @@ var checkoutTree = table.Tree{
 		{Name: "echo", Tool: toolEcho, Standing: true},
 		{Name: "newest", Tool: toolNewest, Standing: true},
 		{Name: "read_manual", Tool: toolReadManual, Standing: true, Hidden: true},
-		{Name: "find_order", Tool: toolFindOrder, Keep: table.KeepOut, Binds: true, Sets: []int32{0, 1}, Clears: []int32{0}, Branches: []table.Branch{
+		{Name: "find_order", Tool: toolFindOrder, Keep: table.KeepOut, Reads: table.Reads{{Var: "find_order", Only: `{"price":{"cents":true}}`}}, Binds: true, Sets: []int32{0, 1}, Clears: []int32{0}, Branches: []table.Branch{
 			{Label: "unpaid", When: &table.Expr{
 				Source: `out.status == "pending"`,
 				Holds:  func(s *table.Scope) bool { return s.Out.Field("status").Text() == "pending" },
