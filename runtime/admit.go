@@ -169,7 +169,12 @@ func (w *Walk) decide(p *Pending, request Request, willRun bool, hooks *Hooks, v
 			return noPause, err
 		}
 	}
-	why, outcome, err := w.start(p, request.Args, willRun, hooks, v)
+	start := (*Walk).start
+	p.entry = p.newEntry()
+	if p.entry != nil {
+		start = (*Walk).startInLog
+	}
+	why, outcome, err := start(w, p, request.Args, willRun, hooks, v)
 	switch {
 	case err == nil:
 		return why, nil
@@ -200,6 +205,17 @@ func (w *Walk) start(p *Pending, raw []byte, willRun bool, hooks *Hooks, v *verd
 	case v == nil && hooks != nil:
 		return forHooks, Refused, nil
 	}
+	if p.entry != nil {
+		if err := p.storeAdmission(); err != nil {
+			return noPause, Refused, err
+		}
+	}
+	w.begin(p)
+	return noPause, Succeeded, nil
+}
+
+// begin counts a call as attempted. Its ruling, if it has one, is locked.
+func (w *Walk) begin(p *Pending) {
 	p.history = w.attempt(p.step)
 	if p.ruling != nil {
 		p.ruled = true
@@ -207,7 +223,6 @@ func (w *Walk) start(p *Pending, raw []byte, willRun bool, hooks *Hooks, v *verd
 	}
 	p.enterCallers()
 	w.running = p
-	return noPause, Succeeded, nil
 }
 
 // endJudgement lets go of what a call has held while rules judged it. It keeps its turn only if it runs.

@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -10,6 +11,7 @@ import (
 )
 
 // This file lends a walk's checks to package runtime/flow, whose calls belong to no tree and may run at once.
+// Under rules each of them has a walk of its own, with one step. Otherwise they need none.
 
 func (lender) CheckCall(tool Tool, raw []byte, pins []jsonv.Member, memory table.Memory) (sent jsonv.Value, confirm bool, err error) {
 	row := tool.row()
@@ -22,6 +24,50 @@ func (lender) CheckCall(tool Tool, raw []byte, pins []jsonv.Member, memory table
 }
 
 func (lender) UnderRules(ctx context.Context) bool { return surroundingsOf(Calling(ctx)) != nil }
+
+func (lender) SessionOf(opts []Option) *Session {
+	var o options
+	for _, opt := range opts {
+		opt(&o)
+	}
+	return o.session
+}
+
+func (lender) Binds(flow Tool) bool {
+	if flow.program.Rules == nil {
+		return false
+	}
+	for tool := range flow.within {
+		if tool.isBound() {
+			return true
+		}
+	}
+	return flow.isBound()
+}
+
+// isBound reports whether a tool has a package's rule, a declared key, or a tree with rules.
+func (t Tool) isBound() bool {
+	row := t.row()
+	if row.Agent != nil {
+		tree, _, err := t.program.tree(row.Agent.Tree)
+		if err == nil && slices.ContainsFunc(tree.Nodes, func(node table.Node) bool { return node.Rules != nil }) {
+			return true
+		}
+	}
+	return t.program.Rules.For(row.Name) != nil || slices.ContainsFunc(row.Keys, func(key table.Key) bool { return key.Declared })
+}
+
+func (lender) WalkOf(tool Tool, handlers any, opts ...Option) (*Walk, error) {
+	w, err := tool.program.newWalk("", handlers, opts)
+	if err != nil {
+		return nil, err
+	}
+	only := []table.Node{{Kind: table.Block, Always: []int32{1}}, {Name: tool.Name(), Tool: tool.id, Standing: true}}
+	w.tree, w.ruleHistory = &table.Tree{Params: w.tree.Params, Tools: []int32{tool.id}, Nodes: only}, nil
+	w.noAnswers = true
+	w.position.Move(w.tree, 0, nil)
+	return w, w.checkFetchable()
+}
 
 type directFunc = func(ctx context.Context, id string, tool Tool, args jsonv.Value) (jsonv.Value, Outcome, error)
 
@@ -47,8 +93,8 @@ func (w *Walk) runDirect(ctx context.Context, id string, tool Tool, args jsonv.V
 	if p.isBarred(nil) {
 		return "", Refused, errUnsettled
 	}
-	if w.program.Rules != nil || surroundingsOf(p.caller) != nil {
-		return "", Refused, errors.New("a flow cannot run under rules")
+	if w.program.Rules.For(tool.Name()) != nil || surroundingsOf(p.caller) != nil {
+		return "", Refused, errors.New("it is under rules, so it can be called only through a walk")
 	}
 	p.enterCallers()
 	result, out, err := p.run(ctx)

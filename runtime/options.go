@@ -6,6 +6,7 @@ import (
 	"log"
 	"time"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -23,7 +24,8 @@ type options struct {
 	suppressed   func(step string) bool
 	journal      *journal // only while the walk is resumed
 	session      *Session
-	outer        *Pending // the call that the whole walk runs within
+	outer        *Pending    // the call that the whole walk runs within
+	place        *lent.Place // of its one call, in a durable run
 	observeRules bool
 	inert        bool
 	keepAll      bool

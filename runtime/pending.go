@@ -38,6 +38,7 @@ type Pending struct {
 	ruling   *ruling
 	ruled    bool // it has been admitted with a ruling, so the calls within it have one too
 	question string
+	entry    *entry // in the session log of a durable run
 	turns    atomic.Pointer[heldTurns]
 }
 
@@ -107,8 +108,14 @@ func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) 
 		*result = Result{}
 		return outcome, errEnded
 	}
+	if p.entry != nil {
+		out, cause = p.endAsStored(result, out, cause)
+	}
 	if p.ruling != nil && p.ruling.screens {
 		outcome, cause = p.screened(result, out, cause)
+	}
+	if p.entry != nil {
+		p.storeEnd(outcome, result, out, cause)
 	}
 	w.running = nil
 	p.settle(outcome)

@@ -97,7 +97,7 @@ func (w *Walk) appendHistories(histories []*history, around *surroundings) []*hi
 	if around != nil {
 		histories = append(histories, around.histories...)
 	}
-	if w.session != nil {
+	if w.session != nil && w.place == nil { // a replica's history is written only from its log
 		histories = append(histories, w.session.history)
 	}
 	if w.ruleHistory != nil {

@@ -88,6 +88,9 @@ func (r *ruling) anyBinding(test func(*table.Binding) bool) bool {
 }
 
 func (r *ruling) lock() {
+	if e := r.call.entry; e != nil {
+		e.replica.mu.Lock()
+	}
 	for _, h := range r.histories {
 		h.mu.Lock()
 	}
@@ -99,6 +102,9 @@ func (r *ruling) unlock() {
 		r.locked = false
 		for _, h := range r.histories {
 			h.mu.Unlock()
+		}
+		if e := r.call.entry; e != nil {
+			e.replica.mu.Unlock()
 		}
 	}
 }
@@ -232,6 +238,9 @@ func outlastsRefusal(clause table.BoundClause) bool {
 
 // noteRevealed records the fetched results that a refusal's reason prints from.
 func (r *ruling) noteRevealed(clause table.BoundClause) {
+	if e := r.call.entry; e != nil {
+		e.reveals = append(e.reveals, clause.Reveals...)
+	}
 	for _, tool := range clause.Reveals {
 		for _, h := range r.histories {
 			h.reveal(tool)

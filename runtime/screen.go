@@ -28,6 +28,7 @@ func (r *ruling) screen(result *Result, out jsonv.Value) error {
 				if err != nil {
 					return &RuleError{Rule: clause.Within.Name, Clause: clause.Source, Reason: "its result is withheld, because it is not in the form that was expected", cause: err}
 				}
+			case r.call.entry != nil && r.call.entry.replayed:
 			case !isEnsured(r.by.rules.For(r.call.tool.Name()), clause):
 			case clause.Kind == table.ClauseEnsure:
 				return r.require(clause)

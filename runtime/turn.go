@@ -22,6 +22,11 @@ type heldTurns struct {
 // takeTurns waits for the call's turn in each of its sessions. The walk is locked on entry and on return.
 func (r *ruling) takeTurns() error {
 	p := r.call
+	if p.entry != nil {
+		if err := p.entry.seeTurn(); err != nil {
+			return err
+		}
+	}
 	held := &heldTurns{sessions: r.sessions, inner: newTurn()}
 	var err error
 	for _, session := range r.sessions {

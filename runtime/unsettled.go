@@ -85,6 +85,9 @@ func (p *Pending) isBarred(keys []keyValue) bool {
 			return true
 		}
 	}
+	if p.entry != nil && p.entry.replica.barred.bars(p.tool.Name(), keys) {
+		return true
+	}
 	return p.node != nil && p.walk.unsettled.bars(p.tool.Name(), keys)
 }
 

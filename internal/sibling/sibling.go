@@ -78,6 +78,17 @@ var Runtime = lent.Runtime.(interface {
 	CheckResult(tool runtime.Tool, output any) (json.RawMessage, error)
 	// UnderRules reports whether a context belongs to a call of a walk that has rules or a session.
 	UnderRules(ctx context.Context) bool
+	// SessionOf returns the session that some options give a walk, or nil.
+	SessionOf(opts []runtime.Option) *runtime.Session
+	// Binds reports whether its program has a rule or a declared key for a flow, or for anything that it may call.
+	Binds(flow runtime.Tool) bool
+	// WalkOf starts a walk that offers one tool, for one call of a flow. It keeps no history of its own, so it needs a
+	// session, or a call under rules to run within.
+	WalkOf(tool runtime.Tool, handlers any, opts ...runtime.Option) (*runtime.Walk, error)
+	// NewReplica returns an empty copy of a durable run's session, for all the work of one process on that run.
+	NewReplica(program *runtime.Program) any
+	// InLog gives a walk from WalkOf the session of a durable run.
+	InLog(place lent.Place) runtime.Option
 	// Direct returns a function that runs checked calls outside any walk, any number at a time, as a walk with these
 	// handlers would. It also returns what runs the tools that have no method, which may be nil, as runner may.
 	Direct(program *runtime.Program, handlers any, runner runtime.Runner) (Direct, runtime.Runner)

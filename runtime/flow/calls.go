@@ -41,6 +41,11 @@ func (t *task) startCall() {
 
 // try begins an attempt. As in a walk, an approval is for one attempt.
 func (t *task) try(call checkedCall) {
+	if m := t.frame.machine; m.ruled && (t != m.top || !m.admitted) {
+		t.step = m.issue(step{Kind: engine.GateStep, call: call, Repeatable: true, task: t})
+		t.needExtra().gate = t.step
+		return
+	}
 	if !call.Confirm {
 		t.run(call)
 		return
@@ -67,6 +72,55 @@ func (t *task) run(call checkedCall) {
 	t.addEffects(1)
 	t.setTimeout(t.node.Timeout)
 	t.step = m.issue(step{Kind: engine.CallStep, call: call, Repeatable: t.node.Repeatable, task: t})
+}
+
+// gate returns the GateStep of the task's attempt, or nil.
+func (t *task) gate() *step {
+	if t.extra == nil {
+		return nil
+	}
+	return t.extra.gate
+}
+
+// gateAround returns the GateStep of the flow whose node the task is, or nil.
+func (t *task) gateAround() *step {
+	f := t.frame
+	for f.outer != nil {
+		f = f.outer
+	}
+	if f.owner == nil {
+		return nil
+	}
+	return f.owner.gate()
+}
+
+// leaveGate tells the engine that the task has done with its attempt.
+func (t *task) leaveGate(outcome runtime.Outcome) {
+	gate := t.gate()
+	if gate == nil {
+		return
+	}
+	if outcome != runtime.Succeeded && outcome != runtime.Unknown {
+		outcome = runtime.Failed
+	}
+	t.extra.gate = nil
+	t.frame.machine.released.push(release{gate, outcome})
+}
+
+// outcomeIfHalted is what the rules are to make of an attempt that stops here. As in a walk, a flow that fails after
+// a call that must not be made twice is in doubt.
+func (t *task) outcomeIfHalted() runtime.Outcome {
+	if t.gate() == nil {
+		return runtime.Failed
+	}
+	inDoubt := t.effects > 0
+	if t.step.Kind == engine.CallStep {
+		inDoubt = t.step.state == taken && (inDoubt || sibling.Agent(t.tool()) == nil)
+	}
+	if inDoubt {
+		return runtime.Unknown
+	}
+	return runtime.Failed
 }
 
 // timeout is the node's, or a called flow's own if that is shorter. A tool's own is kept where the tool runs.
@@ -109,7 +163,10 @@ func (t *task) stepEnded(step *step, result *Result) {
 		if step.Kind == engine.CallStep && result.Outcome != runtime.Unknown {
 			t.addEffects(-1)
 		}
+		t.leaveGate(result.Outcome)
 		t.failWith(result.Outcome, result.err())
+	case step.Kind == engine.GateStep:
+		t.run(checkedCall{Tool: step.call.Tool, Args: result.Value})
 	case step.Kind == engine.ApprovalStep:
 		t.run(step.call)
 	default:

@@ -30,7 +30,7 @@ const (
 
 	NodeRetry        EventType = "node_retry"        // Attempt failed with Error, and the next follows Duration
 	NodeError        EventType = "node_error"        // Error, which the node's on error handles
-	ApprovalRequired EventType = "approval_required" // Tool, Args
+	ApprovalRequired EventType = "approval_required" // Tool, Args, and as Text what rules ask
 	StreamRestart    EventType = "stream_restart"    // the chunks of the agent's latest reply are void
 	EventsDropped    EventType = "events_dropped"    // the reader has missed Dropped events
 )
@@ -195,6 +195,9 @@ func (e *Event) members() (members []jsonv.Member) {
 	case AgentToolCall, ApprovalRequired:
 		text("name", e.Tool)
 		add("arguments", e.Args)
+		if e.Text != "" {
+			text("question", e.Text)
+		}
 	case AgentToolResult:
 		text("name", e.Tool)
 		text("result", e.Text)

@@ -34,7 +34,8 @@ type executor struct {
 	config
 	handlers any
 	direct   sibling.Direct
-	next     runtime.Runner // for the tools that have no method; it may be nil
+	next     runtime.Runner   // for the tools that have no method; it may be nil
+	session  *runtime.Session // that the options give every run, or nil
 }
 
 func newExecutor(program *runtime.Program, handlers any, opts []Option) *executor {
@@ -43,6 +44,9 @@ func newExecutor(program *runtime.Program, handlers any, opts []Option) *executo
 		opt(&x.config)
 	}
 	x.direct, x.next = sibling.Runtime.Direct(program, handlers, x.runner)
+	if len(x.walks) > 0 {
+		x.session = sibling.Runtime.SessionOf(x.walks)
+	}
 	return x
 }
 
@@ -54,6 +58,8 @@ type Call struct {
 	Tool    runtime.Tool
 	Args    jsonv.Value // checked
 	ByAgent bool        // the node's agent, or a delegate of that, makes the call
+
+	admission *admission // under rules
 }
 
 func (c *Call) attemptID() string { return string(appendAttempt([]byte(c.ID), int32(c.Attempt))) }
@@ -70,6 +76,9 @@ func (x *executor) Execute(ctx context.Context, call Call, emit func(Event), opt
 
 // execute leaves the time out of its result.
 func (x *executor) execute(ctx context.Context, call *Call, emit func(Event), opts []agent.Option) Result {
+	if call.admission != nil {
+		return call.admission.run(ctx, x.agentRunner(*call, emit, opts))
+	}
 	direct := x.direct
 	if sibling.Agent(call.Tool) != nil {
 		direct, _ = sibling.Runtime.Direct(call.Tool.Program(), nil, x.agentRunner(*call, emit, opts))
@@ -82,20 +91,20 @@ func (x *executor) execute(ctx context.Context, call *Call, emit func(Event), op
 }
 
 // Approve asks the approver about a call.
-func (x *executor) Approve(ctx context.Context, call Call) (result Result) {
+func (x *executor) Approve(ctx context.Context, call Call, question string) (result Result) {
 	if x.approver == nil {
 		return failure(runtime.Refused, runtime.ErrNoApprover, x.Now())
 	}
 	defer x.failOnPanic(&result)
-	outcome, err := ask(ctx, x.approver, &call)
+	outcome, err := ask(ctx, x.approver, &call, question)
 	if err != nil {
 		return failure(outcome, err, x.Now())
 	}
 	return Result{At: x.Now()}
 }
 
-func ask(ctx context.Context, approve runtime.Approver, call *Call) (runtime.Outcome, error) {
-	switch granted, err := approve(ctx, runtime.Approval{ID: call.ID, Tool: call.Tool, Args: json.RawMessage(call.Args)}); {
+func ask(ctx context.Context, approve runtime.Approver, call *Call, question string) (runtime.Outcome, error) {
+	switch granted, err := approve(ctx, runtime.Approval{ID: call.ID, Tool: call.Tool, Args: json.RawMessage(call.Args), Question: question}); {
 	case err != nil:
 		return runtime.Refused, fmt.Errorf("approval could not be had: %w", err)
 	case !granted:
@@ -125,6 +134,9 @@ func (x *executor) agentRunner(call Call, emit func(Event), opts []agent.Option)
 	unobserved := *x
 	unobserved.observers = nil
 	own := []agent.Option{agent.WithRunner(&unobserved)}
+	if len(x.walks) > 0 {
+		own = append(own, agent.WithWalkOptions(x.walks...))
+	}
 	if call.ID != "" {
 		own = append(own, agent.WithID(call.attemptID()))
 	}
@@ -169,12 +181,15 @@ func (x *executor) relay(node string, e *agent.Event[json.RawMessage], emit func
 // RunTool implements runtime.Runner.
 func (x *executor) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessage) (any, error) {
 	var id string
-	if pending := runtime.Calling(ctx); pending != nil {
+	pending := runtime.Calling(ctx)
+	if pending != nil {
 		id = pending.ID()
 	}
 	switch {
 	case sibling.Flow(tool) != nil:
-		m, err := x.drive(ctx, tool, setup{ID: id, Input: args, approved: true})
+		// Whoever calls this sees to approval, but only a walk can have put the flow to the rules.
+		admitted := pending != nil && pending.Tool().Name() == tool.Name() || !x.isRuled(ctx, tool)
+		m, err := x.drive(ctx, tool, setup{ID: id, Input: args, admitted: admitted})
 		if err != nil && m != nil && m.Effects() {
 			return nil, once.InDoubt(err) // so that a walk does not let the model start it again
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow/internal/engine"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -103,6 +104,10 @@ func (f *frame) end() {
 	}
 	if f.owner.node.Kind == table.FlowEach && !f.fallback {
 		f.owner.itemEnded(f, value)
+		return
+	}
+	if f.outer == nil && f.owner.gate() != nil {
+		f.owner.step = f.machine.issue(step{Kind: engine.ResultStep, call: checkedCall{Tool: f.owner.tool(), Args: value}, task: f.owner})
 		return
 	}
 	f.owner.succeed(value)

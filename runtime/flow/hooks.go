@@ -27,7 +27,9 @@ type Hooks struct {
 
 func (x *executor) executeHooked(ctx context.Context, call Call, emit func(Event), opts []agent.Option) (result Result) {
 	defer x.failOnPanic(&result)
-	result = x.before(ctx, &call, true)
+	if call.admission == nil {
+		result = x.before(ctx, &call, true)
+	}
 	if result.Outcome == runtime.Succeeded {
 		result = x.execute(ctx, &call, emit, opts)
 	}
@@ -57,7 +59,7 @@ func (x *executor) before(ctx context.Context, call *Call, approve bool) (result
 		}
 		call.Args = checked.Args
 		if checked.Confirm && approve {
-			if result := x.Approve(ctx, *call); result.Outcome != runtime.Succeeded {
+			if result := x.Approve(ctx, *call, ""); result.Outcome != runtime.Succeeded {
 				return result
 			}
 		}
@@ -66,6 +68,7 @@ func (x *executor) before(ctx context.Context, call *Call, approve bool) (result
 }
 
 func (x *executor) after(ctx context.Context, call Call, result Result) {
+	call.admission = nil // a hook may keep the call for long
 	for _, hooks := range x.hooks {
 		if hooks.After != nil {
 			hooks.After(ctx, call, result)
@@ -78,23 +81,28 @@ func (x *executor) agentHooks(node string) *runtime.Hooks {
 	callOf := func(passed runtime.Approval) Call {
 		return Call{ID: passed.ID, Node: node, Attempt: 1, Tool: passed.Tool, Args: jsonv.Value(passed.Args), ByAgent: true}
 	}
-	before := func(ctx context.Context, call *Call) (result Result) {
-		defer x.failOnPanic(&result)
-		return x.before(ctx, call, false)
-	}
 	return &runtime.Hooks{
 		Before: func(ctx context.Context, passed runtime.Approval) (json.RawMessage, error) {
-			call := callOf(passed)
-			if result := before(ctx, &call); result.Outcome != runtime.Succeeded {
-				return nil, result.err()
-			}
-			return json.RawMessage(call.Args), nil
+			return x.beforeInWalk(ctx, callOf(passed))
 		},
 		After: func(ctx context.Context, passed runtime.Approval, ended runtime.Result, err error) {
 			defer x.failOnPanic(new(Result)) // the walk has moved, so a panic can only be logged
 			x.after(ctx, callOf(passed), resultOf(ended, err, x.Now()))
 		},
 	}
+}
+
+// beforeInWalk is before for a call whose walk will take changed arguments through its gate again.
+func (x *executor) beforeInWalk(ctx context.Context, call Call) (json.RawMessage, error) {
+	var result Result
+	func() {
+		defer x.failOnPanic(&result)
+		result = x.before(ctx, &call, false)
+	}()
+	if result.Outcome != runtime.Succeeded {
+		return nil, result.err()
+	}
+	return json.RawMessage(call.Args), nil
 }
 
 // resultOf restates how a walk's call ended.
@@ -132,7 +140,7 @@ func Approval(approve runtime.Approver, patterns ...string) Hooks {
 		if !slices.ContainsFunc(patterns, matches) {
 			return nil
 		}
-		_, err := ask(ctx, approve, call)
+		_, err := ask(ctx, approve, call, "")
 		return err
 	}}
 }

@@ -25,7 +25,7 @@ type keyedMachine struct {
 }
 
 func replay(run engine.Run, emit func(Event)) (engine.Machine, error) {
-	fresh, err := newMachine(run.Flow, setup{ID: run.ID, Input: run.Input, At: run.Began, Emit: emit})
+	fresh, err := newMachine(run.Flow, setup{ID: run.ID, Input: run.Input, At: run.Began, Emit: emit, ruled: run.Ruled})
 	if err != nil {
 		return nil, err
 	}
@@ -70,12 +70,26 @@ func (m *keyedMachine) Changes() (start []*engine.Step, cancelled []string) {
 	return start, cancelled
 }
 
+func (m *keyedMachine) Released() (all []engine.Release) {
+	for m.released.len() > 0 {
+		r := m.released.pop()
+		all = append(all, engine.Release{Gate: r.gate.Key(), Outcome: r.outcome})
+	}
+	return all
+}
+
 func (s *step) forEngine() *engine.Step {
 	out := &engine.Step{Key: s.Key(), Kind: s.Kind, Delay: s.Delay, Repeatable: s.Repeatable, Writes: s.Writes()}
 	if !s.Kind.IsTimer() {
 		call := s.Call()
 		out.Call, out.Node, out.Attempt = call.ID, call.Node, call.Attempt
 		out.Target, out.Tool, out.Args = call.Tool, call.Tool.Name(), json.RawMessage(call.Args.String())
+	}
+	if gate := s.task.gate(); gate != nil && !s.Kind.IsTimer() {
+		out.Gate = gate.Key()
+	}
+	if within := s.task.gateAround(); within != nil && !s.Kind.IsTimer() {
+		out.Within = within.Key()
 	}
 	return out
 }

@@ -28,6 +28,8 @@ type machine struct {
 	clock   func() time.Time
 	stale   bool // now has to be read from clock again
 
+	ruled, admitted bool // as in setup
+
 	root      table.FlowBlock // of one node, which calls the flow
 	rootNode  [1]table.FlowNode
 	top       *task
@@ -35,6 +37,7 @@ type machine struct {
 	ready     readyTasks
 	steps     queue[*step]
 	cancelled queue[*step]
+	released  queue[release]
 	spare     []step
 	started   int
 	scope     table.Scope
@@ -61,7 +64,15 @@ type setup struct {
 
 	// clock stands in for At in a run that is neither recorded nor watched, to spare each step a look at the time.
 	clock    func() time.Time
-	approved bool // by the walk of which the flow is a step
+	admitted bool // by the walk of which the flow is a step
+	ruled    bool // each call has a GateStep, which sees to its approval too
+}
+
+// release is the end of an attempt that has a GateStep. The engine must tell the rules of it before it starts another
+// step, unless they have seen the call end.
+type release struct {
+	gate    *step
+	outcome runtime.Outcome
 }
 
 // newMachine starts a run. It fails only if the input does not fit the flow.
@@ -71,6 +82,7 @@ func newMachine(tool runtime.Tool, setup setup) (*machine, error) {
 		return nil, fmt.Errorf("flow %s: %w", tool, err)
 	}
 	m := &machine{program: tool.Program(), id: setup.ID, emit: setup.Emit, now: setup.At, clock: setup.clock, stale: true}
+	m.ruled, m.admitted = setup.ruled, setup.admitted
 	m.rootNode[0] = table.FlowNode{Kind: table.FlowCall, Tool: int32(tool.ID()), Repeatable: tool.Repeatable()}
 	m.root.Nodes = m.rootNode[:]
 	m.ready, m.steps.items, m.pins = m.small.ready[:0], m.small.steps[:0], m.small.pins[:0]
@@ -78,7 +90,7 @@ func newMachine(tool runtime.Tool, setup setup) (*machine, error) {
 	m.top = &m.newFrame(nil, &m.root).tasks[0]
 	m.top.attempt = 1
 	call := checkedCall{Tool: tool, Args: args}
-	if m.program.Tools[tool.ID()].Confirm.Needed && !setup.approved {
+	if m.program.Tools[tool.ID()].Confirm.Needed && !setup.admitted {
 		call, err = checkCall(tool, []byte(args), nil, m.top.frame)
 		if err != nil {
 			return nil, fmt.Errorf("flow %s: %w", tool, err)

@@ -3,12 +3,14 @@ package flow
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"sync"
 	"time"
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow/internal/engine"
+	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // driver is the engine that keeps a run in memory.
@@ -20,11 +22,13 @@ type driver struct {
 	*executor
 	ctx    context.Context // ends with the run
 	cancel context.CancelFunc
+	gate   []runtime.Option // for the walk of each call under rules
 
 	mu            sync.Mutex
 	machine       *machine
 	stops         map[*step]func()
-	helperPending bool // a helper has been started, and has not yet taken the lock
+	admissions    map[*step]*admission // by their GateStep
+	helperPending bool                 // a helper has been started, and has not yet taken the lock
 	helpers       sync.WaitGroup
 }
 
@@ -39,11 +43,23 @@ func (x *executor) drive(ctx context.Context, tool runtime.Tool, setup setup) (*
 	} else {
 		setup.clock = x.Now
 	}
+	setup.ruled = x.isRuled(ctx, tool)
+	if setup.ruled {
+		if err := x.CheckFetches(tool); err != nil {
+			return nil, fmt.Errorf("flow %s: %w", tool, err)
+		}
+	}
 	m, err := newMachine(tool, setup)
 	if err != nil {
 		return nil, err
 	}
 	d := &driver{executor: x, machine: m}
+	if setup.ruled {
+		d.admissions = map[*step]*admission{}
+		if x.session == nil && !sibling.Runtime.UnderRules(ctx) {
+			d.gate = []runtime.Option{runtime.WithSession(runtime.NewSession())}
+		}
+	}
 	d.ctx, d.cancel = context.WithCancel(ctx)
 	defer d.cancel()
 
@@ -94,8 +110,18 @@ func (d *driver) work() {
 		if step.guarded {
 			ctx = d.contextOf(step)
 		}
+		var admitted *admission
+		if m.ruled {
+			admitted = d.admissions[step.task.gate()]
+			if admitted != nil {
+				admitted.taken = true
+			}
+			if around := d.admissions[step.task.gateAround()]; around != nil {
+				ctx = around.Context(ctx)
+			}
+		}
 		d.mu.Unlock()
-		result := d.do(ctx, step)
+		result := d.do(ctx, step, admitted)
 		d.mu.Lock()
 		d.finish(step, result)
 	}
@@ -113,6 +139,14 @@ func (d *driver) goesOn() bool {
 	if m.done {
 		d.cancel()
 	}
+	for m.released.len() > 0 {
+		released := m.released.pop()
+		if admitted := d.admissions[released.gate]; admitted != nil {
+			delete(d.admissions, released.gate)
+			admitted.abandon(d.ctx, released.outcome)
+		}
+		d.stop(released.gate)
+	}
 	return !m.done
 }
 
@@ -125,7 +159,9 @@ func (d *driver) help() {
 
 // finish leaves out a result that comes after the run was cancelled, so that no `on error` takes that for a failure.
 func (d *driver) finish(step *step, result Result) {
-	d.stop(step)
+	if step.Kind != engine.GateStep { // its context is the call's until that is released
+		d.stop(step)
+	}
 	if d.ctx.Err() == nil {
 		d.machine.Finish(step, result)
 	}
@@ -169,12 +205,12 @@ func (d *driver) startTimer(step *step) {
 
 // do walks away from a step under a time-out once it is cancelled, as a walk does, so that the time-out holds even
 // if the handler pays it no heed.
-func (d *driver) do(ctx context.Context, step *step) Result {
+func (d *driver) do(ctx context.Context, step *step, admitted *admission) Result {
 	if !step.timed {
-		return d.carryOut(ctx, step)
+		return d.carryOut(ctx, step, admitted)
 	}
 	done := make(chan Result, 1)
-	go func() { done <- d.carryOut(ctx, step) }()
+	go func() { done <- d.carryOut(ctx, step, admitted) }()
 	select {
 	case result := <-done:
 		return result
@@ -183,20 +219,59 @@ func (d *driver) do(ctx context.Context, step *step) Result {
 	}
 }
 
-func (d *driver) carryOut(ctx context.Context, step *step) Result {
+func (d *driver) carryOut(ctx context.Context, step *step, admitted *admission) Result {
 	switch isAgent := sibling.Agent(step.call.Tool) != nil; {
 	case step.Kind == engine.ApprovalStep:
-		return d.Approve(ctx, step.Call())
+		return d.Approve(ctx, step.Call(), "")
+	case step.Kind == engine.GateStep:
+		return d.admitStep(ctx, step)
+	case step.Kind == engine.ResultStep:
+		return admitted.record(step.call.Args)
+	case admitted != nil:
+		return d.Execute(ctx, admitted.call, d.emitterOf(step))
 	case isAgent && d.machine.emit != nil:
-		return d.Execute(ctx, step.Call(), func(event Event) {
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			if step.state == taken {
-				d.machine.emit(event)
-			}
-		})
+		return d.Execute(ctx, step.Call(), d.emitterOf(step))
 	case len(d.hooks) > 0 || d.machine.emit != nil:
 		return d.Execute(ctx, step.Call(), nil)
 	}
 	return d.execute(ctx, new(step.bareCall()), nil, nil)
+}
+
+// emitterOf returns nil if nobody listens. It drops the events of a step that has been cancelled.
+func (d *driver) emitterOf(step *step) func(Event) {
+	if d.machine.emit == nil {
+		return nil
+	}
+	return func(event Event) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if step.state == taken {
+			d.machine.emit(event)
+		}
+	}
+}
+
+func (d *driver) admitStep(ctx context.Context, step *step) Result {
+	call, emit := step.Call(), d.emitterOf(step)
+	approve := runtime.WithApprover(func(ctx context.Context, asked runtime.Approval) (bool, error) {
+		if emit != nil {
+			emit(Event{Type: ApprovalRequired, At: d.Now(), Node: call.Node, Tool: asked.Tool.Name(), Args: jsonv.Value(asked.Args), Text: asked.Question})
+		}
+		return d.approver(ctx, asked)
+	})
+	if d.approver == nil {
+		approve = runtime.WithApprover(nil)
+	}
+	admitted, result := d.admit(ctx, call, append([]runtime.Option{approve}, d.gate...))
+	if admitted == nil {
+		return result
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if step.state == taken {
+		d.admissions[step] = admitted
+	} else {
+		admitted.abandon(ctx, runtime.Failed)
+	}
+	return result
 }

@@ -14,6 +14,7 @@ type config struct {
 	runner    runtime.Runner
 	approver  runtime.Approver
 	agents    []agent.Option
+	walks     []runtime.Option
 	hooks     []Hooks
 	observers []func(Event)
 	clock     func() time.Time
@@ -30,6 +31,12 @@ func WithApprover(approve runtime.Approver) Option { return func(c *config) { c.
 // WithAgents passes options such as agent.WithModel to the agents that the flow calls.
 func WithAgents(opts ...agent.Option) Option {
 	return func(c *config) { c.agents = append(c.agents, opts...) }
+}
+
+// WithWalkOptions passes options such as runtime.WithSession, runtime.ObserveRules and runtime.WithObserver to the gate
+// that judges the flow's calls under rules, and to the walks of its agents.
+func WithWalkOptions(opts ...runtime.Option) Option {
+	return func(c *config) { c.walks = append(c.walks, opts...) }
 }
 
 // WithHooks adds hooks. They run in the order in which they are given.

@@ -36,7 +36,7 @@ const (
 // Key names the step in its run, as in "pages[3]/fetch#2:approval". It is the same in every replay.
 func (s *step) Key() string {
 	key := appendAttempt(s.task.appendPath(make([]byte, 0, 64), false), s.attempt)
-	return string(append(key, [...]string{"", ":approval", ":retry", ":timeout"}[s.Kind]...))
+	return string(append(key, [...]string{"", ":approval", ":retry", ":timeout", ":verdict", ":result"}[s.Kind]...))
 }
 
 // Writes reports whether the step is a call that can change something.

@@ -33,6 +33,7 @@ type extra struct {
 	waiters    []*task // in frames further in
 	frames     []*frame
 	timeout    *step
+	gate       *step       // of the attempt under way, if the run is under rules
 	call       checkedCall // kept for another attempt
 	inputs     jsonv.Value
 	items      []jsonv.Value // of an each; its result takes an item's place
@@ -203,6 +204,7 @@ func (t *task) succeed(value jsonv.Value) {
 		t.frame.machine.cancel(x.timeout)
 		x.frames, x.items = nil, nil
 	}
+	t.leaveGate(runtime.Succeeded)
 	t.emitComplete(value)
 	t.end(value)
 }
@@ -233,6 +235,7 @@ func (t *task) end(value jsonv.Value) {
 // halt cancels whatever is going on in the task.
 func (t *task) halt() {
 	m := t.frame.machine
+	outcome := t.outcomeIfHalted()
 	m.cancel(t.step)
 	if x := t.extra; x != nil {
 		m.cancel(x.timeout)
@@ -243,4 +246,5 @@ func (t *task) halt() {
 		}
 		x.frames, x.items = nil, nil
 	}
+	t.leaveGate(outcome)
 }

@@ -38,7 +38,7 @@ func (f *Flow) Run(ctx context.Context, walk *runtime.Walk, input any) (json.Raw
 	if walk.Tree() != f.tree || walk.Program().Name() != f.pkg {
 		return nil, fmt.Errorf("flow %s needs a walk of tree %q in package %s", f.Name(), f.tree, f.pkg)
 	}
-	r := &run{walk: walk, maxCalls: cmp.Or(f.maxCalls, 1000), denied: map[[2]string]error{}}
+	r := &run{walk: walk, maxCalls: cmp.Or(f.maxCalls, 1000), caller: runtime.Calling(ctx), denied: map[[2]string]error{}}
 	ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
 
@@ -51,7 +51,7 @@ func (f *Flow) Run(ctx context.Context, walk *runtime.Walk, input any) (json.Raw
 		return slices.ContainsFunc(f.tool.Calls, func(called *ir.Tool) bool { return called.Outside == tool.Name() })
 	}})
 
-	result, err := flow.Run(ctx, (*runtime.Program)(layout.Program), f.tool.Outside, input, r)
+	result, err := flow.Run(outsideCall{ctx}, (*runtime.Program)(layout.Program), f.tool.Outside, input, r)
 	if failure, ok := errors.AsType[*flow.Error](err); ok {
 		if call, ok := errors.AsType[*runtime.CallError](err); ok { // the walk knows best how the call ended
 			failure.Outcome, failure.Cause = call.Outcome, call.Cause
@@ -66,9 +66,22 @@ func (f *Flow) Run(ctx context.Context, walk *runtime.Walk, input any) (json.Raw
 	return result, err
 }
 
+// outsideCall hides from a flow the call that it runs within. Its calls all go through a walk, and the rules around
+// would otherwise count each of them twice.
+type outsideCall struct{ context.Context }
+
+func (c outsideCall) Value(key any) any {
+	value := c.Context.Value(key)
+	if _, isCall := value.(*runtime.Pending); isCall {
+		return nil
+	}
+	return value
+}
+
 // run hands the calls of one run to its walk, and meters its expressions.
 type run struct {
 	walk     *runtime.Walk
+	caller   *runtime.Pending // the call that the run is within, or nil
 	stop     context.CancelCauseFunc
 	maxCalls int
 
@@ -91,6 +104,9 @@ func (r *run) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMessa
 	key := [2]string{tool.Name(), string(args)}
 	if err := r.denied[key]; err != nil {
 		return nil, err
+	}
+	if r.caller != nil {
+		ctx = r.caller.Context(ctx)
 	}
 	result, err := r.walk.Call(ctx, tool.Name(), args)
 	if call, ok := errors.AsType[*runtime.CallError](err); ok && call.Outcome == runtime.Denied {

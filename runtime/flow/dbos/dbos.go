@@ -54,6 +54,9 @@ type engine struct {
 // Either may also hold a store.Store. No error holds a password.
 func Open(ctx context.Context, location string, config durable.Config) (durable.Engine, error) {
 	e := &engine{worker: journal.NewWorker(config, MaxValueSize), process: rand.Text()}
+	if err := e.worker.CheckRules(); err != nil {
+		return nil, err
+	}
 	settings := transact.Config{
 		AppName:            "dendron",
 		ApplicationVersion: "format-" + strconv.Itoa(journal.Format),

@@ -35,6 +35,7 @@ type session struct {
 	entered   []string // the keys of decisions that the store need not keep after that
 	working   sync.WaitGroup
 	observing sync.Mutex
+	replica   func() any // it dies with the session, whose last turn may never have been stored
 }
 
 // message is something for the session's goroutine to do.
@@ -47,6 +48,7 @@ func (e *engine) runSession(ctx context.Context, record *journal.Record, number 
 		return nil, err
 	}
 	s := &session{engine: e, Scheduler: scheduler, ctx: ctx, inbox: make(chan message, 256), stops: map[int]func(){}}
+	s.replica = sync.OnceValue(e.worker.NewReplica)
 	s.tasks, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	defer s.cancel()
 	id := sessionID(record.ID, number)
@@ -295,6 +297,14 @@ func (l link) Progress(ctx context.Context, key string) (journal.Progress, error
 	l.s.send(func() { answer <- l.s.Progress(key) })
 	return receive(ctx, answer)
 }
+
+func (l link) Changes(ctx context.Context, from int) (journal.Page, error) {
+	answer := make(chan journal.Page, 1)
+	l.s.send(func() { answer <- l.s.Page(from) })
+	return receive(ctx, answer)
+}
+
+func (l link) Replica() any { return l.s.replica() }
 
 func (l link) Report(ctx context.Context, report journal.Report) error {
 	answer := make(chan bool, 1)

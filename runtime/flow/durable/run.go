@@ -3,6 +3,7 @@ package durable
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dendronc/dendron/runtime/agent"
@@ -63,6 +64,7 @@ type Wait struct {
 	Call     string          `json:"call,omitempty"` // the idempotency key that the handler gets
 	Tool     string          `json:"tool,omitempty"`
 	Args     json.RawMessage `json:"args,omitempty"`
+	Confirm  string          `json:"confirm,omitempty"` // what rules ask about the call: its runtime.Approval.Question
 	Question *agent.Question `json:"question,omitempty"`
 	Problem  string          `json:"problem,omitempty"` // why it comes to this, if there is more to say
 }
@@ -76,6 +78,9 @@ func (w Wait) String() string {
 		text = fmt.Sprintf("%s needs approval, with the arguments %s", w.Tool, w.Args)
 	default:
 		text = fmt.Sprintf("%s was interrupted and may or may not have taken effect, with the arguments %s", w.Tool, w.Args)
+	}
+	if w.Confirm != "" {
+		text += ": " + strings.ReplaceAll(w.Confirm, "\n", " ")
 	}
 	if w.Problem != "" {
 		text += " (" + w.Problem + ")"

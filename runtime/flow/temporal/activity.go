@@ -53,6 +53,31 @@ func (l link) Progress(ctx context.Context, key string) (journal.Progress, error
 	return journal.Decode[journal.Progress](data)
 }
 
+func (l link) Changes(ctx context.Context, from int) (journal.Page, error) {
+	var data []byte
+	if err := l.query(ctx, changesQuery, from, &data); err != nil {
+		return journal.Page{}, err
+	}
+	return journal.Decode[journal.Page](data)
+}
+
+// maxReplicas bounds the sessions that a worker keeps. It never learns that a run has ended, and one that it has let
+// go of is only read again.
+const maxReplicas = 256
+
+func (l link) Replica() any {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	run := l.execution.RunID
+	if l.replicas[run] == nil {
+		if l.replicas == nil || len(l.replicas) == maxReplicas {
+			l.replicas = map[string]any{}
+		}
+		l.replicas[run] = l.worker.NewReplica()
+	}
+	return l.replicas[run]
+}
+
 // Report may rely on a query, since one sees every signal that was sent before it, and a task that is wanted now
 // was wanted then.
 func (l link) Report(ctx context.Context, report journal.Report) error {

@@ -33,7 +33,7 @@ func (e *engine) Run(ctx context.Context, id, name string, input any) (json.RawM
 	brief := *header
 	brief.Input = nil
 	_, err = e.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: workflowID(id), TaskQueue: queueOf(header.Package, header.Flow, header.Fingerprint),
+		ID: workflowID(id), TaskQueue: queueOf(header.Format, header.Package, header.Flow, header.Fingerprint),
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 		WorkflowTaskTimeout:   min(max(e.worker.Lease, time.Second), time.Minute),
 		Memo:                  map[string]any{headerMemo: journal.Encode(brief)},
@@ -74,7 +74,7 @@ func (e *engine) warnIfUnserved(ctx context.Context, h journal.Header) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(workerPatience):
-		queue, err := e.client.DescribeTaskQueue(ctx, queueOf(h.Package, h.Flow, h.Fingerprint), enums.TASK_QUEUE_TYPE_WORKFLOW)
+		queue, err := e.client.DescribeTaskQueue(ctx, queueOf(h.Format, h.Package, h.Flow, h.Fingerprint), enums.TASK_QUEUE_TYPE_WORKFLOW)
 		if err == nil && len(queue.GetPollers()) == 0 {
 			e.worker.Warn(fmt.Sprintf("no worker has this version of the flow %s; run %q goes on when one starts", h.Flow, h.ID))
 		}

@@ -26,6 +26,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
 )
@@ -41,6 +42,7 @@ const (
 	completeName  = "dendron.complete"
 	reportSignal  = "report"
 	progressQuery = "progress"
+	changesQuery  = "changes"
 	wantsQuery    = "wants"
 	headerMemo    = "header"
 )
@@ -52,6 +54,9 @@ type engine struct {
 	client    client.Client
 	namespace string
 	owned     bool // the engine closes the client
+
+	mu       sync.Mutex
+	replicas map[string]any // by the id of a workflow's run
 }
 
 // IsURL reports whether a location is meant for Open.
@@ -112,25 +117,37 @@ func (e *engine) Close() error {
 // workflowID escapes, as queueOf does, because the SDK puts these names in headers, which must be ASCII.
 func workflowID(run string) string { return "dendron/" + url.PathEscape(run) }
 
-func queueOf(pkg, flow, fingerprint string) string {
-	return fmt.Sprintf("dendron%d/%s/%s/%s", journal.Format, url.PathEscape(pkg), url.PathEscape(flow), fingerprint)
+func queueOf(format int, pkg, flow, fingerprint string) string {
+	return fmt.Sprintf("dendron%d/%s/%s/%s", format, url.PathEscape(pkg), url.PathEscape(flow), fingerprint)
 }
 
-// Work polls the queue of each flow of the program.
+func queuesOf(program *runtime.Program) (queues []string) {
+	for tool := range program.AllTools() {
+		if sibling.Flow(tool) == nil {
+			continue
+		}
+		for _, format := range journal.Formats(tool) {
+			queues = append(queues, queueOf(format, program.Name(), tool.Name(), sibling.Flow(tool).Fingerprint))
+		}
+	}
+	return queues
+}
+
+// Work polls the queues of each flow of the program.
 func (e *engine) Work(ctx context.Context) error {
 	program := e.worker.Program
 	if program == nil {
 		return journal.ErrNoProgram
 	}
+	if err := e.worker.CheckRules(); err != nil {
+		return err
+	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var workers []worker.Worker
 	defer func() { stopAll(workers) }()
-	for tool := range program.AllTools() {
-		if sibling.Flow(tool) == nil {
-			continue
-		}
-		w := worker.New(e.client, queueOf(program.Name(), tool.Name(), sibling.Flow(tool).Fingerprint), worker.Options{
+	for _, queue := range queuesOf(program) {
+		w := worker.New(e.client, queue, worker.Options{
 			WorkerStopTimeout:            journal.Grace,
 			MaxHeartbeatThrottleInterval: e.worker.Lease / 4,
 			DeadlockDetectionTimeout:     time.Minute, // observers run in the workflow

@@ -86,6 +86,7 @@ func (r *run) listen() error {
 	})
 	return errors.Join(
 		workflow.SetQueryHandler(r.ctx, progressQuery, func(key string) ([]byte, error) { return journal.Encode(r.Progress(key)), nil }),
+		workflow.SetQueryHandler(r.ctx, changesQuery, func(from int) ([]byte, error) { return journal.Encode(r.Page(from)), nil }),
 		workflow.SetQueryHandler(r.ctx, wantsQuery, func(serial int) (wanted, error) {
 			return wanted{Known: r.stored && len(r.inbox) == 0, Wanted: r.Wants(serial)}, nil
 		}),
@@ -97,13 +98,14 @@ type wanted struct{ Known, Wanted bool }
 
 func decodeSignal(data []byte) (journal.Report, bool) {
 	report, err := journal.Decode[journal.Report](data)
-	return report, err == nil && report.Entry != nil && (report.Serial != 0 || report.Entry.Decision != nil)
+	return report, err == nil && report.Entry != nil && (report.Entry.Kind != journal.Noted || report.Entry.Change != nil) &&
+		(report.Serial != 0 || report.Entry.Decision != nil)
 }
 
 func (r *run) checkLimits() error {
 	info := workflow.GetInfo(r.ctx)
 	if info.GetCurrentHistoryLength() > maxEvents || info.GetCurrentHistorySize() > maxHistoryBytes || r.signals > maxSignals {
-		return fmt.Errorf("the run has outgrown Temporal's history (%d events, %d MiB or %d steps of agents); split it into several runs",
+		return fmt.Errorf("the run has outgrown Temporal's history (%d events, %d MiB or %d steps of agents and rules); split it into several runs",
 			maxEvents, maxHistoryBytes>>20, maxSignals)
 	}
 	return nil

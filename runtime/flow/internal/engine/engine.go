@@ -19,6 +19,8 @@ import (
 type Machine interface {
 	// Changes returns the steps to start, and the keys of earlier ones that are no longer wanted. It gives each once.
 	Changes() (start []*Step, cancelled []string)
+	// Released returns the calls that a GateStep may have admitted, and that the run has done with. It gives each once.
+	Released() []Release
 	// Finish records how a step ended. It ignores one that has ended or been cancelled.
 	Finish(Ended)
 	// Abort fails the run and cancels its steps. No `on error` sees the cause.
@@ -35,6 +37,7 @@ type Run struct {
 	ID    string // the ids of its calls begin with it
 	Input json.RawMessage
 	Began time.Time
+	Ruled bool    // each call has a GateStep
 	Ended []Ended // in the order in which they went to Finish
 }
 
@@ -47,6 +50,8 @@ const (
 	ApprovalStep                 // ask whether a call may run, for as long as that takes
 	RetryStep                    // wait for Delay before another attempt
 	TimeoutStep                  // wait for Delay; it is cancelled if the work ends first
+	GateStep                     // put a call to the rules, the approver and the hooks; its value is the final arguments
+	ResultStep                   // put the result of a flow, which it has as Args, to the rules
 )
 
 // IsTimer reports whether a step of this kind is only a wait.
@@ -64,6 +69,10 @@ type Step struct {
 	Tool    string          `json:"tool"`
 	Args    json.RawMessage `json:"args"`
 
+	// Only under rules.
+	Gate   string `json:"gate,omitempty"`   // the key of the call's GateStep
+	Within string `json:"within,omitempty"` // that of the flow which makes the call
+
 	Target     runtime.Tool  `json:"-"` // the tool that Tool names
 	Repeatable bool          `json:"-"` // the call may be made again if its outcome is unknown
 	Writes     bool          `json:"-"` // the call can change something
@@ -77,6 +86,19 @@ type Ended struct {
 	Value   jsonv.Value
 	Error   string
 	At      time.Time // what now() gives from here on
+}
+
+// Release says how a call ends for the rules, unless they have seen it end.
+type Release struct {
+	Gate    string
+	Outcome runtime.Outcome
+}
+
+// HasRules reports whether a flow's own program puts its runs under rules. Any rule of the package does, since a
+// handler can make further calls within its own.
+func HasRules(flow runtime.Tool) bool {
+	rules := flow.Program().Rules
+	return rules != nil && (len(rules.List) > 0 || sibling.Runtime.Binds(flow))
 }
 
 // FindFlow returns the flow that a program has under a name.

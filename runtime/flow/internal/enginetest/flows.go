@@ -19,7 +19,7 @@ import (
 func Run(t *testing.T, backend Backend) {
 	tests := map[string]func(*testing.T, Backend){
 		"Results": testResults, "AtOnce": testAtOnce, "Keys": testKeys, "Approver": testApprover, "Hooks": testHooks,
-		"HooksSeeAgents": testHooksSeeAgents, "Effects": testEffects,
+		"HooksSeeAgents": testHooksSeeAgents, "Effects": testEffects, "Rules": runRules,
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) { test(t, backend) })

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
@@ -22,8 +23,12 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// Format is the version of the stored form of a run.
-const Format = 1
+// The versions of the stored form of a run. One under rules has its own, so that no program that would pass over
+// them takes it on.
+const (
+	Format      = 1
+	RuledFormat = 2
+)
 
 // ErrDamaged means that what is stored is not a run.
 var ErrDamaged = errors.New("the stored run is damaged")
@@ -51,6 +56,8 @@ const (
 	Decided Kind = "decided" // its Key is the id of a wait
 	Parked  Kind = "parked"  // nothing more happens without a person
 	Closed  Kind = "closed"
+	Noted   Kind = "noted"   // its Change is the next in the log
+	Blocked Kind = "blocked" // the step has stopped until its Turn is free
 )
 
 // Entry is one thing that has happened in a run.
@@ -68,6 +75,8 @@ type Entry struct {
 	More     int               `json:"more,omitempty"`    // effects
 	Wait     *durable.Wait     `json:"wait,omitempty"`
 	Decision *durable.Decision `json:"decision,omitempty"`
+	Change   *lent.Change      `json:"change,omitempty"` // with a Wait, what to note if the call is denied
+	Turn     string            `json:"turn,omitempty"`
 	At       time.Time         `json:"at"`
 }
 
@@ -111,8 +120,8 @@ func Decode[T any](data []byte) (value T, err error) {
 func DecodeHeader(data []byte) (Header, error) {
 	header, err := Decode[Header](data)
 	switch {
-	case header.Format > Format:
-		return header, fmt.Errorf("the run is stored in format %d, and this program reads up to %d", header.Format, Format)
+	case header.Format > RuledFormat:
+		return header, fmt.Errorf("the run is stored in format %d, and this program reads up to %d", header.Format, RuledFormat)
 	case err == nil && header.Format < 1:
 		return header, ErrDamaged
 	}

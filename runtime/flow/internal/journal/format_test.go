@@ -18,7 +18,10 @@ import (
 )
 
 // link is the whole of an engine that stores nothing.
-type link struct{ *journal.Scheduler }
+type link struct {
+	*journal.Scheduler
+	journal.LogLink // a run with no rules has none
+}
 
 func (l link) Progress(_ context.Context, key string) (journal.Progress, error) {
 	return l.Scheduler.Progress(key), nil
@@ -87,7 +90,7 @@ func finish(t *testing.T, program *runtime.Program, record *journal.Record, move
 		}
 		for _, task := range turn.Start {
 			if !task.Kind.IsTimer() {
-				s.Take(w.Do(t.Context(), task, link{s}, nil))
+				s.Take(w.Do(t.Context(), task, link{Scheduler: s}, nil))
 			}
 		}
 	}
@@ -95,7 +98,7 @@ func finish(t *testing.T, program *runtime.Program, record *journal.Record, move
 }
 
 func TestUnreadable(t *testing.T) {
-	if _, err := journal.DecodeHeader([]byte(`{"format":2,"at":7}`)); err == nil || !strings.Contains(err.Error(), "format 2") {
+	if _, err := journal.DecodeHeader([]byte(`{"format":3,"at":7}`)); err == nil || !strings.Contains(err.Error(), "format 3") {
 		t.Errorf("a later format gave the error %v", err)
 	}
 	for _, turn := range []string{``, `{}`, `[{"kind":"new"}]`, `[{"kind":"asked"}]`, `[{"kind":"decided","decision":{}}]`, `[{"kind":"ended","outcome":9}]`} {

@@ -17,7 +17,16 @@ type executor interface {
 	// Execute makes a call, between its hooks. An agent gets opts, and tells emit what it does; emit may be nil.
 	Execute(ctx context.Context, call flow.Call, emit func(flow.Event), opts ...agent.Option) flow.Result
 	// Approve asks the approver about a call. If it says no, the outcome is Denied; if it cannot say, Refused.
-	Approve(ctx context.Context, call flow.Call) flow.Result
+	Approve(ctx context.Context, call flow.Call, question string) flow.Result
+	// Admit puts a call to the rules, the approver of opts and the Before hooks. Its value is the final arguments.
+	Admit(ctx context.Context, call flow.Call, opts ...runtime.Option) flow.Result
+	// ExecuteAdmitted is Execute for a call whose stored verdict gate leads to. With a value, that is its result, and
+	// nothing runs.
+	ExecuteAdmitted(ctx context.Context, call flow.Call, gate runtime.Option, value jsonv.Value, emit func(flow.Event), opts ...agent.Option) flow.Result
+	// CheckFetches fails if nothing runs a tool that a rule of the flow's program fetches.
+	CheckFetches(flow runtime.Tool) error
+	// HasSession reports whether the options give the runs a session.
+	HasSession() bool
 	// Complete calls the hooks for the end of a run.
 	Complete(ctx context.Context, result jsonv.Value, err error)
 	// WithObservers returns a function that gives an event to the observers and then to emit, or nil if there are none.

@@ -25,6 +25,7 @@ type Record struct {
 	asked   int
 	parked  bool
 	closed  *Entry
+	log     sessionLog
 }
 
 // Progress is how far one piece of work has got.
@@ -68,6 +69,10 @@ func (r *Record) fits(e *Entry) bool {
 		return e.Decision != nil && r.waits[e.Key] != nil
 	case Asked:
 		return e.Wait != nil
+	case Noted:
+		return e.Change != nil && r.log.takes(e.Change)
+	case Blocked:
+		return r.steps[e.Key] != nil
 	case Started, Ended, Dropped, Parked, Closed:
 		return e.Outcome <= runtime.Unknown
 	}
@@ -78,6 +83,10 @@ func (r *Record) add(e Entry) {
 	r.parked = e.Kind == Parked
 	switch e.Kind {
 	case Parked:
+	case Noted:
+		r.log.add(*e.Change)
+	case Blocked:
+		r.steps[e.Key].Tries = 0
 	case Closed:
 		r.closed = &e
 		clear(r.waits)

@@ -18,26 +18,31 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// Link is the way from an agent at work back to the scheduler of its run. Any error stops the agent.
+// Link is the way from an agent at work, or any step under rules, back to the scheduler of its run. Any error stops the agent.
 type Link interface {
 	// Progress is Record.Progress.
 	Progress(ctx context.Context, key string) (Progress, error)
 
 	// Report returns once Scheduler.Take has let the task go on, and the entry is stored.
 	Report(ctx context.Context, report Report) error
+
+	LogLink
 }
 
 // ErrUnwanted is the error of a Link whose task may not go on.
 var ErrUnwanted = errors.New("the run no longer wants this step")
 
 // recorder makes a step of each piece of one agent's work. An agent that needs a person is stopped, so that it holds
-// no process, and is replayed once there is a decision.
+// no process, and is replayed once there is a decision. So is a GateStep, whose only work is its approvals.
 type recorder struct {
 	*Worker
 	task   *Task
 	link   Link
-	ctx    context.Context // ends when the agent is to stop with no result
+	emit   func(flow.Event) // of a GateStep; it may be nil
+	ctx    context.Context  // ends when the agent is to stop with no result
 	cancel context.CancelFunc
+
+	unstopped context.Context // which cancel does not end
 
 	clock   atomic.Pointer[time.Time] // when work last ended, which is the same in a replay
 	current *Task                     // the work under way
@@ -48,10 +53,30 @@ type recorder struct {
 type recorderKey struct{}
 
 func newRecorder(ctx context.Context, w *Worker, task *Task, link Link) *recorder {
-	r := &recorder{Worker: w, task: task, link: link}
+	r := &recorder{Worker: w, task: task, link: link, unstopped: ctx}
 	r.ctx, r.cancel = context.WithCancel(context.WithValue(ctx, recorderKey{}, r))
 	r.clock.Store(&task.Began)
 	return r
+}
+
+// do carries out the task, and reports whether it was stopped with no result.
+func (r *recorder) do(call flow.Call, emit func(flow.Event)) (result flow.Result, stopped bool) {
+	switch task := r.task; {
+	case task.Gate == "":
+		result = r.executor.Execute(r.ctx, call, emit, r.options()...)
+	case task.Kind == engine.GateStep:
+		r.emit = emit
+		result = r.executor.Admit(r.ctx, call, r.inLog(), runtime.WithApprover(r.approve))
+	case task.Kind == engine.ResultStep:
+		result = r.executor.ExecuteAdmitted(r.ctx, call, r.inLog(), call.Args, nil)
+	case toolcall.IsModelAgent(task.Target):
+		result = r.executor.ExecuteAdmitted(r.ctx, call, r.inLog(), jsonv.Value(task.Given), emit, r.options()...)
+	default:
+		// The call's result is worth storing even if the log has stopped the task on hearing of it.
+		result = r.executor.ExecuteAdmitted(r.unstopped, call, r.inLog(), jsonv.Value(task.Given), emit)
+		return result, result.Outcome == runtime.Refused && r.ctx.Err() != nil
+	}
+	return result, r.ctx.Err() != nil
 }
 
 func (r *recorder) options() []agent.Option {
@@ -141,17 +166,26 @@ func (r *recorder) suspend(asked Entry) error {
 	return r.ctx.Err()
 }
 
-// approve puts the arguments in the key, so that an approval cannot pass to other ones if the agent is changed.
+// approve puts the arguments and the question in the key, so that an approval cannot pass to other ones.
 func (r *recorder) approve(ctx context.Context, call runtime.Approval) (bool, error) {
 	task := &Task{Step: engine.Step{Kind: engine.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}}
 	task.Key = r.task.Key + "/approval " + callname.Of(call.Args, call.ID, task.Tool)[:24]
+	if call.Question != "" {
+		task.Key += " " + callname.Of([]byte(call.Question))[:24]
+	}
 	kept, err := r.keep(ctx, task, func(ctx context.Context) ([]byte, error) {
 		if r.decided != nil {
 			return json.Marshal(r.decided.Action == durable.Approve)
 		}
-		result := r.executor.Approve(ctx, flow.Call{ID: call.ID, Tool: call.Tool, Args: jsonv.Value(call.Args)})
+		args := jsonv.Value(call.Args)
+		if r.emit != nil {
+			r.emit(flow.Event{Type: flow.ApprovalRequired, At: r.Now(), Node: task.Node, Tool: task.Tool, Args: args, Text: call.Question})
+		}
+		result := r.executor.Approve(ctx, flow.Call{ID: call.ID, Tool: call.Tool, Args: args}, call.Question)
 		if undecided(result) {
-			return nil, r.suspend(task.ask(durable.Approval, "", r.Now()))
+			asked := task.ask(durable.Approval, "", r.Now())
+			asked.Wait.Confirm, asked.Change = truncate(call.Question), r.denialOf(call)
+			return nil, r.suspend(asked)
 		}
 		return json.Marshal(result.Outcome == runtime.Succeeded)
 	})

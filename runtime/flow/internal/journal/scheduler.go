@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/internal/engine"
@@ -36,6 +37,9 @@ type Scheduler struct {
 	serial   int
 	timeouts int // how many of the tasks are time-outs
 	draining bool
+
+	blocked []blockedStep
+	woken   *engine.Step // the last of those to be started again, until it has a verdict
 }
 
 // Turn is what an engine does next, in the order of its fields.
@@ -66,7 +70,7 @@ func (w *Worker) Schedule(record *Record) (*Scheduler, error) {
 		open: map[string]*engine.Step{}, tasks: map[int]*engine.Step{}, serials: map[*engine.Step]int{},
 	}
 	// Escaped, the id of one run and the path of a node cannot spell a call of another.
-	run := engine.Run{Flow: tool, ID: url.PathEscape(record.ID), Input: record.Input, Began: record.At}
+	run := engine.Run{Flow: tool, ID: url.PathEscape(record.ID), Input: record.Input, Began: record.At, Ruled: record.Format == RuledFormat}
 	for _, step := range record.ended {
 		run.Ended = append(run.Ended, step.Ended.asEnded())
 	}
@@ -97,6 +101,12 @@ func (s *Scheduler) Take(report Report) bool {
 		return false
 	case step == nil:
 		return false
+	case e != nil && e.Kind == Noted:
+		s.note(*e.Change)
+		if step == s.woken {
+			s.woken = nil
+		}
+		return !s.draining
 	case !report.ends():
 		if !s.draining || e.Kind != Started {
 			s.enter(*e)
@@ -109,6 +119,9 @@ func (s *Scheduler) Take(report Report) bool {
 		s.ready = append(s.ready, step)
 	case e.Kind == Asked:
 		s.enter(*e)
+	case e.Kind == Blocked:
+		s.enter(*e)
+		s.blocked = append(s.blocked, blockedStep{step, e.Turn})
 	default:
 		s.finish(*e)
 	}
@@ -118,6 +131,7 @@ func (s *Scheduler) Take(report Report) bool {
 func (s *Scheduler) decide(e *Entry) {
 	if waiting := s.waits[e.Key]; waiting != nil {
 		s.enter(*e)
+		s.noteDenial(waiting, e)
 		s.ready, s.asleep = append(append(s.ready, s.open[waiting.first.Key]), s.asleep...), nil
 	}
 }
@@ -140,7 +154,7 @@ func (s *Scheduler) Abort(cause error) {
 
 // Turn returns all that has come of the reports since the last one.
 func (s *Scheduler) Turn(now time.Time) Turn {
-	for i := 0; i < len(s.ready) && !s.draining; i++ {
+	for i := 0; !s.draining && (i < len(s.ready) || s.wake()); i++ {
 		if step := s.ready[i]; step != nil {
 			s.advance(step, now)
 		}
@@ -206,6 +220,9 @@ func (s *Scheduler) collect() {
 		if known := s.steps[key]; known != nil && !s.machine.Done() {
 			s.enter(Entry{Kind: Dropped, Key: key, At: s.ended[len(s.ended)-1].last.At})
 		}
+	}
+	for _, released := range s.machine.Released() {
+		s.note(lent.Change{Kind: lent.Ended, Call: released.Gate, Outcome: uint8(released.Outcome)})
 	}
 	for _, step := range start {
 		s.open[step.Key] = step

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -23,6 +24,8 @@ type Task struct {
 	engine.Step
 	Began   time.Time `json:"began"` // when the step first started
 	Resumed bool      `json:"resumed,omitempty"`
+	// Given is the result that a person says an interrupted call had. The rules have yet to see it.
+	Given json.RawMessage `json:"given,omitempty"`
 }
 
 // Fired returns the report of a timer.
@@ -37,6 +40,10 @@ func (t *Task) next(p Progress, now time.Time) Entry {
 	case p.Decision != nil:
 		return t.applyDecision(p.Decision, start)
 	case p.Tries == 0 || t.Kind == engine.ApprovalStep:
+		return start
+	case t.Kind != engine.CallStep && p.Tries >= maxTries:
+		return endedEntry(t.Key, failure(runtime.Refused, fmt.Errorf("its rules were interrupted %d times in a row", p.Tries), now))
+	case t.Kind != engine.CallStep:
 		return start
 	case !t.Repeatable:
 		return t.ask(durable.Interrupted, "", now)
@@ -59,6 +66,10 @@ func (t *Task) applyDecision(decided *Entry, start Entry) Entry {
 		result, err := sibling.Runtime.CheckResult(t.Target, d.Result)
 		if err != nil {
 			return t.ask(durable.Interrupted, "the result that was given does not fit: "+truncate(err.Error()), start.At)
+		}
+		if t.Gate != "" {
+			t.Given = result
+			return start
 		}
 		return endedEntry(t.Key, flow.Result{Value: jsonv.Value(result), At: decided.At})
 	default:

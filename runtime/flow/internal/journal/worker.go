@@ -81,6 +81,35 @@ func CheckID(id string) error {
 	return nil
 }
 
+var errSession = errors.New("a durable run is a session by itself, and cannot be given another")
+
+// Formats returns those in which a run of a flow can go on. A new run has the first.
+func Formats(flow runtime.Tool) []int {
+	switch {
+	case !engine.HasRules(flow):
+		return []int{Format}
+	case sibling.Runtime.Binds(flow):
+		return []int{RuledFormat}
+	}
+	return []int{RuledFormat, Format}
+}
+
+// CheckRules returns an error if the worker could not keep to its program's rules.
+func (w *Worker) CheckRules() error {
+	if w.Program == nil {
+		return nil
+	}
+	if w.executor.HasSession() {
+		return errSession
+	}
+	for tool := range w.Program.AllTools() {
+		if sibling.Flow(tool) != nil && engine.HasRules(tool) {
+			return w.executor.CheckFetches(tool)
+		}
+	}
+	return nil
+}
+
 // CheckCaller returns an error if a run that is started or resumed with ctx would escape the rules around it.
 func CheckCaller(ctx context.Context) error {
 	if sibling.Runtime.UnderRules(ctx) {
@@ -95,6 +124,9 @@ func (w *Worker) Begin(id, name string, input any) (*Header, error) {
 	if err = cmp.Or(err, CheckID(id)); err != nil {
 		return nil, err
 	}
+	if w.executor.HasSession() {
+		return nil, errSession
+	}
 	args, err := sibling.Runtime.CheckInput(tool, input)
 	if err != nil {
 		return nil, fmt.Errorf("flow %s: %w", tool, err)
@@ -103,7 +135,7 @@ func (w *Worker) Begin(id, name string, input any) (*Header, error) {
 		return nil, w.tooLarge("the input", len(args))
 	}
 	return &Header{
-		Format: Format, ID: id, Package: w.Program.Name(), Flow: tool.Name(), Fingerprint: sibling.Flow(tool).Fingerprint,
+		Format: Formats(tool)[0], ID: id, Package: w.Program.Name(), Flow: tool.Name(), Fingerprint: sibling.Flow(tool).Fingerprint,
 		At: w.Now(), Input: json.RawMessage(validText(args.String())),
 	}, nil
 }
@@ -111,9 +143,6 @@ func (w *Worker) Begin(id, name string, input any) (*Header, error) {
 func (w *Worker) findFlow(name string) (runtime.Tool, error) {
 	if w.Program == nil {
 		return runtime.Tool{}, ErrNoProgram
-	}
-	if w.Program.Rules != nil {
-		return runtime.Tool{}, errors.New("a durable flow cannot run under rules")
 	}
 	return engine.FindFlow(w.Program, name)
 }
@@ -126,6 +155,9 @@ func (w *Worker) flowOf(h *Header) (runtime.Tool, error) {
 		err = fmt.Errorf("%w: %s, not %s", ErrForeign, h.Package, w.Program.Name())
 	case w.Program != nil && (err != nil || sibling.Flow(tool).Fingerprint != h.Fingerprint):
 		err = fmt.Errorf("%w; finish it with the source that %s had then, or delete it", flow.ErrChanged, h.Flow)
+	case w.Program != nil && !slices.Contains(Formats(tool), h.Format):
+		change := map[int]string{Format: "it is now under rules, which have no record of the run", RuledFormat: "it is no longer under rules"}[h.Format]
+		err = fmt.Errorf("%w: %s; finish it with the source that %s had then, or delete it", flow.ErrChanged, change, h.Flow)
 	}
 	return tool, err
 }
@@ -151,15 +183,16 @@ func (w *Worker) Do(ctx context.Context, task Task, link Link, emit func(flow.Ev
 	var result flow.Result
 	switch {
 	case task.Kind == engine.ApprovalStep:
-		result = w.executor.Approve(ctx, call)
+		result = w.executor.Approve(ctx, call, "")
 		if undecided(result) && ctx.Err() == nil {
 			return Report{task.Serial, new(task.ask(durable.Approval, "", w.Now()))}
 		}
-	case toolcall.IsModelAgent(task.Target):
+	case task.Gate != "" || toolcall.IsModelAgent(task.Target):
 		r := newRecorder(ctx, w, &task, link)
 		defer r.cancel()
-		result = w.executor.Execute(r.ctx, call, emit, r.options()...)
-		if r.ctx.Err() != nil {
+		var stopped bool
+		result, stopped = r.do(call, emit)
+		if stopped {
 			return Report{task.Serial, r.asked}
 		}
 	default:
