@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/internal/bind"
 	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -168,10 +169,14 @@ func readValue(t *table.Type, output any, typed bool) (jsonv.Value, error) {
 			}
 		}
 		return value, err
-	case t.Kind == table.String || !json.Valid([]byte(text)):
+	case t.Kind == table.String:
 		return check.Value(t, jsonv.Text(text))
 	}
-	return check.Result(t, []byte(text))
+	value, err := check.Result(t, []byte(text))
+	if err != nil && !rawjson.Valid(text) {
+		return check.Value(t, jsonv.Text(text))
+	}
+	return value, err
 }
 
 func splitOutput(output any) (text string, structured json.RawMessage, err error) {

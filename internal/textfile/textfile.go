@@ -23,7 +23,17 @@ const NoLimit = math.MaxInt - 1
 var ErrTooLarge = errors.New("it is larger than the limit")
 
 // Read returns a file's text, as Decode does. It is for files that have no limit on their size.
-func Read(path string) (string, error) { return ReadAtMost(path, NoLimit) }
+func Read(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := Decode(data)
+	if err != nil {
+		err = &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return text, err
+}
 
 // ReadAtMost is ReadFrom for a file.
 func ReadAtMost(path string, maxSize int) (string, error) {
@@ -54,6 +64,9 @@ func ReadFrom(r io.Reader, maxSize int) (string, error) {
 
 // Decode returns UTF-8, or UTF-16 with a byte-order mark, as UTF-8 with no mark and "\n" for every line end.
 func Decode(data []byte) (string, error) {
+	if !bytes.HasPrefix(data, []byte("\uFEFF")) && bytes.IndexByte(data, '\r') < 0 && utf8.Valid(data) {
+		return string(data), nil
+	}
 	decoded, _, err := transform.Bytes(newDecoder(), data)
 	if err != nil {
 		return "", err
