@@ -188,7 +188,7 @@ func (w *Walk) decide(p *Pending, request Request, willRun bool, hooks *Hooks, v
 func (w *Walk) start(p *Pending, raw []byte, willRun bool, hooks *Hooks, v *verdict) (pause, Outcome, error) {
 	defer w.endJudgement(p)
 	confirm, err := w.pass(p, raw, willRun)
-	unasked := confirm && (v == nil || !v.asked || v.question != p.question)
+	unasked := confirm && w.rehearsal == nil && (v == nil || !v.asked || v.question != p.question)
 	switch {
 	case err != nil:
 		return noPause, Refused, err

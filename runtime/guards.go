@@ -36,6 +36,9 @@ func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err err
 	// The step's guards wait for nothing, so they are judged while the walk is surely locked. A rule's reason still
 	// comes before theirs.
 	confirm, err = w.meetsGuards(p, pins)
+	if confirm && w.rehearsal != nil {
+		w.rehearsal(table.BoundClause{}, "")
+	}
 	if p.ruling == nil {
 		return confirm, err
 	}

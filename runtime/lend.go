@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"encoding/json"
+	"errors"
 
 	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -31,7 +32,7 @@ func (lender) WithTrace(trace func(branch *table.Branch, holds bool)) Option {
 	return func(o *options) { o.trace = trace }
 }
 
-func (lender) Rehearse(asks func(table.BoundClause)) Option {
+func (lender) Rehearse(asks func(table.BoundClause, string)) Option {
 	return func(o *options) { o.observeRules, o.rehearsal = true, asks }
 }
 
@@ -52,6 +53,8 @@ func (lender) Suspend(p *Pending) {
 		p.ruling.suspend()
 	}
 }
+
+func (lender) IsUnsettled(err error) bool { return errors.Is(err, errUnsettled) }
 
 func (lender) Panicked(in string, value any) *PanicError { return panicked(in, value) }
 

@@ -19,7 +19,7 @@ type options struct {
 	clock        func() time.Time
 	observers    []func(Event)
 	trace        func(*table.Branch, bool)
-	rehearsal    func(asking table.BoundClause)
+	rehearsal    func(asking table.BoundClause, question string)
 	refresh      func(*Walk)
 	suppressed   func(step string) bool
 	journal      *journal // only while the walk is resumed

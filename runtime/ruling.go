@@ -307,7 +307,7 @@ func (r *ruling) confirm(clause table.BoundClause) (err error) {
 		return unjudged(clause, err)
 	}
 	if rehearsal := r.call.walk.rehearsal; asks && rehearsal != nil {
-		rehearsal(clause)
+		rehearsal(clause, question)
 	}
 	if question != "" && !slices.Contains(r.questions, question) {
 		r.questions = append(r.questions, question)

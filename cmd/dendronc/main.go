@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 		initCommand(),
 		lspCommand(),
 		planCommand(),
+		replayCommand(),
 		schemaCommand(),
 		searchcmd.New("dendronc", nil),
 		statsCommand(),

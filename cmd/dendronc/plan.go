@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/plan"
 )
 
@@ -26,15 +27,8 @@ asks for, and those whose results give its inputs. It runs nothing. A package wi
 			if err != nil {
 				return err
 			}
-			if err := cli.CheckTree(program.Runtime(), options.Tree); err != nil {
+			if err := chooseTree(cmd, program.Runtime(), &options.Tree); err != nil {
 				return err
-			}
-			switch names := program.Runtime().TreeNames(); {
-			case cmd.Flags().Changed("tree"):
-			case len(names) == 1:
-				options.Tree = names[0]
-			case len(names) > 1:
-				cmd.PrintErrln("note: this plan follows no tree; choose one with --tree")
 			}
 			made, err := plan.Make(program.Runtime(), args[1], options)
 			if err != nil {
@@ -50,4 +44,17 @@ asks for, and those whose results give its inputs. It runs nothing. A package wi
 	flags.IntVar(&options.MaxSteps, "max-steps", 12, "plan at most `N` calls")
 	flags.BoolVar(&asJSON, "json", false, "print the plan as JSON")
 	return cmd
+}
+
+// chooseTree checks the value of --tree. Where that is not given, it takes a package's only tree.
+func chooseTree(cmd *cobra.Command, program *runtime.Program, tree *string) error {
+	switch names := program.TreeNames(); {
+	case cmd.Flags().Changed("tree"):
+		return cli.CheckTree(program, *tree)
+	case len(names) == 1:
+		*tree = names[0]
+	case len(names) > 1:
+		cmd.PrintErrf("note: this %s follows no tree; choose one with --tree\n", cmd.Name())
+	}
+	return nil
 }

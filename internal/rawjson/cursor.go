@@ -24,6 +24,9 @@ func (c *Cursor) Peek() byte {
 	return c.text[c.at]
 }
 
+// Offset returns how much of the text lies behind the cursor.
+func (c *Cursor) Offset() int { return c.at }
+
 // More moves to the next element, from the start of a list or an object or from the end of an element.
 // After the last one it leaves the list or the object, and returns false.
 func (c *Cursor) More() bool {

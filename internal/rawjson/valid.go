@@ -24,6 +24,12 @@ func Valid(text string) bool {
 	return d.Skip() == nil && d.Next() == jx.Invalid && d.Skip() == io.EOF //nolint:errorlint // a wrapped one would mean a broken token
 }
 
+// ValidPrefix returns the length of the JSON value that text begins with, or false if it begins with none.
+func ValidPrefix(text string) (length int, ok bool) {
+	raw, err := jx.DecodeBytes(borrowBytes(text)).Raw()
+	return len(raw), err == nil
+}
+
 // SyntaxError says why Valid refused text. The error is a *json.SyntaxError, which has the offset of the mistake and
 // better words for it than the tokenizer has.
 func SyntaxError(text string) error {

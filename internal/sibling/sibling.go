@@ -31,9 +31,10 @@ var Runtime = lent.Runtime.(interface {
 	WithSuppressed(suppressed func(step string) bool) runtime.Option
 	// WithTrace reports each branch as it is evaluated. Trace must not use the walk.
 	WithTrace(trace func(branch *table.Branch, holds bool)) runtime.Option
-	// Rehearse is ObserveRules for calls that are over, and logs nothing. Asks is told of each confirm of a rule that
-	// wants approval, perhaps several times for one call. It must not use the walk.
-	Rehearse(asks func(table.BoundClause)) runtime.Option
+	// Rehearse is ObserveRules for calls that are over, and logs nothing. No approver is needed: asks is told of each
+	// confirm that holds, perhaps several times for one call. The clause is empty for a tool's or a step's own. Asks must
+	// not use the walk.
+	Rehearse(asks func(clause table.BoundClause, question string)) runtime.Option
 	// WrapApprover replaces the approver that earlier options set, if any, with one that wraps it.
 	WrapApprover(wrap func(runtime.Approver) runtime.Approver) runtime.Option
 
@@ -63,6 +64,8 @@ var Runtime = lent.Runtime.(interface {
 	// Unscreened returns the whole result of a call that has ended, if rules hide fields of it. It is for the record
 	// from which the call is replayed, and never for a model.
 	Unscreened(p *runtime.Pending) jsonv.Value
+	// IsUnsettled reports whether a call was refused because the outcome of an earlier one is unknown.
+	IsUnsettled(err error) bool
 	// Suspend lets go of what a running call holds in its sessions. It is for a caller that has saved the walk, and
 	// will end the call only after resuming it.
 	Suspend(p *runtime.Pending)

@@ -135,7 +135,7 @@ func Read(log io.Reader) iter.Seq2[Record, error] {
 			}
 			line = bytes.TrimSpace(line)
 			if len(line) > 0 && (!last || line[0] != '{' || json.Valid(line)) {
-				record, err := parse(line)
+				record, err := Parse(line)
 				if err != nil {
 					err = fmt.Errorf("line %d of the audit log: %w", number, err)
 				}
@@ -150,7 +150,8 @@ func Read(log io.Reader) iter.Seq2[Record, error] {
 	}
 }
 
-func parse(line []byte) (r Record, err error) {
+// Parse reads one record.
+func Parse(line []byte) (r Record, err error) {
 	err = json.Unmarshal(line, &r)
 	switch {
 	case r.Version > Version:

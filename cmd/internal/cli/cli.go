@@ -24,13 +24,17 @@ import (
 )
 
 const (
-	statusFine    = 0
-	statusFailure = 1
-	statusUsage   = 2
+	statusFine      = 0
+	statusFailure   = 1
+	statusUsage     = 2
+	statusUndecided = 3
 )
 
 // ErrReported ends a command with status 1 and no message, for a finding that the command has already printed.
 var ErrReported = errors.New("already reported")
+
+// ErrUndecided ends a command with status 3 and no message. It has found nothing, but could not look at everything.
+var ErrUndecided = errors.New("undecided")
 
 type usageError struct{ error }
 
@@ -61,6 +65,8 @@ func Run(root *cobra.Command, args []string) int {
 	switch {
 	case err == nil:
 		return statusFine
+	case errors.Is(err, ErrUndecided):
+		return statusUndecided
 	case !started || errors.As(err, new(usageError)):
 		fmt.Fprintf(stderr, "%s: %v\n", cmd.CommandPath(), err)
 		if cmd.Runnable() {
