@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"time"
@@ -98,9 +99,16 @@ func run(cmd *exec.Cmd) {
 	if cmd.Stderr == nil {
 		cmd.Stderr = &stderr
 	}
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && !isFinding(cmd, &stderr) {
 		Check(fmt.Errorf("%s: %w\n%s", cmd, err, &stderr))
 	}
+}
+
+// isFinding reports whether a command has failed only in that it found something, as a replay does. A real failure
+// of dendronc's comes with a message.
+func isFinding(cmd *exec.Cmd, stderr *bytes.Buffer) bool {
+	return filepath.Base(cmd.Path) == "dendronc" && len(cmd.Args) > 1 && cmd.Args[1] == "replay" &&
+		cmd.ProcessState != nil && cmd.ProcessState.Exited() && stderr.Len() == 0
 }
 
 // interleave gives each contender one turn per round. DENDRON_BENCH_ROUNDS overrides the number of rounds.
