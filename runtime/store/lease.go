@@ -46,6 +46,7 @@ type claim struct {
 	key        string
 	writer     string
 	lease, ttl time.Duration
+	renew      func(context.Context) error // if set, it takes the lease again in place of take
 
 	mu      sync.Mutex // keeps a Save apart from a renewal
 	record  record
@@ -126,19 +127,19 @@ func (c *claim) release(ctx context.Context, body []byte) error {
 	if len(body) == 0 {
 		return c.store.Delete(context.WithoutCancel(ctx), c.key, c.version)
 	}
-	// The body of a held record is a result, which is worth a longer wait for the store.
-	patience := min(c.lease, time.Second)
-	if c.record.Writer == c.writer {
-		patience = c.lease
-	}
-	return c.write(ctx, body, 0, patience)
+	return c.write(ctx, body, 0, c.patience())
 }
 
-// write stores body with a lease of some length. It goes on after the caller has given up, and retries for as long as
-// its patience lasts, since a write that may or may not have arrived would leave the call stored as running.
+// patience is how long to retry a write. The body of a held record is a result, which is worth a longer wait.
+func (c *claim) patience() time.Duration {
+	if c.record.Writer == c.writer {
+		return c.lease
+	}
+	return min(c.lease, time.Second)
+}
+
+// write stores body with a lease of some length.
 func (c *claim) write(ctx context.Context, body []byte, length, patience time.Duration) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
-	defer cancel()
 	next := record{Origin: c.record.Origin, Writer: c.writer, LeaseMS: length.Milliseconds(), Body: body}
 	value, ttl := next.encode(), c.ttl
 	if ttl > 0 {
@@ -147,29 +148,50 @@ func (c *claim) write(ctx context.Context, body []byte, length, patience time.Du
 	if err := CheckPut(c.key, value, ttl); err != nil {
 		return err
 	}
-	for deadline, pause := time.Now().Add(patience), 10*time.Millisecond; ; pause = min(2*pause, time.Second) {
-		version, err := c.store.Put(ctx, c.key, value, c.version, ttl)
-		if errors.Is(err, ErrConflict) {
+	return persist(ctx, patience, func(ctx context.Context) error {
+		for {
+			version, err := c.store.Put(ctx, c.key, value, c.version, ttl)
+			if err == nil {
+				c.record, c.version = next, version
+			}
+			if !errors.Is(err, ErrConflict) {
+				return err
+			}
 			// The other writer may be this one, whose earlier write arrived though it was reported as failed.
 			current := claim{store: c.store, key: c.key}
-			err = current.read(ctx)
-			if err == nil {
-				if current.record.Writer != c.writer {
-					return ErrConflict
-				}
-				c.version = current.version
-				continue
+			if err := current.read(ctx); err != nil {
+				return err
 			}
+			if current.record.Writer != c.writer {
+				return ErrConflict
+			}
+			c.version = current.version
 		}
-		if err == nil {
-			c.record, c.version = next, version
-			return nil
+	})
+}
+
+// persist goes on with a write after the caller has given up, and retries for as long as its patience lasts, since
+// a write that may or may not have arrived would leave the call stored as running.
+func persist(ctx context.Context, patience time.Duration, write func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	for deadline, pause := time.Now().Add(patience), 10*time.Millisecond; ; pause = min(2*pause, time.Second) {
+		err := write(ctx)
+		if err == nil || errors.Is(err, ErrConflict) {
+			return err
 		}
 		if time.Now().After(deadline) || ctx.Err() != nil {
 			return fmt.Errorf("writing to the store: %w", err)
 		}
 		time.Sleep(pause)
 	}
+}
+
+func (c *claim) takeAgain(ctx context.Context) error {
+	if c.renew != nil {
+		return c.renew(ctx)
+	}
+	return c.take(ctx, c.record.Body)
 }
 
 // renewDuring renews a taken lease for as long as work runs. If the lease is lost, it cancels work's context.
@@ -183,7 +205,7 @@ func (c *claim) renewDuring(ctx context.Context, work func(context.Context)) {
 		began := time.Now()
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		err := c.take(ctx, c.record.Body)
+		err := c.takeAgain(ctx)
 		lost := errors.Is(err, ErrConflict)
 		if lost {
 			cancel(errLeaseLost)

@@ -34,8 +34,8 @@ func (l *liveWalk) encode() ([]byte, error) {
 }
 
 // keepLive swaps the bytes that v has just saved for the walk itself.
-func (v visit) keepLive(walk *runtime.Walk) {
-	ws := v.approvals.walks
+func (v *visit) keepLive(walk *runtime.Walk) {
+	ws := v.walks
 	if ws.memory == nil {
 		return
 	}

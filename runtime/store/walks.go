@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,9 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/internal/once"
 )
 
 const walkPrefix = "walk/"
@@ -31,6 +28,7 @@ type Walks struct {
 	handlers   any
 	options    []runtime.Option
 	lease, ttl time.Duration
+	warm       slots
 }
 
 // Program is where walks come from: a *runtime.Program, or a *learn.Learner for one that learns.
@@ -71,6 +69,7 @@ func (ws *Walks) Create(ctx context.Context, id, tree string, params any) error 
 		return err
 	}
 	v := ws.visit(id)
+	defer v.close(ctx)
 	v.record.Origin = rand.Text()
 	walk, err := ws.program.Start(tree, params, ws.handlers, v.options()...)
 	if err != nil {
@@ -96,6 +95,7 @@ func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (ru
 		return live.walk.Do(ctx, request)
 	}
 	v := ws.visit(id)
+	defer v.close(ctx)
 	var pending *runtime.Pending
 	var refusal error
 	walk, err := v.change(ctx, func(walk *runtime.Walk) { pending, refusal = walk.Admit(ctx, request) })
@@ -109,9 +109,7 @@ func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (ru
 		return runtime.Result{}, refusal
 	}
 
-	var result runtime.Result
-	var callErr error
-	v.renewDuring(ctx, func(ctx context.Context) { result, callErr = pending.Run(ctx) })
+	result, callErr := v.run(ctx, walk, pending)
 	if err := v.save(ctx, walk); err != nil {
 		if errors.Is(err, ErrConflict) {
 			err = errLeaseLost
@@ -129,18 +127,22 @@ func (ws *Walks) Update(ctx context.Context, id string, change func(*runtime.Wal
 		change(live.walk)
 		return nil
 	}
-	_, err := ws.visit(id).change(ctx, change)
+	v := ws.visit(id)
+	defer v.close(ctx)
+	_, err := v.change(ctx, change)
 	return err
 }
 
 // View lets look read a walk, without waiting for a running call. It must neither change nor keep the walk.
-// With the memory store it copies nothing.
+// Unlike Load, it does not read all of a large walk.
 func (ws *Walks) View(ctx context.Context, id string, look func(*runtime.Walk)) error {
 	if live := ws.findLive(id, false); live != nil {
 		look(live.walk)
 		return nil
 	}
-	walk, err := ws.Load(ctx, id)
+	v := ws.visit(id)
+	defer v.close(ctx)
+	walk, err := v.look(ctx, false)
 	if err == nil {
 		look(walk)
 	}
@@ -150,24 +152,17 @@ func (ws *Walks) View(ctx context.Context, id string, look func(*runtime.Walk)) 
 // Load returns a copy of a walk as it stands. The copy has no handlers, so that no tool can run unrecorded.
 func (ws *Walks) Load(ctx context.Context, id string) (*runtime.Walk, error) {
 	v := ws.visit(id)
-	if err := v.read(ctx); err != nil {
-		return nil, err
-	}
-	if v.version == Absent {
-		return nil, ErrNoWalk
-	}
-	if v.record.LeaseMS > 0 && !v.held() {
-		// Settling a dead replica's call may open branches, which the copy should show.
-		if _, err := v.change(ctx, func(*runtime.Walk) {}); err != nil {
-			return nil, err
-		}
-	}
-	return ws.program.Resume(v.record.Body, nil, append(ws.options, runtime.WithRunner(nil), sibling.Runtime.KeepRunning())...)
+	defer v.close(ctx)
+	return v.look(ctx, true)
 }
 
 // Delete removes a walk, if it exists.
 func (ws *Walks) Delete(ctx context.Context, id string) error {
-	return ws.store.Delete(ctx, walkPrefix+id, Any)
+	v := ws.visit(id)
+	if ws.findLive(id, false) == nil {
+		_ = v.read(ctx) // only to find its journal, so a damaged record can still be removed
+	}
+	return v.remove(ctx, Any)
 }
 
 // DeleteIf removes a walk if no call is running in it and unwanted says so, and reports whether the walk is gone.
@@ -177,69 +172,10 @@ func (ws *Walks) DeleteIf(ctx context.Context, id string, unwanted func(*runtime
 	if err := v.read(ctx); err != nil || v.version == Absent || v.held() {
 		return err == nil && v.version == Absent, err
 	}
-	if walk, err := ws.program.Resume(v.record.Body, nil, append(ws.options, runtime.WithRunner(nil))...); err == nil && unwanted(walk) {
-		if err := ws.store.Delete(ctx, v.key, v.version); !errors.Is(err, ErrConflict) {
+	if walk, err := v.resume(ctx, nil, append(ws.options, runtime.WithRunner(nil))); err == nil && unwanted(walk) {
+		if err := v.remove(ctx, v.version); !errors.Is(err, ErrConflict) {
 			return err == nil, err
 		}
 	}
 	return false, nil
-}
-
-// visit is one operation on a walk that is stored as bytes.
-type visit struct {
-	*claim
-	approvals *approvals
-}
-
-func (ws *Walks) visit(id string) visit {
-	c := newClaim(ws.store, walkPrefix+id, ws.lease, ws.ttl)
-	return visit{c, &approvals{walks: ws, attempt: c.writer}}
-}
-
-func (v visit) options() []runtime.Option {
-	v.approvals.origin = v.record.Origin
-	return append(v.approvals.walks.options, sibling.Runtime.WrapApprover(v.approvals.wrap), sibling.Runtime.KeepRunning())
-}
-
-// change applies f to the latest walk and saves it, starting over whenever another replica writes first.
-func (v visit) change(ctx context.Context, f func(*runtime.Walk)) (*runtime.Walk, error) {
-	ws := v.approvals.walks
-	for {
-		switch err := v.readOnceFree(ctx); {
-		case errors.Is(err, errOwnLease):
-			return nil, runtime.ErrBusy
-		case err != nil:
-			return nil, err
-		case v.version == Absent:
-			return nil, ErrNoWalk
-		}
-		walk, err := ws.program.Resume(v.record.Body, ws.handlers, v.options()...)
-		if err != nil {
-			return nil, err
-		}
-		if abandoned := walk.Running(); abandoned != nil {
-			_ = abandoned.Fail(once.ErrAbandoned) // a repeat of its id gets this
-		}
-		f(walk)
-		if err := v.save(ctx, walk); !errors.Is(err, ErrConflict) {
-			return walk, err
-		}
-	}
-}
-
-// save holds the lease exactly while the walk has a running call.
-func (v visit) save(ctx context.Context, walk *runtime.Walk) error {
-	saved, err := walk.MarshalJSON()
-	switch {
-	case err != nil:
-		return err
-	case walk.Running() != nil:
-		return v.take(ctx, saved)
-	case !bytes.Equal(saved, v.record.Body) || v.ttl > 0 && v.age > v.ttl/16: // or a walk could expire while it is being refused
-		if err := v.release(ctx, saved); err != nil {
-			return err
-		}
-	}
-	v.keepLive(walk)
-	return nil
 }

@@ -78,7 +78,7 @@ func newCluster(t *testing.T, mode string) *cluster {
 		return store.NewWalks(s, bank(), run, store.WalksConfig{TTL: 10 * time.Minute, Options: []runtime.Option{approver}})
 	}
 	switch mode {
-	case "durable":
+	case "durable", "journaled":
 		c.linkA = &link{Store: c.store}
 		c.a, c.b = replica(c.linkA), replica(&link{Store: c.store})
 	case "memory":
@@ -88,6 +88,11 @@ func newCluster(t *testing.T, mode string) *cluster {
 		c.a, c.b = replica(c.store), replica(c.store)
 	}
 	c.want(c.a.Create(t.Context(), "w", "desk", nil), nil)
+	if mode == "journaled" {
+		// The recorded answer to a call with so long an id makes the walk too large to be stored whole.
+		c.call(c.a, strings.Repeat("long", 4<<10), "balance", "<nil>")
+		c.runs.Store(0)
+	}
 	return c
 }
 
@@ -95,6 +100,7 @@ func inModes(t *testing.T, test func(*cluster), modes ...string) {
 	if modes == nil {
 		modes = []string{"durable", "memory", "shared memory"}
 	}
+	modes = append(modes, "journaled")
 	for _, mode := range modes {
 		t.Run(mode, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(newCluster(t, mode)) }) })
 	}

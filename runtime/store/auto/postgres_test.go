@@ -11,3 +11,5 @@ import (
 func TestProcessesOnPostgreSQL(t *testing.T) {
 	testProcesses(t, func(t *testing.T) string { return testenv.PostgresURL(t) })
 }
+
+func BenchmarkLongWalkOnPostgreSQL(b *testing.B) { benchmarkLongWalk(b, testenv.PostgresURL(b)) }

@@ -44,6 +44,7 @@ type job struct {
 	Lease    time.Duration
 	Doomed   bool // it is sent SIGKILL, Delay after the second handler that it runs has begun
 	Delay    time.Duration
+	Padding  int // spaces after each result; enough of them give the walk a journal
 }
 
 // serve is a replica. When its input closes, it makes calls 0, 1, 2... on one walk, and prints what it runs and is answered.
@@ -67,7 +68,7 @@ func (j job) serve() error {
 		if j.Doomed && runs == 2 {
 			killSelf(j.Delay)
 		}
-		return strconv.Itoa(os.Getpid()), nil
+		return strconv.Itoa(os.Getpid()) + strings.Repeat(" ", j.Padding), nil
 	})
 	walks := store.NewWalks(s, program.Runtime(), run, store.WalksConfig{Lease: j.Lease})
 	if err := walks.Create(ctx, "w", "desk", nil); err != nil && !errors.Is(err, store.ErrConflict) {
@@ -80,7 +81,7 @@ func (j job) serve() error {
 		} else if err != nil {
 			return err
 		}
-		fmt.Println("answered", i, result.Text)
+		fmt.Println("answered", i, strings.TrimSpace(result.Text))
 	}
 	return nil
 }
@@ -157,11 +158,16 @@ func TestProcessesOnSQLite(t *testing.T) {
 }
 
 func testProcesses(t *testing.T, newLocation func(*testing.T) string) {
+	t.Run("whole", func(t *testing.T) { testReplicas(t, newLocation, 0) })
+	t.Run("journaled", func(t *testing.T) { testReplicas(t, newLocation, 3000) })
+}
+
+func testReplicas(t *testing.T, newLocation func(*testing.T) string, padding int) {
 	t.Run("racing from the first start", func(t *testing.T) {
 		location, l := newLocation(t), newLedger()
 		var replicas []replica
 		for range 4 {
-			replicas = append(replicas, newReplica(t, job{Location: location}))
+			replicas = append(replicas, newReplica(t, job{Location: location, Padding: padding}))
 		}
 		var wg sync.WaitGroup
 		for _, r := range replicas {
@@ -182,9 +188,9 @@ func testProcesses(t *testing.T, newLocation func(*testing.T) string) {
 		location, l := newLocation(t), newLedger()
 		for i := range time.Duration(kills) {
 			// From inside the handler, through the saving of its result, to the saves of later calls.
-			_ = l.follow(newReplica(t, job{location, 200 * time.Millisecond, true, i * i * 15 * time.Microsecond}))
+			_ = l.follow(newReplica(t, job{location, 200 * time.Millisecond, true, i * i * 15 * time.Microsecond, padding}))
 		}
-		if err := l.follow(newReplica(t, job{Location: location})); err != nil {
+		if err := l.follow(newReplica(t, job{Location: location, Padding: padding})); err != nil {
 			t.Fatal(err)
 		}
 		unknown := l.audit(t)
