@@ -47,16 +47,32 @@ func (s *scanner) explain(tokens []token, stop int, cause error) Error {
 		e.Message, e.Limit = fmt.Sprintf("a list may have at most %d items", participle.MaxIterations-1), true
 		return e
 	}
+	if slices.Equal(wanted, []string{"Item"}) || slices.Equal(wanted, []string{`"}"`, "Item"}) {
+		wanted = []string{s.itemSymbol(tokens, stop)}
+	}
 	var words string
 	words, e.Help = describeSymbols(previous, wanted)
 	e.Message = fmt.Sprintf("expected %s, found %s", words, describeToken(found.kind, text))
 	if found.kind == kindIdent {
 		e.Keywords = keywordsOf(wanted)
 	}
-	if help := cmp.Or(likelyRemedy(previous, text, wanted), likelyWords(keyword, previous, text, wanted)); help != "" {
+	if help := cmp.Or(likelyRemedy(previous, text, wanted), likelyWords(keyword, previous, text, wanted), s.likelyInRule(keyword, tokens, stop)); help != "" {
 		e.Help, e.Keywords = help, nil
 	}
 	return e
+}
+
+// itemSymbol tells the items of a rule, which the grammar shares with trees, from the others.
+func (s *scanner) itemSymbol(tokens []token, stop int) string {
+	opener := s.itemEdge(tokens, stop-1, -1)
+	for opener > 0 && tokens[opener].kind == kindSep {
+		opener = s.itemEdge(tokens, opener-1, -1)
+	}
+	head := s.itemEdge(tokens, opener-1, -1) + 1
+	if head >= 0 && head < opener && tokens[head].text(s.source.Text) == "rule" && tokens[head+1].text(s.source.Text) != ":" {
+		return "RuleItem"
+	}
+	return "Item"
 }
 
 func invalidMessage(text string) string {
@@ -90,7 +106,7 @@ func symbolAfter(keyword, previous string) string {
 	switch {
 	case keyword == "":
 		return "Decl"
-	case keyword == "flow":
+	case keyword == "flow" || previous == "=":
 		return "Expr"
 	case startsItem:
 		return "Item"
@@ -136,8 +152,9 @@ func describeSymbol(symbol string) (phrase, choices string) {
 	case "ServerItem":
 		return "a server setting", "one of command, url, header, env"
 	case "Item":
-		return "a branch or clause", "one of ->, when, else, on error, always, discover, needs, require, confirm, limit, system, user, assert, " +
-			"rule, until, let, fetch, ensure, hide"
+		return "a branch or clause", "one of ->, when, else, on error, always, discover, needs, require, confirm, limit, system, user, assert, rule"
+	case "RuleItem":
+		return "a rule's clause", "one of needs, until, limit, require, confirm, let, fetch, ensure, hide, rule"
 	case "Target":
 		return "a target", "a tool, a { block }, goto, tree or done"
 	case "TestItem":
@@ -251,6 +268,7 @@ func likelyRemedy(previous, found string, wanted []string) string {
 // likelyWords knows what people write for Dendron's own constructs before they have learned them.
 func likelyWords(keyword, previous, found string, wanted []string) string {
 	item, inTree := slices.Contains(wanted, "Item"), keyword == "tree"
+	inRule := slices.Contains(wanted, "RuleItem")
 	switch {
 	case item && (found == "if" || found == "case" || found == "elif"):
 		return "write `when condition -> tool`"
@@ -258,12 +276,18 @@ func likelyWords(keyword, previous, found string, wanted []string) string {
 		return "write `else -> tool`"
 	case item && (found == "goto" || found == "done" || found == "tree"):
 		return fmt.Sprintf("a target comes after an arrow: `-> %s`", found)
-	case item && (found == "&" || found == "|" || found == "and" || found == "or"):
+	case inRule && (found == "if" || found == "unless"):
+		return "write `require condition`, or `until tool`"
+	case (item || inRule || keyword == "") && (found == "&" || found == "|" || found == "and" || found == "or"):
 		return "to go on with a condition, end the line before with the operator"
 	case inTree && found == "->" && slices.Equal(wanted, []string{`"}"`}):
 		return "put what follows a step in its braces: `-> a { -> b }`"
 	case inTree && found == "and":
 		return "separate needs with commas: `needs a, b`"
+	case keyword == "" && (found == "func" || found == "function" || found == "def"), keyword == "fn" && slices.Contains([]string{`"("`, `"->"`, `"="`}, wanted[0]):
+		return "write a function as `fn name(a: type) -> type = expression`"
+	case keyword == "rule" && found == "," && wanted[0] == `"{"`:
+		return "join tools with a bar: `rule a | b`"
 	case previous == "before":
 		return "only done comes after before; for two tools write `assert b after a`"
 	case found == "description" && (slices.Contains(wanted, "Clause") || slices.Contains(wanted, "AgentItem")):
@@ -274,6 +298,26 @@ func likelyWords(keyword, previous, found string, wanted []string) string {
 		return `give a member another outside name with @name("...")`
 	case keyword == "type" && (previous == "struct" || previous == "interface"):
 		return "write `type Name { ... }`"
+	}
+	return ""
+}
+
+// likelyInRule knows the slips in the per and the else that end a clause.
+func (s *scanner) likelyInRule(keyword string, tokens []token, stop int) string {
+	back := func(n int) string {
+		if i := stop - n; i >= 0 && i < len(tokens) {
+			return tokens[i].text(s.source.Text)
+		}
+		return ""
+	}
+	switch {
+	case keyword != "rule" && keyword != "tree":
+	case back(0) == "per" && back(2) == "else":
+		return "put `per` before `else`"
+	case back(2) == "per" && back(0) == ".", back(3) == "per" && back(1) == ",":
+		return "per takes the name of one parameter or key; declare any other in the tool: `key name = [args.a, args.b]`"
+	case back(1) == "else" && strings.HasPrefix(back(0), `"`):
+		return "a reason follows the clause that gives it: `require condition else \"reason\"`"
 	}
 	return ""
 }
