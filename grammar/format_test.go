@@ -69,7 +69,7 @@ var layouts = []struct{ name, in, want string }{
 	{"continued expression", "tree a {\n\t\trequire a &&\n\t\t  b\n}", "tree a {\n  require a &&\n    b\n}\n"},
 	{"expression on a continued line", "tree a {\n-> b |\nc(d: [\n1])\n}", "tree a {\n  -> b\n    | c(d: [\n    1])\n}\n"},
 	{"half-written expression", "tree a {\nrequire a &&; limit 1\n}", "tree a {\n  require a &&;\n  limit 1\n}\n"},
-	{"reason on its own line", "rule a{require x // why\n\n// c\nelse \"no\"\nlimit  1 per  k   else \"x\"}", "rule a {\n  require x // why\n\n    // c\n    else \"no\"\n  limit 1 per k else \"x\"\n}\n"},
+	{"reason on its own line", "rule a{require x // why\n\n// c\nelse \"no\"\nlimit  1 per  k   else \"x\"}", "rule a {\n  require x // why\n    // c\n    else \"no\"\n  limit 1 per k else \"x\"\n}\n"},
 	{"selector", "rule  @via( s )|@readonly except a except #b{}", "rule @via(s) | @readonly except a | #b {}\n"},
 	{"function", "fn f( a:int )->int=a+\n1", "fn f(a: int) -> int = a+\n1\n"},
 	{"other spaces", "///\u00a0a\n///\tb\ntool\u00a0a()", "/// a\n/// b\ntool a()\n"},

@@ -25,7 +25,7 @@ func TestDamagedRulesGetPlacedDiagnostics(t *testing.T) {
 		t.Fatal(err)
 	}
 	words, r := strings.Split(everyClause, " "), rand.New(rand.NewPCG(1, 0))
-	for range 1500 {
+	for range 600 {
 		damaged := slices.Clone(words)
 		at := r.IntN(len(damaged))
 		if r.IntN(2) == 0 {

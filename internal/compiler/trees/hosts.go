@@ -27,7 +27,7 @@ func (b *builder) host() *Host {
 	h := &Host{Tree: b.tree, Rules: b.rules, b: b}
 	for _, s := range b.sites {
 		for _, node := range s.nodes {
-			if len(s.keyed) > 0 {
+			if len(s.keyed) > 0 && node.Tree != nil { // a step on an unknown tool is in no tree
 				h.Keyed = append(h.Keyed, KeyedStep{node, s.keyed})
 			}
 		}
