@@ -54,13 +54,46 @@ func ReadFolder(dir string) (*Folder, error) {
 // Write saves a result that was imported for this folder, all at once. A file that is up to date is not touched.
 func (f *Folder) Write(result *Result) (path string, err error) {
 	path = filepath.Join(f.dir, result.File)
-	if old := f.find(result.File); old != nil && old.Text == string(result.Text) {
+	old := f.find(result.File)
+	if old != nil && old.Text == string(result.Text) {
 		return path, nil
+	}
+	if line := lineOfGuards(old); line > 0 {
+		return "", fmt.Errorf("%s:%d: importing again would erase what was added here; move rules, keys, functions and extends to a file of your own", path, line)
 	}
 	if err := os.MkdirAll(f.dir, 0o777); err != nil {
 		return "", err
 	}
 	return path, atomicfile.Write(path, result.Text, 0o666)
+}
+
+// lineOfGuards returns the line of the first rule, key, fn or extend in a file, which may be nil, or else 0.
+// An import writes none of those, and to lose one would quietly open the gate.
+func lineOfGuards(source *grammar.Source) (line int) {
+	if source == nil {
+		return 0
+	}
+	file, _ := grammar.Parse(source)
+	grammar.Inspect(file, func(node any) bool {
+		var span grammar.Span
+		switch node := node.(type) {
+		case *grammar.Rule:
+			span = node.Span
+		case *grammar.ToolKey:
+			span = node.Span
+		case *grammar.Fn:
+			span = node.Span
+		case *grammar.Extend:
+			if node.Clauses != nil || node.Result != nil { // an import's own has only attributes
+				span = node.Span
+			}
+		}
+		if line == 0 && span.Source != nil {
+			line = span.Position().Line
+		}
+		return line == 0
+	})
+	return line
 }
 
 func (f *Folder) sources() []*grammar.Source {
