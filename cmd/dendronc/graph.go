@@ -15,8 +15,8 @@ func graphCommand() *cobra.Command {
 	var name, format string
 	cmd := &cobra.Command{
 		Use:   "graph DIR",
-		Short: "Draw a package's trees and flows",
-		Long:  "Graph draws the trees and flows in DIR, with their conditions and guards, for the terminal, Mermaid or Graphviz.",
+		Short: "Draw a package's trees, flows and rules",
+		Long:  "Graph draws the trees, flows and rules in DIR, with their conditions and guards, for the terminal, Mermaid or Graphviz.",
 		Example: `  dendronc graph .
   dendronc graph . --tree orders --format mermaid
   dendronc graph . --format dot | dot -Tsvg -o trees.svg`,
@@ -32,13 +32,15 @@ func graphCommand() *cobra.Command {
 			}
 			var names []string
 			graphs := slices.DeleteFunc(graph.All(program), func(g *graph.Graph) bool {
-				names = append(names, g.Name)
-				return name != "" && g.Name != name
+				if g.Name != "" && !slices.Contains(names, g.Name) {
+					names = append(names, g.Name)
+				}
+				return name != "" && g.Name != "" && g.Name != name
 			})
-			if len(graphs) == 0 && name != "" {
+			if name != "" && !slices.Contains(names, name) {
 				return cli.Unknown("tree or flow", name, names)
 			} else if len(graphs) == 0 {
-				return errors.New("the package has no tree or flow to draw")
+				return errors.New("the package has no tree, flow or rule to draw")
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), draw(graphs...))
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/cmd/internal/plaintext"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/treetest"
 )
@@ -19,7 +20,8 @@ func testCommand() *cobra.Command {
 		Use:   "test DIR...",
 		Short: "Run a package's test blocks",
 		Long: `Test runs the test blocks of the package in each DIR on the real gate, with no model and no Go code.
-A failure shows the walk so far. The last lines count the tests, and the branches that they took.` + patternHelp,
+A failure shows the walk so far. The last lines count the tests, the branches that they took, and the
+clauses of rules that they saw refuse.` + patternHelp,
 		Example: `  dendronc test .
   dendronc test ./...
   dendronc test . --run refund --cover`,
@@ -51,7 +53,7 @@ A failure shows the walk so far. The last lines count the tests, and the branche
 		},
 	}
 	cmd.Flags().StringVar(&pattern, "run", "", "run only the tests whose names match this `regexp`")
-	cmd.Flags().BoolVar(&listUncovered, "cover", false, "list the branches that no test takes")
+	cmd.Flags().BoolVar(&listUncovered, "cover", false, "list the branches that no test takes, and the clauses that none sees refuse")
 	return cmd
 }
 
@@ -66,8 +68,15 @@ func printTestReport(w io.Writer, report *treetest.Report, listUncovered bool) {
 	for i := 0; listUncovered && i < len(report.Uncovered); i++ {
 		fmt.Fprintf(w, "%s: no test takes this branch\n", report.Uncovered[i])
 	}
+	for i := 0; listUncovered && i < len(report.Unrefused); i++ {
+		clause := report.Unrefused[i]
+		fmt.Fprintf(w, "%s: no test is refused by `%s`\n", clause.Span, plaintext.Brief(clause.Source, 80))
+	}
 	if taken := report.Branches - len(report.Uncovered); report.Branches > 0 {
 		fmt.Fprintf(w, "branch coverage: %d of %d (%d%%)\n", taken, report.Branches, 100*taken/report.Branches)
+	}
+	if seen := report.Clauses - len(report.Unrefused); report.Clauses > 0 {
+		fmt.Fprintf(w, "rule coverage: %d of %d (%d%%)\n", seen, report.Clauses, 100*seen/report.Clauses)
 	}
 	failed := len(report.Failures())
 	fmt.Fprintf(w, "%d passed, %d failed\n", len(report.Results)-failed, failed)

@@ -18,7 +18,12 @@ func Run(p *compiler.Program, match func(name string) bool) *Report {
 //	Results   []Result
 //	Branches  int            // how many the package's trees have
 //	Uncovered []grammar.Span // the branches that no test took
+//	Clauses   int            // how many clauses of its rules can refuse a call or withhold a result
+//	Unrefused []Clause       // the clauses that no test saw do so
 type Report = treetest.Report
+
+// Clause is a clause of a rule. It has its Source, and a Span that says where it is written.
+type Clause = treetest.Clause
 
 // Result is what came of one test. It has a Name, and a Failure that is a *[compiler.Diagnostic], or nil if it passed.
 type Result = treetest.Result

@@ -12,6 +12,7 @@ import (
 func Mermaid(graphs ...*Graph) string {
 	shapes := map[NodeKind][2]string{
 		Start: {"([", "])"}, Call: {"[", "]"}, Group: {"{{", "}}"}, Subtree: {"[[", "]]"}, Value: {"(", ")"}, End: {"([", "])"},
+		Rule: {"[/", "/]"},
 	}
 	arrows := map[EdgeKind]string{Next: "-->", OnError: "-.->", Standing: "-.-"}
 	var b strings.Builder
@@ -55,7 +56,7 @@ func mermaidText(text string) string {
 
 // DOT draws graphs as one Graphviz digraph.
 func DOT(graphs ...*Graph) string {
-	shapes := map[NodeKind]string{Start: "oval", Call: "box", Group: "hexagon", Subtree: "box3d", Value: "note", End: "oval"}
+	shapes := map[NodeKind]string{Start: "oval", Call: "box", Group: "hexagon", Subtree: "box3d", Value: "note", End: "oval", Rule: "folder"}
 	styles := map[EdgeKind]string{Next: "solid", OnError: "dashed", Standing: "dotted"}
 	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 	escape := func(text string) string { return escaper.Replace(brief(text)) }

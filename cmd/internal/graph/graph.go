@@ -1,15 +1,17 @@
-// Package graph draws trees and flows, as a tree for the terminal, as Mermaid and as DOT.
+// Package graph draws trees, flows and rules, as a tree for the terminal, as Mermaid and as DOT.
 //
 // OfTree and OfFlow turn the compiler's model into a Graph of plain nodes and edges. Each format reads only that, and
 // so does the playground's page.
 package graph
 
 import (
+	"slices"
+
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 )
 
-// Graph is a tree or a flow. Its texts are as the user wrote them, so whatever draws it must escape them.
+// Graph is a tree, a flow, or the rules of a tree or a package. Its texts are as the user wrote them, so whatever draws it must escape them.
 type Graph struct {
 	Name  string `json:"name"`
 	Nodes []Node `json:"nodes"` // the start first; in a tree, parallel to table.Tree.Nodes
@@ -27,6 +29,7 @@ const (
 	Subtree NodeKind = "subtree"
 	Value   NodeKind = "value"
 	End     NodeKind = "end"
+	Rule    NodeKind = "rule"
 )
 
 // Node is a step of a tree or a node of a flow.
@@ -58,11 +61,12 @@ type Edge struct {
 	Jump bool `json:"jump,omitempty"`
 }
 
-// All returns a package's trees, and then its flows.
-func All(p *compiler.Program) (graphs []*Graph) {
+// All returns a package's rules, its trees, each with its own rules, and then its flows.
+func All(p *compiler.Program) []*Graph {
+	graphs := []*Graph{ofPackageRules(p.Package.Name, p.Layout.Rules)}
 	for _, tree := range p.Layout.Trees {
 		if !tree.Table.Inner || len(tree.Table.Tools) > 0 { // a single-turn agent has nothing to draw
-			graphs = append(graphs, OfTree(tree))
+			graphs = append(graphs, OfTree(p.Tables, tree), ofTreeRules(tree))
 		}
 	}
 	for _, tool := range p.Package.Tools {
@@ -70,5 +74,5 @@ func All(p *compiler.Program) (graphs []*Graph) {
 			graphs = append(graphs, OfFlow(tool))
 		}
 	}
-	return graphs
+	return slices.DeleteFunc(graphs, func(g *Graph) bool { return g == nil })
 }

@@ -49,6 +49,52 @@ tree verify { -> ask { limit 3; good: when out.valid -> done; else -> goto ask }
 	}
 }
 
+func TestRules(t *testing.T) {
+	all := graphs(t, `package p
+tool look(id: string) -> { ok: bool } { readonly }
+tool pay(id: string) { tags "writes" }
+tool drop(id: string) { tags "writes" }
+rule #writes {
+  fetch o = look(id: args.id)
+  rule pay { require o.ok else "No."; confirm }
+}
+tree shop { always look, drop { limit 1 per id }; -> tree till }
+tree till { -> pay; rule * { until drop } }
+`)
+	want := `rules of package p
+└─ rule #writes
+   │ fetch o = look(id: args.id)
+   └─ rule pay
+        require o.ok
+        confirm
+
+tree shop
+├─ always look
+├─ always drop  [limit 1 per id; rule #writes]
+└─ tree till
+   ├─ pay  [rule #writes, pay, *]
+   │  └─ return
+   └─ once it returns → block
+      └─ done
+
+rules of tree shop
+└─ within tree till
+   └─ rule *
+        until drop
+`
+	if d := cmp.Diff(want, graph.Terminal(all[:3]...)); d != "" {
+		t.Error(d)
+	}
+	for got, want := range map[string]string{
+		graph.Mermaid(all...): `n2[/"rule pay<br>require o.ok<br>confirm"/]`,
+		graph.DOT(all...):     `n2 [shape=folder, label="rule pay\nrequire o.ok\nconfirm"]`,
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %s in:\n%s", want, got)
+		}
+	}
+}
+
 func TestFlow(t *testing.T) {
 	got := graph.Terminal(graphs(t, `package p
 tool count(of: string) -> int { readonly }

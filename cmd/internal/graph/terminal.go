@@ -60,11 +60,26 @@ func (t *terminal) children(n int, indent string, level int) {
 		case level == maxLevels && len(t.leaving[e.To]) > 0:
 			t.parts = append(t.parts, e.To)
 			fmt.Fprintf(t.out, "%s … see part %d\n", describe(node), len(t.parts))
+		case node.Kind == Rule:
+			t.rule(e.To, indent+below, level)
 		default:
 			t.out.WriteString(describe(node) + "\n")
 			t.children(e.To, indent+below, level+1)
 		}
 	}
+}
+
+// rule gives each clause a line, since a rule's are many and long.
+func (t *terminal) rule(n int, indent string, level int) {
+	t.out.WriteString(brief(t.Nodes[n].Label) + "\n")
+	margin := "  "
+	if len(t.leaving[n]) > 0 {
+		margin = "│ "
+	}
+	for _, clause := range t.Nodes[n].Details {
+		t.out.WriteString(indent + margin + brief(clause) + "\n")
+	}
+	t.children(n, indent, level+1)
 }
 
 func describe(node Node) string {

@@ -11,7 +11,7 @@ import (
 )
 
 // OfTree returns a tree's graph, with its sub-trees copied in.
-func OfTree(tree *tables.Tree) *Graph {
+func OfTree(program *table.Program, tree *tables.Tree) *Graph {
 	nodes := tree.Table.Nodes
 	g := &Graph{Name: tree.Table.Name, Nodes: make([]Node, len(nodes))}
 	placed := make([]bool, len(nodes))
@@ -24,6 +24,9 @@ func OfTree(tree *tables.Tree) *Graph {
 	for n := range nodes {
 		node := &nodes[n]
 		g.Nodes[n] = treeNode(tree.Nodes[n], node)
+		if node.Kind == table.Step {
+			g.Nodes[n].Details = append(g.Nodes[n].Details, rulesOn(program, tree.Table, n)...)
+		}
 		for _, step := range node.Always {
 			if nodes[step].Hidden {
 				join(n, step, Standing, "discover")
@@ -99,7 +102,7 @@ func guards(step *ir.Node) (texts []string) {
 	if step.Limit > 0 {
 		texts = append(texts, fmt.Sprint("limit ", step.Limit))
 	}
-	return texts
+	return append(texts, clauses(step.Rules...)...)
 }
 
 func branchLabel(branch *ir.Branch, kind EdgeKind) string {

@@ -119,6 +119,7 @@ func (r *run) admit(a *ir.Action) (*runtime.Pending, error) {
 	r.deny = a.Syntax.Call != nil && a.Syntax.Call.Denied
 	pending, err := r.walk.Admit(context.Background(), runtime.Request{Name: a.Tools[0].Outside, Args: []byte(a.Args)})
 	r.tell(runtime.Result{}, err)
+	r.coverRefusal(a.Tools[0], err)
 	if missing := r.missing.Load(); missing != nil {
 		return nil, missing
 	}
@@ -164,6 +165,7 @@ func (r *run) call(a *ir.Action) error {
 	}
 	result, err := pending.Record(json.RawMessage(out))
 	r.tell(result, err)
+	r.coverRefusal(tool, err)
 	if withheld, ok := errors.AsType[*runtime.RuleError](err); ok {
 		r.note(fmt.Sprintf("the result of %s is withheld: %s", tool.Name, withheld.Reason))
 		return nil

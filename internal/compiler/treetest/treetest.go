@@ -13,6 +13,8 @@ type Report struct {
 	Results   []Result
 	Branches  int            // as written in the package's trees
 	Uncovered []grammar.Span // those that no test took
+	Clauses   int            // those of its rules that can refuse a call or withhold a result
+	Unrefused []Clause       // those that no test saw do so
 }
 
 // Result is what came of one test.
@@ -45,6 +47,7 @@ func Run(p *compiler.Program, match func(name string) bool) *Report {
 		}
 	}
 	report.Branches = len(counted)
+	report.countClauses(p.Package, taken)
 	return report
 }
 
@@ -58,15 +61,16 @@ func (r *Report) Failures() (failures diag.List) {
 	return failures
 }
 
-// place names a branch across the recompiles that learn brings.
+// place names a branch or a clause across the recompiles that learn brings.
 type place struct {
 	file   string
 	offset int
+	source string
 }
 
 func placeOf(branch *ir.Branch) place {
 	if branch.Span.Source == nil {
 		return place{}
 	}
-	return place{branch.Span.Source.Name, branch.Span.Start}
+	return place{branch.Span.Source.Name, branch.Span.Start, ""}
 }

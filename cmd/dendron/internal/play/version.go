@@ -116,7 +116,7 @@ func (v *version) draw(_ *http.Request, in struct{ Tree, Flow string }) (treeVie
 		}
 		return view, err
 	}
-	view := treeView{Graph: graph.OfTree(tree), Params: string(exprs.Sample(tree.Source.Params)), Names: make([]string, len(tree.Nodes))}
+	view := treeView{Graph: graph.OfTree(v.program.Tables, tree), Params: string(exprs.Sample(tree.Source.Params)), Names: make([]string, len(tree.Nodes))}
 	for n, node := range tree.Nodes {
 		if node.Tool != nil {
 			view.Names[n] = node.Tool.Outside

@@ -55,6 +55,7 @@ const inPackage = -1
 type placedClause struct {
 	rule   *ir.Rule
 	clause *ir.Clause
+	doc    string // of that rule and those around it, which a model is told
 }
 
 // clausesByTool returns the clauses of some rules in order, by the outside names of the tools that they bind.
@@ -67,10 +68,14 @@ func (d *differ) clausesByTool(rules []*ir.Rule) map[string][]placedClause {
 	}
 	index := map[string][]placedClause{}
 	for _, outermost := range rules {
+		docs := map[*ir.Rule]string{outermost: outermost.Doc}
 		outermost.Walk(func(rule *ir.Rule, c *ir.Clause) {
+			if c.Rule != nil {
+				docs[c.Rule] = docs[rule] + c.Rule.Doc
+			}
 			for i := 0; c.Rule == nil && i < len(rule.Picked); i++ {
 				name := rule.Picked[i].Outside
-				index[name] = append(index[name], placedClause{rule, c})
+				index[name] = append(index[name], placedClause{rule, c, docs[rule]})
 			}
 		})
 	}
@@ -113,10 +118,10 @@ type clauseReader struct {
 func (r clauseReader) read(p placedClause) clause {
 	c := clause{
 		Clause: p.clause, rule: p.rule, version: r.ruleVersion, session: r.node == inPackage, passes: always, asks: never,
-		of: r.callSet(&p.clause.Of), since: r.callSet(&p.clause.Since), wording: p.clause.Reason,
+		of: r.callSet(&p.clause.Of), since: r.callSet(&p.clause.Since), wording: p.doc + p.clause.Reason,
 	}
 	if c.Template != nil {
-		c.wording = c.Template.Tree.Key()
+		c.wording = p.doc + c.Template.Tree.Key()
 	}
 	var term *ir.Term
 	if c.Expr != nil {

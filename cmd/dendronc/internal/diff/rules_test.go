@@ -69,6 +69,7 @@ func TestWhereRulesStand(t *testing.T) {
 	const small, tree = "rule pay { require args.n < 5 }\n", "tree t { always *; -> done\n"
 	try(t, desk+"$", []change{
 		{small + "rule drop { limit 1 }", "rule drop { limit 1 }\n" + small, "none", "none", ""},
+		{small, "/// Small sums only.\n" + small, "wording", "wording", "other words"},
 		{"rule #writes { confirm }", "rule pay { confirm }\nrule drop { confirm }", "none", "none", ""},
 		{"rule #writes { limit 2 }", "rule pay { limit 2 }\nrule drop { limit 2 }", "widening", "safe", "reads as before"},
 		{"rule #writes { confirm }", "rule #writes { rule pay { confirm } }", "widening", "safe", "rule #writes: `confirm` no longer guards drop"},

@@ -39,21 +39,23 @@ type Row struct {
 
 // Tree is the cost of a tree's tools, less the arguments that it pins.
 type Tree struct {
-	Name  string `json:"name"`
-	All   Cost   `json:"all"`
-	Start Cost   `json:"start"`
-	Steps []Row  `json:"steps"` // all except standing steps that never move the walk
+	Name  string    `json:"name"`
+	All   Cost      `json:"all"`
+	Start Cost      `json:"start"`
+	Steps []Row     `json:"steps"` // all except standing steps that never move the walk
+	Rules []RuleRow `json:"rules,omitempty"`
 }
 
 // Report is the cost of a package.
 type Report struct {
-	Version  int    `json:"version"`
-	Encoding string `json:"encoding"`
-	Provider string `json:"provider"`
-	Flat     Cost   `json:"flat"`  // every tool of the package at once
-	Proxy    int    `json:"proxy"` // the definitions that the proxy mode declares
-	Tools    []Row  `json:"tools"`
-	Trees    []Tree `json:"trees"`
+	Version  int       `json:"version"`
+	Encoding string    `json:"encoding"`
+	Provider string    `json:"provider"`
+	Flat     Cost      `json:"flat"`  // every tool of the package at once
+	Proxy    int       `json:"proxy"` // the definitions that the proxy mode declares
+	Tools    []Row     `json:"tools"`
+	Trees    []Tree    `json:"trees"`
+	Rules    []RuleRow `json:"rules,omitempty"` // with no tree
 }
 
 // Count reports on one tree and its tools, or with "" on all.
@@ -81,12 +83,16 @@ func Count(p *compiler.Program, tree string, provider runtime.Provider) (*Report
 			}
 		}
 	}
-	for _, t := range p.Tables.Trees {
+	if tree == "" {
+		r.Rules = c.rules(p, nil)
+	}
+	for i, t := range p.Tables.Trees {
 		if tree == "" && (!t.Inner || len(t.Tools) > 0) || tree == t.Name {
 			counted, err := c.tree(t)
 			if err != nil {
 				return nil, err
 			}
+			counted.Rules = c.rules(p, p.Layout.Trees[i])
 			r.Trees = append(r.Trees, counted)
 		}
 	}

@@ -68,3 +68,31 @@ tree t {
 		}
 	}
 }
+
+func TestRules(t *testing.T) {
+	const tools = "package p\ntool look(id: string) -> { ok: bool } { readonly }\n/// Pays.\ntool pay(id: string)\n"
+	count := func(source string) *stats.Report {
+		p, err := compiler.Compile(tools + source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := stats.Count(p, "", runtime.OpenAI)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return report
+	}
+	plain := count("")
+	ruled := count("rule pay { needs look per id }\ntree t { always *; -> done; rule pay { fetch o = look(id: args.id); require o.ok } }")
+	told := tokens.Count("Rules: First call look for the same id.")
+	if added := ruled.Flat.Definition - plain.Flat.Definition; added < told || added > told+3 {
+		t.Errorf("the rule adds %d tokens to the definitions, and its sentence has %d", added, told)
+	}
+	want := fmt.Sprintf("[{pay 1 %[1]d []}] [{pay 3 %[1]d [look]}]", told)
+	if got := fmt.Sprint(ruled.Rules, ruled.Trees[0].Rules); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if !strings.Contains(ruled.Text(), "pay (fetches look)") || strings.Contains(plain.Text(), "rules") {
+		t.Errorf("with rules:\n%s\nwithout:\n%s", ruled.Text(), plain.Text())
+	}
+}

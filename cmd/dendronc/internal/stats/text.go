@@ -19,12 +19,24 @@ func (r *Report) Text() string {
 		share := fmt.Sprintf("%.1f%%", 100*float64(c.Definition)/float64(max(r.Flat.Definition, 1)))
 		line(c.Tools, c.Signature, c.Summary, c.Definition, share, plaintext.Line(name))
 	}
+	rules := func(name string, rows []RuleRow) {
+		if len(rows) > 0 {
+			fmt.Fprintf(&b, "\nclauses  tokens  %s\n", name)
+		}
+		for _, row := range rows {
+			if len(row.Fetches) > 0 {
+				row.Name += " (fetches " + strings.Join(row.Fetches, ", ") + ")"
+			}
+			fmt.Fprintf(&b, "%7d %7d  %s\n", row.Clauses, row.Tokens, plaintext.Line(row.Name))
+		}
+	}
 	fmt.Fprintf(&b, "Tokens by %s, with definitions for %s. The proxy mode declares %d.\n", r.Encoding, r.Provider, r.Proxy)
 	heading("tool")
 	for _, tool := range r.Tools {
 		row(tool.Name, tool.Cost)
 	}
 	row("(the flat list)", r.Flat)
+	rules("the package's rules on", r.Rules)
 	for _, tree := range r.Trees {
 		heading("the most that tree " + tree.Name + " offers")
 		row("at the start", tree.Start)
@@ -32,6 +44,7 @@ func (r *Report) Text() string {
 			row("after "+step.Name, step.Cost)
 		}
 		row("(all of its tools)", tree.All)
+		rules("the rules in tree "+tree.Name+" on", tree.Rules)
 	}
 	return b.String()
 }
