@@ -47,6 +47,11 @@ type Order {
   extra: json
 }
 type Calls = []{ args: { amount: float }, out: { receipt: string } }
+fn twice(x: int) -> int = x + x
+fn cost(item: Item) -> float = item.price * item.count
+fn total(items: []Item, least: float) -> float = sum(filter(items, .price > least), cost(#))
+fn holds(numbers: []int, x: int) -> bool = any(numbers, # == twice(x))
+fn label(text: string | null, x: int) -> string = text ?? string(x)
 `
 
 // World is a scope with out and text (an Order), step (an Order that may be absent), name and calls(refund).
@@ -64,7 +69,8 @@ func New(t testing.TB) *World {
 		t.Fatal(err)
 	}
 	w := &World{Types: map[string]*ir.Type{}}
-	for _, decl := range decls.Check(packages[0], nil, &diags).Package.Types {
+	scope := decls.Check(packages[0], nil, &diags)
+	for _, decl := range scope.Package.Types {
 		w.Types[decl.Name] = &ir.Type{Kind: ir.Named, Decl: decl}
 	}
 	if diags.HasErrors() {
@@ -82,7 +88,7 @@ func New(t testing.TB) *World {
 		Calls: func(step string) (exprs.Name, bool) {
 			return exprs.Name{Type: w.Types["Calls"], Place: ir.Place{Var: "calls"}}, step == "refund"
 		},
-		Names: maps.Keys(names),
+		Names: maps.Keys(names), Function: scope.Function,
 	}
 	return w
 }
