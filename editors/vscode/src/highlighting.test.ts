@@ -14,6 +14,26 @@ const cases: [line: string, text: string, scope: string][] = [
   ['  when out.limit == "a // b" -> done', "done", "keyword.control"],
   ['  system "Hello {{ len(name) }}"', "len", "entity.name.function"],
   ["  always #read-only", "#read-only", "entity.name.tag"],
+  ["fn paid(order: Order) -> float = 1", "fn", "storage.type"],
+  ["fn paid(order: Order) -> float = 1", "paid", "entity.name.function"],
+  ["rule @via(mail) except @readonly {", "rule", "storage.type"],
+  ["rule @via(mail) except @readonly {", "except", "keyword.control"],
+  ["rule @via(mail) except @readonly {", "@readonly", "entity.other.attribute-name"],
+  ['  until succeeded #changes per id else "No."', "until succeeded", "keyword.control"],
+  ['  until succeeded #changes per id else "No."', "per", "keyword.control"],
+  ["  needs tried read since write", "needs tried", "keyword.control"],
+  ["  fetch order = get(id: args.id)", "fetch", "keyword.other"],
+  ["  let most = 5", "most", "variable.other.constant"],
+  ["tool a(id: string) { readonly; key id }", "key", "keyword.other"],
+  ["rule get { ensure out.ok; hide out.card }", "ensure", "keyword.control"],
+  ["rule get { ensure out.ok; hide out.card }", "hide", "keyword.control"],
+  ['  given get(id: "a") returns {}', "given", "keyword.other"],
+  ['  expect result not contains "4242"', "expect result", "keyword.other"],
+  // The words of rules are still names.
+  ["tool fetch(key: string)", "fetch", "entity.name.function"],
+  ["  key: string", "key", "variable.other.property"],
+  ["  -> fetch(until: 1)", "fetch", "entity.name.function"],
+  ["  rule = hide(a: 1)", "  rule ", "source"],
 ];
 
 void test("the grammar gives each word its scope", async () => {

@@ -61,25 +61,28 @@ func (c *checker) checkKey(use keyUse) {
 		case tool.Params.Kind == ir.Invalid || key != nil && key.Value.Tree == nil:
 			return
 		case key == nil && slices.Contains(use.mustHave, tool):
-			c.reportNoKey(name, tool, tool.Name+" has no key "+name.Text+", so its calls cannot be matched with others")
+			c.reportNoKey(use, tool, tool.Name+" has no key "+name.Text+", so its calls cannot be matched with others")
 			return
 		case key == nil:
 		case first == nil:
 			first = tool
-			c.scope.Package.Uses.Add(name.Span, key.Span, key.Value.Type)
 		case !exprs.CanEqual(first.KeyNamed(name.Text).Value.Type, key.Value.Type):
 			c.diags.Errorf(diag.BadKey, name.Span, "the key %s is %s in %s and %s in %s, so the two are never equal",
 				name.Text, first.KeyNamed(name.Text).Value.Type, first.Name, key.Value.Type, tool.Name).
 				Notef(key.Span, "it is declared here").Helpf("make them one type, as in: key %[1]s = string(args.%[1]s)", name.Text)
 			return
 		}
+		if key != nil {
+			c.scope.Package.Uses.Add(name.Span, key.Span, key.Value.Type)
+		}
 	}
 	if first == nil && len(tools) > 0 {
-		c.reportNoKey(name, tools[0], "none of these tools has a key "+name.Text)
+		c.reportNoKey(use, tools[0], "none of these tools has a key "+name.Text)
 	}
 }
 
-func (c *checker) reportNoKey(name grammar.Name, tool *ir.Tool, message string) {
+func (c *checker) reportNoKey(use keyUse, tool *ir.Tool, message string) {
+	name := use.name
 	d := c.diags.Errorf(diag.BadKey, name.Span, "%s", message).
 		Notef(tool.Span, "a key is a required parameter, or is declared with key").
 		Helpf("say which thing a call is about: extend %s { key %s = args.NAME }", tool.Name, name.Text)
@@ -88,6 +91,8 @@ func (c *checker) reportNoKey(name grammar.Name, tool *ir.Tool, message string) 
 		for _, key := range tool.Keys {
 			names = append(names, key.Name)
 		}
-		d.Suggest(name.Text, slices.Values(names))
+		d.Suggest(name.Text, slices.Values(slices.DeleteFunc(names, func(key string) bool {
+			return slices.ContainsFunc(use.mustHave, func(t *ir.Tool) bool { return t.KeyNamed(key) == nil && t.Params.FieldNamed(key) == nil })
+		})))
 	}
 }

@@ -3,6 +3,7 @@ package lsp
 import (
 	"iter"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,7 +18,18 @@ import (
 const probe = "zq0zq0zq0zq0"
 
 // endings finish what is usually half written at the cursor. Each is tried in turn.
-var endings = [...]string{"", " -> done", `"`, `" -> done`, ": 0", ")", ": 0)", ") -> done", " }}", "()", " before done", " after *"}
+var endings = [...]string{"", " -> done", `"`, `" -> done`, ": 0", ")", ": 0)", ") -> done", " }}", "()", " before done", " after *", " {}", ") {}", ` fails ""`}
+
+// fetchHead matches a line up to where a fetch names its tool. Until a bracket follows, that is read as a value.
+var fetchHead = regexp.MustCompile(`\bfetch\s+\S+\s*=(.*->)?\s*$`)
+
+func (a analysis) fetchable(yield func(string) bool) {
+	for _, tool := range a.program.Package.Tools {
+		if tool.ReadOnly && !tool.Composite() && !tool.Confirm.Needed && !yield(tool.Name) {
+			return
+		}
+	}
+}
 
 func (s *server) complete(params *parameters) []completionItem {
 	items := []completionItem{}
@@ -55,7 +67,11 @@ func (s *server) complete(params *parameters) []completionItem {
 	}
 	switch {
 	case found.Code == diag.ExprUnknownName:
+		add(a.program.Scope.Env().FunctionNames, completionFunction)
 		add(exprs.Functions(), completionFunction)
+		if fetchHead.MatchString(before[strings.LastIndexByte(before, '\n')+1:]) {
+			add(a.fetchable, completionFunction)
+		}
 	case found.Code == diag.UnknownTool && strings.HasSuffix(strings.TrimRight(before, " \t"), "->"):
 		add(slices.Values([]string{"done", "goto", "tree", "as"}), completionKeyword)
 	}
@@ -67,7 +83,7 @@ func (s *server) complete(params *parameters) []completionItem {
 func (s *server) compileProbe(at place, before, after string) (analysis, *diag.Diagnostic) {
 	for _, ending := range endings {
 		a := s.analyze(filepath.Dir(at.path), false, map[string]string{at.path: before + probe + ending + after})
-		unfinished := false
+		unfinished := strings.HasSuffix(before, "(") // `f(probe)` is well formed, but f may be a tool that takes `probe: 0`
 		for _, d := range a.diags {
 			if d.Candidates != nil && placeOf(d.Span).touches(at) && (d.Code != diag.Syntax || placeOf(d.Span) == at) {
 				return a, d
@@ -89,7 +105,7 @@ func kindOf(code diag.Code) completionKind {
 		return completionFunction
 	case diag.UnknownType:
 		return completionStruct
-	case diag.ExprNoField, diag.UnknownArgument:
+	case diag.ExprNoField, diag.UnknownArgument, diag.BadScreen, diag.BadKey:
 		return completionField
 	case diag.ExprNoMember, diag.BadLiteral, diag.UnknownLabel, diag.UnknownTag:
 		return completionEnumMember

@@ -4,14 +4,18 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dendronc/dendron/cmd/internal/plaintext"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/schema"
 	"github.com/dendronc/dendron/internal/tokens"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
+// maxTaggedWidth bounds the list of tools that a tag shows.
+const maxTaggedWidth = 500
+
 // hoverText is what a hover shows.
-type hoverText struct{ code, doc, cost string }
+type hoverText struct{ code, doc, rules, cost string }
 
 func (s *server) hover(params *parameters) *hover {
 	found, ok := s.symbolAt(params)
@@ -27,6 +31,9 @@ func (s *server) hover(params *parameters) *hover {
 	if c.doc != "" {
 		text += "\n\n" + escapeMarkdown(c.doc)
 	}
+	if c.rules != "" {
+		text += "\n\n" + fenced("dendron", c.rules)
+	}
 	if c.cost != "" {
 		text += "\n\n" + c.cost
 	}
@@ -35,6 +42,16 @@ func (s *server) hover(params *parameters) *hover {
 
 func (found symbol) hoverText() hoverText {
 	name := found.Span.Text()
+	if found.isTag {
+		return hoverText{code: "#" + name, doc: plaintext.Brief(strings.Join(found.tagged(name), ", "), maxTaggedWidth)}
+	}
+	for _, file := range found.files() {
+		for _, decl := range file.Decls {
+			if decl.Fn != nil && decl.Fn.Name.Span == found.Decl {
+				return hoverText{code: decl.Fn.Span.Text(), doc: decl.Doc}
+			}
+		}
+	}
 	for _, pkg := range found.packages() {
 		if c := found.hoverTextIn(pkg); c.code != "" && found.Decl.Source != nil {
 			return c
@@ -77,7 +94,7 @@ func (found symbol) hoverTextIn(pkg *ir.Package) (c hoverText) {
 	}
 	for _, tool := range pkg.Tools {
 		if tool.Span == found.Decl {
-			return hoverText{code: signature(tool), doc: tool.Doc, cost: found.cost(tool)}
+			return hoverText{code: signature(tool), doc: tool.Doc, rules: found.rulesOn(tool), cost: found.cost(tool)}
 		}
 		search(tool.Params)
 		search(tool.Result)
@@ -96,7 +113,7 @@ func (found symbol) hoverTextIn(pkg *ir.Package) (c hoverText) {
 		}
 		for _, node := range tree.Nodes {
 			if node.Decl == found.Decl && node.Tool != nil {
-				return hoverText{code: signature(node.Tool) + " as " + node.Name, doc: node.Tool.Doc}
+				return hoverText{code: signature(node.Tool) + " as " + node.Name, doc: node.Tool.Doc, rules: found.rulesOn(node.Tool)}
 			}
 		}
 	}

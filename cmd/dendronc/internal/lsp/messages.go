@@ -137,6 +137,7 @@ const (
 	symbolVariable   symbolKind = 13
 	symbolString     symbolKind = 15
 	symbolObject     symbolKind = 19
+	symbolKey        symbolKind = 20
 	symbolEnumMember symbolKind = 22
 	symbolStruct     symbolKind = 23
 	symbolEvent      symbolKind = 24

@@ -49,6 +49,16 @@ func entryOf(node any) (kind symbolKind, name, whole grammar.Span) {
 	switch n := node.(type) {
 	case *grammar.Tool:
 		return symbolFunction, name, n.Span
+	case *grammar.Fn:
+		return symbolFunction, name, n.Span
+	case *grammar.Rule:
+		return symbolObject, n.Tools.Span, n.Span
+	case *grammar.Let:
+		return symbolVariable, name, n.Span
+	case *grammar.Fetch:
+		return symbolVariable, name, n.Span
+	case *grammar.ToolKey:
+		return symbolKey, name, n.Span
 	case *grammar.Agent:
 		return symbolClass, name, n.Span
 	case *grammar.Flow:

@@ -40,24 +40,37 @@ func (s *server) references(params *parameters) []location {
 
 // mentions returns a declaration's name and its uses, in order, and the analysis of each folder that can use it:
 // its own, and those that import that.
+//
+// One use can stand for several declarations, as `per id` or a rule's `args.id` does for a parameter of each tool.
+// Those are then one name, with all of their uses.
 func (s *server) mentions(decl grammar.Span) ([]grammar.Span, map[string]analysis) {
-	spans, importers := map[place]grammar.Span{placeOf(decl): decl}, map[string]analysis{}
+	linked, analyses := map[place][]grammar.Span{}, map[string]analysis{}
 	for _, dir := range s.packageDirs(filepath.Dir(decl.Source.Name)) {
-		a := s.analyze(dir, true, nil)
-		for _, pkg := range a.packages() {
-			if pkg.Dir == filepath.Dir(decl.Source.Name) {
-				importers[dir] = a
-			}
-			for _, use := range pkg.Uses.List {
-				if placeOf(use.Decl) == placeOf(decl) && use.Span.Text() == decl.Text() {
-					spans[placeOf(use.Span)] = use.Span
-				}
+		analyses[dir] = s.analyze(dir, true, nil)
+		uses := analyses[dir].tagUses()
+		for _, pkg := range analyses[dir].packages() {
+			uses = append(uses, pkg.Uses.List...)
+		}
+		for _, use := range uses {
+			if use.Span.Text() == decl.Text() && use.Decl.Text() == decl.Text() {
+				linked[placeOf(use.Decl)] = append(linked[placeOf(use.Decl)], use.Span)
+				linked[placeOf(use.Span)] = append(linked[placeOf(use.Span)], use.Decl)
 			}
 		}
 	}
+	spans, dirs := map[place]grammar.Span{}, map[string]bool{}
+	for queue := []grammar.Span{decl}; len(queue) > 0; queue = queue[1:] {
+		if at := placeOf(queue[0]); spans[at].Source == nil {
+			spans[at], dirs[filepath.Dir(at.path)] = queue[0], true
+			queue = append(queue, linked[at]...)
+		}
+	}
+	maps.DeleteFunc(analyses, func(_ string, a analysis) bool {
+		return !slices.ContainsFunc(a.packages(), func(pkg *ir.Package) bool { return dirs[pkg.Dir] })
+	})
 	return slices.SortedFunc(maps.Values(spans), func(a, b grammar.Span) int {
 		return cmp.Or(strings.Compare(a.Source.Name, b.Source.Name), cmp.Compare(a.Start, b.Start))
-	}), importers
+	}), analyses
 }
 
 // packageDirs returns the folders in which to look for uses: home, the open documents', and those of the workspace.
@@ -95,8 +108,13 @@ func (s *server) rename(params *parameters) (*workspaceEdit, error) {
 	switch {
 	case !ok || found.Decl.Source == nil:
 		return nil, errNoName
-	case !grammar.IsIdentifier(params.NewName):
+	case found.isTag && !grammar.IsIdentifier(strings.ReplaceAll(params.NewName, "-", "_")):
+		return nil, fmt.Errorf("%q cannot follow a #; a tag has letters, digits, _ and -", params.NewName)
+	case !found.isTag && !grammar.IsIdentifier(params.NewName):
 		return nil, fmt.Errorf("%q is not a name; give an outside name with @name", params.NewName)
+	}
+	if found.isTag && params.NewName != found.Decl.Text() && found.tagged(params.NewName) != nil {
+		return nil, fmt.Errorf("some tools already have the tag %q, so selectors would pick more than they do", params.NewName)
 	}
 	spans, importers := s.mentions(found.Decl)
 	trial := map[string]string{}

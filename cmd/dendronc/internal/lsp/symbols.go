@@ -2,15 +2,18 @@ package lsp
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/load"
 )
 
 // symbol is the name under the cursor.
 type symbol struct {
 	analysis
 	ir.Use
+	isTag bool
 }
 
 // symbolAt finds the use or the declaration of a name at a position.
@@ -33,6 +36,12 @@ func (s *server) symbolAt(params *parameters) (found symbol, ok bool) {
 			return found, true
 		}
 	}
+	for _, use := range found.tagUses() {
+		if placeOf(use.Span).touches(at) {
+			found.Use, found.isTag = use, true
+			return found, true
+		}
+	}
 	for _, file := range found.program.Syntax.Files {
 		if file.Source.Name != at.path {
 			continue
@@ -45,7 +54,29 @@ func (s *server) symbolAt(params *parameters) (found symbol, ok bool) {
 			return !isDecl || placeOf(decl.Span).touches(at)
 		})
 	}
+	// Only the uses of a let or a fetch have its type.
+	uses := found.program.Package.Uses.List
+	if i := slices.IndexFunc(uses, func(use ir.Use) bool { return use.Decl == found.Span && use.Span.Text() == found.Span.Text() }); i >= 0 {
+		found.Type = uses[i].Type
+	}
 	return found, found.Span.Source != nil
+}
+
+// files returns the files of the analysis's package and of all that it imports.
+func (a analysis) files() (files []*grammar.File) {
+	if a.program == nil {
+		return nil
+	}
+	packages := []*load.Package{a.program.Syntax}
+	for i := 0; i < len(packages); i++ {
+		files = append(files, packages[i].Files...)
+		for _, imported := range packages[i].Imports {
+			if imported.Package != nil && !slices.Contains(packages, imported.Package) {
+				packages = append(packages, imported.Package)
+			}
+		}
+	}
+	return files
 }
 
 // declaredBy returns the name that a construct declares, or nil.
@@ -70,6 +101,14 @@ func declaredBy(node any) *grammar.Name {
 	case *grammar.Agent:
 		return &n.Name
 	case *grammar.Flow:
+		return &n.Name
+	case *grammar.Fn:
+		return &n.Name
+	case *grammar.Let:
+		return &n.Name
+	case *grammar.Fetch:
+		return &n.Name
+	case *grammar.ToolKey:
 		return &n.Name
 	case *grammar.Each:
 		return &n.Name
