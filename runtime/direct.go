@@ -64,7 +64,7 @@ func (lender) WalkOf(tool Tool, handlers any, opts ...Option) (*Walk, error) {
 	}
 	only := []table.Node{{Kind: table.Block, Always: []int32{1}}, {Name: tool.Name(), Tool: tool.id, Standing: true}}
 	w.tree, w.ruleHistory = &table.Tree{Params: w.tree.Params, Tools: []int32{tool.id}, Nodes: only}, nil
-	w.noAnswers = true
+	w.ofFlow, w.noAnswers = true, true
 	w.position.Move(w.tree, 0, nil)
 	return w, w.checkFetchable()
 }

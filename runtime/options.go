@@ -26,6 +26,7 @@ type options struct {
 	session      *Session
 	outer        *Pending    // the call that the whole walk runs within
 	place        *lent.Place // of its one call, in a durable run
+	ofFlow       bool        // it is for one call that a flow makes
 	observeRules bool
 	inert        bool
 	keepAll      bool

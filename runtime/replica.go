@@ -68,7 +68,7 @@ func (r *replica) catchUp(log lent.SessionLog) error {
 func (r *replica) apply(call *storedCall, change lent.Change) {
 	if change.Kind == lent.Ended {
 		call.end = &change
-		if Outcome(change.Outcome) == Unknown && !call.running.tool.Repeatable() {
+		if Outcome(change.Outcome) == Unknown && call.verdict.Bars {
 			r.barred.add(call.running.barEntries()...)
 		}
 	} else {

@@ -139,7 +139,7 @@ func (p *Pending) storeAdmission() error {
 		return errStale
 	}
 	admitted := p.verdictOf(lent.Admitted)
-	admitted.Turn, admitted.Seen = e.turn, e.replica.seen
+	admitted.Turn, admitted.Bars, admitted.Seen = e.turn, p.barsIfUnknown(), e.replica.seen
 	for _, refusal := range p.ruling.waived {
 		admitted.Waived = append(admitted.Waived, lent.Waiver{Rule: refusal.Rule, Clause: refusal.Clause, Reason: refusal.Reason})
 	}

@@ -98,9 +98,15 @@ func (p *Pending) barEntries() []string {
 	return barEntries(p.tool.Name(), p.ruling.keys)
 }
 
+// barsIfUnknown reports whether an unknown outcome bars the call's tool. A flow that no model has called is only a part
+// of its run: the calls within it are barred as need be, and the other items of an each go on.
+func (p *Pending) barsIfUnknown() bool {
+	return !p.tool.Repeatable() && (!p.walk.ofFlow || p.tool.row().Flow == nil)
+}
+
 // enterCallers tells the walks around a call that it is about to run.
 func (p *Pending) enterCallers() {
-	if p.tool.Repeatable() {
+	if !p.barsIfUnknown() {
 		return
 	}
 	for bar := range p.callers {
@@ -114,7 +120,7 @@ func (p *Pending) settle(outcome Outcome) {
 	if p.node != nil && p.walk.unsettled.entered.Load() {
 		doubtful = p.walk.unsettled.abandon()
 	}
-	if outcome == Unknown && !p.tool.Repeatable() {
+	if outcome == Unknown && p.barsIfUnknown() {
 		doubtful = append(doubtful, p.barEntries()...)
 	}
 	if outcome == Unknown && !p.watched.Load() {

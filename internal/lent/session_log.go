@@ -34,6 +34,7 @@ type Change struct {
 	Args   json.RawMessage `json:"args,omitempty"`
 	Turn   string          `json:"turn,omitempty"` // that the call holds until it ends
 	Once   bool            `json:"once,omitempty"` // no replay makes the call again
+	Bars   bool            `json:"bars,omitempty"` // an unknown outcome bars its tool
 	Waived []Waiver        `json:"waived,omitempty"`
 	// Seen is how many changes an admitted call was judged by. If the log has more, the verdict is void.
 	Seen int `json:"seen,omitempty"`

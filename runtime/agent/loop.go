@@ -97,13 +97,17 @@ func (l *loop) ask(ctx context.Context) error {
 	return nil
 }
 
+func (l *loop) stuck() error {
+	return fmt.Errorf("%w %s: it may not finish there, and no tool leads on%s", ErrStuck, l.place(), l.lastFailure())
+}
+
 func (l *loop) mayGoOn(ctx context.Context) error {
 	limits := &l.agent.Limits
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case l.walk.Stuck():
-		return fmt.Errorf("%w %s: it may not finish there, and no tool leads on%s", ErrStuck, l.place(), l.lastFailure())
+	case l.shared.recorder == nil && l.walk.Stuck():
+		return l.stuck()
 	case l.Misses > limits.Retries:
 		return l.noResult()
 	case l.Steps >= limits.MaxSteps && !l.walk.MayFinish():

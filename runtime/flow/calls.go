@@ -107,8 +107,8 @@ func (t *task) leaveGate(outcome runtime.Outcome) {
 	t.frame.machine.released.push(release{gate, outcome})
 }
 
-// outcomeIfHalted is what the rules are to make of an attempt that stops here. As in a walk, a flow that fails after
-// a call that must not be made twice is in doubt.
+// outcomeIfHalted is what the rules are to make of an attempt that stops here. A flow that fails after a call that
+// must not be made twice is in doubt, so that `until succeeded` does not let it start again.
 func (t *task) outcomeIfHalted() runtime.Outcome {
 	if t.gate() == nil {
 		return runtime.Failed

@@ -312,3 +312,28 @@ func TestAGeneratedFlowKnowsNothingOfHiddenFields(t *testing.T) {
 		t.Errorf("got %s, %v", result, err)
 	}
 }
+
+func TestRulesAroundCountEachCallOnce(t *testing.T) {
+	compiled, err := compiler.Compile(coding + "rule edit { limit 2 }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := flowgen.Config{Program: compiled.Runtime(), Tree: "free"}
+	flow, err := flowgen.Check(c, `flow fix() { edit(path: "a"); edit(path: "b") }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var w world
+	outer := w.start(t, c)
+	call, err := outer.Admit(t.Context(), runtime.Request{Name: "read", Args: []byte(`{"path":"."}`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := flow.Run(call.Context(t.Context()), w.start(t, c), nil); err != nil {
+		t.Fatal(err)
+	}
+	_, err = flow.Run(call.Context(t.Context()), w.start(t, c), nil)
+	if !errors.As(err, new(*runtime.RuleError)) || len(w.log) != 2 {
+		t.Errorf("a second run gave the error %v, after %v", err, w.log)
+	}
+}

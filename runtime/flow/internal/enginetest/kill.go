@@ -32,6 +32,13 @@ flow f() -> json {
   }
 }`
 
+// killRules let each call through only if the history has lost nothing, and has counted nothing twice.
+const killRules = `
+rule write { limit 1 per name; needs read }
+rule read { limit 1 per name }
+rule helper { limit 1 per name; needs read per name }
+rule f { limit 1 }`
+
 // callsOfRun is four items, each with three calls of the flow, two of its agent and three of the agent's model.
 const callsOfRun = 4 * 8
 
@@ -41,7 +48,7 @@ var (
 )
 
 // Kill ends processes with SIGKILL at 100 seeded points, or at 10 under -short. The lanes share their storage, and
-// wait out their leases at the same time.
+// wait out their leases at the same time. Every other one is under rules.
 func Kill(t *testing.T, backend Backend, lanes int) {
 	kills := 100
 	if testing.Short() {
@@ -61,6 +68,9 @@ func Kill(t *testing.T, backend Backend, lanes int) {
 	for number := range lanes {
 		l := &lane{manager: manager, random: rand.New(rand.NewPCG(1, uint64(number))), kills: kills / lanes, settled: &settled}
 		l.child = child{Location: location, Package: newName(), Source: killSource, Lease: backend.Lease}
+		if number%2 == 1 {
+			l.Source += killRules
+		}
 		group.Go(func() {
 			for l.kills > 0 && !t.Failed() {
 				runs.Add(1)

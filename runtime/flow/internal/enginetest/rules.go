@@ -26,6 +26,7 @@ func runRules(t *testing.T, backend Backend) {
 		tests["PendingQuestion"], tests["DenialStands"], tests["Killed"] = testPendingQuestion, testDenialStands, testRulesOutliveKill
 		tests["Replay"], tests["Settled"], tests["Changed"] = testReplayJudgesNothing, testSettledIsScreened, testRulesChanged
 		tests["TurnWaits"], tests["TwoWorkers"] = testTurnWaitsForPerson, testTwoWorkers
+		tests["NotStuck"] = testReplayIsNotStuck
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) { test(t, backend) })
@@ -108,6 +109,10 @@ func testVerdicts(t *testing.T, backend Backend) {
 		"keyed bar": {
 			`extend pay { key n }
 			flow f() -> json { a = pay(n: 9) on error -> 0; b = pay(n: 1) after a; return pay(n: 9) after b on error -> err }`, barred, "pay1 pay9",
+		},
+		"a flow that fails halfway": {
+			`flow g(n: int) -> int { a = pay(n: n); return broken() after a }; rule g { until succeeded g per n else "Perhaps done." }
+			flow f() -> json { return each x in [1, 2, 1] limit 1 -> g(n: x) on error -> -len(err) }`, `[-7,-7,-13]`, "broken broken pay1 pay2",
 		},
 		"a time-out bars": {
 			`tool stall(); rule inc { limit 9 }; flow f() -> json { a = stall() timeout 2s on error -> ""; return stall() after a on error -> err }`,
@@ -343,6 +348,15 @@ flow f() -> json { return teller(script: "pay card pay card g ask g") }`).withHa
 		t.Errorf("got %s and the error %v", got, err)
 	}
 	f.wantCalls("card1 card3 flaky inc0 inc0 model0 model1 model2 model3 model4 model5 model6 model7 pay0")
+}
+
+// testReplayIsNotStuck replays an agent whose one way on has since been closed, by its own call.
+func testReplayIsNotStuck(t *testing.T, backend Backend) {
+	f := newFixture(t, backend, oncePay+`tree till { -> pay { -> done } }
+agent cashier(script: string) { model "test/model"; use till; ask }
+flow f() -> string { return cashier(script: "pay ask") }`)
+	f.decide(f.wantPause(durable.Question), durable.Decision{Action: durable.Answer, Text: "blue"})
+	f.wantResult(`{}`, `"1,blue"`)
 }
 
 // testSettledIsScreened has a person say what became of an interrupted call. The rules go by that.
