@@ -130,7 +130,8 @@ var deskTree = table.Tree{
 		{Kind: table.Block, Rules: &table.Rules{List: []table.Rule{
 			{Name: "get_booking", Tools: table.NameSet{"get_booking"}, Clauses: []table.Clause{
 				{Kind: table.ClauseEnsure, Source: "ensure out.customer == authenticate?.customer", Expr: &table.Expr{
-					Source: "out.customer == authenticate?.customer",
+					Source:      "out.customer == authenticate?.customer",
+					ReadsHidden: true,
 					Holds: func(s *table.Scope) bool {
 						return eval.Equal(s.Out.Field("customer"), s.Var("latest authenticate").Field("customer"))
 					},
@@ -152,17 +153,20 @@ var deskTree = table.Tree{
 					},
 				}, Serial: true},
 				{Kind: table.ClauseRequire, Source: "require booking.customer == authenticate?.customer", Expr: &table.Expr{
-					Source: "booking.customer == authenticate?.customer",
+					Source:      "booking.customer == authenticate?.customer",
+					ReadsHidden: true,
 					Holds: func(s *table.Scope) bool {
 						return eval.Equal(s.Var("booking").Field("customer"), s.Var("latest authenticate").Field("customer"))
 					},
 				}, Reason: "That booking is not this customer's.", Serial: true},
 				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "#changes", Tools: table.NameSet{"cancel", "change_flight", "set_bags"}, Clauses: []table.Clause{
 					{Kind: table.ClauseRequire, Source: "require !booking.flown", Expr: &table.Expr{
-						Source: "!booking.flown",
-						Holds:  func(s *table.Scope) bool { return !s.Var("booking").Field("flown").Bool() },
+						Source:      "!booking.flown",
+						ReadsHidden: true,
+						Holds:       func(s *table.Scope) bool { return !s.Var("booking").Field("flown").Bool() },
 					}, Template: &table.Expr{
-						Source: "Booking {{ booking.code }} has already been flown.",
+						Source:      "Booking {{ booking.code }} has already been flown.",
+						ReadsHidden: true,
 						Value: func(s *table.Scope) jsonv.Value {
 							var w eval.Work
 							return jsonv.Text(w.Concat("Booking ", s.Var("booking").Field("code").Text(), " has already been flown."))
@@ -171,11 +175,13 @@ var deskTree = table.Tree{
 				}}},
 				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "change_flight", Tools: table.NameSet{"change_flight"}, Clauses: []table.Clause{
 					{Kind: table.ClauseRequire, Source: `require booking.cabin != "basic"`, Expr: &table.Expr{
-						Source: `booking.cabin != "basic"`,
-						Holds:  func(s *table.Scope) bool { return s.Var("booking").Field("cabin").Text() != "basic" },
+						Source:      `booking.cabin != "basic"`,
+						ReadsHidden: true,
+						Holds:       func(s *table.Scope) bool { return s.Var("booking").Field("cabin").Text() != "basic" },
 					}, Reason: "Basic fares cannot be changed."},
 					{Kind: table.ClauseConfirm, Source: "confirm", Template: &table.Expr{
-						Source: "Move booking {{ booking.code }} to flight {{ args.flight }}?",
+						Source:      "Move booking {{ booking.code }} to flight {{ args.flight }}?",
+						ReadsHidden: true,
 						Value: func(s *table.Scope) jsonv.Value {
 							var w eval.Work
 							return jsonv.Text(w.Concat(
@@ -190,10 +196,12 @@ var deskTree = table.Tree{
 				}}},
 				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "set_bags", Tools: table.NameSet{"set_bags"}, Clauses: []table.Clause{
 					{Kind: table.ClauseRequire, Source: "require args.bags > booking.bags", Expr: &table.Expr{
-						Source: "args.bags > booking.bags",
-						Holds:  func(s *table.Scope) bool { return s.Args.Field("bags").Int() > s.Var("booking").Field("bags").Int() },
+						Source:      "args.bags > booking.bags",
+						ReadsHidden: true,
+						Holds:       func(s *table.Scope) bool { return s.Args.Field("bags").Int() > s.Var("booking").Field("bags").Int() },
 					}, Template: &table.Expr{
-						Source: "It has {{ booking.bags }} already, and bags are not taken off.",
+						Source:      "It has {{ booking.bags }} already, and bags are not taken off.",
+						ReadsHidden: true,
 						Value: func(s *table.Scope) jsonv.Value {
 							var w eval.Work
 							return jsonv.Text(w.Concat("It has ", s.Var("booking").Field("bags").Plain(), " already, and bags are not taken off."))
@@ -203,18 +211,19 @@ var deskTree = table.Tree{
 				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "cancel", Tools: table.NameSet{"cancel"}, Clauses: []table.Clause{
 					{Source: "needs get_booking since #changes per code", Of: table.NameSet{"get_booking"}, Since: table.NameSet{"cancel", "change_flight", "set_bags"}, Key: "code", Reason: "it needs get_booking since #changes for the same code"},
 					{Kind: table.ClauseRequire, Source: "require refundable(booking)", Expr: &table.Expr{
-						Source: "refundable(booking)",
+						Source:      "refundable(booking)",
+						ReadsHidden: true,
 						Holds: func(s *table.Scope) bool {
-							booking := eval.Only(s.Var("booking"), `[{"fields":{"bags":-1,"booked_at":-1,"cabin":-1,"card":-1,"code":-1,"customer":-1,"delayed":-1,"flown":-1,"insured":-1}}]`)
-							return booking.Field("cabin").Text() == "business" || booking.Field("insured").Bool() || eval.Elapsed(s.Now().UTC(), eval.Date(booking.Field("booked_at").Text())) < 24*time.Hour
+							return s.Var("booking").Field("cabin").Text() == "business" || s.Var("booking").Field("insured").Bool() || eval.Elapsed(s.Now().UTC(), eval.Date(s.Var("booking").Field("booked_at").Text())) < 24*time.Hour
 						},
 					}, Reason: "Only business fares, insured bookings and those made in the last 24 hours can be cancelled."},
 				}}},
 				{Kind: table.ClauseRule, Rule: &table.Rule{Name: "send_voucher", Tools: table.NameSet{"send_voucher"}, Clauses: []table.Clause{
 					{Kind: table.ClauseLimit, Source: "limit 1 per code", Of: table.NameSet{"send_voucher"}, Key: "code", Limit: 1, Reason: "its limit of 1 is spent for the same code"},
 					{Kind: table.ClauseRequire, Source: "require booking.delayed", Expr: &table.Expr{
-						Source: "booking.delayed",
-						Holds:  func(s *table.Scope) bool { return s.Var("booking").Field("delayed").Bool() },
+						Source:      "booking.delayed",
+						ReadsHidden: true,
+						Holds:       func(s *table.Scope) bool { return s.Var("booking").Field("delayed").Bool() },
 					}, Reason: "A voucher is only for a delayed flight."},
 					{Kind: table.ClauseLet, Source: "let left = 100 - sum(calls(send_voucher), .args.amount)", Expr: &table.Expr{
 						Source: "100 - sum(calls(send_voucher), .args.amount)",

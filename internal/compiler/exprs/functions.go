@@ -98,6 +98,11 @@ func calleeOf(src ast.Node) ast.Node {
 	return call.Callee
 }
 
+// sameDeclared reports whether two types are one declared type, or lists of it.
+func sameDeclared(a, b *ir.Type) bool {
+	return a.Kind == b.Kind && (a.Kind == ir.Named && a.Decl == b.Decl || a.Kind == ir.List && sameDeclared(a.Elem, b.Elem))
+}
+
 // inline checks the body again with the arguments bound to its parameters.
 func (c *checker) inline(f *Function, in invocation) *ir.Term {
 	defer func(outer []local) { c.locals = outer }(c.locals)
@@ -107,6 +112,9 @@ func (c *checker) inline(f *Function, in invocation) *ir.Term {
 		value := c.expect(in.args[i], param.Type)
 		if isBad(value) {
 			return value
+		}
+		if value.Name == "eval.Only" && sameDeclared(value.Args[0].Type, param.Type) {
+			value = value.Args[0] // the body then reads it as the caller would, and no copy is made
 		}
 		value = retyped(as(value, ir.AsJSON), param.Type)
 		if !isPath(value) {

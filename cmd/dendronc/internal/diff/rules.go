@@ -122,7 +122,7 @@ func (r *ruleComparison) compareAt(tool *ir.Tool, oldNodes, newNodes []int32, ol
 		case r.upheld(tool, was, after):
 			continue
 		case i >= 0 && was.session == after[i].session && was.Kind == table.ClauseLet:
-			r.find(Widening, after[i], tool, "%s may fail, and so refuse %s, in fewer cases")
+			r.find(Widening, after[i], tool, "%s has another value than before, and may no longer refuse %s by failing")
 		case i >= 0 && was.session == after[i].session:
 			r.find(Widening, after[i], tool, "%s reads as before, but may now let more calls of %s through: something that it names has changed")
 		case i >= 0:

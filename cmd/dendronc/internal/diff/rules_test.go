@@ -135,6 +135,15 @@ func TestFunctions(t *testing.T) {
 	}
 }
 
+func TestFunctionsOfRecords(t *testing.T) {
+	const rule = "package p\ntool look() -> Order { readonly }\ntool pay()\nrule pay { fetch o = look(); require fits(o) }\n$"
+	const order, fits = "type Order { total: int }\n", "fn fits(o: Order) -> bool = o.total < "
+	try(t, rule, []change{
+		{order + fits + "5", order + fits + "9", "widening", "safe", "reads as before"},
+		{order + fits + "5", "type Order { total: int, note: string }\n" + fits + "5", "safe", "breaking", ""},
+	})
+}
+
 func TestNewToolsBesideRules(t *testing.T) {
 	try(t, desk+"rule #writes { confirm }\nrule pay { limit 1 }\n$", []change{
 		{"", "tool wipe()", "widening", "breaking", "tool wipe: it is like pay, drop, but rule #writes does not name it"},
