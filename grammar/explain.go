@@ -49,6 +49,8 @@ func (s *scanner) explain(tokens []token, stop int, cause error) Error {
 	}
 	if slices.Equal(wanted, []string{"Item"}) || slices.Equal(wanted, []string{`"}"`, "Item"}) {
 		wanted = []string{s.itemSymbol(tokens, stop)}
+	} else if slices.Equal(wanted, []string{"Target"}) && s.itemSymbol(tokens, stop) == "RuleItem" {
+		wanted = []string{"Work"} // in a rule, only a fetch has an arrow
 	}
 	var words string
 	words, e.Help = describeSymbols(previous, wanted)
