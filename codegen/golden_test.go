@@ -20,6 +20,8 @@ var committed = []string{
 	"../examples/support",
 	"../testdata/golden/go/awkward",
 	"../testdata/golden/go/billing",
+	"../testdata/golden/go/counter",
+	"../testdata/golden/go/ledger",
 	"../testdata/golden/go/shop",
 }
 

@@ -19,6 +19,8 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/testdata/golden/go/awkward"
 	"github.com/dendronc/dendron/testdata/golden/go/billing"
+	"github.com/dendronc/dendron/testdata/golden/go/counter"
+	"github.com/dendronc/dendron/testdata/golden/go/ledger"
 	"github.com/dendronc/dendron/testdata/golden/go/shop"
 )
 
@@ -51,6 +53,8 @@ func TestGeneratedTablesEqualThoseInMemory(t *testing.T) {
 		"../../../examples/support": support.Program,
 		goldens + "awkward":         awkward.Program,
 		goldens + "billing":         billing.Program,
+		goldens + "counter":         counter.Program,
+		goldens + "ledger":          ledger.Program,
 		goldens + "shop":            shop.Program,
 	} {
 		loaded, err := compiler.Load(dir, compiler.Options{})
