@@ -32,7 +32,7 @@ const (
 var (
 	newline = []byte("\n")
 
-	errMoved          = errors.New("the journal was replaced while it was read")
+	errMoved          = errors.New("the walk changed while it was read")
 	errDamagedJournal = errors.New("the stored walk's journal is damaged")
 )
 
@@ -75,7 +75,7 @@ func segmentKey(prefix, journal string, number int) string {
 
 // resume returns the walk in the record that v has read. It goes on from the walk in v's slot, if there is one.
 func (v *visit) resume(ctx context.Context, handlers any, opts []runtime.Option) (*runtime.Walk, error) {
-	v.journal, v.unsaved = journal{}, false
+	v.journal, v.unsaved, v.readAll = journal{}, false, false
 	if !isJournal(v.record.Body) {
 		return v.walks.program.Resume(v.record.Body, handlers, opts...)
 	}
@@ -87,7 +87,7 @@ func (v *visit) resume(ctx context.Context, handlers any, opts []runtime.Option)
 	if from.journal != j.Name || sibling.Runtime.HasChanges(from.walk) {
 		from = warmWalk{}
 	}
-	v.journal, v.begun = j, from.begun
+	v.journal, v.begun, v.readAll = j, from.begun, from.walk == nil
 	entries, err := v.readEntries(ctx, from.segments)
 	if err != nil {
 		return nil, err

@@ -74,9 +74,13 @@ func create(t testing.TB, walks *store.Walks) *store.Walks {
 type meter struct {
 	store.Store
 	read, written atomic.Int64
+	beforeGet     func(key string)
 }
 
 func (m *meter) Get(ctx context.Context, key string) (store.Entry, error) {
+	if m.beforeGet != nil {
+		m.beforeGet(key)
+	}
 	entry, err := m.Store.Get(ctx, key)
 	m.read.Add(int64(len(entry.Value)))
 	return entry, err
@@ -274,6 +278,23 @@ func TestALostSegmentIsAnError(t *testing.T) {
 	_, err := store.NewWalks(s, program, echo, store.WalksConfig{}).Do(t.Context(), "w", nthCall(200))
 	if err == nil || !strings.Contains(err.Error(), "is missing") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestANewReplicaCatchesUpWithABusyOne(t *testing.T) {
+	s, program := &link{Store: store.NewMemory()}, compile(t, editor)
+	busy := create(t, store.NewWalks(s, program, echo, store.WalksConfig{}))
+	makeCalls(t, 0, 200, busy)
+	calls, loads := 200, 0
+	slow := &meter{Store: s, beforeGet: func(key string) {
+		if strings.HasSuffix(key, "/0") && loads < 10 {
+			makeCalls(t, calls, calls+2, busy)
+			calls, loads = calls+2, loads+1
+		}
+	}}
+	makeCalls(t, 1000, 1002, store.NewWalks(slow, program, echo, store.WalksConfig{}))
+	if loads != 1 {
+		t.Errorf("it read the whole walk %d times", loads)
 	}
 }
 

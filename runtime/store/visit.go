@@ -21,6 +21,7 @@ type visit struct {
 	journal  journal
 	begun    time.Time // when its base was written
 	slot     *slot
+	readAll  bool // the slot had no walk to go on from
 	unsaved  bool // changes have been taken from the walk, and may not have been stored
 	doubtful []segments
 }
@@ -99,6 +100,9 @@ func (v *visit) change(ctx context.Context, f func(*runtime.Walk)) (*runtime.Wal
 			return nil, ErrNoWalk
 		}
 		walk, err := v.resume(ctx, v.walks.handlers, v.options())
+		if err == nil && v.readAll {
+			err = v.checkUnmoved(ctx, walk)
+		}
 		if errors.Is(err, errMoved) {
 			continue
 		}
@@ -113,6 +117,21 @@ func (v *visit) change(ctx context.Context, f func(*runtime.Walk)) (*runtime.Wal
 			return walk, err
 		}
 	}
+}
+
+// checkUnmoved looks at the record again after the long read of a whole journal. A walk that has been changed cannot catch
+// up, so a replica that went straight on would lose to a busy one each time, and have to read it all again.
+func (v *visit) checkUnmoved(ctx context.Context, walk *runtime.Walk) error {
+	seen := v.version
+	v.keepWarm(walk)
+	if err := v.read(ctx); err != nil {
+		return err
+	}
+	if v.version != seen {
+		return errMoved
+	}
+	v.slot.take()
+	return nil
 }
 
 // look returns the walk as it stands, with no handlers unless it is running. A private one is the caller's to keep.

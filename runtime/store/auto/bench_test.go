@@ -1,3 +1,5 @@
+//go:build integration && unix
+
 package auto_test
 
 import (
@@ -5,10 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/store/auto"
@@ -32,6 +36,8 @@ func BenchmarkLongWalkOnSQLite(b *testing.B) {
 	benchmarkLongWalk(b, filepath.Join(b.TempDir(), "walks.db"))
 }
 
+func BenchmarkLongWalkOnPostgreSQL(b *testing.B) { benchmarkLongWalk(b, testenv.PostgresURL(b)) }
+
 // benchmarkLongWalk makes 100,000 calls with ids, which read and then write 50,000 files. It reports the mean time of
 // the calls up to each power of ten from the one before, the slowest call, and the time to read the whole walk.
 func benchmarkLongWalk(b *testing.B, location string) {
@@ -54,6 +60,7 @@ func benchmarkLongWalk(b *testing.B, location string) {
 		var slowest time.Duration
 		for from, to := 0, 1000; to <= 100_000; from, to = to, 10*to {
 			var total time.Duration
+			used := processorTime(b)
 			for n := from; n < to; n++ {
 				request := runtime.Request{ID: fmt.Sprint("call_", n), Name: [...]string{"read", "write"}[n%2], Args: fmt.Appendf(nil, `{"path":"src/%d.go"}`, n/2)}
 				began := time.Now()
@@ -64,12 +71,22 @@ func benchmarkLongWalk(b *testing.B, location string) {
 				total, slowest = total+took, max(slowest, took)
 			}
 			b.ReportMetric(float64(total.Microseconds())/float64(to-from), fmt.Sprintf("µs/call-to-%d", to))
+			b.ReportMetric(float64((processorTime(b)-used).Microseconds())/float64(to-from), fmt.Sprintf("cpu-µs/call-to-%d", to))
 		}
 		b.ReportMetric(float64(slowest.Milliseconds()), "ms/slowest-call")
-		began := time.Now()
+		used := processorTime(b)
 		if _, err := walks.Load(b.Context(), id); err != nil {
 			b.Fatal(err)
 		}
-		b.ReportMetric(float64(time.Since(began).Milliseconds()), "ms/load")
+		b.ReportMetric(float64((processorTime(b) - used).Milliseconds()), "cpu-ms/load")
 	}
+}
+
+// processorTime is what this process has used so far, which other work on the machine hardly changes.
+func processorTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -11,5 +11,3 @@ import (
 func TestProcessesOnPostgreSQL(t *testing.T) {
 	testProcesses(t, func(t *testing.T) string { return testenv.PostgresURL(t) })
 }
-
-func BenchmarkLongWalkOnPostgreSQL(b *testing.B) { benchmarkLongWalk(b, testenv.PostgresURL(b)) }
