@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -172,7 +171,12 @@ func (r *ruling) answerTo(node *table.FlowNode) (jsonv.Value, error) {
 			r.answers = map[fetchCall]*fetchAnswer{}
 		}
 		answer = &fetchAnswer{call: &Pending{walk: r.by.walk, tool: tool, args: args, sent: sent, caller: r.call}}
-		r.answers[key], r.wanted = answer, append(r.wanted, answer)
+		r.answers[key] = answer
+		if r.by.walk.rehearsal != nil {
+			answer.fetch() // its runner answers from memory, so the pass need not stop for it
+		} else {
+			r.wanted = append(r.wanted, answer)
+		}
 	}
 	switch {
 	case !answer.done:
@@ -221,7 +225,7 @@ func (a *fetchAnswer) fetch() {
 	if a.err == nil {
 		result, a.out, a.err = p.run(p.admitted)
 	}
-	a.out, a.done = cmp.Or(a.out, jsonv.Text(result.Text)), true
+	a.out, a.done = resultValue(a.out, result), true
 }
 
 // runnerLacks reports whether a tool falls to a runner which says that it does not have it, as an adapter's can.

@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -137,7 +136,7 @@ func (p *Pending) screened(result *Result, out jsonv.Value, cause error) (Outcom
 	if cause != nil {
 		return outcomeOf(cause), cause
 	}
-	err := p.ruling.screen(result, cmp.Or(out, jsonv.Text(result.Text)))
+	err := p.ruling.screen(result, resultValue(out, *result))
 	if err == nil {
 		return Succeeded, nil
 	}

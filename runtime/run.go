@@ -142,6 +142,14 @@ func readOutput(t *table.Type, output any, typed bool) (result Result, out jsonv
 	return result, out, nil
 }
 
+// resultValue returns a result as expressions read it. Out is as readOutput leaves it.
+func resultValue(out jsonv.Value, result Result) jsonv.Value {
+	if out == "" {
+		return jsonv.Text(result.Text)
+	}
+	return out
+}
+
 func readText(output any) (string, error) {
 	text, structured, err := splitOutput(output)
 	if err != nil || output == nil || text != "" || structured == nil {

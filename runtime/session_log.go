@@ -247,7 +247,7 @@ func (p *Pending) storeEnd(outcome Outcome, result *Result, out jsonv.Value, cau
 	e := p.entry
 	end := lent.Change{Kind: lent.Ended, Call: e.call, Outcome: uint8(outcome), Reveals: e.reveals}
 	if outcome == Succeeded && (p.tool.row().Keep != 0 || p.ruling.screens) {
-		end.Out = []byte(cmp.Or(out, jsonv.Text(result.Text)))
+		end.Out = []byte(resultValue(out, *result))
 	}
 	if outcome != Succeeded && p.ruling.screens {
 		end.Error = cause.Error()

@@ -32,8 +32,8 @@ var Runtime = lent.Runtime.(interface {
 	// WithTrace reports each branch as it is evaluated. Trace must not use the walk.
 	WithTrace(trace func(branch *table.Branch, holds bool)) runtime.Option
 	// Rehearse is ObserveRules for calls that are over, and logs nothing. No approver is needed: asks is told of each
-	// confirm that holds, perhaps several times for one call. The clause is empty for a tool's or a step's own. Asks must
-	// not use the walk.
+	// confirm that holds, perhaps several times for one call. The clause is empty for a tool's or a step's own. Fetches are
+	// made with the walk locked, so neither asks nor the runner may wait or use the walk.
 	Rehearse(asks func(clause table.BoundClause, question string)) runtime.Option
 	// WrapApprover replaces the approver that earlier options set, if any, with one that wraps it.
 	WrapApprover(wrap func(runtime.Approver) runtime.Approver) runtime.Option

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,6 +28,9 @@ func Read(path string) (string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", err
+	}
+	if !bytes.HasPrefix(data, []byte("\uFEFF")) && bytes.IndexByte(data, '\r') < 0 && utf8.Valid(data) {
+		return unsafe.String(unsafe.SliceData(data), len(data)), nil // nothing else holds data, which may be huge
 	}
 	text, err := Decode(data)
 	if err != nil {
@@ -64,9 +68,6 @@ func ReadFrom(r io.Reader, maxSize int) (string, error) {
 
 // Decode returns UTF-8, or UTF-16 with a byte-order mark, as UTF-8 with no mark and "\n" for every line end.
 func Decode(data []byte) (string, error) {
-	if !bytes.HasPrefix(data, []byte("\uFEFF")) && bytes.IndexByte(data, '\r') < 0 && utf8.Valid(data) {
-		return string(data), nil
-	}
 	decoded, _, err := transform.Bytes(newDecoder(), data)
 	if err != nil {
 		return "", err
