@@ -16,6 +16,7 @@ const (
 )
 
 // timeReplays compares whole processes, so a replay's figure includes starting dendronc and compiling the policy.
+// It goes by CPU time, which gives a replay no credit for using several cores.
 func timeReplays(r *measure.Report) {
 	dir := measure.TempDir()
 	decoder := filepath.Join(dir, "decode")
@@ -32,16 +33,18 @@ func timeReplays(r *measure.Report) {
 		s := measure.Commands(rounds,
 			replay(small), decode(small),
 			replay(small, "--data", d.data), decode(small, d.data),
-			replay(large, "--data", d.data), decode(large, d.data),
-			replay(large),
+			replay(large), decode(large),
+			func() *exec.Cmd { return measure.Command("", measure.Dendronc(), "check", d.source()) },
 		)
-		compare := func(name string, ours, theirs measure.Sample) {
-			r.Compare(d.name+": "+name, ours.Time, "encoding/json", theirs.Time, 1.0/maxRatio)
+		compare := func(name string, ours, theirs measure.Quantity) {
+			r.Compare(d.name+": "+name, ours, "encoding/json", theirs, 1.0/maxRatio)
 		}
-		compare("replay", s[0], s[1])
-		compare("replay with --data", s[2], s[3])
-		compare("the same, of ten times the conversations", s[4], s[5])
-		r.AtMost(d.name+": ten times the input, as a multiple of the time", measure.Count(s[6].Time.Value()/s[0].Time.Value()), measure.Count(growth))
-		r.AtMost(d.name+": and of the peak memory", measure.Count(s[6].Peak.Value()/s[0].Peak.Value()), measure.Count(growth))
+		compare("replay", s[0].CPU, s[1].CPU)
+		r.Note(d.name+": the part of that which is starting and compiling", s[6].CPU)
+		compare("replay, by the wall clock", s[0].Time, s[1].Time)
+		compare("replay with --data, and decoding both files", s[2].CPU, s[3].CPU)
+		compare("replay of ten times the input", s[4].CPU, s[5].CPU)
+		r.AtMost(d.name+": that, as a multiple of the time", measure.Count(s[4].CPU.Value()/s[0].CPU.Value()), measure.Count(growth))
+		r.AtMost(d.name+": and of the peak memory", measure.Count(s[4].Peak.Value()/s[0].Peak.Value()), measure.Count(growth))
 	}
 }

@@ -104,7 +104,7 @@ func (r messageReader) readEntry(c *rawjson.Cursor, around **thread) error {
 			*around = &thread{}
 		}
 		return r.add(*around, &it)
-	case it.entries != nil:
+	case len(it.inner) == 0 && it.entries != nil:
 		return r.readEntry(it.entries, around)
 	case len(it.inner) == 0:
 		return r.errorAt(it.line, `this is neither a conversation, which has "messages" or "input", nor a message, which has "role" or "type"`)

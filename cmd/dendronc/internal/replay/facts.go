@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/recording"
 	"github.com/dendronc/dendron/cmd/internal/cli"
@@ -32,10 +33,12 @@ type question struct {
 
 // entry is how things stood before each conversation.
 type entry struct {
-	line    int
-	result  string // JSON, or the text of a failure
-	failed  bool
-	checked bool // against its tool's type, which is left until a fetch needs it
+	line   int
+	result string // JSON, or the text of a failure
+	failed bool
+
+	check  sync.Once // against its tool's type, which is left until a fetch needs it
+	misfit error
 }
 
 func newFacts(program *runtime.Program, options *Options) (*facts, error) {
@@ -117,14 +120,15 @@ func (f *facts) entryFor(q question) *entry {
 
 // check keeps a mistake in the data from being taken for a fetch that failed.
 func (f *facts) check(tool runtime.Tool, e *entry) error {
-	if e.failed || e.checked {
-		return nil
-	}
-	e.checked = true
-	if _, err := sibling.Runtime.CheckResult(tool, json.RawMessage(e.result)); err != nil {
-		return fmt.Errorf("%s:%d: for %s, %w", f.dataFile, e.line, tool, err)
-	}
-	return nil
+	e.check.Do(func() {
+		if e.failed {
+			return
+		}
+		if _, err := sibling.Runtime.CheckResult(tool, json.RawMessage(e.result)); err != nil {
+			e.misfit = fmt.Errorf("%s:%d: for %s, %w", f.dataFile, e.line, tool, err)
+		}
+	})
+	return e.misfit
 }
 
 func (e *entry) output() (any, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/cmd/dendronc/internal/recording"
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/lent"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -28,7 +29,7 @@ type knowledge struct {
 	answers map[question]answer
 	changes map[subject]change
 
-	mu        sync.Mutex // the gate makes the fetches of an each side by side
+	mu        sync.Mutex // the fetch of a tool with a time-out has a goroutine of its own
 	dataError error
 }
 
@@ -213,10 +214,7 @@ func recordReturned(fetched, write runtime.Tool, args jsonv.Value, result string
 	if t != written.Result.Resolved() || t.Kind != table.Record || t.Name == "" || !hasKey(fetched, name) && !hasKey(write, name) {
 		return q, false
 	}
-	record, err := jsonv.Parse([]byte(result))
-	if err != nil || record.Kind() != jsonv.ObjectKind {
-		return q, false
-	}
+	record := jsonv.Value(rawjson.Compact(result)) // the gate has checked it
 	value := record.Field(name)
 	if given := args.Field(name); value == "" && given != "" && jsonv.Equal(record.Field("id"), given) {
 		value = given
@@ -224,6 +222,6 @@ func recordReturned(fetched, write runtime.Tool, args jsonv.Value, result string
 	if value == "" {
 		return q, false
 	}
-	q, err = questionOf(fetched, string(jsonv.Object(jsonv.Member{Key: name, Value: value})))
+	q, err := questionOf(fetched, string(jsonv.Object(jsonv.Member{Key: name, Value: value})))
 	return q, err == nil
 }

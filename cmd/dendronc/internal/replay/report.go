@@ -120,6 +120,17 @@ func newReport(program *compiler.Program, options *Options) *Report {
 	return r
 }
 
+func (r *Report) addConversation(conversation *recording.Conversation, notes [][]note) {
+	r.Conversations++
+	number := 0
+	for i := range conversation.Calls {
+		if call := &conversation.Calls[i]; call.Role == recording.ByModel || call.Role == recording.Inner {
+			number++
+			r.add(conversation, call, number, notes[i])
+		}
+	}
+}
+
 // add counts the latest conversation's call of that number.
 func (r *Report) add(conversation *recording.Conversation, call *recording.Call, number int, notes []note) {
 	verdict := Passed
