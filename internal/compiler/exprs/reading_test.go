@@ -33,9 +33,11 @@ func TestDroppingWhatIsNotReadChangesNoResult(t *testing.T) {
 		}
 		return found, ok
 	}
-	env.Calls = func(step string) (exprs.Name, bool) {
+	// Under another name, calls() is an ordinary list.
+	plainEnv := *w.Env
+	plainEnv.Calls = func(step string) (exprs.Name, bool) {
 		found, ok := w.Env.Calls(step)
-		found.Place.Var = list
+		found.Place.Var = "list"
 		return found, ok
 	}
 	g := exprtest.Everything()
@@ -46,7 +48,7 @@ func TestDroppingWhatIsNotReadChangesNoResult(t *testing.T) {
 	for range 3000 {
 		var diags diag.List
 		source := exprtest.Source(g.Expand(r, "$K", 1+r.IntN(3)))
-		plain, e := exprs.Value(source, nil, w.Env, &diags), exprs.Value(source, nil, &env, &diags)
+		plain, e := exprs.Value(source, nil, &plainEnv, &diags), exprs.Value(source, nil, &env, &diags)
 		if diags.HasErrors() {
 			continue
 		}
@@ -55,9 +57,13 @@ func TestDroppingWhatIsNotReadChangesNoResult(t *testing.T) {
 		whole, projected := exprs.Table(plain), exprs.Table(e)
 		for range 4 {
 			values := w.RandomValues(r)
+			values[ir.Place{Var: "list"}] = values[ir.Place{Var: list}]
 			kept := keptValues{Values: exprtest.Values{}}
 			for variable, read := range reading {
-				place := map[string]ir.Place{"out": {Kind: ir.InOut}, "step": {Var: "step"}, "name": {Var: "name"}, list: {Var: "calls"}}[variable]
+				place := ir.Place{Var: variable}
+				if variable == "out" {
+					place = ir.Place{Kind: ir.InOut}
+				}
 				value := read.Only.Apply(values[place])
 				if variable == list {
 					items := slices.Collect(value.Items())

@@ -86,7 +86,7 @@ func New(t testing.TB) *World {
 	w.Env = &exprs.Env{
 		Lookup: func(name string) (exprs.Name, bool) { found, ok := names[name]; return found, ok },
 		Calls: func(step string) (exprs.Name, bool) {
-			return exprs.Name{Type: w.Types["Calls"], Place: ir.Place{Var: "calls"}}, step == "refund"
+			return exprs.Name{Type: w.Types["Calls"], Place: ir.Place{Var: "refund.calls"}}, step == "refund"
 		},
 		Names: maps.Keys(names), Function: scope.Function,
 	}
