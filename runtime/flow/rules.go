@@ -81,7 +81,7 @@ func (x *executor) admit(ctx context.Context, call Call, opts []runtime.Option) 
 		}}
 	}
 	admitted, result = x.pass(runtime.WithHooks(ctx, hooks), call, opts)
-	if admitted == nil && reached && ctx.Err() == nil {
+	if admitted == nil && reached {
 		x.after(ctx, call, result)
 	}
 	return admitted, result

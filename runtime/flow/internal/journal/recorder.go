@@ -169,10 +169,11 @@ func (r *recorder) suspend(asked Entry) error {
 // approve puts the arguments and the question in the key, so that an approval cannot pass to other ones.
 func (r *recorder) approve(ctx context.Context, call runtime.Approval) (bool, error) {
 	task := &Task{Step: engine.Step{Kind: engine.ApprovalStep, Node: r.task.Node, Call: call.ID, Tool: call.Tool.Name(), Args: call.Args}}
-	task.Key = r.task.Key + "/approval " + callname.Of(call.Args, call.ID, task.Tool)[:24]
+	about := []string{call.ID, task.Tool}
 	if call.Question != "" {
-		task.Key += " " + callname.Of([]byte(call.Question))[:24]
+		about = append(about, call.Question)
 	}
+	task.Key = r.task.Key + "/approval " + callname.Of(call.Args, about...)[:24]
 	kept, err := r.keep(ctx, task, func(ctx context.Context) ([]byte, error) {
 		if r.decided != nil {
 			return json.Marshal(r.decided.Action == durable.Approve)
