@@ -28,11 +28,16 @@ rule ship { fetch order = get(order_id: args.order_id); require order.open }
 rule run { fetch script = read(path: args.path); require script != "" }
 `
 
-func TestWhatAWriteLeavesKnown(t *testing.T) {
+func loadShop(t *testing.T) *compiler.Program {
 	program, err := compiler.Load(".", compiler.Options{FS: fstest.MapFS{"shop.dendron": {Data: []byte(shop)}}})
 	if err != nil {
 		t.Fatal(err)
 	}
+	return program
+}
+
+func TestWhatAWriteLeavesKnown(t *testing.T) {
+	program := loadShop(t)
 	const (
 		getA  = `get {"order_id":"A"} {"id":"A","open":true}`
 		shipA = `ship {"order_id":"A"} ok`

@@ -54,6 +54,7 @@ type Report struct {
 
 	maxExamples int
 	clauses     []Clause
+	ofSteps     map[topic]bool // a step's keyed guards, which the gate judges as rules
 	findings    map[topic]*Finding
 	lastStopped int
 }
@@ -99,7 +100,7 @@ type Example struct {
 func newReport(program *compiler.Program, options *Options) *Report {
 	r := &Report{
 		Tree: options.Tree, Verdicts: map[Kind]int{}, Rules: []*Finding{}, Others: []*Finding{}, Silent: []Clause{},
-		maxExamples: options.MaxExamples, findings: map[topic]*Finding{},
+		maxExamples: options.MaxExamples, ofSteps: map[topic]bool{}, findings: map[topic]*Finding{},
 	}
 	seen := map[*ir.Clause]bool{}
 	list := func(rule *ir.Rule, c *ir.Clause) {
@@ -114,8 +115,17 @@ func newReport(program *compiler.Program, options *Options) *Report {
 	}
 	for _, tree := range program.Layout.Trees {
 		for step := 0; tree.Table.Name == options.Tree && step < len(tree.Nodes); step++ {
-			program.Layout.RulesOver(tree, int32(step), list)
+			program.Layout.RulesOver(tree, int32(step), func(rule *ir.Rule, c *ir.Clause) {
+				if node := tree.Nodes[step]; node.Tool != nil && slices.Contains(node.Rules, rule) {
+					r.ofSteps[topic{Refused, rule.Name, c.Source}] = true
+				} else {
+					list(rule, c)
+				}
+			})
 		}
+	}
+	for _, clause := range r.clauses {
+		delete(r.ofSteps, topic{Refused, clause.Rule, clause.Source}) // a rule says the same, and is judged first
 	}
 	return r
 }
@@ -134,7 +144,11 @@ func (r *Report) addConversation(conversation *recording.Conversation, notes [][
 // add counts the latest conversation's call of that number.
 func (r *Report) add(conversation *recording.Conversation, call *recording.Call, number int, notes []note) {
 	verdict := Passed
-	for _, n := range notes {
+	for i := range notes {
+		n := &notes[i]
+		if r.ofSteps[n.topic] {
+			n.topic = topic{Kind: TreeRefused}
+		}
 		if n.Kind.rank() < verdict.rank() {
 			verdict = n.Kind
 		}
