@@ -68,6 +68,8 @@ func (l *Learner) weakening(b *built) map[string]error {
 		for _, branch := range tree.Branches {
 			if r := g.proposer(branch.Span); r != nil && branch.When != nil && branch.When.CanFail {
 				found[r.ID] = fmt.Errorf("`%s` can fail, which would stop the step's other branches too; use a plainer condition", branch.When.Source)
+			} else if r != nil && branch.When != nil && branch.When.UsesHidden {
+				found[r.ID] = usesHidden(branch.When)
 			}
 		}
 	}
@@ -132,6 +134,16 @@ func (g *guards) proposer(span grammar.Span) *record {
 
 func (g *guards) check(n int32, l *Learner) error {
 	node := g.tree.Nodes[n]
+	for _, pin := range node.Pins {
+		if pin.Value.UsesHidden {
+			return usesHidden(pin.Value)
+		}
+	}
+	for _, require := range node.Requires {
+		if require.When.UsesHidden {
+			return usesHidden(require.When)
+		}
+	}
 	if node.Kind == table.Done || node.Name == "" {
 		return nil
 	}
@@ -158,6 +170,11 @@ func (g *guards) check(n int32, l *Learner) error {
 		return fmt.Errorf("the tree's rules read the result of another step named %s; name this one with `as`", node.Name)
 	}
 	return nil
+}
+
+// usesHidden refuses what would let a model work a hidden field out, one test at a time.
+func usesHidden(e *ir.Expr) error {
+	return fmt.Errorf("`%s` depends on a field that a rule hides", e.Source)
 }
 
 func (g *guards) learnedTool(name string) bool {

@@ -20,7 +20,7 @@ tool edit()
 tool ship()
 tool close()
 tool mail() { tags "sends" }
-tool post() { tags "sends" }
+tool post(text?: string) { tags "sends" }
 
 rule lookup { hide out.card }
 rule refund { needs @readonly per id }
@@ -55,11 +55,16 @@ func TestProposalsCannotGetRoundRules(t *testing.T) {
 		{"-> coupon as other", "guards that have a key"},
 		{"-> edit as other", "a rule that names its step"},
 		{"-> wipe as other", "the rules of the tree that it is in"},
+		{`when lookup.card == "4242" -> done`, "a field that a rule hides"},
+		{`when (lookup.card ?? "") contains "42" -> done`, "a field that a rule hides"},
+		{`-> refund as other { require lookup.card != nil }`, "a field that a rule hides"},
+		{`-> post(text: lookup.card ?? "")`, "a field that a rule hides"},
 	} {
 		_, err := l.Propose(t.Context(), branch("close", c[0]))
 		t.Run(c[1], func(t *testing.T) { wantRefusal(t, err, c[1]) })
 	}
 	wantStatuses(t, l, "")
+	must(l.Propose(t.Context(), branch("close", `when lookup.id == "A" -> done`)))
 }
 
 func TestAWalkKeepsItsHistoryAsItLearns(t *testing.T) {

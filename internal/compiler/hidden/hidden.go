@@ -64,7 +64,7 @@ type start struct {
 	history history // what the rules of trees read
 }
 
-// Check reports where a hidden field could reach a model, and sets ReadsHidden and HoldsHidden in expressions.
+// Check reports where a hidden field could reach a model, and sets ReadsHidden, HoldsHidden and UsesHidden in expressions.
 // Rules are those of the package and of all that it imports.
 func Check(pkg *ir.Package, rules []*ir.Rule, diags *diag.List) Findings {
 	if !hidesAny(pkg, map[*ir.Package]bool{}) {
@@ -171,6 +171,7 @@ func (c *checker) evaluate(e *ir.Expr, in scope) value {
 	v := run.term(e.Tree)
 	e.ReadsHidden = e.ReadsHidden || len(run.read) > 0
 	e.HoldsHidden = e.HoldsHidden || len(v.present()) > 0
+	e.UsesHidden = e.UsesHidden || e.HoldsHidden || run.uses
 	c.refuseRead(e, run.missed)
 	return v
 }

@@ -25,6 +25,7 @@ type evaluation struct {
 
 	read   value // the hidden fields in all that it has read
 	missed value // the removed fields that it has asked for
+	uses   bool  // it has done more with a marked value than take a part of it
 }
 
 func (e *evaluation) term(n *ir.Term) value {
@@ -42,6 +43,7 @@ func (e *evaluation) term(n *ir.Term) value {
 	args := make([]value, len(n.Args))
 	for i, arg := range n.Args {
 		args[i] = e.term(arg)
+		e.uses = e.uses || len(args[i]) > 0 && (i > 0 || !takesPart(n))
 	}
 	switch {
 	case !slices.ContainsFunc(args, func(v value) bool { return len(v) > 0 }):
@@ -85,6 +87,7 @@ func (e *evaluation) with(name string, v value, body *ir.Term) value {
 func (e *evaluation) loop(n *ir.Term) value {
 	list, lambda := e.term(n.Args[0]), n.Args[1]
 	each := e.with(lambda.Args[1].Name, list.at(anyItem), lambda.Args[0])
+	e.uses = e.uses || len(each) > 0
 	switch n.Name {
 	case "eval.Any", "eval.All":
 		return nil
@@ -102,13 +105,14 @@ func (e *evaluation) loop(n *ir.Term) value {
 
 func (e *evaluation) call(n *ir.Term, args []value) (result value) {
 	first := args[0]
-	switch n.Name {
-	case "Value.Field", "eval.Member", "eval.Item", "eval.Get", "eval.Index":
+	if takesPart(n) {
 		part := e.part(first, n.Args[1])
 		if !slices.ContainsFunc(n.Type.Alternatives(), hasParts) {
 			part = part.outline()
 		}
 		return join(part, args[1].derived())
+	}
+	switch n.Name {
 	case "eval.First", "eval.Last":
 		return first.at(anyItem)
 	case "eval.Len", "eval.TypeOf":
@@ -145,6 +149,10 @@ func (e *evaluation) call(n *ir.Term, args []value) (result value) {
 		return join(nil, args...).derived()
 	}
 	return result
+}
+
+func takesPart(n *ir.Term) bool {
+	return slices.Contains([]string{"Value.Field", "eval.Member", "eval.Item", "eval.Get", "eval.Index"}, n.Name)
 }
 
 // part returns the member or the item of v that a key picks.

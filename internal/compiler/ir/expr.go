@@ -22,6 +22,7 @@ type Expr struct {
 
 	ReadsHidden bool // see table.Expr
 	HoldsHidden bool // a field that a rule hides can go into its value
+	UsesHidden  bool // its value can depend on such a field, if only through a test
 
 	Condition bool   // it gives a Go bool; any other expression gives JSON
 	Tree      *Term  // what it means, for analysis; nil after a mistake
