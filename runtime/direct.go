@@ -25,6 +25,11 @@ func (lender) CheckCall(tool Tool, raw []byte, pins []jsonv.Member, memory table
 
 func (lender) UnderRules(ctx context.Context) bool { return surroundingsOf(Calling(ctx)) != nil }
 
+func (lender) StoresVerdicts(ctx context.Context) bool {
+	caller := Calling(ctx)
+	return caller != nil && caller.entry != nil
+}
+
 func (lender) SessionOf(opts []Option) *Session {
 	var o options
 	for _, opt := range opts {

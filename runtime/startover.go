@@ -43,7 +43,7 @@ func (lender) StartOver(w *Walk, first Tool) bool {
 	if !isFirst || isHere {
 		return false
 	}
-	fresh.ruleHistory, fresh.answers, fresh.found, fresh.withheld = w.ruleHistory, w.answers, w.found, w.withheld
+	fresh.ledger, fresh.found, fresh.withheld = w.ledger, w.found, w.withheld
 	w.state = fresh.state
 	return true
 }

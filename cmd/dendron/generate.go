@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +15,6 @@ import (
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/grammar"
-	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flowgen"
@@ -221,17 +221,34 @@ func generateCallCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		tool, _ := program.Tool(name)
-		checked, _, err := sibling.Runtime.CheckCall(tool, args, nil, nil)
-		var result jsonv.Value
-		if err == nil {
-			run, _ := sibling.Runtime.Direct(program, nil, nil)
-			result, _, err = run(cmd.Context(), "", tool, checked)
-		}
+		result, err := callGenerated(cmd.Context(), program, name, args)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), result)
 		return err
 	})
+}
+
+// callGenerated takes one call through the gate, since a rule can name a generated tool by a pattern.
+func callGenerated(ctx context.Context, program *runtime.Program, name string, args []byte) (jsonv.Value, error) {
+	noOther := runtime.RunnerFunc(func(_ context.Context, tool runtime.Tool, _ json.RawMessage) (any, error) {
+		return nil, fmt.Errorf("this command runs only generated tools, and not %s", tool)
+	})
+	var approver runtime.Approver
+	if console := host.Terminal(); console != nil {
+		approver = console.Approve
+	}
+	walk, err := program.Start("", nil, noOther, runtime.WithApprover(approver))
+	if err != nil {
+		return "", err
+	}
+	result, err := walk.Call(ctx, name, args)
+	switch failure, failed := errors.AsType[*runtime.CallError](err); {
+	case failed:
+		return "", failure.Cause // its own text is for a model
+	case result.JSON:
+		return jsonv.Value(result.Text), err
+	}
+	return jsonv.Text(result.Text), err
 }

@@ -36,8 +36,9 @@ func TestGenerate(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"sell.flow": "\ufeffflow f() {\r\n stock(id: 1)\r\n sell(id: 1)\r\n}", "shop.dendron": `package shop
 		api shop { url env("SHOP") }
-		tool stock(id: int) -> int { via shop "GET /stock/{id}" }
+		tool stock(id: int) -> int { via shop "GET /stock/{id}"; readonly }
 		tool sell(id: int) { via shop "POST /sell"; confirm }
+		rule @readonly { limit 5 }
 		tree sale { -> stock { -> sell; -> done } }`,
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {

@@ -81,6 +81,8 @@ var Runtime = lent.Runtime.(interface {
 	CheckResult(tool runtime.Tool, output any) (json.RawMessage, error)
 	// UnderRules reports whether a context belongs to a call of a walk that has rules or a session.
 	UnderRules(ctx context.Context) bool
+	// StoresVerdicts reports whether a context belongs to a call of a durable run that keeps what its rules have said.
+	StoresVerdicts(ctx context.Context) bool
 	// SessionOf returns the session that some options give a walk, or nil.
 	SessionOf(opts []runtime.Option) *runtime.Session
 	// Binds reports whether its program has a rule or a declared key for a flow, or for anything that it may call.

@@ -178,6 +178,9 @@ func (c *Conversation[In, Out]) holdAndContinue(ctx context.Context, prepare fun
 // holdAndRun holds the conversation, lets prepare change it, and runs it as far as it goes.
 func (c *Conversation[In, Out]) holdAndRun(ctx context.Context, prepare func(*run, runtime.Tool, *storedHead) error) (turn Turn[Out], err error) {
 	tool, err := c.tool()
+	if err == nil {
+		err = c.agent.config.checkReplayable(ctx, tool)
+	}
 	if err != nil {
 		return turn, err
 	}

@@ -53,10 +53,6 @@ func (l *loop) generate(ctx context.Context, messages []model.Message) (*model.R
 	}
 	work := Work{Name: l.ID + "/" + strconv.Itoa(len(messages)/2+1) + " model", Repeatable: true}
 	return record(ctx, l.shared.recorder, work, func(ctx context.Context) (*model.Reply, error) {
-		// A replay must not ask this, since the rules around the walk go by calls that had not been made then.
-		if l.walk.Stuck() {
-			return nil, l.stuck()
-		}
 		l.shared.live = true
 		return l.tryModels(ctx, messages)
 	})

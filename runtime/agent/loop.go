@@ -68,10 +68,7 @@ func (l *loop) run(ctx context.Context) error {
 
 // ask gets the model's next reply.
 func (l *loop) ask(ctx context.Context) error {
-	if err := l.mayGoOn(ctx); err != nil {
-		return err
-	}
-	if err := l.describeChanges(); err != nil {
+	if err := l.prepareMessage(ctx); err != nil {
 		return err
 	}
 	next := l.Next
@@ -97,17 +94,24 @@ func (l *loop) ask(ctx context.Context) error {
 	return nil
 }
 
-func (l *loop) stuck() error {
-	return fmt.Errorf("%w %s: it may not finish there, and no tool leads on%s", ErrStuck, l.place(), l.lastFailure())
+// prepareMessage sees that the run may go on, and finishes the answer to the model's latest reply.
+func (l *loop) prepareMessage(ctx context.Context) error {
+	if l.shared.recorder != nil && sibling.Runtime.UnderRules(ctx) {
+		return l.prepareAsRecorded(ctx)
+	}
+	if err := l.mayGoOn(ctx, l.walk.Stuck()); err != nil {
+		return err
+	}
+	return l.describeChanges()
 }
 
-func (l *loop) mayGoOn(ctx context.Context) error {
+func (l *loop) mayGoOn(ctx context.Context, stuck bool) error {
 	limits := &l.agent.Limits
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case l.shared.recorder == nil && l.walk.Stuck():
-		return l.stuck()
+	case stuck:
+		return fmt.Errorf("%w %s: it may not finish there, and no tool leads on%s", ErrStuck, l.place(), l.lastFailure())
 	case l.Misses > limits.Retries:
 		return l.noResult()
 	case l.Steps >= limits.MaxSteps && !l.walk.MayFinish():

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/callname"
 	"github.com/dendronc/dendron/runtime/internal/exactjson"
@@ -21,7 +23,7 @@ import (
 // is told. Everything else in a run follows from what was kept, provided that the step callback and the clock do.
 type Recorder func(ctx context.Context, work Work, do func(context.Context) ([]byte, error)) ([]byte, error)
 
-// Work is one model call, tool call, approval or question.
+// Work is one model call, tool call, approval or question or, under rules, what one message offers.
 type Work struct {
 	Name       string // the same in every replay, and different for all other work
 	Repeatable bool
@@ -49,6 +51,15 @@ func record[T any](ctx context.Context, recorder Recorder, work Work, do func(co
 	return value, nil
 }
 
+// checkReplayable refuses a run whose replay would put its calls to rules again. One that had run could then be
+// refused, and so be missing from the history.
+func (c *config) checkReplayable(ctx context.Context, tool runtime.Tool) error {
+	if c.recorder == nil || sibling.Runtime.StoresVerdicts(ctx) || !sibling.Runtime.Binds(tool) && !sibling.Runtime.UnderRules(ctx) {
+		return nil
+	}
+	return fmt.Errorf("agent %s is under rules, whose verdicts a Recorder does not keep: use a Conversation, or call it from a durable flow", tool)
+}
+
 // recordTool runs a call through the recorder, or ends it as the recorder says that it ended before.
 func (l *loop) recordTool(ctx context.Context, pending *runtime.Pending) (outcome, error) {
 	var ran bool
@@ -71,6 +82,43 @@ func (l *loop) recordTool(ctx context.Context, pending *runtime.Pending) (outcom
 		return outcomeOf(result, callErr), nil
 	}
 	return outcomeOf(kept.Replay(pending)), nil
+}
+
+// offerRecord is all of a message to the model that depends on what the walk offered.
+type offerRecord struct {
+	Stuck    bool           `json:"stuck,omitempty"`
+	Text     string         `json:"text,omitempty"`
+	Added    []string       `json:"added,omitempty"`
+	Removed  []string       `json:"removed,omitempty"`
+	Reworded map[int]string `json:"reworded,omitempty"` // the answers to failed calls and to searches, by their places
+	InView   []string       `json:"in_view,omitempty"`
+	Told     *runtime.Told  `json:"told"`
+}
+
+// prepareAsRecorded is prepareMessage for a walk whose offer follows a history around it. In a replay that history
+// already holds the later calls, so the offer cannot be worked out again.
+func (l *loop) prepareAsRecorded(ctx context.Context) error {
+	work := Work{Name: l.ID + "/" + strconv.Itoa(len(l.Messages)/2+1) + " offer", Repeatable: true}
+	kept, err := record(ctx, l.shared.recorder, work, func(context.Context) (offerRecord, error) {
+		err := l.describeChanges()
+		offer := offerRecord{l.walk.Stuck(), l.Next.Text, l.Next.Added, l.Next.Removed, map[int]string{}, l.InView, l.Told}
+		for i, result := range l.Next.Results {
+			if meta, isMeta := l.shared.program.Meta(result.Name); result.Failed || isMeta && meta != runtime.CallTool {
+				offer.Reworded[i] = result.Text
+			}
+		}
+		return offer, err
+	})
+	if err != nil {
+		return err
+	}
+	l.Next.Text, l.Next.Added, l.Next.Removed, l.InView = kept.Text, kept.Added, kept.Removed, kept.InView
+	l.Told = cmp.Or(kept.Told, l.Told)
+	l.guide.Told = l.Told
+	for i := range l.Next.Results {
+		l.Next.Results[i].Text = cmp.Or(kept.Reworded[i], l.Next.Results[i].Text)
+	}
+	return l.mayGoOn(ctx, kept.Stuck)
 }
 
 // hookRecord is what the hooks said of a call.

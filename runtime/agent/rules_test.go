@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
+	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/store"
 )
@@ -32,6 +33,8 @@ rule pay {
 }
 
 agent helper(text: string) { model "a/b"; tools read, mail, pay }
+flow survey() -> string { return read() }
+agent surveyor(text: string) { model "a/b"; tools survey, mail }
 agent front(text: string) { model "a/b"; tools helper, read, mail, pay }
 `
 
@@ -98,6 +101,33 @@ func TestAConversationIsOneSessionThroughACrash(t *testing.T) {
 	wantHeard(t, m, 1, "Too late.")
 	wantHeard(t, m, 3, "Too late.")
 	d.want(t, "read")
+}
+
+func TestACrashInAFlowLeavesItsCallsInDoubt(t *testing.T) {
+	ctx, db, d, must := t.Context(), store.NewMemory(), new(desk), must(t)
+	open := func(db store.Store, m *agenttest.Model) *agent.Conversation[json.RawMessage, json.RawMessage] {
+		program := compile(t, office)
+		options := []agent.Option{agent.WithModel(m), agent.WithLease(200 * time.Millisecond)}
+		return agent.New[json.RawMessage, json.RawMessage](program, "surveyor", flow.NewExecutor(program, d), options...).Conversation(db, "c")
+	}
+	var atCrash map[string]string
+	d.hook = func(context.Context, string) error {
+		atCrash = snapshot(ctx, db)
+		return nil
+	}
+	must(open(db, agenttest.Script(call("survey", `{}`), say("Done."))).Start(ctx, input))
+	m := agenttest.Script(mail, say("No."))
+	must(open(restore(t, atCrash), m).Resume(ctx))
+	wantHeard(t, m, 1, "Too late.")
+	d.want(t, "read")
+}
+
+func TestARecorderIsRefusedUnderRules(t *testing.T) {
+	recorder := func(ctx context.Context, _ agent.Work, do func(context.Context) ([]byte, error)) ([]byte, error) {
+		return do(ctx)
+	}
+	_, err := new(desk).front(t, agenttest.Script(), agent.WithRecorder(recorder)).Run(t.Context(), input)
+	wantError(t, err, nil, "under rules")
 }
 
 func TestAPausedApprovalIsForItsQuestion(t *testing.T) {

@@ -37,6 +37,9 @@ func (r *run) runToEnd(ctx context.Context, tool runtime.Tool, args any) (*state
 	if sibling.Agent(tool).Command != nil {
 		return r.runCommandToEnd(ctx, tool, args)
 	}
+	if err := r.checkReplayable(ctx, tool); err != nil {
+		return nil, err
+	}
 	s, err := r.begin(ctx, tool, args, r.id)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 
 // flowOptions returns the options that every flow runs with.
 func (h *Host) flowOptions() []flow.Option {
-	options := []flow.Option{flow.WithAgents(h.agentOptions()...)}
+	options := []flow.Option{flow.WithAgents(h.agentOptions()...), flow.WithWalkOptions(h.config.Walks...)}
 	if h.config.Approver != nil {
 		options = append(options, flow.WithApprover(h.config.Approver))
 	}

@@ -35,7 +35,7 @@ type Config struct {
 	Warn     func(message string)
 	Events   func(flow.Event) // is told of the events of a flow that is a job; may be nil
 	Agents   []agent.Option   // these come last, and so win
-	Walks    []runtime.Option // for the walks of agents, commands among them
+	Walks    []runtime.Option // for the walks of agents, commands and flows
 
 	RunsNothing bool   // so it does not matter whether it could run what rules fetch
 	Unattended  bool   // Console is left alone, so that approvals and questions wait in the store

@@ -18,6 +18,8 @@ tool read_customer() -> string { via office "GET /customer"; readonly }
 tool is_open() -> bool { via office "GET /open"; readonly }
 tool send_mail() -> string { via office "POST /mail" }
 
+flow report() -> string { return read_customer() }
+
 rule send_mail {
   until read_customer else "Nothing may be sent once private data has been read."
   fetch open = is_open()
@@ -68,6 +70,15 @@ func TestObserveLetsCallsRunAndSaysSo(t *testing.T) {
 	}
 	contains(t, said.String(), "OBSERVE MODE IS ON", "WITHOUT ENFORCING ITS RULES", "let send_mail through")
 	contains(t, read(log), `"waived":[{"rule":"send_mail","clause":"until read_customer"}]`)
+}
+
+func TestTheCallsOfAFlowCountAndAreLogged(t *testing.T) {
+	dir := writeTeam(t)
+	log := filepath.Join(dir, "audit.jsonl")
+	m := connect(t, &sdk.CommandTransport{Command: command(t, dir, "--audit", log)}, nil)
+	contains(t, m.call("report", `{}`), "done: /customer")
+	contains(t, m.call("send_mail", `{}`), "once private data has been read")
+	contains(t, read(log), `"kind":"inner"`, `"within":"report"`)
 }
 
 func TestWhatWouldForgetIsRefusedAtTheStart(t *testing.T) {
