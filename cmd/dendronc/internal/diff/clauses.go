@@ -30,6 +30,8 @@ type clause struct {
 type callSet struct {
 	tools map[string]bool // by outside name, whichever step calls them
 	pairs []int           // the pairs of steps whose own calls count, ascending
+
+	attempted cond // that one of them has been made; zero until it is asked for
 }
 
 // ruleVersion reads the rules of one version.
@@ -152,8 +154,10 @@ func (r clauseReader) read(p placedClause) clause {
 func (r clauseReader) asks(c clause, when *ir.Term) cond {
 	if when != nil {
 		return r.holds(when)
-	} else if len(c.Of.AllTools()) == 0 {
+	} else if len(c.Of.Tools)+len(c.Of.Steps) == 0 {
 		return always
+	} else if c.of.attempted != 0 {
+		return c.of.attempted
 	}
 	var attempts []cond
 	for _, tool := range slices.Sorted(maps.Keys(c.of.tools)) {
@@ -165,7 +169,8 @@ func (r clauseReader) asks(c clause, when *ir.Term) cond {
 	for _, id := range c.of.pairs {
 		attempts = append(attempts, r.unknown(fmt.Sprint("attempt at pair ", id)))
 	}
-	return r.or(attempts...)
+	c.of.attempted = r.or(attempts...)
+	return c.of.attempted
 }
 
 // term returns an expression with the names that both versions share.

@@ -11,6 +11,7 @@ import (
 // shapes give a line for each tool, and a tree around those lines whose $ is a limit that the edit raises.
 var shapes = map[string]struct{ line, tree string }{
 	"catalog":  {"", "always *; -> last { limit $ }"},
+	"ruled":    {"", "always *; -> last { limit $ }; rule * except last { needs * except last since last per a; limit 9 per a; confirm after * except last }"},
 	"wide":     {"-> t%d", "@\n-> last { limit $ }"},
 	"hub":      {"-> t%[1]d { when out.n > %[1]d -> goto hub; else -> done }", "-> as hub {\n@\n-> last { limit $ } }"},
 	"standing": {"-> t%[1]d { when out.n > %[1]d -> done for good; else -> goto last }", "always *\n@\n-> last { limit $ }"},
