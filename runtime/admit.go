@@ -111,7 +111,7 @@ func (w *Walk) consult(asked *Pending, request Request, willRun bool, why pause,
 		args, err := hooks.Before(ctx, asked.approval())
 		v.err = err
 		if err == nil && string(args) != string(asked.sent) {
-			request.Args = args
+			request.Args, p.amended = args, true
 			why, err := w.decide(p, request, willRun, hooks, nil)
 			if err != nil {
 				return p, err

@@ -112,17 +112,6 @@ func (e *PanicError) Error() string { return "it stopped with an internal error 
 // Is reports that the outcome is unknown, since the handler stopped at no place of its choosing.
 func (e *PanicError) Is(target error) bool { return target == ErrUnknownOutcome }
 
-// withheldCause is an error whose cause may quote one of the walk's parameters. Go code can unwrap it, and the model
-// gets only the text.
-type withheldCause struct {
-	text  string
-	cause error
-}
-
-func (e withheldCause) Error() string { return e.text }
-
-func (e withheldCause) Unwrap() error { return e.cause }
-
 // callError words an error with what is offered now. The walk is locked.
 func (w *Walk) callError(name string, outcome Outcome, cause error) *CallError {
 	e := &CallError{Name: name, Outcome: outcome, Cause: cause}

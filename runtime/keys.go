@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // maxKeyBytes bounds what one call can add to a history.
@@ -19,7 +20,7 @@ func (r *ruling) evaluateKeys(written jsonv.Value) error {
 		r.scope.Args = r.call.args
 		value, err := key.Value.Evaluate(&r.scope)
 		if err != nil {
-			return withheldCause{"its key " + key.Name + " cannot be worked out from these arguments", err}
+			return table.Withheld{Text: "its key " + key.Name + " cannot be worked out from these arguments", Cause: err}
 		}
 		if len(value) > maxKeyBytes {
 			return fmt.Errorf("its key %s is longer than the limit of %d KiB", key.Name, maxKeyBytes>>10)

@@ -31,6 +31,7 @@ type Pending struct {
 	watched  atomic.Bool // the calls within it report to the walk, so an unknown outcome need not bar them all
 	resumed  atomic.Bool // it comes from a saved walk, and has not been given a context yet
 	hooks    *Hooks      // set once it has reached them
+	amended  bool        // its arguments are a hook's, and so include those that are pinned
 
 	// The rest is only for rules.
 	around   *surroundings
@@ -131,7 +132,10 @@ func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) 
 // screened returns how a call ends once ensure and hide have seen its result.
 func (p *Pending) screened(result *Result, out jsonv.Value, cause error) (Outcome, error) {
 	if errors.Is(cause, errWrongType) {
-		return Unknown, withheldCause{errWrongType.Error(), cause} // its text quotes the result
+		return Unknown, table.Withheld{Text: errWrongType.Error(), Cause: cause} // its text quotes the result
+	}
+	if cause != nil && p.tool.isComposite() && p.ruling.hides() {
+		return outcomeOf(cause), table.Withheld{Text: "the cause is withheld, because it may quote a hidden field", Cause: cause}
 	}
 	if cause != nil {
 		return outcomeOf(cause), cause
@@ -169,7 +173,7 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 		p.ruling.recordEnd(Succeeded, out, p.history.Labels)
 	}
 	if routeErr != nil && p.ruling != nil && p.ruling.hides() {
-		routeErr = withheldCause{"a condition on its result failed", routeErr} // its text may quote a hidden field
+		routeErr = table.Withheld{Text: "a condition on its result failed", Cause: routeErr} // its text may quote a hidden field
 	}
 
 	if routeErr == nil {

@@ -34,7 +34,7 @@ func evaluatePins(pins []table.Pin, scope *table.Scope) ([]jsonv.Member, error) 
 		var err error
 		members, err = table.AppendPins(members, pins[i:i+1], scope)
 		if err != nil && !pins[i].Public {
-			return nil, withheldCause{"the expression `" + pins[i].Value.Source + "` failed", err}
+			return nil, pins[i].Value.Withhold(err)
 		}
 		if err != nil {
 			return nil, err
@@ -59,7 +59,7 @@ func (p *pinPolicy) MustName(argument string, value jsonv.Value) bool {
 	return !p.tool.row().HidesPin(pin) && (used < values.Changes || values.Latest != hashOf(value))
 }
 
-func (p *pinPolicy) MayName(argument string) bool { return !p.node.Pin(argument).Hidden }
+func (p *pinPolicy) MayName(argument string) bool { return p.amended || !p.node.Pin(argument).Hidden }
 
 func (p *pinPolicy) Shows(argument string) bool { return p.node.Pin(argument).Public }
 

@@ -74,7 +74,7 @@ func (x *world) Enter(subtree int32) error {
 	node := &x.walk.tree.Nodes[subtree]
 	params, err := evaluateParams(node.Params, node.Pins, x.at(node.Parent))
 	if err != nil && slices.ContainsFunc(node.Pins, func(pin table.Pin) bool { return !pin.Public }) {
-		return withheldCause{"entering tree " + node.Name + ": its arguments do not fit", err}
+		return table.Withheld{Text: "entering tree " + node.Name + ": its arguments do not fit", Cause: err}
 	}
 	if err != nil {
 		return fmt.Errorf("entering tree %s: %w", node.Name, err)

@@ -23,6 +23,8 @@ type body struct {
 	params value
 	vars   map[string]value // of a tree
 	result value            // of a flow
+
+	followedIn int // the latest pass that has followed it
 }
 
 // enter adds one use of a body.
@@ -56,7 +58,12 @@ func (b *body) variable(name string) value {
 	return b.vars[name]
 }
 
+// follow goes through the body once in each pass.
 func (b *body) follow() {
+	if b.followedIn == b.passes {
+		return
+	}
+	b.followedIn = b.passes
 	switch {
 	case b.tree != nil:
 		for _, node := range b.tree.Nodes {
@@ -143,7 +150,9 @@ func (s *start) call(around []*body, tool *ir.Tool, watched string, args value) 
 	out := s.hiddenIn(around, tool)
 	if tool.Composite() {
 		// An agent's result is what its model wrote, and so has no marks but those of the rules on the agent itself.
-		out = join(out, s.enter(bodyKey{tool: tool}, around, args.lacking()).result)
+		called := s.enter(bodyKey{tool: tool}, around, args.lacking())
+		called.follow() // at once, or a chain of flows would take a pass for each
+		out = join(out, called.result)
 	}
 	in := scope{args: args, out: out}
 	s.evaluate(tool.Confirm.When, in)

@@ -47,6 +47,7 @@ type checker struct {
 	Findings
 	diags    *diag.List
 	reported map[report]bool
+	passes   int
 	grown    bool // this pass has added a mark
 
 	rules   []*ir.Rule // of the package and those that it imports
@@ -85,7 +86,7 @@ func Check(pkg *ir.Package, rules []*ir.Rule, diags *diag.List) Findings {
 		c.addTool(tool)
 	}
 	for c.grown {
-		c.grown = false
+		c.passes, c.grown = c.passes+1, false
 		for _, s := range walks {
 			s.pass()
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/load"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/agent/agenttest"
 )
 
 // The mistakes that can be shown in one file are in compiler/testdata/errors/hidden.dendron.
@@ -181,4 +183,27 @@ func TestEachResultIsScreenedByItsOwnShape(t *testing.T) {
 		w = start(t, source, "", results{"loose": `{"inner":"` + text + `"}`})
 		_ = wantAnswer(t, w, "loose", "{}", "loose may or may not have taken effect: its result is withheld, because it is not in the form that was expected")
 	}
+}
+
+func TestAHookMayAmendACallWithAHiddenPin(t *testing.T) {
+	w := start(t, shop+hideCard+"tree desk { -> get_order { -> charge(card: out.card) { -> done } } }", "desk", orders)
+	_ = wantAnswer(t, w, "get_order", "{}", `{"id":"A"}`)
+	ctx := runtime.WithHooks(t.Context(), &runtime.Hooks{Before: func(_ context.Context, call runtime.Approval) (json.RawMessage, error) {
+		return json.RawMessage(strings.Replace(string(call.Args), `"a"`, `"A"`, 1)), nil
+	}})
+	if result, err := w.Call(ctx, "charge", []byte(`{"id":"a"}`)); err != nil || result.Text != `{"id":"A","card":"4242"}` {
+		t.Errorf("got %s, %v", result.Text, err)
+	}
+}
+
+func TestAnAgentsOwnResultIsHiddenFromItsCaller(t *testing.T) {
+	program := compile(t, shop+`agent clerk() -> Order { model "openai/gpt-5" }
+		rule clerk { hide out.card }`).Runtime()
+	model := agenttest.Script(agenttest.Finish(`{"id":"A","card":"4242"}`), agenttest.Fail(errors.New("cut off after 4242")))
+	w, err := program.Start("", nil, nil, runtime.WithRunner(agent.NewRunner(program, nil, agent.WithModel(model))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = wantAnswer(t, w, "clerk", "{}", `{"id":"A"}`)
+	_ = wantAnswer(t, w, "clerk", "{}", "clerk failed: the cause is withheld, because it may quote a hidden field")
 }
