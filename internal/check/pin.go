@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -127,6 +129,25 @@ func (c *checker) hiddenAdvice(f *table.Field, pin jsonv.Value) string {
 		return " to another value (" + c.policy.Advice(f.Name) + ")"
 	}
 	return " and must be left out"
+}
+
+// explainSchema words why a value with some pins breaks a schema. The schema's own words can quote any member, so they
+// are given only if they are the same without the pins that a message may not show.
+func (c *checker) explainSchema(schema table.Constraint, v jsonv.Value, pins []jsonv.Member, broken error) string {
+	isSecret := func(pin jsonv.Member) bool { return c.policy != nil && !c.policy.Shows(pin.Key) }
+	if !slices.ContainsFunc(pins, isSecret) {
+		return broken.Error()
+	}
+	var shown []jsonv.Member
+	for key, value := range v.Members() {
+		if !slices.ContainsFunc(pins, func(pin jsonv.Member) bool { return pin.Key == key && isSecret(pin) }) {
+			shown = append(shown, jsonv.Member{Key: key, Value: value})
+		}
+	}
+	if err := schema.Check(jsonv.Object(shown...)); err != nil && err.Error() == broken.Error() {
+		return broken.Error()
+	}
+	return "must meet its schema, together with the arguments that the program sets at this step"
 }
 
 // maxQuotedPin is in bytes. The model may have to send the value back, so it gets more than other messages quote.

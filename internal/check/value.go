@@ -34,7 +34,7 @@ func (c *checker) valueAndSchema(t *table.Type, n int32) bool {
 	if t.Limits == nil || t.Limits.Schema == nil || c.skipSchemas {
 		return c.byKind(t, n)
 	}
-	mark, longFloats := len(c.edits), c.cost.longFloats
+	mark, longFloats, pins := len(c.edits), c.cost.longFloats, c.pins
 	if !c.byKind(t, n) || c.overBudget() {
 		return false
 	}
@@ -43,14 +43,17 @@ func (c *checker) valueAndSchema(t *table.Type, n int32) bool {
 	c.splice(n, repaired)
 	v := c.render(repaired, false)
 	if err := t.Limits.Schema.Check(v); err != nil {
-		return c.refuse(n, "schema", err.Error)
+		return c.refuse(n, "schema", func() string { return c.explainSchema(t.Limits.Schema, v, pins, err) })
 	}
 	if c.cost.longFloats == longFloats {
 		return true
 	}
 	// Some float inside is changed by rounding, and the value must pass that way too.
-	err := t.Limits.Schema.Check(withRoundedFloats(v))
-	return err == nil || c.refuse(n, "schema", func() string { return "when rounded to 64-bit floats, " + err.Error() })
+	v = withRoundedFloats(v)
+	err := t.Limits.Schema.Check(v)
+	return err == nil || c.refuse(n, "schema", func() string {
+		return "when rounded to 64-bit floats, " + c.explainSchema(t.Limits.Schema, v, pins, err)
+	})
 }
 
 // byKind checks all that t demands, apart from its @schema.

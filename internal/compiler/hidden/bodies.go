@@ -105,6 +105,9 @@ func (b *body) followNode(node *ir.Node) {
 // keep sets the variables by which later expressions read a step's call.
 func (b *body) keep(step *ir.Node, args, out value) {
 	for _, name := range []string{step.Name, step.Group} {
+		if name == "" {
+			continue
+		}
 		b.growIn(b.vars, table.KeepOut.Var(name), out)
 		b.growIn(b.vars, table.KeepArgs.Var(name), args)
 		b.growIn(b.vars, table.KeepFailedArgs.Var(name), args)
@@ -148,6 +151,10 @@ func (c *checker) checkPrompts(uses []ir.PromptUse, in scope) {
 func (s *start) call(around []*body, tool *ir.Tool, watched string, args value) value {
 	s.addTool(tool)
 	out := s.hiddenIn(around, tool)
+	if tool.Flow != nil {
+		// Go code that runs a flow gets its result as a node would. The flow's body is still held to the whole type.
+		s.noteChecked(&tool.Result, out.screened())
+	}
 	if tool.Composite() {
 		// An agent's result is what its model wrote, and so has no marks but those of the rules on the agent itself.
 		called := s.enter(bodyKey{tool: tool}, around, args.lacking())

@@ -13,6 +13,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
+	"github.com/dendronc/dendron/runtime/flow"
 )
 
 // The mistakes that can be shown in one file are in compiler/testdata/errors/hidden.dendron.
@@ -206,4 +207,51 @@ func TestAnAgentsOwnResultIsHiddenFromItsCaller(t *testing.T) {
 	}
 	_ = wantAnswer(t, w, "clerk", "{}", `{"id":"A"}`)
 	_ = wantAnswer(t, w, "clerk", "{}", "clerk failed: the cause is withheld, because it may quote a hidden field")
+}
+
+func TestGoCodeDecodesAFlowsResultWithoutItsHiddenFields(t *testing.T) {
+	program := compile(t, `package p
+		type Card { id: string, number: string }
+		type Token { name: string, secret: string }
+		tool get_card() -> Card { readonly }
+		flow passed() -> Card | Token { return get_card() }
+		flow own() -> Card | Token { return {name: "n", secret: "s"} }
+		rule get_card { hide out.number }
+		rule own { hide out.secret }`).Runtime()
+	type result struct {
+		Card  *struct{ ID, Number string }
+		Token *struct{ Name, Secret string }
+	}
+	runner := flow.WithRunner(results{"get_card": `{"id":"A","number":"4242"}`})
+	for name, want := range map[string]string{"passed": "&{A } <nil>", "own": "<nil> &{n }"} {
+		got, err := flow.New[any, result](program, name, nil, runner).Run(t.Context(), nil)
+		if text := fmt.Sprint(got.Card, got.Token); err != nil || text != want {
+			t.Errorf("%s gave %s, %v; want %s", name, text, err, want)
+		}
+	}
+}
+
+func TestATreeReadsWhatIsHiddenOfAFlowsOwnResult(t *testing.T) {
+	program := compile(t, shop+`flow own() -> Order { return {id: "A", card: "4242"} }
+		rule own { hide out.card }
+		tree desk { -> own { -> charge(id: out.id, card: out.card) { -> done } } }`).Runtime()
+	w, err := program.Start("desk", nil, flow.NewExecutor(program, nil, flow.WithRunner(orders)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = wantAnswer(t, w, "own", "{}", `{"id":"A"}`)
+	_ = wantAnswer(t, w, "charge", "{}", `{"id":"A","card":"4242"}`)
+}
+
+func TestASchemaOfAllArgumentsQuotesNoSecretPin(t *testing.T) {
+	w := start(t, shop+hideCard+`
+		tool pay(card: string, n: int) @schema({"properties": {"n": {"multipleOf": 5}}, "if": {"properties": {"n": {"const": 5}}},
+			"then": {"properties": {"card": {"pattern": "^5"}}}})
+		tree desk { -> get_order { -> pay(card: out.card) { -> done } } }`, "desk", orders)
+	_ = wantAnswer(t, w, "get_order", "{}", `{"id":"A"}`)
+	for args, want := range map[string]string{`{"n":5}`: "together with the arguments that the program sets", `{"n":6}`: "at n, multipleOf"} {
+		if _, err := w.Call(t.Context(), "pay", []byte(args)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "4242") {
+			t.Errorf("%s: got %v, want %s", args, err, want)
+		}
+	}
 }

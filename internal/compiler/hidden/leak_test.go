@@ -16,6 +16,7 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/agent/agenttest"
+	"github.com/dendronc/dendron/runtime/flow"
 )
 
 // leakSource has a place for the hide in the package and in the tree. A line that ends in "// drawn" holds a random
@@ -27,10 +28,21 @@ tool put() -> []ROOT
 tool probe(n: int)
 tool charge(id: string, card: string)
 tool fussy(card: string @max_len(1))
+tool picky(card: string) @schema({"properties": {"card": {"pattern": "^[0-9]+$"}}})
 tool parse(n: int)
 tool guarded()
 tool look()
 agent helper() { model "openai/gpt-5"; tools get | put | probe }
+agent reader(record: ROOT) { model "openai/gpt-5"; system "{{ record }}" }
+flow forward() -> ROOT {
+  got = get()
+  reader(record: got)
+  return got
+}
+flow digest() {
+  got = forward() on error -> { yield err }
+  return toJSON(got)
+}
 IN_PACKAGE
 
 rule probe {
@@ -40,10 +52,11 @@ REASONS
 
 tree desk {
   IN_TREE
-  always put | probe | helper
+  always put | probe | helper | forward | digest
   always get {
     -> charge(id: out.id, card: out.card) { -> done }
     -> fussy(card: out.card) { require true; -> done }
+    -> picky(card: out.card) { require true; -> done }
     -> parse(n: int(out.card)) { require true; -> done }
     -> guarded { require int(get.card) > 0; -> done }
     -> look {
@@ -83,6 +96,7 @@ func TestNoHiddenFieldReachesAModel(t *testing.T) {
 				r.walk()
 				r.resume()
 				r.delegate()
+				r.flows()
 			}
 		})
 	}
@@ -232,7 +246,7 @@ func (r *trial) walk() {
 	for i := range drawn {
 		_ = ask("probe", fmt.Sprintf(`{"n":%d}`, i))
 	}
-	for _, call := range [][2]string{{"charge", `{"card":"guess"}`}, {"fussy", "{}"}, {"parse", "{}"}, {"guarded", "{}"}, {pick(r.generator, "look", "charge"), "{}"}} {
+	for _, call := range [][2]string{{"charge", `{"card":"guess"}`}, {"fussy", "{}"}, {"picky", "{}"}, {"parse", "{}"}, {"guarded", "{}"}, {pick(r.generator, "look", "charge"), "{}"}} {
 		_ = ask(call[0], call[1])
 	}
 	definitions, err := r.program.TreeDefinitions("desk", runtime.MCP)
@@ -292,5 +306,18 @@ func (r *trial) delegate() {
 	}
 	if heard[0] != heard[1] || heard[0] == "" {
 		r.Fatalf("the delegate heard\n%s\nand in the replay\n%s", heard[0], heard[1])
+	}
+}
+
+// flows has flows pass a result on: to an agent, to another flow and to their caller.
+func (r *trial) flows() {
+	model := agenttest.Script(agenttest.Say("read"), agenttest.Say("read"))
+	w := r.start(flow.NewExecutor(r.program, nil, flow.WithRunner(r), flow.WithAgents(agent.WithModel(model))))
+	for _, name := range []string{"forward", "digest"} {
+		result, err := w.Call(r.Context(), name, nil)
+		r.hear(name, result.Text, result.Value, err, model.Requests())
+		if !r.faulty && !signs["result shown"].MatchString(result.Text) {
+			r.Fatalf("%s does not pass a sound result on: %s, %v\n%s", name, result.Text, err, r.source)
+		}
 	}
 }

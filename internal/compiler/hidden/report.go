@@ -13,8 +13,6 @@ type report struct {
 	code diag.Code
 }
 
-func (o origin) String() string { return o.field + " of " + o.tool.Name }
-
 // refuse reports the first field of v, if it has any. The message takes that as its last argument.
 // It returns a diagnostic in any case, so that notes can follow.
 func (c *checker) refuse(code diag.Code, e *ir.Expr, v value, format string, args ...any) *diag.Diagnostic {
@@ -22,7 +20,7 @@ func (c *checker) refuse(code diag.Code, e *ir.Expr, v value, format string, arg
 		return &diag.Diagnostic{}
 	}
 	c.reported[report{e, code}] = true
-	return c.diags.Errorf(code, e.Span, format, append(args, v[0].origin)...).Notef(v[0].clause.Span, "it is hidden here")
+	return c.diags.Errorf(code, e.Span, format, append(args, v[0].field+" of "+v[0].tool.Name)...).Notef(v[0].clause.Span, "it is hidden here")
 }
 
 const printOthers = "print only fields that are not hidden, each by its name; a condition may test a hidden one"

@@ -12,7 +12,7 @@ type history map[string]value
 
 // remember adds a call to a history, under the name of its tool or of its watched step.
 func (c *checker) remember(h history, name string, call scope) {
-	if len(call.args)+len(call.out) > 0 {
+	if name != "" && len(call.args)+len(call.out) > 0 {
 		c.growIn(h, table.LatestVar(name), call.out)
 		c.growIn(h, table.CallsVar(name), callsOf(call.args, call.out))
 	}

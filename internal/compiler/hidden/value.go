@@ -13,14 +13,14 @@ type value []mark
 // mark is one such place.
 type mark struct {
 	origin
-	path    []step // empty for the value itself
-	removed bool   // the field has been taken out here, as it is from a result that a flow gets
+	tool    *ir.Tool // one whose result has the field; the others need no marks of their own
+	path    []step   // empty for the value itself
+	removed bool     // the field has been taken out here, as it is from a result that a flow gets
 }
 
-// origin is one field that a clause hides in a tool's result.
+// origin is one field that a clause hides.
 type origin struct {
 	clause *ir.Clause
-	tool   *ir.Tool
 	field  string
 }
 
@@ -59,7 +59,7 @@ const (
 // hiddenBy returns the marks that a hide clause puts on a tool's result.
 func hiddenBy(clause *ir.Clause, tool *ir.Tool) (v value) {
 	for _, keys := range clause.Paths {
-		m := mark{origin: origin{clause: clause, tool: tool, field: "out"}}
+		m := mark{origin: origin{clause: clause, field: "out"}, tool: tool}
 		for _, key := range keys {
 			next := anyMember
 			if key != "" {
@@ -98,7 +98,7 @@ func (v value) with(m mark) value {
 		places++
 	}
 	if places >= maxPlaces || len(m.path) > maxSteps {
-		m = mark{origin: m.origin}
+		m.path, m.removed = nil, false
 	}
 	return append(v, m)
 }
