@@ -111,14 +111,14 @@ func (f *replaceFinder) mark(pin *sharedPin) {
 	}
 }
 
-// checkHiddenPins warns of a hidden value that can be replaced, which a model cannot name, unless it has to name
+// checkHiddenPins refuses a hidden value that can be replaced, which a model cannot name, unless it has to name
 // something else at that step.
 func (t *Tree) checkHiddenPins(diags *diag.List) {
 	for _, pin := range t.unnamed {
 		step := &t.Table.Nodes[pin.Lead]
 		isNamed := slices.ContainsFunc(step.Pins, func(other table.Pin) bool { return other.Lead != 0 })
 		if !isNamed && len(step.Requires) == 0 && !t.Nodes[pin.Lead].Tool.ReadOnly {
-			diags.Warnf(diag.HiddenPinUnnamed, pin.value.Span, "a later call can replace this hidden value, and a model cannot say which one it means").
+			diags.Errorf(diag.HiddenPinUnnamed, pin.value.Span, "a later call can replace this hidden value, and a model cannot say which one it means").
 				Helpf("also pin a field of the same record that is not hidden, such as its id")
 		}
 	}
