@@ -57,7 +57,7 @@ func (p *Pending) newEntry() *entry {
 		agent := caller.tool.row().Agent
 		e.once = outer.once || caller != p.caller || agent == nil || agent.Command != nil || p.id == ""
 		if e.once {
-			e.call = fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()) //nolint:gosec // it need only be unique
+			e.call = fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64())
 		}
 		return e
 	}
