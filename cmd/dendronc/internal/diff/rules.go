@@ -70,6 +70,7 @@ func (d *differ) comparePackageRules() {
 	}
 	r.reportFindings()
 	d.findUncoveredTools()
+	d.compareHistoryReads()
 }
 
 // compareTreeRules goes by tools and not by steps, since a tree's rules also bind branches that are learned later.
@@ -265,7 +266,23 @@ func (r reporter) compareKeys(a, b *ir.Tool) {
 			r.report(Safe, "the key %s was changed or removed", was.Name)
 		}
 	}
-	if b.Keep&^a.Keep != 0 {
-		r.report(Breaking, "a rule now reads more of its earlier calls than a saved walk or session has kept, and refuses where it lacks them")
+}
+
+// compareHistoryReads reports the earlier calls of which rules read more than the old version has kept.
+func (d *differ) compareHistoryReads() {
+	if d.after.Tables.Rules == nil {
+		return
+	}
+	kept := cmp.Or(d.before.Tables.Rules, &table.Rules{}).Reads
+	for _, read := range d.after.Tables.Rules.Reads {
+		if slices.ContainsFunc(kept, func(was table.Read) bool { return was.Var == read.Var && was.Covers(read) }) {
+			continue
+		}
+		recorded, _ := table.SplitHistoryVar(read.Var)
+		for _, tool := range d.values.recorded[recorded] {
+			if d.oldTools[tool.Outside] != nil {
+				d.aboutTool(tool).report(Breaking, "a rule now reads more of its earlier calls than a saved walk or session has kept, and refuses where it lacks them")
+			}
+		}
 	}
 }

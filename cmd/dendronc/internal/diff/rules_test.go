@@ -52,6 +52,7 @@ func TestClauses(t *testing.T) {
 		{`confirm "Pay?"`, `confirm "Pay {{ args.n }}?"`, "wording", "wording", ""},
 		{"require len(calls(look)) > 0", "require len(calls(look)) > 0 || args.n == 0", "widening", "safe", ""},
 		{"", "require len(calls(look)) > 0", "breaking", "widening", "has kept"},
+		{"require all(calls(look), .out.total > 0)", `require all(calls(look), .out.total > 0); require all(calls(look), .out.id != "")`, "breaking", "widening", "has kept"},
 	}
 	try(t, desk+"rule pay { $ }", clauses)
 	try(t, desk+"tree t { always *; -> done\nrule pay { $ } }", clauses)
