@@ -131,6 +131,9 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	h.WarnOfGoTools(servedTools(program, s.Tree))
 	if s.address == "" {
 		say(fmt.Sprintf("serving %s in %s mode on standard input and output", served, server.Mode()))
+		if program.Tables.Rules != nil && s.store == "" {
+			say("rules count the calls of this process only; a client that starts one for each call needs --store and --session")
+		}
 		return server.Run(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
 	if program.Tables.Rules != nil && s.store == "" {
