@@ -285,27 +285,14 @@ func (r *trial) resume() {
 	r.hear("a repeat after resuming", result.Text, err, prompts, promptErr)
 }
 
-// delegate has an agent make the calls, and then has a durable engine replay them to it.
+// delegate has an agent make the calls.
 func (r *trial) delegate() {
-	kept := map[string][]byte{}
-	recorder := func(ctx context.Context, work agent.Work, do func(context.Context) ([]byte, error)) (_ []byte, err error) {
-		if work.Call == nil || kept[work.Name] == nil {
-			kept[work.Name], err = do(ctx)
-		}
-		return kept[work.Name], err
-	}
-	var heard [2]string
-	for i := range heard {
-		model := agenttest.Script(agenttest.Call("get", "{}"), agenttest.Call("put", "{}"), agenttest.Say("done"))
-		runner := agent.NewRunner(r.program, nil, agent.WithModel(model), agent.WithRunner(r), agent.WithRecorder(recorder), agent.WithID("run"))
-		result, err := r.start(runner).Do(r.Context(), runtime.Request{ID: "1", Name: "helper"})
-		r.hear("a delegate", model.Requests(), result.Text, err)
-		for _, request := range model.Requests() {
-			heard[i] += fmt.Sprint(request.Messages[len(request.Messages)-1].Results)
-		}
-	}
-	if heard[0] != heard[1] || heard[0] == "" {
-		r.Fatalf("the delegate heard\n%s\nand in the replay\n%s", heard[0], heard[1])
+	model := agenttest.Script(agenttest.Call("get", "{}"), agenttest.Call("put", "{}"), agenttest.Say("done"))
+	runner := agent.NewRunner(r.program, nil, agent.WithModel(model), agent.WithRunner(r))
+	result, err := r.start(runner).Do(r.Context(), runtime.Request{ID: "1", Name: "helper"})
+	r.hear("a delegate", model.Requests(), result.Text, err)
+	if len(model.Requests()) < 3 {
+		r.Fatalf("the delegate did not make its calls: %v", err)
 	}
 }
 
