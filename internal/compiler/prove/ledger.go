@@ -104,6 +104,7 @@ func newLedger(p *Prover, i int) *ledger {
 			own.conditions = pins.conditionsOn(step, keying)
 			l.addCalls(own, append(slices.Clip(around), p.tree.Nodes[step].Rules), assertion)
 		}
+		l.addAgentsReasons(step)
 		for _, tool := range node.Tool.Within() {
 			for _, keying := range l.keyingsOf(tool) {
 				l.addCalls(call{step: step, tool: tool, name: tool.Outside, inner: true, keying: keying}, around, assertion)
@@ -169,6 +170,32 @@ func (l *ledger) addCalls(c call, rules []*table.Rules, assertion *table.Asserti
 	}
 	for _, clause := range withholding {
 		l.add(c, clause.Reveals, Fails)
+	}
+}
+
+// addAgentsReasons adds the refusals within a step by which the rules of its agents' own trees show a fetched result.
+// Those rules are otherwise left out, like the order of those trees.
+func (l *ledger) addAgentsReasons(step int32) {
+	outermost := l.source.Nodes[step].Tool
+	if !outermost.Composite() {
+		return
+	}
+	add := func(rule *ir.Rule, clause *ir.Clause) {
+		if clause.Reveals != nil && len(rule.Tools) > 0 {
+			refused := call{step: step, tool: rule.Tools[0], name: rule.Tools[0].Outside, inner: true}
+			l.add(refused, ir.Calls{Tools: clause.Reveals}.Names(), IsRefused)
+		}
+	}
+	tools := append(outermost.Within(), outermost)
+	for _, tree := range l.tables.Trees {
+		if !slices.ContainsFunc(tools, func(tool *ir.Tool) bool { return tool.Agent != nil && tool.Agent.Tree == tree.Source }) {
+			continue
+		}
+		for _, node := range tree.Nodes {
+			for _, rule := range node.RulesInForce() {
+				rule.Walk(add)
+			}
+		}
 	}
 }
 

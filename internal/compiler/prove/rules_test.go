@@ -80,10 +80,14 @@ func TestProofsFollowRulesAndKeys(t *testing.T) {
 			"a succeeds for this k with out.ok; a succeeds for this k with !out.ok; b may run for this k",
 		},
 
-		"within a flow, by a rule":   {tree: "-> both\nrule b { needs a per k }\nassert b after a per k"},
-		"within a flow, by no rule":  {"-> both\nassert b after a per k", "both starts; within both, b may run for this k"},
-		"a need met within a flow":   {"always both, c\n-> done\nrule c { needs b }\nassert c after edit", "both starts; within both, b succeeds; both succeeds; c is offered"},
-		"a reason shows a fetch":     {"always b, c\n-> done\n" + revealing + "assert never c after a", "b is refused, and the reason prints from a; c is offered"},
+		"within a flow, by a rule":  {tree: "-> both\nrule b { needs a per k }\nassert b after a per k"},
+		"within a flow, by no rule": {"-> both\nassert b after a per k", "both starts; within both, b may run for this k"},
+		"a need met within a flow":  {"always both, c\n-> done\nrule c { needs b }\nassert c after edit", "both starts; within both, b succeeds; both succeeds; c is offered"},
+		"a reason shows a fetch":    {"always b, c\n-> done\n" + revealing + "assert never c after a", "b is refused, and the reason prints from a; c is offered"},
+		"a reason within an agent": {
+			"always ask, c\n-> done\nassert never c after a",
+			"ask starts; within ask, b is refused, and the reason prints from a; ask succeeds; c is offered",
+		},
 		"until covers such a reason": {tree: "always b, c\n-> done\n" + revealing + "rule c { until a }\nassert never c after a"},
 		"a rule's question is denied": {
 			"-> a { -> b as gated { on error -> c } }\nrule b { confirm }\nrule c { until reset }\nassert never c after a since gated",
@@ -91,7 +95,8 @@ func TestProofsFollowRulesAndKeys(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := analyze(t, keyedTools+"tree act(id: string) { -> b(k: id) }\ntree main(id: string) {\n"+test.tree+"\n}\n")
+			p := analyze(t, keyedTools+"tree act(id: string) { -> b(k: id) }\ntree main(id: string) {\n"+test.tree+"\n}\n"+
+				"agent ask() { model \"a/b\"; use asking }\ntree asking { -> b\n"+revealing+"}")
 			prover := prove.New(p.Layout, p.Layout.Trees[1])
 			path, err := prover.Breach(0, nil)
 			if err != nil {
