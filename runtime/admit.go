@@ -231,6 +231,7 @@ func (w *Walk) endJudgement(p *Pending) {
 		return
 	}
 	p.ruling.unlock()
+	w.argIndex.Args = "" // they may be large
 	if w.running != p {
 		p.giveUpTurns()
 	}

@@ -66,7 +66,11 @@ func (w *Walk) checkCall(p *Pending, raw []byte, willRun bool) (pins []jsonv.Mem
 	if err != nil {
 		return nil, err
 	}
-	args, sent, err := check.Call(p.tool.row(), raw, pins, (*pinPolicy)(p))
+	var index *table.ArgIndex
+	if p.ruling != nil {
+		index = &w.argIndex
+	}
+	args, sent, err := check.IndexedCall(p.tool.row(), raw, pins, (*pinPolicy)(p), index)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,8 @@ type history struct {
 	Clock int
 	Tools map[string]*toolCalls // by outside name, or by a step's table.Node.Watched
 
-	changed map[string]*toolCalls // since its changes were last taken; nil unless they are wanted
+	verdicts map[*table.Clause]bool // of allowsAny, since the last change
+	changed  map[string]*toolCalls  // since its changes were last taken; nil unless they are wanted
 }
 
 // toolCalls is what is known of the calls of one tool, or of one watched step.
@@ -65,6 +66,7 @@ func newHistory() *history { return &history{order: historyCount.Add(1), turn: n
 
 // callsOf returns the record of a name, for the caller to change.
 func (h *history) callsOf(name string) *toolCalls {
+	h.verdicts = nil
 	calls := h.Tools[name]
 	if calls == nil {
 		if h.Tools == nil {
@@ -112,8 +114,14 @@ func (c *toolCalls) update(keys []keyValue, change func(*tally)) {
 			keyless.running = 0
 		}
 	}
-	for name := range c.ByKey {
-		change(c.tallyOf(name, valueOf(keys, name)))
+	if len(c.ByKey) == len(keys) { // as it nearly always is, and a slice is quicker to go through
+		for _, key := range keys {
+			change(c.tallyOf(key.Name, key.value))
+		}
+	} else {
+		for name := range c.ByKey {
+			change(c.tallyOf(name, valueOf(keys, name)))
+		}
 	}
 	change(&c.tally)
 }

@@ -62,6 +62,26 @@ func (sum *tally) add(t *tally, label string) {
 	}
 }
 
+// maxUnkeptNames is how many names a clause may have for it to be quicker to ask again than to keep the answer.
+const maxUnkeptNames = 4
+
+// allowsAny is allows for a clause with no key. An offer asks it for each of the rule's tools, and one answer can take
+// as long as there are tools, so that is kept until the history changes.
+func (h *history) allowsAny(clause *table.Clause) bool {
+	if len(clause.Of)+len(clause.Since) <= maxUnkeptNames {
+		return h.allows(clause, "")
+	}
+	allowed, known := h.verdicts[clause]
+	if !known {
+		if h.verdicts == nil {
+			h.verdicts = map[*table.Clause]bool{}
+		}
+		allowed = h.allows(clause, "")
+		h.verdicts[clause] = allowed
+	}
+	return allowed
+}
+
 // allows reports whether a clause that Counts lets a call through. Value is the call's, for the clause's key.
 // The history is locked.
 func (h *history) allows(clause *table.Clause, value string) bool {
@@ -86,8 +106,11 @@ func (h *history) allows(clause *table.Clause, value string) bool {
 	if q.key != clause.Key {
 		return false
 	}
-	q.names = clause.Since
-	since := h.sum(q)
+	var since tally
+	if clause.Since != nil {
+		q.names = clause.Since
+		since = h.sum(q)
+	}
 	q.names, q.label, q.keyless = clause.Of, clause.Label, false
 	needed := h.sum(q)
 	met := needed.LastSuccess

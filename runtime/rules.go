@@ -21,6 +21,7 @@ type authority struct {
 	walk    *Walk    // which runs their fetches
 	program *Program // whose tools those name
 	observe bool
+	binding *table.Binding // in a ruling: what the rules say about its tool, if anything
 
 	// The tree's parameters are in a frame of the walk. For a call within the walk's own they are a copy.
 	frame  int32
@@ -187,7 +188,7 @@ func (h *history) hidingClause(binding *table.Binding) *table.Clause {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, clause := range binding.Clauses {
-		if clause.Hides() && !h.allows(clause.Clause, "") {
+		if clause.Hides() && !h.allowsAny(clause.Clause) {
 			return clause.Clause
 		}
 	}

@@ -45,7 +45,6 @@ type ruling struct {
 	fewAuthorities [2]authority
 	fewKeys        [2]keyValue
 	fewBegan       [2]int
-	fewLocals      [4]jsonv.Member
 }
 
 // RuleError is the Cause of a call that a rule has refused, or whose result it has withheld.
@@ -73,14 +72,17 @@ func (w *Walk) newRuling(p *Pending) *ruling {
 	r.sessions = w.appendSessions(r.fewHistories[:0:2], p.around)
 	r.histories = w.appendHistories(r.fewHistories[2:2], p.around)
 	r.authorities = w.appendAuthorities(r.fewAuthorities[:0], p.around, r.sessions, p.step)
+	for i := range r.authorities {
+		r.authorities[i].binding = r.authorities[i].rules.For(p.tool.Name())
+	}
 	r.screens = r.anyBinding(func(b *table.Binding) bool { return b.Screens })
-	r.scope.Memory, r.locals = r, r.fewLocals[:0]
+	r.scope.Memory, r.scope.Index = r, &w.argIndex
 	return r
 }
 
 func (r *ruling) anyBinding(test func(*table.Binding) bool) bool {
 	for i := range r.authorities {
-		if binding := r.authorities[i].rules.For(r.call.tool.Name()); binding != nil && test(binding) {
+		if binding := r.authorities[i].binding; binding != nil && test(binding) {
 			return true
 		}
 	}
@@ -145,8 +147,11 @@ func (r *ruling) Now() time.Time {
 func (r *ruling) judge(pins []jsonv.Member) error {
 	p := r.call
 	r.now = p.walk.world.now
-	// As a step's guards do, rules judge a float both as it is read and as it was written.
-	written := check.AsWritten(p.tool.row().Params, p.args, pins)
+	var written jsonv.Value
+	if check.MayRound(p.args, r.scope.Index) {
+		// As a step's guards do, rules judge a float both as it is read and as it was written.
+		written = check.AsWritten(p.tool.row().Params, p.args, pins)
+	}
 	if err := r.evaluateKeys(written); err != nil {
 		return err
 	}
@@ -201,7 +206,7 @@ func (r *ruling) pass(args jsonv.Value, visit func(table.BoundClause) error) err
 	r.scope.Args = args
 	for i := range r.authorities {
 		r.by, r.locals = &r.authorities[i], r.locals[:0]
-		binding := r.by.rules.For(r.call.tool.Name())
+		binding := r.by.binding
 		if binding == nil {
 			continue
 		}

@@ -29,7 +29,7 @@ func (r *ruling) screen(result *Result, out jsonv.Value) error {
 					return &RuleError{Rule: clause.Within.Name, Clause: clause.Source, Reason: "its result is withheld, because it is not in the form that was expected", cause: err}
 				}
 			case r.call.entry != nil && r.call.entry.replayed:
-			case !isEnsured(r.by.rules.For(r.call.tool.Name()), clause):
+			case !isEnsured(r.by.binding, clause):
 			case clause.Kind == table.ClauseEnsure:
 				return r.require(clause)
 			case clause.Kind == table.ClauseLet || clause.Kind == table.ClauseFetch:

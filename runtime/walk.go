@@ -28,6 +28,7 @@ type Walk struct {
 
 	// Scratch space, so that a call allocates little.
 	world       world
+	argIndex    table.ArgIndex
 	route       gate.Route
 	seen        gate.Bits
 	overwritten []earlierValue // by the call that is ending

@@ -147,7 +147,7 @@ var deskTree = table.Tree{
 						{Name: "get_booking", Unnamed: true, Kind: table.FlowCall, Tool: toolGetBooking, Args: []table.Pin{
 							{Name: "code", Value: &table.Expr{
 								Source: "args.code",
-								Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+								Value:  func(s *table.Scope) jsonv.Value { return s.Arg("code") },
 							}},
 						}, Repeatable: true},
 					},
@@ -188,7 +188,7 @@ var deskTree = table.Tree{
 								"Move booking ",
 								s.Var("booking").Field("code").Text(),
 								" to flight ",
-								s.Args.Field("flight").Text(),
+								s.Arg("flight").Text(),
 								"?",
 							))
 						},
@@ -198,7 +198,7 @@ var deskTree = table.Tree{
 					{Kind: table.ClauseRequire, Source: "require args.bags > booking.bags", Expr: &table.Expr{
 						Source:      "args.bags > booking.bags",
 						ReadsHidden: true,
-						Holds:       func(s *table.Scope) bool { return s.Args.Field("bags").Int() > s.Var("booking").Field("bags").Int() },
+						Holds:       func(s *table.Scope) bool { return s.Arg("bags").Int() > s.Var("booking").Field("bags").Int() },
 					}, Template: &table.Expr{
 						Source:      "It has {{ booking.bags }} already, and bags are not taken off.",
 						ReadsHidden: true,
@@ -234,7 +234,7 @@ var deskTree = table.Tree{
 					}, Var: "left", Serial: true},
 					{Kind: table.ClauseRequire, Source: "require args.amount <= left", Expr: &table.Expr{
 						Source: "args.amount <= left",
-						Holds:  func(s *table.Scope) bool { return s.Args.Field("amount").Int() <= s.Var("left").Int() },
+						Holds:  func(s *table.Scope) bool { return s.Arg("amount").Int() <= s.Var("left").Int() },
 					}, Template: &table.Expr{
 						Source: "Vouchers come to at most 100, and {{ left }} is left.",
 						Value: func(s *table.Scope) jsonv.Value {
@@ -316,31 +316,31 @@ var program = table.Program{
 		{Name: "get_booking", Description: "Reads one of the customer's bookings.", Params: &getBookingArgs, Result: &bookingType, ReadOnly: true, Keys: []table.Key{
 			{Name: "code", Value: &table.Expr{
 				Source: `args["code"]`,
-				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+				Value:  func(s *table.Scope) jsonv.Value { return s.Arg("code") },
 			}},
 		}, Handler: callGetBooking},
 		{Name: "change_flight", Description: "Moves a booking to another flight.", Tags: []string{"changes"}, Params: &changeFlightArgs, Keys: []table.Key{
 			{Name: "code", Value: &table.Expr{
 				Source: `args["code"]`,
-				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+				Value:  func(s *table.Scope) jsonv.Value { return s.Arg("code") },
 			}, Declared: true},
 		}, Handler: callChangeFlight},
 		{Name: "set_bags", Description: "Sets the number of checked bags on a booking.", Tags: []string{"changes"}, Params: &setBagsArgs, Idempotent: true, Keys: []table.Key{
 			{Name: "code", Value: &table.Expr{
 				Source: `args["code"]`,
-				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+				Value:  func(s *table.Scope) jsonv.Value { return s.Arg("code") },
 			}},
 		}, Handler: callSetBags},
 		{Name: "cancel", Description: "Cancels a booking and refunds it.", Tags: []string{"changes"}, Params: &cancelArgs, Destructive: true, Confirm: table.Confirm{Needed: true}, Keys: []table.Key{
 			{Name: "code", Value: &table.Expr{
 				Source: `args["code"]`,
-				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+				Value:  func(s *table.Scope) jsonv.Value { return s.Arg("code") },
 			}, Declared: true},
 		}, Handler: callCancel},
 		{Name: "send_voucher", Description: "Sends a voucher to make up for a booking's delay.", Params: &sendVoucherArgs, Keys: []table.Key{
 			{Name: "code", Value: &table.Expr{
 				Source: `args["code"]`,
-				Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("code") },
+				Value:  func(s *table.Scope) jsonv.Value { return s.Arg("code") },
 			}},
 		}, Keep: table.KeepCalls, Handler: callSendVoucher},
 		{Name: "transfer", Description: "Hands the conversation to a person.", Params: &transferArgs, Handler: callTransfer},

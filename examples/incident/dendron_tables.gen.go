@@ -223,7 +223,7 @@ var respondTree = table.Tree{
 			{When: &table.Expr{
 				Source: "args.replicas > inspect_pods.replicas && args.replicas <= 2 * inspect_pods.replicas",
 				Holds: func(s *table.Scope) bool {
-					return s.Args.Field("replicas").Int() > s.Var("inspect_pods").Field("replicas").Int() && s.Args.Field("replicas").Int() <= eval.Mul(2, s.Var("inspect_pods").Field("replicas").Int())
+					return s.Arg("replicas").Int() > s.Var("inspect_pods").Field("replicas").Int() && s.Arg("replicas").Int() <= eval.Mul(2, s.Var("inspect_pods").Field("replicas").Int())
 				},
 			}, Reason: "Add pods, but no more than double them."},
 		}, Clears: []int32{1}, Branches: []table.Branch{
@@ -244,9 +244,7 @@ var respondTree = table.Tree{
 		{Name: "cancel_query", Parent: respondAtListSlowQueries, Scope: respondAtFetchAlert, Tool: toolCancelQuery, Requires: []table.Require{
 			{When: &table.Expr{
 				Source: "args.pid in list_slow_queries.pids",
-				Holds: func(s *table.Scope) bool {
-					return eval.In(s.Args.Field("pid"), s.Var("list_slow_queries").Field("pids"))
-				},
+				Holds:  func(s *table.Scope) bool { return eval.In(s.Arg("pid"), s.Var("list_slow_queries").Field("pids")) },
 			}, Reason: "Only a query that was listed as slow may be cancelled."},
 		}, Clears: []int32{1}, Branches: []table.Branch{
 			{Targets: []int32{respondAtCheckHealth}},

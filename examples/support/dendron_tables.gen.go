@@ -186,7 +186,7 @@ var ordersTree = table.Tree{
 			{When: &table.Expr{
 				Source: "args.amount <= lookup_order.total",
 				Holds: func(s *table.Scope) bool {
-					return s.Args.Field("amount").Float() <= s.Var("lookup_order").Field("total").Float()
+					return s.Arg("amount").Float() <= s.Var("lookup_order").Field("total").Float()
 				},
 			}, Reason: "A refund cannot exceed what was paid."},
 		}, Branches: []table.Branch{
@@ -227,7 +227,7 @@ var program = table.Program{
 		{Name: "open_return", Description: "Opens a return for a delivered order.", Params: &openReturnArgs, Result: &openReturnReturns, Handler: callOpenReturn},
 		{Name: "refund", Description: "Pays money back at once.", Params: &refundArgs, Result: &refundReturns, Destructive: true, Confirm: table.Confirm{Needed: true, When: &table.Expr{
 			Source: "args.amount > 50",
-			Holds:  func(s *table.Scope) bool { return s.Args.Field("amount").Float() > 50.0 },
+			Holds:  func(s *table.Scope) bool { return s.Arg("amount").Float() > 50.0 },
 		}}, Handler: callRefund},
 		{Name: "search_help", Description: "Searches the help pages.", Params: &searchHelpArgs, Result: &searchHelpReturns, ReadOnly: true, Handler: callSearchHelp},
 		{Name: "escalate", Description: "Hands the conversation to a person.", Params: &escalateArgs, Handler: callEscalate},

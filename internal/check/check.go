@@ -35,7 +35,7 @@ const (
 // Each pin is keyed by a field's outside name. It is checked and filled in, and another value for it is refused.
 // A pin that is empty, or null where the field cannot be, holds an optional field absent.
 func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
-	checked, _, err := args(t, rawjson.Borrow(raw), pins, nil, false)
+	checked, _, err := args(t, rawjson.Borrow(raw), pins, nil, false, nil)
 	return checked, err
 }
 
@@ -44,10 +44,10 @@ func Args(t *table.Type, raw []byte, pins []jsonv.Member) (jsonv.Value, error) {
 //
 // The policy is for a model's call. It is nil where a programmer wrote the arguments.
 func Call(tool *table.Tool, raw []byte, pins []jsonv.Member, policy PinPolicy) (checked, sent jsonv.Value, err error) {
-	return args(tool.Params, rawjson.Borrow(raw), pins, policy, tool.Via != nil)
+	return IndexedCall(tool, raw, pins, policy, nil)
 }
 
-func args(t *table.Type, raw string, pins []jsonv.Member, policy PinPolicy, hasBackend bool) (checked, sent jsonv.Value, err error) {
+func args(t *table.Type, raw string, pins []jsonv.Member, policy PinPolicy, hasBackend bool, index *table.ArgIndex) (checked, sent jsonv.Value, err error) {
 	if raw == "" && policy == nil {
 		if plain, ok := pinsOnly(t, pins); ok {
 			return plain, plain, nil
@@ -62,6 +62,9 @@ func args(t *table.Type, raw string, pins []jsonv.Member, policy PinPolicy, hasB
 	c.policy = policy
 	defer c.release()
 	checked, err = c.check(t, raw)
+	if err == nil && index != nil {
+		c.fillIndex(index, checked)
+	}
 	if err != nil || !hasBackend || len(c.edits) == 0 {
 		return checked, checked, err
 	}

@@ -30,6 +30,8 @@ type Scope struct {
 	Memory
 
 	Running *Expr // set as an expression starts, for a Memory that needs to know which one asks
+	// Index may hold Args in parts, where many expressions read them.
+	Index *ArgIndex
 }
 
 // Memory is the part of a scope that outlasts one call.

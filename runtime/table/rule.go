@@ -127,18 +127,30 @@ func (r *Rules) bind(rule, outermost *Rule) {
 			r.bind(clause.Rule, outermost)
 			continue
 		}
+		// Tools that have had the same clauses so far go on sharing one Binding.
+		longer := map[*Binding]*Binding{}
 		for _, tool := range rule.Tools {
-			b := r.index[tool]
-			if b == nil {
-				b = &Binding{}
-				r.index[tool] = b
+			before := r.index[tool]
+			if longer[before] == nil {
+				longer[before] = before.with(BoundClause{clause, outermost, rule})
 			}
-			b.Clauses = append(b.Clauses, BoundClause{clause, outermost, rule})
-			b.Hides = b.Hides || clause.Hides()
-			b.Screens = b.Screens || clause.Kind == ClauseEnsure || clause.Kind == ClauseHide
-			b.Serial = b.Serial || clause.Serial
+			r.index[tool] = longer[before]
 		}
 	}
+}
+
+// with returns a binding that has one more clause. The receiver may be nil.
+func (b *Binding) with(clause BoundClause) *Binding {
+	var next Binding
+	if b != nil {
+		next = *b
+		b.Clauses = slices.Clip(b.Clauses) // only one of its successors may use its spare room
+	}
+	next.Clauses = append(next.Clauses, clause)
+	next.Hides = next.Hides || clause.Hides()
+	next.Screens = next.Screens || clause.Kind == ClauseEnsure || clause.Kind == ClauseHide
+	next.Serial = next.Serial || clause.Serial
+	return &next
 }
 
 // CallsVar returns the variable by which a rule reads the successful calls of a tool or a watched step.

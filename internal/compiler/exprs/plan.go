@@ -13,10 +13,20 @@ import (
 func plan(tree *ir.Term) *ir.Term {
 	loops := false
 	tree.Walk(func(n *ir.Term) { loops = loops || n.Loops() })
-	if !loops {
-		return tree
+	if loops {
+		tree = new(planner).within(&frame{}, tree)
 	}
-	return new(planner).within(&frame{}, tree)
+	return tree.Rewrite(readArgument)
+}
+
+// readArgument has the scope find an argument, since it may have them apart already.
+func readArgument(n *ir.Term) *ir.Term {
+	if of, _, ok := n.Field(); !ok || n.Name != "Value.Field" || of.Op != ir.OpRead || of.Place.Kind != ir.InArgs {
+		return nil
+	}
+	read := *n
+	read.Name, read.Args = "Scope.Arg", n.Args[1:]
+	return &read
 }
 
 type planner struct {

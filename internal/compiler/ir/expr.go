@@ -183,6 +183,24 @@ func (n *Term) Walk(visit func(*Term)) {
 	}
 }
 
+// Rewrite returns n with each part replaced for which replace gives a term. It copies only what that changes.
+func (n *Term) Rewrite(replace func(*Term) *Term) *Term {
+	if replaced := replace(n); replaced != nil {
+		return replaced
+	}
+	result := n
+	for i, arg := range n.Args {
+		if changed := arg.Rewrite(replace); changed != arg {
+			if result == n {
+				result = new(*n)
+				result.Args = slices.Clone(n.Args)
+			}
+			result.Args[i] = changed
+		}
+	}
+	return result
+}
+
 // Uses reports whether n reads a variable.
 func (n *Term) Uses(variable string) (found bool) {
 	n.Walk(func(n *Term) { found = found || (n.Op == OpLocal || n.Op == OpForce) && n.Name == variable })

@@ -52,22 +52,9 @@ func newPinnedKeys(l *ledger) *pinnedKeys {
 	return k
 }
 
-// rewrite returns a copy of a term in which each part that replace gives a term for is replaced.
-func rewrite(term *ir.Term, replace func(*ir.Term) *ir.Term) *ir.Term {
-	if replaced := replace(term); replaced != nil {
-		return replaced
-	}
-	copied := *term
-	copied.Args = make([]*ir.Term, len(term.Args))
-	for i, arg := range term.Args {
-		copied.Args[i] = rewrite(arg, replace)
-	}
-	return &copied
-}
-
 // withPins replaces each argument in a step's key by its pin.
 func (k *pinnedKeys) withPins(key *ir.Term, step int32, origin *keyOrigin) *ir.Term {
-	return rewrite(key, func(term *ir.Term) *ir.Term {
+	return key.Rewrite(func(term *ir.Term) *ir.Term {
 		if of, argument, ok := term.Field(); ok && of.Op == ir.OpRead {
 			return k.pinOf(step, argument, origin)
 		}
@@ -88,7 +75,7 @@ func (k *pinnedKeys) pinOf(n int32, name string, origin *keyOrigin) *ir.Term {
 	if frame == n { // a sub-tree's arguments are written outside it
 		frame = k.tree.Nodes[k.tree.Nodes[n].Parent].Frame
 	}
-	return rewrite(pins[i].Value.Tree, func(term *ir.Term) *ir.Term {
+	return pins[i].Value.Tree.Rewrite(func(term *ir.Term) *ir.Term {
 		if term.Op != ir.OpRead {
 			origin.unknown = origin.unknown || term.Name == "Scope.Now"
 			return nil

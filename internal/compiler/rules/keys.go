@@ -55,12 +55,13 @@ func (c *checker) checkKey(use keyUse) {
 	name := use.name
 	var first *ir.Tool
 	tools := distinct.Values(slices.Concat(use.mustHave, use.mayLack))
+	mustHave := isAmong(use.mustHave)
 	for _, tool := range tools {
 		key := c.scope.Key(tool, name.Text)
 		switch {
 		case tool.Params.Kind == ir.Invalid || key != nil && key.Value.Tree == nil:
 			return
-		case key == nil && slices.Contains(use.mustHave, tool):
+		case key == nil && mustHave(tool):
 			c.reportNoKey(use, tool, tool.Name+" has no key "+name.Text+", so its calls cannot be matched with others")
 			return
 		case key == nil:

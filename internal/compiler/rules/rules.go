@@ -125,8 +125,8 @@ func (c *checker) newRule(item *grammar.Item, outer *ir.Rule) *ir.Rule {
 	rule.Tools = c.picked(selector)
 	rule.Picked = rule.Tools
 	if outer != nil {
-		rule.Picked = only(rule.Picked, func(tool *ir.Tool) bool { return slices.Contains(outer.Picked, tool) })
-		rule.Tools = only(rule.Tools, func(tool *ir.Tool) bool { return slices.Contains(outer.Tools, tool) })
+		rule.Picked = only(rule.Picked, isAmong(outer.Picked))
+		rule.Tools = only(rule.Tools, isAmong(outer.Tools))
 	} else if inTree := only(rule.Tools, func(tool *ir.Tool) bool { return c.reached[tool] || slices.Contains(selector.Tools, tool) }); c.reached != nil && len(inTree) > 0 {
 		// The tools that the tree cannot call need not have what the rule reads.
 		rule.Tools = inTree
@@ -166,6 +166,15 @@ func (c *checker) calls(selector ir.Selector, span grammar.Span) ir.Calls {
 		}
 	}
 	return calls
+}
+
+// isAmong returns a test that takes no longer for a long list.
+func isAmong(tools []*ir.Tool) func(*ir.Tool) bool {
+	set := make(map[*ir.Tool]bool, len(tools))
+	for _, tool := range tools {
+		set[tool] = true
+	}
+	return func(tool *ir.Tool) bool { return set[tool] }
 }
 
 func only(tools []*ir.Tool, keep func(*ir.Tool) bool) []*ir.Tool {

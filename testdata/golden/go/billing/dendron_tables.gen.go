@@ -76,7 +76,7 @@ var payTree = table.Tree{
 		{Name: "charge", Tool: toolCharge, Requires: []table.Require{
 			{When: &table.Expr{
 				Source: "args.amount.cents == cents",
-				Holds:  func(s *table.Scope) bool { return s.Args.Field("amount").Field("cents").Int() == s.Var("$cents").Int() },
+				Holds:  func(s *table.Scope) bool { return s.Arg("amount").Field("cents").Int() == s.Var("$cents").Int() },
 			}},
 		}, Limit: 2, Prompts: []table.PromptUse{
 			{User: true, Prompt: &thanksPrompt, Args: []table.Pin{

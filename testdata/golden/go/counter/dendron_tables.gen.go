@@ -105,7 +105,7 @@ var deskTree = table.Tree{
 						{Name: "get_account", Unnamed: true, Kind: table.FlowCall, Tool: toolGetAccount, Args: []table.Pin{
 							{Name: "id", Value: &table.Expr{
 								Source: "args.id",
-								Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("id") },
+								Value:  func(s *table.Scope) jsonv.Value { return s.Arg("id") },
 							}},
 						}, Repeatable: true, OnError: &table.FlowBlock{
 							Binds: "err",
@@ -131,7 +131,7 @@ var deskTree = table.Tree{
 					Nodes: []table.FlowNode{
 						{Name: "each", Unnamed: true, Kind: table.FlowEach, Value: &table.Expr{
 							Source: "args.amounts",
-							Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("amounts") },
+							Value:  func(s *table.Scope) jsonv.Value { return s.Arg("amounts") },
 						}, Body: &table.FlowBlock{
 							Binds: "amount",
 							Nodes: []table.FlowNode{
@@ -149,7 +149,7 @@ var deskTree = table.Tree{
 				{Kind: table.ClauseLet, Source: "let total = sum(args.amounts) + sum(fees)", Expr: &table.Expr{
 					Source: "sum(args.amounts) + sum(fees)",
 					Value: func(s *table.Scope) jsonv.Value {
-						return jsonv.Int(eval.Add(eval.Sum(s.Args.Field("amounts")), eval.Sum(s.Var("fees"))))
+						return jsonv.Int(eval.Add(eval.Sum(s.Arg("amounts")), eval.Sum(s.Var("fees"))))
 					},
 				}, Var: "total"},
 				{Kind: table.ClauseRequire, Source: "require ledger.within(args.amounts, account) && total < 100", Expr: &table.Expr{
@@ -157,7 +157,7 @@ var deskTree = table.Tree{
 					ReadsHidden: true,
 					Holds: func(s *table.Scope) bool {
 						var w eval.Work
-						return eval.All(w.Zip(s.Args.Field("amounts"), s.Var("account").Field("limits")), func(item jsonv.Value) bool { return eval.Item(item, 0).Int() <= eval.Item(item, 1).Int() }) && s.Var("total").Int() < 100
+						return eval.All(w.Zip(s.Arg("amounts"), s.Var("account").Field("limits")), func(item jsonv.Value) bool { return eval.Item(item, 0).Int() <= eval.Item(item, 1).Int() }) && s.Var("total").Int() < 100
 					},
 				}, Template: &table.Expr{
 					Source: "{{ total }} is too much.",
@@ -199,20 +199,20 @@ var program = table.Program{
 		{Name: "read", Description: "Reads a file.", Params: &readArgs, ReadOnly: true, Keys: []table.Key{
 			{Name: "file", Value: &table.Expr{
 				Source: "cleanPath(args.path)",
-				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(eval.CleanPath(s.Args.Field("path").Text())) },
+				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(eval.CleanPath(s.Arg("path").Text())) },
 			}, Declared: true},
 		}, Handler: callRead},
 		{Name: "write", Description: "Writes a file.", Params: &writeArgs, Keys: []table.Key{
 			{Name: "file", Value: &table.Expr{
 				Source: "cleanPath(args.path)",
-				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(eval.CleanPath(s.Args.Field("path").Text())) },
+				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(eval.CleanPath(s.Arg("path").Text())) },
 			}, Declared: true},
 		}, Handler: callWrite},
 		{Name: "get_account", Description: "Reads an account.", Params: &getAccountArgs, Result: &accountType, ReadOnly: true, Handler: callGetAccount},
 		{Name: "pay", Description: "Pays some amounts out of an account.", Tags: []string{"moves"}, Params: &payArgs, Keys: []table.Key{
 			{Name: "account", Value: &table.Expr{
 				Source: "lower(args.id)",
-				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(strings.ToLower(s.Args.Field("id").Text())) },
+				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(strings.ToLower(s.Arg("id").Text())) },
 			}, Declared: true},
 		}, Handler: callPay},
 		{Name: "is_listed", Description: "Only a rule calls this, and it is the package's own.", Params: &isListedArgs, Result: &table.BoolType, ReadOnly: true, OnlyFetched: true, Handler: callIsListed},
@@ -233,7 +233,7 @@ var program = table.Program{
 					{Name: "is_listed", Unnamed: true, Kind: table.FlowCall, Tool: toolIsListed, Args: []table.Pin{
 						{Name: "id", Value: &table.Expr{
 							Source: "args.id",
-							Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("id") },
+							Value:  func(s *table.Scope) jsonv.Value { return s.Arg("id") },
 						}},
 					}, Repeatable: true},
 				},
@@ -245,7 +245,7 @@ var program = table.Program{
 				Source: "{{ args.id }} is on the list.",
 				Value: func(s *table.Scope) jsonv.Value {
 					var w eval.Work
-					return jsonv.Text(w.Concat(s.Args.Field("id").Text(), " is on the list."))
+					return jsonv.Text(w.Concat(s.Arg("id").Text(), " is on the list."))
 				},
 			}},
 			{Kind: table.ClauseUntilSucceeded, Source: "until succeeded pay per account", Of: table.NameSet{"pay"}, Key: "account", Reason: "That account has paid already.", Serial: true},
@@ -255,14 +255,14 @@ var program = table.Program{
 				Source: "Read {{ args.path }} first.",
 				Value: func(s *table.Scope) jsonv.Value {
 					var w eval.Work
-					return jsonv.Text(w.Concat("Read ", s.Args.Field("path").Text(), " first."))
+					return jsonv.Text(w.Concat("Read ", s.Arg("path").Text(), " first."))
 				},
 			}},
 			{Kind: table.ClauseConfirm, Source: "confirm after ledger.pay", Of: table.NameSet{"pay"}, Template: &table.Expr{
 				Source: "Write {{ args.path }}, after a payment?",
 				Value: func(s *table.Scope) jsonv.Value {
 					var w eval.Work
-					return jsonv.Text(w.Concat("Write ", s.Args.Field("path").Text(), ", after a payment?"))
+					return jsonv.Text(w.Concat("Write ", s.Arg("path").Text(), ", after a payment?"))
 				},
 			}},
 		}},

@@ -63,7 +63,7 @@ var program = table.Program{
 		{Name: "pay", Description: "Pays some amounts out of an account.", Tags: []string{"moves"}, Params: &payArgs, Keys: []table.Key{
 			{Name: "account", Value: &table.Expr{
 				Source: "lower(args.id)",
-				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(strings.ToLower(s.Args.Field("id").Text())) },
+				Value:  func(s *table.Scope) jsonv.Value { return jsonv.Text(strings.ToLower(s.Arg("id").Text())) },
 			}, Declared: true},
 		}, Handler: callPay},
 	},
@@ -79,7 +79,7 @@ var program = table.Program{
 					{Name: "is_listed", Unnamed: true, Kind: table.FlowCall, Tool: 1, Args: []table.Pin{
 						{Name: "id", Value: &table.Expr{
 							Source: "args.id",
-							Value:  func(s *table.Scope) jsonv.Value { return s.Args.Field("id") },
+							Value:  func(s *table.Scope) jsonv.Value { return s.Arg("id") },
 						}},
 					}, Repeatable: true},
 				},
@@ -91,7 +91,7 @@ var program = table.Program{
 				Source: "{{ args.id }} is on the list.",
 				Value: func(s *table.Scope) jsonv.Value {
 					var w eval.Work
-					return jsonv.Text(w.Concat(s.Args.Field("id").Text(), " is on the list."))
+					return jsonv.Text(w.Concat(s.Arg("id").Text(), " is on the list."))
 				},
 			}},
 			{Kind: table.ClauseUntilSucceeded, Source: "until succeeded pay per account", Of: table.NameSet{"pay"}, Key: "account", Reason: "That account has paid already.", Serial: true},

@@ -225,7 +225,7 @@ var checkoutTree = table.Tree{
 		{Name: "charge", Parent: checkoutAtPay, Frame: checkoutAtPay, Tool: toolCharge, Requires: []table.Require{
 			{When: &table.Expr{
 				Source: "args.amount.cents == cents",
-				Holds:  func(s *table.Scope) bool { return s.Args.Field("amount").Field("cents").Int() == s.Var("$cents").Int() },
+				Holds:  func(s *table.Scope) bool { return s.Arg("amount").Field("cents").Int() == s.Var("$cents").Int() },
 			}},
 		}, Limit: 2, Prompts: []table.PromptUse{
 			{User: true, Prompt: &thanksPrompt, Args: []table.Pin{
@@ -293,7 +293,7 @@ var program = table.Program{
 		{Name: "newest", Params: &newestArgs, Result: &newestReturns, ReadOnly: true, Handler: callNewest},
 		{Name: "pack", Tags: []string{"writes"}, Params: &packArgs, Result: &packReturns, Confirm: table.Confirm{Needed: true, When: &table.Expr{
 			Source: "args.count > 100",
-			Holds:  func(s *table.Scope) bool { return s.Args.Field("count").Int() > 100 },
+			Holds:  func(s *table.Scope) bool { return s.Arg("count").Int() > 100 },
 		}}, Handler: callPack},
 		{Name: "read_manual", Params: &readManualArgs, Via: &table.Via{Backend: &filesBackend}},
 		{Name: "count_stock", Params: &countStockArgs, Result: &countStockReturns, Via: &table.Via{Backend: &stockBackend, Method: "GET", Path: "/stock/{sku}", Places: []table.Place{table.InPath, table.InQuery}}},
