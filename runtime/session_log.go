@@ -155,7 +155,8 @@ func (p *Pending) storeAdmission() error {
 func (p *Pending) storeRefusal(outcome Outcome, cause error) error {
 	e := p.entry
 	isReplayed := !e.once && p.walk.place == nil // a flow stores the refusal of its own call as the end of a step
-	if !isReplayed && e.reveals == nil || p.admitted.Err() != nil {
+	wasStopped := p.admitted.Err() != nil        // and not refused
+	if !isReplayed && e.reveals == nil || wasStopped {
 		return nil
 	}
 	refused := p.verdictOf(lent.Refused)
