@@ -94,7 +94,7 @@ func (w *Walk) newPending(ctx context.Context, request Request) *Pending {
 }
 
 func (p *Pending) approval() Approval {
-	return Approval{ID: p.id, Tool: p.tool, Args: p.Args(), Question: p.question}
+	return Approval{ID: p.id, Tool: p.tool, Args: p.Args(), Question: p.question()}
 }
 
 // consult puts a call to the approver and the hooks. The walk is unlocked while they think, so the call goes through
@@ -134,7 +134,7 @@ func (w *Walk) consult(asked *Pending, request Request, willRun bool, why pause,
 
 // askIf puts a call to the approver, if that is what it has paused for.
 func (w *Walk) askIf(why pause, p *Pending) *verdict {
-	v := &verdict{node: p.node, sent: p.sent, asked: why == forApproval, question: p.question}
+	v := &verdict{node: p.node, sent: p.sent, asked: why == forApproval, question: p.question()}
 	if !v.asked {
 		return v
 	}
@@ -188,7 +188,7 @@ func (w *Walk) decide(p *Pending, request Request, willRun bool, hooks *Hooks, v
 func (w *Walk) start(p *Pending, raw []byte, willRun bool, hooks *Hooks, v *verdict) (pause, Outcome, error) {
 	defer w.endJudgement(p)
 	confirm, err := w.pass(p, raw, willRun)
-	unasked := confirm && w.rehearsal == nil && (v == nil || !v.asked || v.question != p.question)
+	unasked := confirm && w.rehearsal == nil && (v == nil || !v.asked || v.question != p.question())
 	switch {
 	case err != nil:
 		return noPause, Refused, err

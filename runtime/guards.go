@@ -45,7 +45,6 @@ func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err err
 	if err := p.ruling.judge(pins); err != nil {
 		return false, err
 	}
-	p.question = p.ruling.question()
 	return confirm || p.ruling.asks, err
 }
 

@@ -110,7 +110,7 @@ const (
 
 func (w *Walk) barOn(step int32) bar {
 	why := w.treeBarOn(step)
-	if (why == notBarred || why == undiscovered) && w.hidingClause(step) != nil {
+	if (why == notBarred || why == undiscovered) && w.isRuled(w.around) && w.hidingClause(step) != nil {
 		return ruledOut
 	}
 	return why

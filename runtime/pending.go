@@ -16,8 +16,8 @@ import (
 type Pending struct {
 	walk      *Walk
 	id        string
-	digest    uint32
 	tool      Tool
+	digest    uint32
 	step      int32
 	node      *table.Node
 	args      jsonv.Value // as expressions read them
@@ -30,16 +30,14 @@ type Pending struct {
 	caller   *Pending    // the call that it runs within, if any
 	watched  atomic.Bool // the calls within it report to the walk, so an unknown outcome need not bar them all
 	resumed  atomic.Bool // it comes from a saved walk, and has not been given a context yet
-	hooks    *Hooks      // set once it has reached them
 	amended  bool        // its arguments are a hook's, and so include those that are pinned
+	ruled    bool        // it has been admitted with a ruling, so the calls within it have one too
+	hooks    *Hooks      // set once it has reached them
 
-	// The rest is only for rules.
-	around   *surroundings
-	ruling   *ruling
-	ruled    bool // it has been admitted with a ruling, so the calls within it have one too
-	question string
-	entry    *entry // in the session log of a durable run
-	turns    atomic.Pointer[heldTurns]
+	// The rest is only for rules. Every call pays for these fields, so what can be is in the ruling.
+	around *surroundings
+	ruling *ruling
+	entry  *entry // in the session log of a durable run
 }
 
 // ID returns the id of the request, if it had one.

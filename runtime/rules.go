@@ -168,9 +168,6 @@ func (w *Walk) rulesForbidEnd(end int32) bool {
 
 // hidingClause returns the first clause that keeps a step from being offered, or nil. The walk is locked.
 func (w *Walk) hidingClause(step int32) *table.Clause {
-	if !w.isRuled(w.around) {
-		return nil
-	}
 	var fewSessions [2]*history
 	var few [4]authority
 	name := w.toolOf(step).Name()

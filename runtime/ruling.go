@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/dendronc/dendron/internal/check"
@@ -27,6 +28,7 @@ type ruling struct {
 	locked      bool
 	screens     bool        // some rule looks at the result
 	unscreened  jsonv.Value // that result, once fields have been taken out of it
+	turns       atomic.Pointer[heldTurns]
 	fetches
 
 	// What the latest pass has found.
@@ -320,7 +322,13 @@ func (r *ruling) confirm(clause table.BoundClause) (err error) {
 	return nil
 }
 
-func (r *ruling) question() string { return strings.Join(r.questions, "\n") }
+// question returns what the rules ask of the person who approves a call.
+func (p *Pending) question() string {
+	if p.ruling == nil {
+		return ""
+	}
+	return strings.Join(p.ruling.questions, "\n")
+}
 
 func (r *ruling) refusal(clause table.BoundClause) error {
 	refusal := &RuleError{Rule: clause.Within.Name, Clause: clause.Source, Reason: clause.Reason, hides: clause.Hides()}

@@ -50,13 +50,16 @@ func (r *ruling) takeTurns() error {
 		}
 		held.taken = append(held.taken, t)
 	}
-	p.turns.Store(held)
+	r.turns.Store(held)
 	return err
 }
 
 func (p *Pending) turnIn(session *history) turn {
 	for caller := p.caller; caller != nil; caller = caller.caller {
-		if held := caller.turns.Load(); held != nil && slices.Contains(held.sessions, session) {
+		if caller.ruling == nil {
+			continue
+		}
+		if held := caller.ruling.turns.Load(); held != nil && slices.Contains(held.sessions, session) {
 			return held.inner
 		}
 	}
@@ -64,7 +67,7 @@ func (p *Pending) turnIn(session *history) turn {
 }
 
 func (p *Pending) giveUpTurns() {
-	if held := p.turns.Swap(nil); held != nil {
+	if held := p.ruling.turns.Swap(nil); held != nil {
 		for _, t := range held.taken {
 			<-t
 		}
