@@ -21,7 +21,7 @@ type history struct {
 	Clock int
 	Tools map[string]*toolCalls // by outside name, or by a step's table.Node.Watched
 
-	verdicts map[*table.Clause]bool // of allowsAny, since the last change
+	verdicts map[*table.Clause]bool // of allows, since the last change
 	changed  map[string]*toolCalls  // since its changes were last taken; nil unless they are wanted
 }
 

@@ -65,26 +65,27 @@ func (sum *tally) add(t *tally, label string) {
 // maxUnkeptNames is how many names a clause may have for it to be quicker to ask again than to keep the answer.
 const maxUnkeptNames = 4
 
-// allowsAny is allows for a clause with no key. An offer asks it for each of the rule's tools, and one answer can take
-// as long as there are tools, so that is kept until the history changes.
-func (h *history) allowsAny(clause *table.Clause) bool {
-	if len(clause.Of)+len(clause.Since) <= maxUnkeptNames {
-		return h.allows(clause, "")
+// allows reports whether a clause that Counts lets a call through. Value is the call's, for the clause's key.
+// The history is locked.
+//
+// An offer asks the same for each of a rule's tools, and one answer can take as long as there are tools. So that of a
+// wide clause with no key is kept until the history changes.
+func (h *history) allows(clause *table.Clause, value string) bool {
+	if clause.Key != "" || len(clause.Of)+len(clause.Since) <= maxUnkeptNames {
+		return h.answer(clause, value)
 	}
 	allowed, known := h.verdicts[clause]
 	if !known {
 		if h.verdicts == nil {
 			h.verdicts = map[*table.Clause]bool{}
 		}
-		allowed = h.allows(clause, "")
+		allowed = h.answer(clause, "")
 		h.verdicts[clause] = allowed
 	}
 	return allowed
 }
 
-// allows reports whether a clause that Counts lets a call through. Value is the call's, for the clause's key.
-// The history is locked.
-func (h *history) allows(clause *table.Clause, value string) bool {
+func (h *history) answer(clause *table.Clause, value string) bool {
 	q := query{names: clause.Of, key: clause.Key, value: value, keyless: true}
 	if value == "" {
 		q.key = "" // a call that lacks the key may be about anything

@@ -185,7 +185,7 @@ func (h *history) hidingClause(binding *table.Binding) *table.Clause {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, clause := range binding.Clauses {
-		if clause.Hides() && !h.allowsAny(clause.Clause) {
+		if clause.Hides() && !h.allows(clause.Clause, "") {
 			return clause.Clause
 		}
 	}

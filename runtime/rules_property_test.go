@@ -397,3 +397,22 @@ func TestProvedAssertionsHoldInRandomWalks(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeptAnswerEndsWithTheNextCall(t *testing.T) {
+	w := startWalk(t, `tool a() { readonly }
+tool b() { readonly }
+tool c() { readonly }
+tool d() { readonly }
+tool e() { readonly }
+tool write()
+tree t {
+  always a, write
+  -> done
+  rule write { needs @readonly since write }
+}`, echo)
+	wantOffered(t, w, "a")
+	mustCall(t, w, "a", "{}")
+	wantOffered(t, w, "a write")
+	mustCall(t, w, "write", "{}")
+	wantOffered(t, w, "a")
+}
