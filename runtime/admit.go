@@ -169,12 +169,14 @@ func (w *Walk) decide(p *Pending, request Request, willRun bool, hooks *Hooks, v
 			return noPause, err
 		}
 	}
-	start := (*Walk).start
-	p.entry = p.newEntry()
-	if p.entry != nil {
-		start = (*Walk).startInLog
+	var why pause
+	var outcome Outcome
+	var err error
+	if engine := w.engineIn(p.around); engine != nil {
+		why, outcome, err = engine.start(p, request.Args, willRun, hooks, v)
+	} else {
+		why, outcome, err = w.start(p, request.Args, willRun, hooks, v)
 	}
-	why, outcome, err := start(w, p, request.Args, willRun, hooks, v)
 	switch {
 	case err == nil:
 		return why, nil
@@ -206,7 +208,7 @@ func (w *Walk) start(p *Pending, raw []byte, willRun bool, hooks *Hooks, v *verd
 		return forHooks, Refused, nil
 	}
 	if p.entry != nil {
-		if err := p.storeAdmission(); err != nil {
+		if err := p.ruling.engine.storeAdmission(p); err != nil {
 			return noPause, Refused, err
 		}
 	}
@@ -219,7 +221,7 @@ func (w *Walk) begin(p *Pending) {
 	p.history = w.attempt(p.step)
 	if p.ruling != nil {
 		p.ruled = true
-		p.ruling.recordAttempt()
+		p.ruling.engine.recordAttempt(p)
 	}
 	p.enterCallers()
 	w.running = p

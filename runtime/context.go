@@ -31,7 +31,9 @@ func (p *Pending) placeIn(ctx context.Context) {
 	p.walk.mu.Lock()
 	defer p.walk.mu.Unlock()
 	p.admitted, p.caller, p.around = ctx, caller, around
-	p.resumeRuling()
+	if engine := p.walk.engineIn(around); engine != nil {
+		engine.resume(p)
+	}
 }
 
 type callKey struct{}

@@ -23,12 +23,12 @@ func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err err
 		return false, errNotAtThisStep
 	}
 	p.step = step
-	if w.isRuled(p.around) {
-		p.ruling = w.newRuling(p)
+	if engine := w.engineIn(p.around); engine != nil {
+		engine.open(p)
 	}
 	pins, err := w.checkCall(p, raw, willRun)
 	if err != nil && p.ruling != nil {
-		return false, cmp.Or(p.ruling.refuseEarly(), err)
+		return false, cmp.Or(p.ruling.engine.refuseEarly(p), err)
 	}
 	if err != nil {
 		return false, err
@@ -42,7 +42,7 @@ func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err err
 	if p.ruling == nil {
 		return confirm, err
 	}
-	if err := p.ruling.judge(pins); err != nil {
+	if err := p.ruling.engine.judge(p, pins); err != nil {
 		return false, err
 	}
 	return confirm || p.ruling.asks, err

@@ -110,7 +110,7 @@ const (
 
 func (w *Walk) barOn(step int32) bar {
 	why := w.treeBarOn(step)
-	if (why == notBarred || why == undiscovered) && w.isRuled(w.around) && w.hidingClause(step) != nil {
+	if (why == notBarred || why == undiscovered) && w.isRuled(w.around) && w.engineIn(w.around).hides(w, step) {
 		return ruledOut
 	}
 	return why

@@ -22,7 +22,8 @@ type options struct {
 	rehearsal    func(asking table.BoundClause, question string)
 	refresh      func(*Walk)
 	suppressed   func(step string) bool
-	journal      *journal // only while the walk is resumed
+	journal      *journal   // only while the walk is resumed
+	engine       ruleEngine // set wherever a walk gets a history or a session
 	session      *Session
 	outer        *Pending    // the call that the whole walk runs within
 	place        *lent.Place // of its one call, in a durable run

@@ -106,14 +106,8 @@ func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) 
 		*result = Result{}
 		return outcome, errEnded
 	}
-	if p.entry != nil {
-		out, cause = p.endAsStored(result, out, cause)
-	}
-	if p.ruling != nil && p.ruling.screens {
-		outcome, cause = p.screened(result, out, cause)
-	}
-	if p.entry != nil {
-		p.storeEnd(outcome, result, out, cause)
+	if p.ruling != nil {
+		outcome, out, cause = p.ruling.engine.screen(p, result, out, cause)
 	}
 	w.running = nil
 	p.settle(outcome)
@@ -122,31 +116,9 @@ func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) 
 		return outcome, w.succeed(p, result, out)
 	}
 	if p.ruling != nil {
-		p.ruling.recordEnd(outcome, "", nil)
+		p.ruling.engine.recordEnd(p, outcome, "", nil)
 	}
 	return outcome, w.fail(p, outcome, cause)
-}
-
-// screened returns how a call ends once ensure and hide have seen its result.
-func (p *Pending) screened(result *Result, out jsonv.Value, cause error) (Outcome, error) {
-	if errors.Is(cause, errWrongType) {
-		return Unknown, table.Withheld{Text: errWrongType.Error(), Cause: cause} // its text quotes the result
-	}
-	if cause != nil && p.tool.isComposite() && p.ruling.hides() {
-		return outcomeOf(cause), table.Withheld{Text: "the cause is withheld, because it may quote a hidden field", Cause: cause}
-	}
-	if cause != nil {
-		return outcomeOf(cause), cause
-	}
-	err := p.ruling.screen(result, resultValue(out, *result))
-	if err == nil {
-		return Succeeded, nil
-	}
-	*result = Result{}
-	if !p.tool.row().ReadOnly {
-		return Unknown, err // it has run, so it must not look as if it had not
-	}
-	return Failed, err
 }
 
 func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
@@ -168,7 +140,7 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	p.history.LastSuccess = p.history.LastAttempt
 	w.facts.Succeed(w.tree, p.step, w.route.Labels)
 	if p.ruling != nil {
-		p.ruling.recordEnd(Succeeded, out, p.history.Labels)
+		p.ruling.engine.recordEnd(p, Succeeded, out, p.history.Labels)
 	}
 	if routeErr != nil && p.ruling != nil && p.ruling.hides() {
 		routeErr = table.Withheld{Text: "a condition on its result failed", Cause: routeErr} // its text may quote a hidden field

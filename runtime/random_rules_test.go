@@ -292,7 +292,7 @@ func (g ruleWriter) addAssertions(p *rulePackage) {
 				a.since = nil
 			}
 		}
-		if a.key == "" || !slices.Contains(mustHaveKey, "ping") && !(a.tools[0] == "ping" && a.of[0] == "ping") {
+		if a.key == "" || !slices.Contains(mustHaveKey, "ping") && (a.tools[0] != "ping" || a.of[0] != "ping") {
 			p.assertions = append(p.assertions, a)
 		}
 	}

@@ -60,7 +60,7 @@ func (lender) Upgrade(w *Walk, next *Program, prove func(*gate.State) error) err
 		}
 		upgraded.guarded = false
 	}
-	w.state = upgraded.state
+	w.state, w.engine = upgraded.state, upgraded.engine
 	return nil
 }
 
@@ -122,6 +122,7 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 		}
 	}
 	if w.ruleHistory != nil {
+		w.engine = RuleEngine{} // its calls are still recorded if the program has lost its rules
 		w.recallHistory()
 	}
 	if w.running != nil {

@@ -30,26 +30,20 @@ type authority struct {
 
 // surroundings is what the walks around a call bring to it.
 type surroundings struct {
+	engine    ruleEngine
 	sessions  []*history // that package rules go by
 	histories []*history // that the call counts in
 	trees     []authority
 	observe   bool // the outermost walk only observes
 }
 
-// surroundingsOf returns nil if no walk around a call has rules or a session. It locks each in turn, so the call's own
-// walk must not be locked.
-func surroundingsOf(caller *Pending) *surroundings {
-	for caller != nil && !caller.ruled {
-		caller = caller.caller
-	}
-	if caller == nil {
-		return nil
-	}
+// surroundings returns what a call that was admitted under rules brings to the calls within it.
+func (e RuleEngine) surroundings(caller *Pending) *surroundings {
 	outer := surroundingsOf(caller.caller)
 	w := caller.walk
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	around := &surroundings{sessions: w.appendSessions(nil, outer), histories: w.appendHistories(nil, outer), observe: w.observes(outer)}
+	around := &surroundings{engine: e, sessions: w.appendSessions(nil, outer), histories: w.appendHistories(nil, outer), observe: w.observes(outer)}
 	around.trees = w.appendAssertions(w.appendTrees(nil, outer, caller.step), caller.step)
 	for i := range around.trees {
 		if tree := &around.trees[i]; tree.params == nil {

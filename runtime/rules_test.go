@@ -58,7 +58,12 @@ func startCatalog(t *testing.T, program *runtime.Program, runner runtime.Runner,
 	return w
 }
 
-func refuse(t *testing.T, w *runtime.Walk, name, args, because string) error {
+func refuse(t *testing.T, w *runtime.Walk, name, args, because string) {
+	t.Helper()
+	_ = refusalOf(t, w, name, args, because)
+}
+
+func refusalOf(t *testing.T, w *runtime.Walk, name, args, because string) error {
 	t.Helper()
 	_, err := w.Call(t.Context(), name, []byte(args))
 	wantOutcome(t, err, runtime.Refused, because)
@@ -70,13 +75,13 @@ func TestOnlyAClauseWithNoKeyHidesItsTool(t *testing.T) {
 		rule pay { needs get per id }
 		rule send { until get else "Not after a look-up." }`), &shop{})
 	wantOffered(t, w, "get pay send")
-	if err := refuse(t, w, "pay", `{"id": "A"}`, "it needs get for the same id"); errors.Is(err, runtime.ErrNotOffered) {
+	if err := refusalOf(t, w, "pay", `{"id": "A"}`, "it needs get for the same id"); errors.Is(err, runtime.ErrNotOffered) {
 		t.Error("a keyed need counts as hiding the tool")
 	}
 	mustCall(t, w, "get", `{"id": "\u0041"}`)
 	mustCall(t, w, "pay", `{"id": "A"}`)
 	wantOffered(t, w, "get pay")
-	if err := refuse(t, w, "send", `{"no such": 1}`, "Not after a look-up."); !errors.Is(err, runtime.ErrNotOffered) {
+	if err := refusalOf(t, w, "send", `{"no such": 1}`, "Not after a look-up."); !errors.Is(err, runtime.ErrNotOffered) {
 		t.Errorf("%v is not ErrNotOffered", err)
 	}
 }
@@ -100,7 +105,7 @@ func TestAFetchIsMadeOnceForEachCall(t *testing.T) {
 	}
 	refuse(t, w, "send", `{}`, "it needs get")
 
-	err := refuse(t, w, "pay", `{"id": "missing"}`, "looking it up with get failed")
+	err := refusalOf(t, w, "pay", `{"id": "missing"}`, "looking it up with get failed")
 	rule, _ := errors.AsType[*runtime.RuleError](err)
 	if strings.Contains(err.Error(), "secret") || !strings.Contains(fmt.Sprint(rule.Unwrap()), "secret") {
 		t.Errorf("the cause must be for Go code alone, but the text is %q and the cause %v", err, rule.Unwrap())
@@ -325,8 +330,8 @@ func TestObservedRulesLetCallsRun(t *testing.T) {
 		rule pay { until get; require args.amount > 5 }
 		rule pay { limit 1 }`), &shop{}, runtime.ObserveRules(),
 		runtime.WithObserver(func(e runtime.Event) {
-			for _, refusal := range e.Waived {
-				waived = append(waived, refusal.Clause)
+			for _, rule := range e.Waived {
+				waived = append(waived, rule.Clause)
 			}
 		}))
 	mustCall(t, w, "pay", `{"id": "A"}`)

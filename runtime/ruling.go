@@ -19,6 +19,7 @@ import (
 // meets a fetch whose answer it lacks, it stops. The calls are then made with nothing locked, and the pass starts again.
 // The locks of the last pass are held until the attempt is recorded, so no other call can come between the two.
 type ruling struct {
+	engine      ruleEngine
 	call        *Pending
 	sessions    []*history
 	histories   []*history
@@ -70,7 +71,7 @@ func (e *RuleError) Is(target error) bool { return e.hides && target == ErrNotOf
 
 // newRuling starts the judgement of a call whose step is known. The walk is locked.
 func (w *Walk) newRuling(p *Pending) *ruling {
-	r := &ruling{call: p}
+	r := &ruling{engine: RuleEngine{}, call: p}
 	r.sessions = w.appendSessions(r.fewHistories[:0:2], p.around)
 	r.histories = w.appendHistories(r.fewHistories[2:2], p.around)
 	r.authorities = w.appendAuthorities(r.fewAuthorities[:0], p.around, r.sessions, p.step)

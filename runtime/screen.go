@@ -124,3 +124,25 @@ func withoutMembers(object jsonv.Value, paths [][]string) (_ jsonv.Value, err er
 	}
 	return jsonv.Object(members...), nil
 }
+
+// screened returns how a call ends once ensure and hide have seen its result.
+func (p *Pending) screened(result *Result, out jsonv.Value, cause error) (Outcome, error) {
+	if errors.Is(cause, errWrongType) {
+		return Unknown, table.Withheld{Text: errWrongType.Error(), Cause: cause} // its text quotes the result
+	}
+	if cause != nil && p.tool.isComposite() && p.ruling.hides() {
+		return outcomeOf(cause), table.Withheld{Text: "the cause is withheld, because it may quote a hidden field", Cause: cause}
+	}
+	if cause != nil {
+		return outcomeOf(cause), cause
+	}
+	err := p.ruling.screen(result, resultValue(out, *result))
+	if err == nil {
+		return Succeeded, nil
+	}
+	*result = Result{}
+	if !p.tool.row().ReadOnly {
+		return Unknown, err // it has run, so it must not look as if it had not
+	}
+	return Failed, err
+}

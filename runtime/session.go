@@ -23,7 +23,9 @@ func NewSession() *Session { return &Session{history: newHistory()} }
 
 // WithSession makes a walk part of a session. The session is not saved with the walk: save it too, and give it again
 // when the walk is resumed.
-func WithSession(session *Session) Option { return func(o *options) { o.session = session } }
+func WithSession(session *Session) Option {
+	return func(o *options) { o.session, o.engine = session, RuleEngine{} }
+}
 
 // Within makes a walk part of the call that a handler's context belongs to. The calls that get such a context are
 // part of it anyway. With this option, what the walk offers also follows the rules and the history around it.

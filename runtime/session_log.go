@@ -37,7 +37,10 @@ type entry struct {
 }
 
 func (lender) InLog(place lent.Place) Option {
-	return func(o *options) { o.place, o.session = &place, &Session{history: place.Replica.(*replica).history} }
+	return func(o *options) {
+		o.place = &place
+		WithSession(&Session{history: place.Replica.(*replica).history})(o)
+	}
 }
 
 // newEntry returns nil for a call that is no part of a durable run under rules.

@@ -110,6 +110,10 @@ func (p *Program) newWalk(tree string, handlers any, opts []Option) (*Walk, erro
 	}
 	if p.Rules != nil {
 		w.ruleHistory = newHistory()
+		w.engine, _ = p.RuleEngine.(ruleEngine)
+		if w.engine == nil {
+			return nil, errNoRuleEngine
+		}
 	}
 	w.world.walk, w.around = w, surroundingsOf(w.outer)
 	return w, nil

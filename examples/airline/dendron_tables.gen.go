@@ -7,6 +7,7 @@ import (
 	"embed"
 	"time"
 
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/eval"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -348,9 +349,10 @@ var program = table.Program{
 	Trees: []*table.Tree{
 		&deskTree,
 	},
-	Rules:    &table.Rules{Reads: table.Reads{{Var: "calls send_voucher", Only: `{"args":{"amount":true}}`}, {Var: "latest authenticate", Only: `{"customer":true}`}}},
-	Fetched:  []int32{toolGetBooking},
-	Sections: &sections,
+	Rules:      &table.Rules{Reads: table.Reads{{Var: "calls send_voucher", Only: `{"args":{"amount":true}}`}, {Var: "latest authenticate", Only: `{"customer":true}`}}},
+	RuleEngine: runtime.RuleEngine{},
+	Fetched:    []int32{toolGetBooking},
+	Sections:   &sections,
 }
 
 // sections holds the indexes, the search table and the schemas.

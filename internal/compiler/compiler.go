@@ -93,6 +93,9 @@ func Analyze(dir string, options Options) (*Program, diag.List, error) {
 		}
 	}
 	p.Package, p.Tables, p.Tools = p.Scope.Package, p.Layout.Program, p.Layout.Tools
+	if p.Tables.Rules != nil {
+		p.Tables.RuleEngine = runtime.RuleEngine{}
+	}
 	p.Vectors = index.ReadVectors(dir, options, p.Tools, &diags)
 	p.Layout.Attach(func() string { return index.Build(p.Tools, p.Vectors) })
 	if !diags.HasErrors() {

@@ -20,10 +20,16 @@ var ErrNoAnswer = errors.New("its answer is not known")
 var WatchAgents any
 
 // NewFlowExecutor and ReplayFlow are set by package flow, for the durable engines.
-var NewFlowExecutor, ReplayFlow any
+var (
+	NewFlowExecutor any
+	ReplayFlow      any
+)
 
 // HoldRecord and PeekRecord are set by package store, for conversations and the durable engines.
-var HoldRecord, PeekRecord any
+var (
+	HoldRecord any
+	PeekRecord any
+)
 
 // HeldRecord is a record in a store that one caller has to itself.
 type HeldRecord interface {

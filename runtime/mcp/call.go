@@ -348,7 +348,7 @@ func (c *call) sanitizeError(ctx context.Context) {
 }
 
 func (c *call) loseWalk(why *refusal) {
-	if c.server.hasSessions && why == errChanged { //nolint:errorlint // never wrapped
+	if c.server.hasSessions && why == errChanged {
 		c.err = errSessionChanged // a new walk would forget its restrictions
 		return
 	}

@@ -78,8 +78,8 @@ func (n named) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-func inSession(t *testing.T, url, name string, options *sdk.ClientOptions) *user {
-	return connect(t, &sdk.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: named(name)}}, "test", newest, options)
+func inSession(t *testing.T, url, name string) *user {
+	return connect(t, &sdk.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: named(name)}}, "test", newest, nil)
 }
 
 func TestAProcessIsOneSession(t *testing.T) {
@@ -99,14 +99,14 @@ func TestOverHTTPTheCallerNamesTheSession(t *testing.T) {
 	replica := func() string { return listen(t, new(office).serve(mcp.Config{Store: shared}).Handler("")) }
 	one, other := replica(), replica()
 	connect(t, overHTTP(one), "test", newest, nil).call("send_mail", toTeam).fails("HTTP header Dendron-Session")
-	inSession(t, one, strings.Repeat("x", 257), nil).call("send_mail", toTeam).fails("1 to 256 bytes")
+	inSession(t, one, strings.Repeat("x", 257)).call("send_mail", toTeam).fails("1 to 256 bytes")
 	if n := entries(shared); n != 0 {
 		t.Errorf("calls in no session left %d entries", n)
 	}
 
-	inSession(t, one, "ann", nil).call("read_customer", anyName).ok()
-	inSession(t, other, "ann", nil).call("send_mail", toTeam).fails(noMail)
-	inSession(t, other, "bob", nil).call("send_mail", toTeam).ok()
+	inSession(t, one, "ann").call("read_customer", anyName).ok()
+	inSession(t, other, "ann").call("send_mail", toTeam).fails(noMail)
+	inSession(t, other, "bob").call("send_mail", toTeam).ok()
 
 	first, second := connect(t, overHTTP(one), "test", older, nil), connect(t, overHTTP(one), "test", older, nil)
 	first.call("read_customer", anyName).ok()
@@ -123,8 +123,8 @@ func TestSwapWithAStoreNeedsTheHeader(t *testing.T) {
 	config.Store = store.NewMemory()
 	url := listen(t, new(office).serve(config).Handler(""))
 	connect(t, overHTTP(url), "test", older, nil).call("greet", `{}`).fails(mcp.SessionHeader)
-	inSession(t, url, "ann", nil).call("read_customer", anyName).ok()
-	lacks(t, inSession(t, url, "ann", nil).names(), "send_mail")
+	inSession(t, url, "ann").call("read_customer", anyName).ok()
+	lacks(t, inSession(t, url, "ann").names(), "send_mail")
 }
 
 func TestAStoredSessionOutlastsItsProcess(t *testing.T) {
@@ -139,15 +139,15 @@ func TestAStoredSessionOutlastsItsProcess(t *testing.T) {
 
 func TestNoSessionMakesWayForAnother(t *testing.T) {
 	url := listen(t, new(office).serve(mcp.Config{MaxWalks: 2}).Handler(""))
-	inSession(t, url, "ann", nil).call("read_customer", anyName).ok()
-	inSession(t, url, "bob", nil).call("find_tools", `{"query":"mail"}`).ok()
-	inSession(t, url, "cy", nil).call("send_mail", toTeam).fails("as many sessions")
-	inSession(t, url, "ann", nil).call("send_mail", toTeam).fails(noMail)
+	inSession(t, url, "ann").call("read_customer", anyName).ok()
+	inSession(t, url, "bob").call("find_tools", `{"query":"mail"}`).ok()
+	inSession(t, url, "cy").call("send_mail", toTeam).fails("as many sessions")
+	inSession(t, url, "ann").call("send_mail", toTeam).fails(noMail)
 }
 
 func TestTryingAgainDoesNotOutlastTheTTL(t *testing.T) {
 	const ttl = time.Second
-	u := inSession(t, listen(t, new(office).serve(mcp.Config{Store: asBytes{store.NewMemory()}, TTL: ttl}).Handler("")), "ann", nil)
+	u := inSession(t, listen(t, new(office).serve(mcp.Config{Store: asBytes{store.NewMemory()}, TTL: ttl}).Handler("")), "ann")
 	u.call("read_customer", anyName).ok()
 	for end := time.Now().Add(ttl + ttl/4); time.Now().Before(end); time.Sleep(ttl / 50) {
 		u.call("send_mail", toTeam).fails(noMail)
@@ -200,7 +200,7 @@ func TestOfCallsAtOnceOnTwoReplicasOnePasses(t *testing.T) {
 	yes := runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return true, nil })
 	var calls sync.WaitGroup
 	for range 2 {
-		u := inSession(t, listen(t, o.serve(mcp.Config{Store: shared, Options: []runtime.Option{yes}}).Handler("")), "ann", nil)
+		u := inSession(t, listen(t, o.serve(mcp.Config{Store: shared, Options: []runtime.Option{yes}}).Handler("")), "ann")
 		for range 4 {
 			calls.Go(func() { u.call("refund", orderA) })
 		}
@@ -232,11 +232,11 @@ func TestAHiddenFieldComesBackInNoForm(t *testing.T) {
 
 func TestAKeptResultStaysInItsSession(t *testing.T) {
 	url := listen(t, new(office).serve(mcp.Config{MaxResult: 200}).Handler(""))
-	ann := inSession(t, url, "ann", nil)
+	ann := inSession(t, url, "ann")
 	_, rest, _ := strings.Cut(ann.call("read_customer", anyName).ok().text, "result: ")
 	name, _, _ := strings.Cut(rest, ",")
 	ann.call("read_result", `{"result":%s}`, name).ok("private")
-	inSession(t, url, "bob", nil).call("read_result", `{"result":%s}`, name).fails("unknown")
+	inSession(t, url, "bob").call("read_result", `{"result":%s}`, name).fails("unknown")
 }
 
 func TestTheLogSaysWhatRulesDid(t *testing.T) {

@@ -84,6 +84,6 @@ func (p *planner) toolsThatMeet(need *table.Clause, needer int32) []int32 {
 			others = append(others, node.Tool)
 		}
 	}
-	tools := append(readonly, others...)
+	tools := slices.Concat(readonly, others)
 	return tools[:min(len(tools), maxTried)]
 }

@@ -14,6 +14,7 @@ type Program struct {
 	Tools       []Tool
 	Trees       []*Tree
 	Rules       *Rules  // of the package and those that it imports; nil only if it has no rules or declared keys anywhere
+	RuleEngine  any     // a runtime.RuleEngine, if there are Rules
 	Fetched     []int32 // the tools that rules fetch
 	Sections    Sections
 	Backends    any // the runtime.Runner of via tools in a walk that is given none; generated packages set it

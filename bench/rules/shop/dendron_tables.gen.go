@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -154,8 +155,9 @@ var program = table.Program{
 	Trees: []*table.Tree{
 		&deskTree,
 	},
-	Rules:    &table.Rules{},
-	Sections: &sections,
+	Rules:      &table.Rules{},
+	RuleEngine: runtime.RuleEngine{},
+	Sections:   &sections,
 }
 
 // sections holds the indexes, the search table and the schemas.

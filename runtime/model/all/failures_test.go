@@ -125,7 +125,7 @@ func TestOnlyCredentialsAreMaskedInErrors(t *testing.T) {
 			http.Error(w, `northwind may not use pass-w0rd, sk/a+b1, sk\/a+b1 or sk%2Fa%2Bb1`, http.StatusUnauthorized)
 		})
 		c.model = open(c.T, c.name, strings.Replace(address, "//", "//northwind:pass-w0rd@", 1), model.WithAPIKey("sk/a+b1"))
-		c.fail("northwind may not use [redacted], [redacted], [redacted] or [redacted]")
+		_ = c.fail("northwind may not use [redacted], [redacted], [redacted] or [redacted]")
 	})
 }
 

@@ -152,11 +152,12 @@ func (r clauseReader) read(p placedClause) clause {
 }
 
 func (r clauseReader) asks(c clause, when *ir.Term) cond {
-	if when != nil {
+	switch {
+	case when != nil:
 		return r.holds(when)
-	} else if len(c.Of.Tools)+len(c.Of.Steps) == 0 {
+	case len(c.Of.Tools)+len(c.Of.Steps) == 0:
 		return always
-	} else if c.of.attempted != 0 {
+	case c.of.attempted != 0:
 		return c.of.attempted
 	}
 	var attempts []cond

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"strings"
 
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/eval"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -267,8 +268,9 @@ var program = table.Program{
 			}},
 		}},
 	}},
-	Fetched:  []int32{toolIsListed, toolGetAccount, toolGetFee},
-	Sections: &sections,
+	RuleEngine: runtime.RuleEngine{},
+	Fetched:    []int32{toolIsListed, toolGetAccount, toolGetFee},
+	Sections:   &sections,
 }
 
 // sections holds the indexes, the search table and the schemas.

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"strings"
 
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/eval"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
@@ -97,8 +98,9 @@ var program = table.Program{
 			{Kind: table.ClauseUntilSucceeded, Source: "until succeeded pay per account", Of: table.NameSet{"pay"}, Key: "account", Reason: "That account has paid already.", Serial: true},
 		}},
 	}},
-	Fetched:  []int32{1},
-	Sections: &sections,
+	RuleEngine: runtime.RuleEngine{},
+	Fetched:    []int32{1},
+	Sections:   &sections,
 }
 
 // sections holds the indexes, the search table and the schemas.
