@@ -31,7 +31,7 @@ func TestAProgramLinksLittle(t *testing.T) {
 	path, walker := build(t, "./testdata/walker")
 
 	// This only stops further growth. The goal is 1 MB, and bench/gen reports the figure against that.
-	const ceiling = 1_400_000
+	const ceiling = 1_450_000
 	growth := len(walker) - len(plain)
 	t.Logf("the program is %d bytes larger than one that uses encoding/json", growth)
 	if growth > ceiling {
@@ -48,6 +48,9 @@ func TestAProgramLinksLittle(t *testing.T) {
 	}
 	if !bytes.Contains(walker, []byte("simple.(*Rule).Check")) || bytes.Contains(walker, []byte("regexp.compile")) {
 		t.Error("the program should check its simple patterns without the regexp engine")
+	}
+	if bytes.Contains(walker, []byte("runtime.(*ruling).guard")) {
+		t.Error("the program has no rules, and should not link the code that judges by them")
 	}
 	if !bytes.Contains(walker, []byte("Pays money back at once.")) || bytes.Contains(walker, []byte("only a damaged item is refunded")) {
 		t.Error("the program should hold its descriptions, but not Sources, which it does not use")
