@@ -160,7 +160,7 @@ func (p *Pending) storeRefusal(outcome Outcome, cause error) error {
 	isReplayed := !e.once && p.walk.place == nil // a flow stores the refusal of its own call as the end of a step
 	wasStopped := p.admitted.Err() != nil        // and not refused
 	if !isReplayed && e.reveals == nil || wasStopped {
-		return nil
+		return nil //nolint:nilerr // there is no verdict to store
 	}
 	refused := p.verdictOf(lent.Refused)
 	refused.Outcome, refused.Error, refused.Reveals = uint8(outcome), cause.Error(), e.reveals

@@ -71,7 +71,8 @@ func judging(g gate, args string) func() {
 func judgements(r *measure.Report) {
 	source := string(measure.Must(os.ReadFile(measure.Root("bench", "rules", "shop", "shop.dendron"))))
 	inMemory := measure.Must(compiler.Compile(source)).Runtime()
-	unruled := measure.Must(compiler.Compile(source[:strings.Index(source, "  rule ")] + "}")).Runtime()
+	beforeRules, _, _ := strings.Cut(source, "  rule ")
+	unruled := measure.Must(compiler.Compile(beforeRules + "}")).Runtime()
 	checkVerdicts("generated code", newWalk(shop.Program))
 	checkVerdicts("the VM", newWalk(inMemory))
 	checkVerdicts("cedar-go", newPeer(newCedar()))
