@@ -58,7 +58,7 @@ func (s *scanner) explain(tokens []token, stop int, cause error) Error {
 	if found.kind == kindIdent {
 		e.Keywords = keywordsOf(wanted)
 	}
-	if help := cmp.Or(likelyRemedy(previous, text, wanted), likelyWords(keyword, previous, text, wanted), s.likelyInRule(keyword, tokens, stop)); help != "" {
+	if help := cmp.Or(likelyRemedy(previous, text, wanted), likelyWords(keyword, previous, text, wanted), s.likelyInRule(keyword, tokens, stop), misplacedClause(text, wanted)); help != "" {
 		e.Help, e.Keywords = help, nil
 	}
 	return e
@@ -318,8 +318,30 @@ func (s *scanner) likelyInRule(keyword string, tokens []token, stop int) string 
 		return "put `per` before `else`"
 	case back(2) == "per" && back(0) == ".", back(3) == "per" && back(1) == ",":
 		return "per takes the name of one parameter or key; declare any other in the tool: `key name = [args.a, args.b]`"
+	case back(1) == "," && (back(3) == "until" || back(3) == "succeeded" || back(3) == "after"):
+		return "join tools with a bar: `a | b`"
 	case back(1) == "else" && strings.HasPrefix(back(0), `"`):
 		return "a reason follows the clause that gives it: `require condition else \"reason\"`"
+	}
+	return ""
+}
+
+// misplacedClause knows where a clause belongs that stands in another kind of block, or in none.
+func misplacedClause(found string, wanted []string) string {
+	ownBlock := slices.Contains(wanted, "Clause") || slices.Contains(wanted, "AgentItem")
+	switch found {
+	case "needs", "until", "limit", "require", "let", "fetch", "ensure", "hide":
+		if ownBlock || slices.Contains(wanted, "Decl") {
+			return fmt.Sprintf("this guards calls, so it goes in a rule: `rule TOOL { %s ... }`", found)
+		}
+	case "rule":
+		if ownBlock {
+			return "a rule stands at the top of a file, or in a tree's own body"
+		}
+	case "key":
+		if !slices.Contains(wanted, "Clause") && len(keywordsOf(wanted)) > 1 {
+			return "a key belongs to a tool: `extend TOOL { key NAME }`"
+		}
 	}
 	return ""
 }

@@ -136,7 +136,11 @@ func (f *finisher) leave(node any) {
 		}
 	case *FlowItem:
 		if n.Name == nil && !n.Return && !n.Yield && n.Work.Expr != nil {
-			f.fail(n.Span, "this value is never used", "write `name = ...`, `return ...` or `yield ...`")
+			help := "write `name = ...`, `return ...` or `yield ...`"
+			if strings.HasPrefix(n.Span.Text(), "rule ") {
+				help = "a rule stands at the top of a file, where it binds the calls of flows too"
+			}
+			f.fail(n.Span, "this value is never used", help)
 		}
 	case *Branch:
 		f.checkBranch(n)
