@@ -107,7 +107,7 @@ func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) 
 		return outcome, errEnded
 	}
 	if p.ruling != nil {
-		outcome, out, cause = p.ruling.engine.screen(p, result, out, cause)
+		outcome, *result, out, cause = p.ruling.engine.screen(p, *result, out, cause)
 	}
 	w.running = nil
 	p.settle(outcome)

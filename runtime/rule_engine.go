@@ -22,7 +22,7 @@ type ruleEngine interface {
 	storeAdmission(p *Pending) error
 	recordAttempt(p *Pending)
 	resume(p *Pending)
-	screen(p *Pending, result *Result, out jsonv.Value, cause error) (Outcome, jsonv.Value, error)
+	screen(p *Pending, result Result, out jsonv.Value, cause error) (Outcome, Result, jsonv.Value, error)
 	recordEnd(p *Pending, outcome Outcome, out jsonv.Value, labels []string)
 }
 
@@ -74,18 +74,19 @@ func (RuleEngine) recordAttempt(p *Pending) { p.ruling.recordAttempt() }
 func (RuleEngine) resume(p *Pending) { p.resumeRuling() }
 
 // screen returns how a call ends once ensure and hide have seen its result, and stores that if the run is durable.
-func (RuleEngine) screen(p *Pending, result *Result, out jsonv.Value, cause error) (Outcome, jsonv.Value, error) {
+// The result goes by value, since a pointer through an interface would put that of every call on the heap.
+func (RuleEngine) screen(p *Pending, result Result, out jsonv.Value, cause error) (Outcome, Result, jsonv.Value, error) {
 	outcome := outcomeOf(cause)
 	if p.entry != nil {
-		out, cause = p.endAsStored(result, out, cause)
+		out, cause = p.endAsStored(&result, out, cause)
 	}
 	if p.ruling.screens {
-		outcome, cause = p.screened(result, out, cause)
+		outcome, cause = p.screened(&result, out, cause)
 	}
 	if p.entry != nil {
-		p.storeEnd(outcome, result, out, cause)
+		p.storeEnd(outcome, &result, out, cause)
 	}
-	return outcome, out, cause
+	return outcome, result, out, cause
 }
 
 func (RuleEngine) recordEnd(p *Pending, outcome Outcome, out jsonv.Value, labels []string) {
