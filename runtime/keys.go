@@ -28,7 +28,7 @@ func (r *ruling) evaluateKeys(written jsonv.Value) error {
 		canonical := string(jsonv.Canonical(value))
 		// 7.00000000000000000001 would be a key of its own, and yet 7 to the tool. A long whole number is left alone,
 		// since it is likely an id that the tool reads exactly.
-		if hasFraction := written != "" && strings.Contains(canonical, "e-"); hasFraction {
+		if written != "" && strings.Contains(canonical, "e-") { // that is how a canonical number shows a fraction
 			r.scope.Args = written
 			if rounded, _ := key.Value.Evaluate(&r.scope); rounded != value {
 				return fmt.Errorf("its key %s has more digits than a float holds", key.Name)

@@ -51,8 +51,6 @@ func surroundingsOf(caller *Pending) *surroundings {
 	return caller.ruling.engine.surroundings(caller)
 }
 
-func (RuleEngine) hides(w *Walk, step int32) bool { return w.hidingClause(step) != nil }
-
 func (RuleEngine) start(p *Pending, raw []byte, willRun bool, hooks *Hooks, v *verdict) (pause, Outcome, error) {
 	p.entry = p.newEntry()
 	if p.entry != nil {

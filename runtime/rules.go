@@ -160,28 +160,21 @@ func (w *Walk) rulesForbidEnd(end int32) bool {
 	})
 }
 
-// hidingClause returns the first clause that keeps a step from being offered, or nil. The walk is locked.
-func (w *Walk) hidingClause(step int32) *table.Clause {
+// hides reports whether some clause keeps a step from being offered. The walk is locked.
+func (RuleEngine) hides(w *Walk, step int32) bool {
 	var fewSessions [2]*history
 	var few [4]authority
 	name := w.toolOf(step).Name()
 	for _, a := range w.appendAuthorities(few[:0], w.around, w.appendSessions(fewSessions[:0], w.around), step) {
-		if binding := a.rules.For(name); binding != nil && binding.Hides && !a.observe {
-			if clause := a.history.hidingClause(binding); clause != nil {
-				return clause
-			}
+		if binding := a.rules.For(name); binding != nil && binding.Hides && !a.observe && a.history.hides(binding) {
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
-func (h *history) hidingClause(binding *table.Binding) *table.Clause {
+func (h *history) hides(binding *table.Binding) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, clause := range binding.Clauses {
-		if clause.Hides() && !h.allows(clause.Clause, "") {
-			return clause.Clause
-		}
-	}
-	return nil
+	return slices.ContainsFunc(binding.Clauses, func(clause table.BoundClause) bool { return clause.Hides() && !h.allows(clause.Clause, "") })
 }

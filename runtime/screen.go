@@ -29,10 +29,9 @@ func (r *ruling) screen(result *Result, out jsonv.Value) error {
 					return &RuleError{Rule: clause.Within.Name, Clause: clause.Source, Reason: "its result is withheld, because it is not in the form that was expected", cause: err}
 				}
 			case r.call.entry != nil && r.call.entry.replayed:
-			case !isEnsured(r.by.binding, clause):
 			case clause.Kind == table.ClauseEnsure:
 				return r.require(clause)
-			case clause.Kind == table.ClauseLet || clause.Kind == table.ClauseFetch:
+			case (clause.Kind == table.ClauseLet || clause.Kind == table.ClauseFetch) && isEnsured(r.by.binding, clause):
 				return r.define(clause) // from the answers that were fetched before the call
 			}
 			return nil
@@ -63,7 +62,7 @@ func (r *ruling) hides() bool {
 	})
 }
 
-// isEnsured reports whether a clause is an ensure, or has one in its rule that could read it.
+// isEnsured reports whether a let or a fetch has an ensure in its rule that could read it.
 func isEnsured(binding *table.Binding, clause table.BoundClause) bool {
 	return slices.ContainsFunc(binding.Clauses, func(other table.BoundClause) bool {
 		return other.Kind == table.ClauseEnsure && other.Outermost == clause.Outermost

@@ -35,7 +35,7 @@ func (s *Scope) checkKeys(t *tool) {
 			s.Package.Uses.Add(name.Span, param.Span, param.Type)
 			key.Value = s.paramKey(&t.Tool, param)
 		}
-		if key.Value.Tree != nil && readsClock(key.Value) {
+		if key.Value.Tree != nil && key.Value.Tree.ReadsClock() {
 			s.diags.Errorf(diag.BadKey, key.Value.Span, "a key cannot read the clock, or one thing would have many keys")
 		}
 		t.Keys = append(t.Keys, key)
@@ -63,11 +63,6 @@ func (s *Scope) paramKey(tool *ir.Tool, param *ir.Field) *ir.Expr {
 	env := s.argsEnv(tool)
 	env.Uses = nil
 	return exprs.Value(grammar.Expr{Text: "args[\"" + param.Name + "\"]"}, nil, env, new(diag.List))
-}
-
-func readsClock(e *ir.Expr) (reads bool) {
-	e.Tree.Walk(func(n *ir.Term) { reads = reads || n.Name == "Scope.Now" })
-	return reads
 }
 
 // argsEnv is the scope of the expressions in a tool's own block.

@@ -91,11 +91,7 @@ func (c *checker) finish(e *ir.Expr, tree *ir.Term) *ir.Expr {
 }
 
 // isFixed reports whether the compiler can work out the expression's value.
-func isFixed(e *ir.Expr) bool {
-	fixed := len(e.Reads) == 0
-	e.Tree.Walk(func(n *ir.Term) { fixed = fixed && n.Name != "Scope.Now" })
-	return fixed
-}
+func isFixed(e *ir.Expr) bool { return len(e.Reads) == 0 && !e.Tree.ReadsClock() }
 
 // Param returns the name by which expressions read a parameter.
 func Param(f *ir.Field, place ir.Place) Name {

@@ -201,6 +201,12 @@ func (n *Term) Rewrite(replace func(*Term) *Term) *Term {
 	return result
 }
 
+// ReadsClock reports whether n calls now().
+func (n *Term) ReadsClock() (found bool) {
+	n.Walk(func(n *Term) { found = found || n.Name == "Scope.Now" })
+	return found
+}
+
 // Uses reports whether n reads a variable.
 func (n *Term) Uses(variable string) (found bool) {
 	n.Walk(func(n *Term) { found = found || (n.Op == OpLocal || n.Op == OpForce) && n.Name == variable })
