@@ -19,7 +19,7 @@ import (
 var (
 	// core is all that a generated package needs to link.
 	core = []string{
-		"runtime", "runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/simple",
+		"runtime", "runtime/table", "runtime/jsonv", "runtime/eval", "runtime/gojson", "runtime/pattern/simple",
 		"internal/gate", "internal/nearmiss", "runtime/internal/schematext", "internal/check", "runtime/internal/bind", "internal/search",
 	}
 	// An internal package is let in only if all that it links is let in too.

@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"internal/testkit/...", "cmd/internal/cli/clitest", "runtime/flow/internal/enginetest", "runtime/hub/internal/hubtest", "runtime/via/internal/viatest"},
 	{"examples/..."},
 	{"cmd/..."},
-	{"codegen/...", "runtime/internal/drafting", "compiler/treetest", "internal/compiler/treetest", "internal/compiler/bridge", "runtime/learn", "runtime/flowgen", "runtime/toolgen", "runtime/hub/notes"},
+	{"codegen/...", "runtime/internal/drafting", "internal/compiler/bridge", "runtime/learn", "runtime/flowgen", "runtime/toolgen", "runtime/hub/notes"},
 	{"compiler/..."},
 	{"internal/compiler/..."},
 	{"grammar"},
@@ -28,7 +28,7 @@ var layers = [][]string{
 		"runtime/internal/dryrun", "runtime/internal/toolcall", "internal/mcpclient", "internal/mcplines", "internal/sibling",
 	},
 	{"runtime"},
-	{"runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},
+	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},
 	{"runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/simple"},
 	{"internal/..."},
 }
@@ -53,8 +53,8 @@ const maxPublic = 45
 
 // public is what the manual shows and what generated code names.
 var public = strings.Fields(`
-	grammar compiler compiler/importer compiler/treetest codegen
-	runtime runtime/table runtime/jsonv runtime/eval runtime/pattern/simple runtime/schemacheck
+	grammar compiler compiler/importer codegen
+	runtime runtime/table runtime/jsonv runtime/eval runtime/gojson runtime/pattern/simple runtime/schemacheck
 	runtime/via runtime/via/servers runtime/mcp runtime/audit runtime/embed
 	runtime/plan runtime/learn runtime/flowgen runtime/toolgen runtime/sandbox
 	runtime/agent runtime/agent/agenttest runtime/agent/otelagent

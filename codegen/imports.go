@@ -17,6 +17,7 @@ import (
 const (
 	runtimePath = "github.com/dendronc/dendron/runtime"
 	tablePath   = runtimePath + "/table"
+	gojsonPath  = runtimePath + "/gojson"
 	agentPath   = runtimePath + "/agent"
 	flowPath    = runtimePath + "/flow"
 )
@@ -25,7 +26,7 @@ const (
 func supportPackages() []string {
 	return []string{
 		"context", "embed", "encoding/json", "maps", "math", "slices", "strconv", "strings", "sync", "time",
-		runtimePath, tablePath,
+		runtimePath, tablePath, gojsonPath,
 		runtimePath + "/eval", runtimePath + "/jsonv", runtimePath + "/pattern/simple", runtimePath + "/schemacheck",
 	}
 }

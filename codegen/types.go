@@ -125,12 +125,12 @@ func (g *generator) declareJSONMethods(out *source, name string, t *ir.Type) {
 	table := jen.Op("&").Id(g.typeVariable(address, name+"Type"))
 	out.declare(
 		jen.Func().Params(jen.Id("v").Id(name)).Id("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()).Block(
-			jen.Return(jen.Qual(runtimePath, "MarshalAs").Call(table, jen.Id("v"))),
+			jen.Return(jen.Qual(gojsonPath, "Marshal").Call(table, jen.Id("v"))),
 		),
 		"MarshalJSON writes v as a model sees it.")
 	out.declare(
 		jen.Func().Params(jen.Id("v").Op("*").Id(name)).Id("UnmarshalJSON").Params(jen.Id("data").Index().Byte()).Error().Block(
-			jen.Return(jen.Qual(runtimePath, "UnmarshalAs").Call(table, jen.Id("data"), jen.Id("v"))),
+			jen.Return(jen.Qual(gojsonPath, "Unmarshal").Call(table, jen.Id("data"), jen.Id("v"))),
 		),
 		"UnmarshalJSON checks data against the type, and reads it into v.")
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/treetest"
 )
 
 func TestTestBlocks(t *testing.T) {
@@ -21,7 +20,7 @@ func TestTestBlocks(t *testing.T) {
 		t.Run(dir, func(t *testing.T) {
 			p, err := compiler.Load(dir, compiler.Options{})
 			if err == nil {
-				err = treetest.Run(p, nil).Failures().Err()
+				err = p.Test(nil).Failures().Err()
 			}
 			if err != nil {
 				t.Error(err)

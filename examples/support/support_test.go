@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/dendronc/dendron/compiler"
-	"github.com/dendronc/dendron/compiler/treetest"
 	"github.com/dendronc/dendron/examples/support"
 	"github.com/dendronc/dendron/runtime"
 )
@@ -32,7 +31,7 @@ func TestTheTestsInTheSource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := treetest.Run(program, nil).Failures().Err(); err != nil {
+	if err := program.Test(nil).Failures().Err(); err != nil {
 		t.Error(err)
 	}
 }

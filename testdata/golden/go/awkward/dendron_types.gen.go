@@ -5,7 +5,7 @@ package awkward
 import (
 	"encoding/json"
 
-	runtime2 "github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/gojson"
 )
 
 type ProgramType2 struct {
@@ -25,12 +25,12 @@ type ProgramType struct {
 
 // MarshalJSON writes v as a model sees it.
 func (v ProgramType) MarshalJSON() ([]byte, error) {
-	return runtime2.MarshalAs(&programTypeType, v)
+	return gojson.Marshal(&programTypeType, v)
 }
 
 // UnmarshalJSON checks data against the type, and reads it into v.
 func (v *ProgramType) UnmarshalJSON(data []byte) error {
-	return runtime2.UnmarshalAs(&programTypeType, data, v)
+	return gojson.Unmarshal(&programTypeType, data, v)
 }
 
 type HandlersType []string
@@ -79,12 +79,12 @@ type Notes struct {
 
 // MarshalJSON writes v as a model sees it.
 func (v Notes) MarshalJSON() ([]byte, error) {
-	return runtime2.MarshalAs(&notesType, v)
+	return gojson.Marshal(&notesType, v)
 }
 
 // UnmarshalJSON checks data against the type, and reads it into v.
 func (v *Notes) UnmarshalJSON(data []byte) error {
-	return runtime2.UnmarshalAs(&notesType, data, v)
+	return gojson.Unmarshal(&notesType, data, v)
 }
 
 // SendInput2 holds the arguments of send.

@@ -5,7 +5,7 @@ package shop
 import (
 	"encoding/json"
 
-	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/gojson"
 	"github.com/dendronc/dendron/testdata/golden/go/billing"
 )
 
@@ -46,12 +46,12 @@ type Shape struct {
 
 // MarshalJSON writes v as a model sees it.
 func (v Shape) MarshalJSON() ([]byte, error) {
-	return runtime.MarshalAs(&shapeType, v)
+	return gojson.Marshal(&shapeType, v)
 }
 
 // UnmarshalJSON checks data against the type, and reads it into v.
 func (v *Shape) UnmarshalJSON(data []byte) error {
-	return runtime.UnmarshalAs(&shapeType, data, v)
+	return gojson.Unmarshal(&shapeType, data, v)
 }
 
 // Categories nest.
@@ -70,12 +70,12 @@ type Outline struct {
 
 // MarshalJSON writes v as a model sees it.
 func (v Outline) MarshalJSON() ([]byte, error) {
-	return runtime.MarshalAs(&outlineType, v)
+	return gojson.Marshal(&outlineType, v)
 }
 
 // UnmarshalJSON checks data against the type, and reads it into v.
 func (v *Outline) UnmarshalJSON(data []byte) error {
-	return runtime.UnmarshalAs(&outlineType, data, v)
+	return gojson.Unmarshal(&outlineType, data, v)
 }
 
 type Order struct {
@@ -127,12 +127,12 @@ type EchoInputWidth struct {
 
 // MarshalJSON writes v as a model sees it.
 func (v EchoInputWidth) MarshalJSON() ([]byte, error) {
-	return runtime.MarshalAs(&echoInputWidthType, v)
+	return gojson.Marshal(&echoInputWidthType, v)
 }
 
 // UnmarshalJSON checks data against the type, and reads it into v.
 func (v *EchoInputWidth) UnmarshalJSON(data []byte) error {
-	return runtime.UnmarshalAs(&echoInputWidthType, data, v)
+	return gojson.Unmarshal(&echoInputWidthType, data, v)
 }
 
 // EchoInputLabels is the type of EchoInput.Labels.
@@ -144,12 +144,12 @@ type EchoInputLabels struct {
 
 // MarshalJSON writes v as a model sees it.
 func (v EchoInputLabels) MarshalJSON() ([]byte, error) {
-	return runtime.MarshalAs(&echoInputLabelsType, v)
+	return gojson.Marshal(&echoInputLabelsType, v)
 }
 
 // UnmarshalJSON checks data against the type, and reads it into v.
 func (v *EchoInputLabels) UnmarshalJSON(data []byte) error {
-	return runtime.UnmarshalAs(&echoInputLabelsType, data, v)
+	return gojson.Unmarshal(&echoInputLabelsType, data, v)
 }
 
 // EchoInputFilter is the type of EchoInput.Filter.
@@ -159,12 +159,12 @@ type EchoInputFilter struct {
 
 // MarshalJSON writes v as a model sees it.
 func (v EchoInputFilter) MarshalJSON() ([]byte, error) {
-	return runtime.MarshalAs(&echoInputFilterType, v)
+	return gojson.Marshal(&echoInputFilterType, v)
 }
 
 // UnmarshalJSON checks data against the type, and reads it into v.
 func (v *EchoInputFilter) UnmarshalJSON(data []byte) error {
-	return runtime.UnmarshalAs(&echoInputFilterType, data, v)
+	return gojson.Unmarshal(&echoInputFilterType, data, v)
 }
 
 // NewestInput holds the arguments of newest.
