@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -49,7 +50,7 @@ Secrets in a URL, a command or a header are written as env("NAME").`,
 	f.BoolVar(&flags.Closed, "closed", false, "refuse unknown arguments where a schema says nothing about them")
 	f.StringArrayVarP(&flags.headers, "header", "H", nil, "send a `HEADER`, as \"Name: value\", to a URL")
 	f.StringArrayVar(&flags.env, "env", nil, "give a command the variable `NAME` or NAME=VALUE, now and when the program runs")
-	f.DurationVar(&flags.timeout, "timeout", time.Minute, "how long to wait for a server or a URL")
+	f.DurationVar(&flags.timeout, "timeout", 2*time.Minute, "how long to wait for a server or a URL")
 	return cmd
 }
 
@@ -113,7 +114,7 @@ func (f *importFlags) fetch(cmd *cobra.Command, args []string) ([]byte, error) {
 			return fetch.Command(ctx, args, f.env, cmd.ErrOrStderr(), &f.Options)
 		})
 	case isURL:
-		return untilStopped(func(ctx context.Context) ([]byte, error) { return f.fetchURL(ctx, args[0]) })
+		return untilStopped(func(ctx context.Context) ([]byte, error) { return f.fetchURL(ctx, args[0], cmd.ErrOrStderr()) })
 	case args[0] == "-":
 		return fetch.Read(cmd.InOrStdin())
 	}
@@ -121,7 +122,7 @@ func (f *importFlags) fetch(cmd *cobra.Command, args []string) ([]byte, error) {
 }
 
 // fetchURL quotes neither the URL nor a header in its errors, since both may hold secrets.
-func (f *importFlags) fetchURL(ctx context.Context, source string) ([]byte, error) {
+func (f *importFlags) fetchURL(ctx context.Context, source string, stderr io.Writer) ([]byte, error) {
 	address, err := url.Parse(source)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, cli.Usagef("a URL begins with https:// or http://, and names a host")
@@ -134,5 +135,5 @@ func (f *importFlags) fetchURL(ctx context.Context, source string) ([]byte, erro
 		}
 		headers.Add(strings.TrimSpace(name), strings.TrimSpace(value))
 	}
-	return fetch.URL(ctx, address, headers, &f.Options)
+	return fetch.URL(ctx, address, headers, stderr, &f.Options)
 }

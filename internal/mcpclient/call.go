@@ -78,6 +78,11 @@ func (c *Client) run(ctx context.Context, p *pending, request func(context.Conte
 	if ctx.Err() != nil {
 		return "", marked{context.Cause(ctx), ErrNotSent}
 	}
+	if err := c.awaitHealth(ctx); err != nil {
+		return "", marked{err, ErrNotSent}
+	}
+	c.recorder.health.running.Add(1)
+	defer c.recorder.health.running.Add(-1)
 	if c.recorder.http != nil {
 		// The SDK leaves an HTTP request open when its session closes.
 		var cancel context.CancelCauseFunc
@@ -90,6 +95,9 @@ func (c *Client) run(ctx context.Context, p *pending, request func(context.Conte
 		err := request(context.WithValue(ctx, pendingKey{}, p))
 		if id := p.id.Load(); id != nil {
 			c.recorder.byID.Delete(*id)
+		}
+		if err != nil && ctx.Err() != nil && p.method != listMethod { // a server that never lists may still take calls
+			c.suspect(ctx.Err())
 		}
 		return cmp.Or(context.Cause(ctx), outbound.WithoutURL(err))
 	}

@@ -12,21 +12,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/outbound"
-	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// Limits on what a server may send.
-const (
-	maxMessageBytes = 64 << 20
-	maxListBytes    = 256 << 20
-	maxPages        = 10_000
-)
+// maxMessageBytes is the most that a server may send at once.
+const maxMessageBytes = 64 << 20
 
 // Server says how to reach a server: by Command if there is one, and otherwise by URL.
 type Server struct {
@@ -36,6 +30,8 @@ type Server struct {
 
 	URL     string
 	Headers http.Header // sent to the URL's own origin only
+
+	Warn func(message string) // is told of a slow start, and of a server that has hung; may be nil
 }
 
 // Client is a connection. It is safe for concurrent use.
@@ -46,28 +42,17 @@ type Client struct {
 	life     context.Context
 	end      context.CancelFunc
 	tokens   atomic.Int64
+	say      func(message string)
 }
 
-// Connect starts or reaches a server. The context bounds the handshake only. Errors never repeat the URL.
-func Connect(ctx context.Context, server Server) (*Client, error) {
-	client, err := connect(ctx, server, false)
-	if err != nil && len(server.Command) == 0 && ctx.Err() == nil {
-		// As the specification advises, a URL that refuses is tried with the older HTTP+SSE transport.
-		if older, olderErr := connect(ctx, server, true); olderErr == nil {
-			return older, nil
-		}
-	}
-	return client, err
-}
-
-func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
+func connect(ctx context.Context, server Server, how opening) (*Client, error) {
 	// The SDK ties some connections to the context that opened them.
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, cancel)
 	defer stop()
 
 	r := new(recorder)
-	c := &Client{recorder: r, life: life, end: cancel}
+	c := &Client{recorder: r, life: life, end: cancel, say: server.say}
 	var err error
 	switch {
 	case len(server.Command) > 0:
@@ -77,7 +62,7 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 			return nil, err
 		}
 		r.transport = c.process
-	case sse:
+	case how == olderSSE:
 		r.http = outbound.NewTransport(server.Headers)
 		r.transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: &http.Client{Transport: r}}
 	default:
@@ -88,10 +73,25 @@ func connect(ctx context.Context, server Server, sse bool) (*Client, error) {
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	client.AddSendingMiddleware(r.middleware)
-	c.session, err = client.Connect(life, r, nil)
+	options := new(mcp.ClientSessionOptions)
+	switch how {
+	case briefProbe:
+		client.AddSendingMiddleware(r.limitProbe)
+	case noProbe, olderSSE:
+		options.ProtocolVersion = olderProtocol
+	}
+	c.session, err = client.Connect(life, r, options)
 	if err != nil {
+		failed := &handshakeError{probeDropped: r.probeDropped.Load(), upset: errors.Is(context.Cause(ctx), errSilent)}
 		c.release()
-		return nil, cmp.Or(context.Cause(ctx), c.Explain(outbound.WithoutURL(err)))
+		if c.process != nil {
+			failed.upset = c.process.hasRead(probeMethod) && !r.answered.Load() || failed.upset
+		}
+		failed.error = cmp.Or(context.Cause(ctx), c.Explain(outbound.WithoutURL(err)))
+		return nil, failed
+	}
+	if c.process != nil {
+		c.process.unread.Close()
 	}
 	return c, nil
 }
@@ -102,52 +102,6 @@ func (c *Client) Name() string {
 		return result.ServerInfo.Name
 	}
 	return ""
-}
-
-// Tools returns the server's tools from every page.
-func (c *Client) Tools(ctx context.Context) ([]jsonv.Value, error) {
-	var tools []jsonv.Value
-	var cursor jsonv.Value
-	size, seen := 0, map[jsonv.Value]bool{}
-	for range maxPages {
-		list, next, err := c.page(ctx, cursor)
-		// An empty cursor is a valid one, but many servers mean the end by it, and then refuse it or start again.
-		if cursor == `""` && ctx.Err() == nil && (err != nil || seen[list]) {
-			return tools, nil //nolint:nilerr // the refusal marks the end
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", listMethod, err)
-		}
-		size += len(list)
-		if size > maxListBytes {
-			return nil, fmt.Errorf("the server's list is larger than the limit of %d MiB", maxListBytes>>20)
-		}
-		tools = slices.AppendSeq(tools, list.Items())
-		switch {
-		case next.IsNull() || next == `""` && seen[next]:
-			return tools, nil
-		case seen[next]:
-			return nil, errors.New("the server's pages go round in a loop: it gave the same cursor twice")
-		}
-		cursor, seen[next], seen[list] = next, true, true
-	}
-	return nil, fmt.Errorf("the server's list has more than the limit of %d pages", maxPages)
-}
-
-func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv.Value, err error) {
-	params := new(mcp.ListToolsParams)
-	if cursor != "" {
-		params.Cursor = cursor.Plain()
-	}
-	page, err := c.run(ctx, &pending{method: listMethod, emptyCursor: cursor == `""`}, func(ctx context.Context) error {
-		_, err := c.session.ListTools(ctx, params)
-		return err
-	})
-	list = page.Field("tools")
-	if list.Kind() != jsonv.ListKind && !list.IsNull() {
-		return "", "", fmt.Errorf("the server's tools are %s, not a list", list.Brief())
-	}
-	return list, page.Field("nextCursor"), err
 }
 
 // Broken reports whether the connection is known to be of no further use.

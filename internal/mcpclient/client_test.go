@@ -34,6 +34,9 @@ func TestMain(m *testing.M) {
 	switch mode := os.Getenv(modeEnv); mode {
 	case "":
 		m.Run()
+	case "slow sdk":
+		awaitFile(os.Getenv(resumeEnv))
+		fallthrough
 	case "sdk":
 		_ = newServer().Run(context.Background(), &mcp.StdioTransport{})
 	case "silent":
@@ -64,16 +67,27 @@ func serveByHand(mode string) {
 		switch cursor := request.Field("params").Field("cursor"); {
 		case request.Field("id") == "":
 			continue
+		case request.Field("method") == `"server/discover"` && strings.HasSuffix(mode, "the probe"):
+			meetProbe(mode)
+			continue
 		case request.Field("method") == `"initialize"`:
 			reply = `"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"x","version":"1"}}`
 		case request.Field("method") == `"tools/call"`:
 			reply = `"result":{"content":[]}`
+			misbehave(request)
 		case request.Field("method") != `"tools/list"`:
 		case mode == "busy":
 			reply = `"result":{"tools":[]}`
 			busy = true
 		case mode == "loop":
-			reply = `"result":{"tools":[],"nextCursor":"again"}`
+			reply = `"result":{"tools":[{"name":"a"}],"nextCursor":"again"}`
+		case mode == "endless":
+			reply = `"result":{"tools":[{"name":"a"}],"nextCursor":"` + string(request.Field("id")) + `"}`
+		case strings.HasPrefix(mode, "second page") && cursor == "":
+			reply = `"result":{"tools":[{"name":"a"}],"nextCursor":"2"}`
+		case mode == "second page is refused":
+		case mode == "second page never comes":
+			continue
 		case mode == "odd tool":
 			reply = `"result":{"tools":[{"name":7},null,{"name":"a"}]}`
 		case mode == "empty cursor is a page" && cursor == `""`:
@@ -148,7 +162,9 @@ func TestOrderAndDigitsSurviveEveryTransport(t *testing.T) {
 
 func TestOddPaging(t *testing.T) {
 	for mode, want := range map[string]string{
-		"loop":                    "go round in a loop",
+		"loop":                    `[{"name":"a"}] tools/list: the list may be incomplete, as it stops after page 2: the server's pages go round in a loop`,
+		"endless":                 `[{"name":"a"}] tools/list: the list may be incomplete, as it stops after page 51`,
+		"second page is refused":  `[{"name":"a"}] tools/list: the list may be incomplete, as it stops after page 1: no such method`,
 		"odd tool":                `[{"name":7} null {"name":"a"}] <nil>`,
 		"empty cursor is a page":  `[{"name":"a"} {"name":"b"}] <nil>`,
 		"empty cursor is the end": `[{"name":"a"}] <nil>`,

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -26,15 +27,19 @@ type process struct {
 	*subprocess.Process
 	*mcplines.Conn
 	input, output *os.File
+	unread        *os.File // the command's end of its input, which is kept open during the handshake
 	stop          sync.Once
+
+	found        []jsonrpc.Message // among other text, and not yet returned
+	ahead        chan reading      // a read that was begun early, if any
+	lastResponse atomic.Pointer[jsonrpc.Response]
 }
 
 func startProcess(server Server) (*process, error) {
 	stdin, input, inErr := os.Pipe()
 	output, stdout, outErr := os.Pipe()
-	defer stdin.Close()
 	defer stdout.Close()
-	p := &process{input: input, output: output, Conn: mcplines.New(output, input, maxMessageBytes, skipChatter)}
+	p := &process{input: input, output: output, unread: stdin, Conn: mcplines.New(output, input, maxMessageBytes, sift)}
 	cmd := exec.Command(server.Command[0], server.Command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = server.Env, stdin, stdout, server.Stderr, gracePeriod/4
 
@@ -43,6 +48,7 @@ func startProcess(server Server) (*process, error) {
 		p.Process, err = subprocess.Start(cmd)
 	}
 	if err != nil {
+		stdin.Close()
 		input.Close()
 		output.Close()
 		return nil, err
@@ -59,6 +65,9 @@ func (p *process) Connect(context.Context) (mcp.Connection, error) { return p, n
 // Write returns when ctx ends, even if the command is not reading and the pipe is full. A message that was begun is
 // finished in the background, so that the ones after it stay readable.
 func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
+	if response, ok := message.(*jsonrpc.Response); ok {
+		p.lastResponse.Store(response)
+	}
 	written := make(chan error, 1)
 	go func() { written <- p.Conn.Write(ctx, message) }()
 	select {
@@ -69,16 +78,11 @@ func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 }
 
-// skipChatter passes over the banner or logs that many servers print. A damaged message may be an answer that
-// a call is waiting for, so it ends the connection.
-func skipChatter(line []byte) error {
-	switch {
-	case line == nil:
-		return fmt.Errorf("the server sent a line of more than %d MiB", maxMessageBytes>>20)
-	case bytes.HasPrefix(bytes.TrimLeft(line, "[ \t"), []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)):
-		return errors.New("the server sent a damaged message")
-	}
-	return nil
+// hasRead reports whether a command that has been closed took this text from its input. If not, the text is not why it failed.
+func (p *process) hasRead(text string) bool {
+	defer p.unread.Close()
+	rest, _ := io.ReadAll(p.unread)
+	return !bytes.Contains(rest, []byte(text))
 }
 
 // Close ends the command as the protocol says: by closing its input, then by asking, then by force.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,6 +28,10 @@ type recorder struct {
 	byToken sync.Map               // from a progress token to *pending
 	version atomic.Pointer[string] // of the protocol, as the handshake settled it
 	broken  atomic.Bool
+	health  health
+
+	answered     atomic.Bool // any request
+	probeDropped atomic.Bool
 }
 
 func (r *recorder) Connect(ctx context.Context) (mcp.Connection, error) {
@@ -36,6 +42,9 @@ func (r *recorder) Connect(ctx context.Context) (mcp.Connection, error) {
 
 func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 	request, _ := message.(*jsonrpc.Request)
+	if request != nil && !request.IsCall() && ctx.Value(probeKey{}) != nil {
+		return nil // an older server would take the probe's cancellation, before initialize, as another mistake
+	}
 	p := pendingIn(ctx)
 	if p == nil || request == nil || request.Method != p.method {
 		return r.Connection.Write(ctx, message)
@@ -73,9 +82,11 @@ func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
 	switch message := message.(type) {
 	case *jsonrpc.Request:
 		if message.Method == "notifications/progress" {
+			r.health.noteProgress()
 			r.queueProgress(message.Params)
 		}
 	case *jsonrpc.Response:
+		r.answered.Store(true)
 		if p, ok := r.byID.LoadAndDelete(message.ID); ok {
 			p.(*pending).keep(message)
 		}
@@ -150,5 +161,23 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err == nil && (response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
 	}
+	if err == nil && request.Header.Get("Mcp-Session-Id") != "" && forgotSession(response) {
+		response.Body.Close()
+		response.StatusCode, response.Body = http.StatusNotFound, http.NoBody // the one form in which the SDK knows it
+	}
 	return response, err
+}
+
+var noSuchSession = regexp.MustCompile(`(?i)(no valid|invalid|unknown|expired) session\b|\bsession (not found|expired)|server not initialized`)
+
+// forgotSession reports whether a response says that the session has ended. The protocol has a 404 for that, to which
+// the Python SDK adds a JSON-RPC error. Servers that follow the TypeScript SDK's examples send a 400.
+func forgotSession(response *http.Response) bool {
+	if response.StatusCode != http.StatusBadRequest {
+		return response.StatusCode == http.StatusNotFound
+	}
+	body, _ := io.ReadAll(response.Body)
+	response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return noSuchSession.Match(body)
 }

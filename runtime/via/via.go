@@ -39,7 +39,7 @@ type Runner struct {
 	Timeout time.Duration
 	// LookupEnv reads env() variables. The default is os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
-	// Warn is told when a server's tools differ from the source. The default is slog.Warn.
+	// Warn is told when a server's tools differ from the source, or it is slow to start or has hung. The default is slog.Warn.
 	Warn func(message string)
 
 	mu       sync.Mutex

@@ -3,7 +3,7 @@
 //	runner := &via.Runner{Servers: servers.Open}
 //	defer runner.Close()
 //
-// A server is started on its first call, and again after it ends, with a pause that grows while it keeps failing.
+// A server is started on its first call, and again after it ends or hangs, with a pause that grows while it keeps failing.
 // A call that may have reached the server is never repeated. Tools that differ from the source get a warning.
 package servers
 
@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	startTimeout = 2 * time.Minute // a launcher may have to download the server
+	startTimeout = 3 * time.Minute // a launcher may have to download the server
 	listTimeout  = 10 * time.Second
 
 	// The pause before a start doubles with each failure, until an instance has lasted for steadyAfter.
@@ -210,7 +210,7 @@ func (s *server) supervise(inst, last *instance, wait time.Duration) {
 func (s *server) start(inst *instance) (*mcpclient.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(s.life, startTimeout, fmt.Errorf("it gave no answer in %v", startTimeout))
 	defer cancel()
-	target := mcpclient.Server{Command: s.Command, Env: subprocess.Environment(s.Env), Stderr: &inst.stderr, Headers: s.Headers}
+	target := mcpclient.Server{Command: s.Command, Env: subprocess.Environment(s.Env), Stderr: &inst.stderr, Headers: s.Headers, Warn: s.Warn}
 	failed := "it could not be started"
 	if s.URL != nil {
 		target.URL, failed = s.URL.String(), "it could not be reached"
@@ -220,10 +220,14 @@ func (s *server) start(inst *instance) (*mcpclient.Client, error) {
 		return nil, s.withStderr(inst, fmt.Errorf("%s: %w", failed, err))
 	}
 	// The SDK also needs the list, to know which arguments go in headers. A server with none may still take calls.
-	ctx, cancel = context.WithTimeout(s.life, listTimeout)
+	ctx, cancel = context.WithTimeoutCause(s.life, listTimeout, fmt.Errorf("it gave no answer in %v", listTimeout))
 	defer cancel()
-	if listed, err := client.Tools(ctx); err == nil {
+	listed, err := client.Tools(ctx)
+	switch {
+	case err == nil:
 		inst.drift = findDrift(s.Tools, listed)
+	case s.life.Err() == nil && (ctx.Err() != nil || errors.Is(err, mcpclient.ErrPartial)):
+		s.Warn(fmt.Sprintf("its tools were not compared with the source: %v", err))
 	}
 	if warning := inst.drift.String(); warning != "" && warning != s.warned {
 		s.warned = warning

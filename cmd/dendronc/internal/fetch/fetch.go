@@ -24,6 +24,7 @@ import (
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -52,7 +53,7 @@ func Read(r io.Reader) ([]byte, error) {
 
 // Command lists the tools of the MCP server that a command starts. Each of env is NAME or NAME=VALUE.
 func Command(ctx context.Context, command, env []string, stderr io.Writer, options *importer.Options) ([]byte, error) {
-	server := mcpclient.Server{Command: command, Env: os.Environ(), Stderr: stderr}
+	server := mcpclient.Server{Command: command, Env: os.Environ(), Stderr: stderr, Warn: noteTo(stderr)}
 	var names []string
 	for _, entry := range env {
 		name, _, hasValue := strings.Cut(entry, "=")
@@ -78,7 +79,7 @@ func Command(ctx context.Context, command, env []string, stderr io.Writer, optio
 }
 
 // URL gets the document at an address, or else the tools of the MCP server there.
-func URL(ctx context.Context, address *url.URL, headers http.Header, options *importer.Options) ([]byte, error) {
+func URL(ctx context.Context, address *url.URL, headers http.Header, stderr io.Writer, options *importer.Options) ([]byte, error) {
 	options.Label = importer.PublicURL(address)
 	data, getErr := get(ctx, address, headers)
 	if getErr == nil && importer.Recognises(data) {
@@ -88,7 +89,7 @@ func URL(ctx context.Context, address *url.URL, headers http.Header, options *im
 	if errors.As(getErr, new(*url.Error)) {
 		return nil, fmt.Errorf("%s: %w", options.Label, outbound.WithoutURL(getErr))
 	}
-	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers}, options)
+	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers, Warn: noteTo(stderr)}, options)
 	switch {
 	case err == nil:
 		options.Name = cmp.Or(options.Name, hostName(address))
@@ -128,12 +129,18 @@ func list(ctx context.Context, server mcpclient.Server, options *importer.Option
 	}
 	defer client.Close() // how the server ends is of no concern once it has answered
 	tools, err := client.Tools(ctx)
-	if err != nil {
+	if errors.Is(err, mcpclient.ErrPartial) {
+		server.Warn(err.Error())
+	} else if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	parts := slices.DeleteFunc(words.Runs(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
 	options.Name = cmp.Or(options.Name, options.Via, strings.Join(parts, "_"))
 	return []byte(rawjson.Object("tools", jsonv.List(tools...))), nil
+}
+
+func noteTo(stderr io.Writer) func(string) {
+	return func(message string) { fmt.Fprintf(stderr, "note: %s\n", texts.Printable(message)) }
 }
 
 func documentName(address *url.URL) string {

@@ -82,7 +82,7 @@ func TestURL(t *testing.T) {
 	} {
 		var options importer.Options
 		address, _ := url.Parse(server.URL + path)
-		data, err := fetch.URL(t.Context(), address, http.Header{"X-Key": {"hunter2"}}, &options)
+		data, err := fetch.URL(t.Context(), address, http.Header{"X-Key": {"hunter2"}}, io.Discard, &options)
 		switch {
 		case wants != nil && err == nil:
 			checkSource(t, data, options, wants...)
