@@ -33,12 +33,13 @@ func importCommand() *cobra.Command {
 		Short: "Write .dendron source for the tools of an MCP server, an OpenAPI document or a tool list",
 		Long: `Import writes one .dendron file into DIR. SOURCE is a file, "-" for standard input, a URL, or, after "--",
 a command that starts an MCP server. The format is recognised from the content: an MCP tools/list result, an
-OpenAI or Anthropic tool list, OpenAPI 3.0 or 3.1 in JSON or YAML, a tree saved by dendron-ai, or a Mantis workflow.
+OpenAI or Anthropic tool list, OpenAPI 3 or Swagger 2.0 in JSON or YAML, a tree saved by dendron-ai, or a Mantis workflow.
 
 What cannot be carried over is named on standard error. Importing a source again replaces its file and no other.
 Secrets in a URL, a command or a header are written as env("NAME").`,
 		Example: `  dendronc import tools.json -o tools
   dendronc import petstore.yaml -o pets
+  dendronc import petstore.yaml -o pets --only /pet --skip 'delete*'
   dendronc import https://mcp.example.com/mcp -H "Authorization: Bearer $TOKEN" -o issues
   dendronc import -o files -- npx -y @modelcontextprotocol/server-filesystem .`,
 		RunE: flags.run,
@@ -48,6 +49,8 @@ Secrets in a URL, a command or a header are written as env("NAME").`,
 	f.StringVar(&flags.Name, "name", "", "`NAME` the file and the server, instead of after the source")
 	f.StringVar(&flags.Via, "via", "", "send calls to the server or api of this `NAME`, instead of to Go handlers")
 	f.BoolVar(&flags.Closed, "closed", false, "refuse unknown arguments where a schema says nothing about them")
+	f.StringSliceVar(&flags.Only, "only", nil, "import only the tools whose tag, path or name matches a `PATTERN`, now and next time")
+	f.StringSliceVar(&flags.Skip, "skip", nil, "leave out the tools whose tag, path or name matches a `PATTERN`, now and next time")
 	f.StringArrayVarP(&flags.headers, "header", "H", nil, "send a `HEADER`, as \"Name: value\", to a URL")
 	f.StringArrayVar(&flags.env, "env", nil, "give a command the variable `NAME` or NAME=VALUE, now and when the program runs")
 	f.DurationVar(&flags.timeout, "timeout", 2*time.Minute, "how long to wait for a server or a URL")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/compiler/importer/internal/typer"
 	"github.com/dendronc/dendron/grammar"
@@ -22,6 +23,8 @@ const maxOverLimit = 10
 type catalog struct {
 	Options
 	typer    *typer.Typer
+	files    *document.Files
+	picker   *picker
 	tools    []*ir.Tool // with outside names only, until they are printed
 	backends []*table.Backend
 	// more gives further declarations, once the tools have their names. It claims its own from names.
@@ -42,7 +45,7 @@ type catalog struct {
 }
 
 func newCatalog(options Options, faults map[int]fault) *catalog {
-	c := &catalog{Options: options, faults: faults, noted: map[string]bool{}, ignored: map[string]bool{}}
+	c := &catalog{Options: options, picker: newPicker(options), faults: faults, noted: map[string]bool{}, ignored: map[string]bool{}}
 	c.typer = &typer.Typer{Closed: options.Closed, Note: c.note, Ignored: c.ignore}
 	return c
 }

@@ -113,12 +113,24 @@ func (f *Folder) find(name string) *grammar.Source {
 	return nil
 }
 
+// earlier returns the file that an earlier import of this source wrote. If only its name suggests that, certain is
+// false, and its tools must decide.
+func (f *Folder) earlier(options Options) (file *grammar.Source, certain bool) {
+	for _, file := range f.sources() {
+		if !options.Replace && options.Label != "" && load.IsSource(file.Name) && strings.HasPrefix(file.Text, header(options.Label)) {
+			return file, true
+		}
+	}
+	if file := f.find(options.Name + extension); file != nil && strings.HasPrefix(file.Text, headerPrefix) {
+		return file, options.Replace
+	}
+	return nil, false
+}
+
 // place returns the file that an earlier import of this source wrote, or else a name that is free.
 func (f *Folder) place(c *catalog) string {
-	for _, file := range f.sources() {
-		if !c.Replace && c.Label != "" && load.IsSource(file.Name) && strings.HasPrefix(file.Text, header(c.Label)) {
-			return file.Name
-		}
+	if file, certain := f.earlier(c.Options); certain {
+		return file.Name
 	}
 	for name, n := c.Name+extension, 2; ; name, n = fmt.Sprintf("%s_%d%s", c.Name, n, extension), n+1 {
 		old := f.find(name)
@@ -156,6 +168,8 @@ func (c *catalog) noteLosses(result *Result) {
 	for _, tool := range c.tools {
 		delete(before.outside, tool.Outside)
 	}
+	// What a pattern leaves out is no loss.
+	maps.DeleteFunc(before.outside, func(name string, _ bool) bool { return c.picker.passedOver[name] })
 	if len(before.outside) > 0 {
 		c.note("the earlier %s also had %s; to keep two sources apart, give each a --name",
 			old.Name, strings.Join(slices.Sorted(maps.Keys(before.outside)), ", "))

@@ -33,12 +33,28 @@ type Options struct {
 
 	Via     string         // send the calls to the server or API of this name
 	Server  *table.Backend // how to reach the MCP server that listed the tools
-	BaseURL *url.URL       // where an OpenAPI document was fetched from
+	BaseURL *url.URL       // where an OpenAPI document came from: a web address, or a file: URL
+
+	// Fetch reads another file that an OpenAPI document refers to. It is asked only for addresses with the origin of
+	// BaseURL, and for files it must itself keep to the folder that is allowed. If it is nil, no other file is read.
+	Fetch func(address *url.URL) ([]byte, error)
+
+	// Only and Skip pick tools by tag, path or name, with * for any text. A nil list stands for that of the
+	// earlier import in Folder, and an empty one for no patterns.
+	Only, Skip []string
 
 	// Folder holds the files that the source will join. It may be nil.
 	Folder *Folder
 	// Replace lets the source take the place of any earlier import of the same Name.
 	Replace bool
+}
+
+// webAddress returns BaseURL unless that is a file's.
+func (o *Options) webAddress() *url.URL {
+	if o.BaseURL == nil || o.BaseURL.Scheme == "file" {
+		return nil
+	}
+	return o.BaseURL
 }
 
 // Result is an imported document.
@@ -68,7 +84,7 @@ func (r *Result) Summary() string {
 
 // ErrUnknownFormat is returned for a document that no reader recognises.
 var ErrUnknownFormat = errors.New("the document is not an MCP tools/list result, an OpenAI or Anthropic tool list, " +
-	"an OpenAPI 3 document, a dendron-ai tree or a Mantis workflow")
+	"an OpenAPI or Swagger document, a dendron-ai tree or a Mantis workflow")
 
 type format struct {
 	recognises func(root *document.Node) bool
@@ -85,15 +101,24 @@ func formats() []format {
 	}
 }
 
-// Import turns a JSON or YAML document into one source file. It opens no file and makes no request.
+// Import turns a JSON or YAML document into one source file. It opens no file and makes no request,
+// except through Options.Fetch.
 func Import(data []byte, options Options) (*Result, error) {
 	root, err := document.Parse(data)
 	if err != nil {
 		return nil, err
 	}
+	options.Name = strings.TrimLeft(naming.Snake(options.Name, "tools"), "_")
+	if options.Name != naming.Identifier(options.Name, "") {
+		options.Name = "tools_" + options.Name
+	}
 	for _, f := range formats() {
 		if f.recognises(root) {
-			return f.run(root, options)
+			s := source{format: f, root: root}
+			if options.Fetch != nil && options.BaseURL != nil {
+				s.files = &document.Files{Base: options.BaseURL, Fetch: options.Fetch, Bytes: len(data)}
+			}
+			return s.importAsBefore(options)
 		}
 	}
 	return nil, ErrUnknownFormat
@@ -105,16 +130,44 @@ func Recognises(data []byte) bool {
 	return err == nil && slices.ContainsFunc(formats(), func(f format) bool { return f.recognises(root) }) && !isRPCError(root)
 }
 
-func (f format) run(root *document.Node, options Options) (*Result, error) {
-	options.Name = strings.TrimLeft(naming.Snake(options.Name, "tools"), "_")
-	if options.Name != naming.Identifier(options.Name, "") {
-		options.Name = "tools_" + options.Name
+// source is a document of a known format.
+type source struct {
+	format
+	root  *document.Node
+	files *document.Files // nil if no other file can be read
+}
+
+// importAsBefore picks the tools that the earlier import of this source picked, unless the options say otherwise.
+func (s source) importAsBefore(options Options) (*Result, error) {
+	earlier, certain := options.Folder.earlier(options)
+	recalled := options
+	if !recalled.recall(earlier) {
+		return s.run(options)
 	}
+	result, err := s.run(recalled)
+	if !certain && (err != nil || result.File != earlier.Name) {
+		// That file is from another source of the same name, unless this one would still take its place.
+		if fresh, freshErr := s.run(options); freshErr != nil || fresh.File != earlier.Name {
+			return fresh, freshErr
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf(`%w; %s remembers patterns, which --only "" or --skip "" forgets`, err, earlier.Name)
+	}
+	result.Notes = append(result.Notes, "picked as before, with "+recalled.flags())
+	return result, nil
+}
+
+func (s source) run(options Options) (*Result, error) {
 	// Each attempt leaves out what the compiler refused in those before it.
 	faults := map[int]fault{}
 	for {
 		c := newCatalog(options, faults)
-		if err := cmp.Or(f.read(c, root), c.err); err != nil {
+		c.files = s.files
+		if err := cmp.Or(s.read(c, s.root), c.err); err != nil {
+			return nil, err
+		}
+		if err := c.picker.check(len(c.tools) + c.skipped); err != nil {
 			return nil, err
 		}
 		if len(c.tools) == 0 && c.skipped > 0 {

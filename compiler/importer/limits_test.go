@@ -38,7 +38,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"a: [":                                 "invalid YAML",
 		`{"hello": 1}`:                         "is not an MCP",
 		"<html>":                               "is not an MCP",
-		`{"swagger": "2.0"}`:                   "convert it to 3.0",
+		`{"swagger": "1.2"}`:                   "versions 2 (Swagger) and 3",
 		`[{"description": "x"}]`:               "it has no name",
 		"\xff\xfa":                             "not valid UTF-8",
 		"a: &a [*a]":                           "limit of 512 levels",

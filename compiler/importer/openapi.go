@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
@@ -21,6 +20,7 @@ func isOpenAPI(root *document.Node) bool {
 type openAPI struct {
 	*catalog
 	root    *document.Node
+	swagger *swagger // nil for OpenAPI 3
 	schemas *typer.Document
 	apis    map[string]*table.Backend // by address and credentials
 }
@@ -33,34 +33,81 @@ type operation struct {
 }
 
 func readOpenAPI(c *catalog, root *document.Node) error {
-	if version := cmp.Or(root.Get("openapi"), root.Get("swagger")).Text(); !strings.HasPrefix(version, "3") {
-		return fmt.Errorf("this is version %q of OpenAPI (Swagger); convert it to 3.0 or 3.1 first", version)
-	}
 	c.typer.OpenAPI = true
 	api := &openAPI{catalog: c, root: root, schemas: c.typer.Document(root), apis: map[string]*table.Backend{}}
-	for path, item := range root.Get("paths").Members() {
+	if c.files != nil {
+		api.schemas.ReadFrom(c.files)
+	}
+	version := cmp.Or(root.Get("openapi"), root.Get("swagger")).Text()
+	switch major, _, _ := strings.Cut(version, "."); major {
+	case "2":
+		definitions, err := api.schemas.Resolve(root.Get("securityDefinitions"))
+		if err != nil {
+			return err
+		}
+		api.swagger = &swagger{root: root, base: c.webAddress()}
+		api.root = api.swagger.upgradeRoot(definitions)
+	case "3":
+	default:
+		return fmt.Errorf("this is version %q of OpenAPI; versions 2 (Swagger) and 3 can be imported", version)
+	}
+	paths, err := api.schemas.Expand(root.Get("paths"))
+	if err != nil {
+		return err
+	}
+	for path, item := range paths.Members() {
 		if strings.HasPrefix(path, "x-") {
 			c.ignore(path)
-			continue
-		}
-		item, err := api.schemas.Resolve(item)
-		if err != nil {
-			c.add(path, func() (*ir.Tool, error) { return nil, err })
-		}
-		for method, node := range item.Members() {
-			if slices.Contains([]string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}, method) {
-				op := operation{openAPI: api, item: item, node: node}
-				name := cmp.Or(node.Get("operationId").Text(), routeName(method, path))
-				c.add(name, func() (*ir.Tool, error) { return op.read(name, strings.ToUpper(method), path) })
-			} else if method != "parameters" && method != "servers" {
-				c.ignore(method + " of a path")
-			}
+		} else {
+			api.readPath(path, item)
 		}
 	}
 	for name := range root.Get("webhooks").Members() {
 		c.note("the webhook %s is not imported, since the API makes that call", name)
 	}
 	return nil
+}
+
+func (api *openAPI) readPath(path string, item *document.Node) {
+	item, err := api.schemas.Expand(item)
+	if err != nil && api.picker.wants(path) {
+		api.add(path, func() (*ir.Tool, error) { return nil, err })
+	}
+	for key, node := range item.Members() {
+		switch method := strings.ToUpper(key); method {
+		case "GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH", "TRACE", "QUERY":
+			api.readOperation(method, path, item, node)
+		case "ADDITIONALOPERATIONS":
+			for method, node := range node.Members() {
+				api.readOperation(method, path, item, node)
+			}
+		case "PARAMETERS", "SERVERS":
+		default:
+			api.ignore(key + " of a path")
+		}
+	}
+}
+
+func (api *openAPI) readOperation(method, path string, item, written *document.Node) {
+	node, err := api.schemas.Expand(written)
+	name := cmp.Or(node.Get("operationId").Text(), routeName(strings.ToLower(method), path))
+	if !api.picker.wants(name, append(distinctTexts(node.Get("tags")), path)...) {
+		return
+	}
+	api.add(name, func() (*ir.Tool, error) {
+		if err != nil {
+			return nil, err
+		}
+		if !node.IsObject() {
+			return nil, fmt.Errorf("it is %s, not an operation", node.JSON().Brief())
+		}
+		resolved, err := api.resolveOperation(item, node)
+		if err != nil {
+			return nil, err
+		}
+		op := operation{openAPI: api, item: item.With("parameters", nil), node: resolved}
+		return op.read(name, method, path)
+	})
 }
 
 // routeName names an operation that has no id: GET /pets/{id} gives get_pets_by_id.
@@ -75,10 +122,11 @@ func (op *operation) read(name, method, path string) (*ir.Tool, error) {
 	path, _, _ = strings.Cut(path, "#") // a way to give one path several operations
 	op.tool = &ir.Tool{
 		Outside: name, Doc: op.description(), Tags: distinctTexts(op.node.Get("tags")),
-		Params:     &ir.Type{Kind: ir.Record},
-		ReadOnly:   method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions,
-		Idempotent: method == http.MethodPut || method == http.MethodDelete,
-		Via:        &table.Via{Method: method, Path: strings.ReplaceAll(path, " ", "%20")},
+		Params:      &ir.Type{Kind: ir.Record},
+		ReadOnly:    method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions || method == "QUERY",
+		Idempotent:  method == http.MethodPut || method == http.MethodDelete,
+		Destructive: method == http.MethodDelete,
+		Via:         &table.Via{Method: method, Path: strings.ReplaceAll(path, " ", "%20")},
 	}
 	backend := op.backend()
 	for _, step := range []func() error{func() error { return op.parameters(backend) }, op.body, op.result} {

@@ -69,7 +69,7 @@ func (op *operation) address() table.Setting {
 	case err != nil || address.User != nil || address.RawQuery != "" || strings.Contains(text, "{"):
 	case address.Host != "" && (address.Scheme == "http" || address.Scheme == "https"):
 		return table.Setting{{Text: address.String()}}
-	case op.BaseURL != nil && address.Scheme == "":
+	case op.webAddress() != nil && address.Scheme == "":
 		address.Path = cmp.Or(address.Path, "/")
 		resolved := op.BaseURL.ResolveReference(address)
 		resolved.User, resolved.Path = nil, strings.TrimSuffix(resolved.Path, "/")
@@ -84,7 +84,7 @@ func (op *operation) address() table.Setting {
 func (api *openAPI) authorize(backend *table.Backend, requirement *document.Node) error {
 	separator := "?"
 	for name := range requirement.Members() {
-		scheme, err := api.schemas.Resolve(api.root.Get("components").Get("securitySchemes").Get(name))
+		scheme, err := api.schemas.Lookup(api.root, "components", "securitySchemes", name)
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -85,43 +84,4 @@ func (op *operation) spread(whole *ir.Field, schema *document.Node) bool {
 		}
 	}
 	return true
-}
-
-// result types the successful responses if they are all JSON. Otherwise the tool returns text.
-func (op *operation) result() error {
-	responses := op.node.Get("responses")
-	var successes, schemas []*document.Node
-	for status, response := range responses.Members() {
-		if strings.HasPrefix(status, "2") {
-			successes = append(successes, response)
-		}
-	}
-	if len(successes) == 0 && responses.Len() == 1 {
-		successes = append(successes, responses.Get("default"))
-	}
-	for _, response := range successes {
-		response, err := op.schemas.Resolve(response)
-		if err != nil {
-			op.note("its result is left as text: %v", err)
-			return nil
-		}
-		if media, content := mediaType(response.Get("content"), isJSON); content != nil && (media != "*/*" || content.Get("schema").Get("type").Text() != "string") {
-			schemas = append(schemas, cmp.Or(content.Get("schema"), document.NewObject()))
-		}
-	}
-	if len(schemas) == 0 || op.tool.Via.Method == http.MethodHead {
-		return nil
-	}
-	if len(schemas) < len(successes) {
-		op.note("its result is left as text, since only some of its successful responses are JSON")
-		return nil
-	}
-	schema := schemas[0]
-	if len(schemas) > 1 {
-		schema = document.NewObject()
-		schema.Set("anyOf", document.NewList(schemas...))
-	}
-	var err error
-	op.tool.Result, err = op.schemas.Type(schema, "output")
-	return err
 }

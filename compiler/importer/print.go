@@ -42,7 +42,11 @@ func (c *catalog) print(near *neighbours) []byte {
 	if c.more != nil {
 		items = append(items, c.more(near.names)...)
 	}
-	head := header(cmp.Or(c.Label, c.Name)) + "// To add to a tool, use `extend` in a file of your own.\n\n"
+	head := header(cmp.Or(c.Label, c.Name))
+	if flags := c.flags(); flags != "" {
+		head += picksPrefix + flags + "\n"
+	}
+	head += "// To add to a tool, use `extend` in a file of your own.\n\n"
 	return append([]byte(head), grammar.Format(&grammar.File{Decls: items})...)
 }
 

@@ -67,6 +67,9 @@ func readToolList(c *catalog, root *document.Node) error {
 				entry = function
 			}
 			subject := cmp.Or(entry.Get("name").Text(), fmt.Sprintf("tool %d", i+1))
+			if !c.picker.wants(subject, distinctTexts(entry.Get("tags"))...) {
+				continue
+			}
 			if tool := c.add(subject, func() (*ir.Tool, error) { return c.listedTool(entry) }); tool != nil && server != nil {
 				tool.Via = &table.Via{Backend: server}
 			}

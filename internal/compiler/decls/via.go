@@ -13,7 +13,12 @@ import (
 )
 
 var (
-	methods    = [...]string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY"}
+	methods = [...]string{
+		"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY",
+		// Those of WebDAV, and others that APIs use.
+		"ACL", "BIND", "CHECKIN", "CHECKOUT", "COPY", "LABEL", "LINK", "LIST", "LOCK", "MERGE", "MKCALENDAR", "MKCOL", "MOVE",
+		"PROPFIND", "PROPPATCH", "PURGE", "REBIND", "REPORT", "SEARCH", "UNBIND", "UNLINK", "UNLOCK", "UPDATE",
+	}
 	placeNames = [...]string{
 		table.InBody: "body", table.InPath: "path", table.InQuery: "query",
 		table.InHeader: "header", table.InCookie: "cookie", table.AsBody: "payload",

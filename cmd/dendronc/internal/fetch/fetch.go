@@ -29,7 +29,7 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// File reads a file, and fills in the options' Name and Label.
+// File reads a file, and fills in the options' Name and Label, and the way to the files beside it.
 func File(name string, options *importer.Options) ([]byte, error) {
 	file, err := os.Open(name)
 	if err != nil {
@@ -43,6 +43,8 @@ func File(name string, options *importer.Options) ([]byte, error) {
 	base := filepath.Base(absolute)
 	options.Name = cmp.Or(options.Name, strings.TrimSuffix(base, filepath.Ext(base)))
 	options.Label = filepath.Base(filepath.Dir(absolute)) + "/" + base
+	options.BaseURL = &url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(absolute))}
+	options.Fetch = inFolder(filepath.Dir(absolute), path.Dir(options.BaseURL.Path))
 	return Read(file)
 }
 
@@ -81,9 +83,14 @@ func Command(ctx context.Context, command, env []string, stderr io.Writer, optio
 // URL gets the document at an address, or else the tools of the MCP server there.
 func URL(ctx context.Context, address *url.URL, headers http.Header, stderr io.Writer, options *importer.Options) ([]byte, error) {
 	options.Label = importer.PublicURL(address)
-	data, getErr := get(ctx, address, headers)
+	client := &http.Client{Transport: outbound.NewTransport(headers)}
+	data, final, getErr := get(ctx, client, address)
 	if getErr == nil && importer.Recognises(data) {
 		options.Name, options.BaseURL = cmp.Or(options.Name, documentName(address)), address
+		if outbound.SameOrigin(address, final) {
+			options.BaseURL = final
+		}
+		options.Fetch = atOrigin(ctx, *client, address, final)
 		return data, nil
 	}
 	if errors.As(getErr, new(*url.Error)) {
@@ -101,24 +108,26 @@ func URL(ctx context.Context, address *url.URL, headers http.Header, stderr io.W
 	return nil, fmt.Errorf("%s\n  as a document: %w\n  as an MCP server: %w", options.Label, getErr, err)
 }
 
-func get(ctx context.Context, address *url.URL, headers http.Header) ([]byte, error) {
+// get also returns the address that any redirects ended at.
+func get(ctx context.Context, client *http.Client, address *url.URL) (data []byte, final *url.URL, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.5")
-	response, err := (&http.Client{Transport: outbound.NewTransport(headers)}).Do(request)
+	response, err := client.Do(request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer response.Body.Close()
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return nil, errors.New(response.Status)
+		return nil, nil, errors.New(response.Status)
 	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
-		return nil, errors.New("it is a stream of events")
+		return nil, nil, errors.New("it is a stream of events")
 	}
-	return Read(response.Body)
+	data, err = Read(response.Body)
+	return data, response.Request.URL, err
 }
 
 // list returns a tools/list result with every page in it, and names the import after the server.

@@ -69,7 +69,7 @@ func TestURL(t *testing.T) {
 	mux.HandleFunc("/pets.yaml", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "openapi: 3.0.0\nservers: [{url: /v1}]\npaths: {/pets: {get: {parameters: [{name: q, in: query, schema: {$ref: other.yaml}}]}}}")
 	})
-	mux.HandleFunc("/other.yaml", func(http.ResponseWriter, *http.Request) { t.Error("a reference was fetched") })
+	mux.HandleFunc("/other.yaml", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "type: integer") })
 	server := httptest.NewServer(mux)
 	defer server.Close()
 
@@ -77,7 +77,7 @@ func TestURL(t *testing.T) {
 		"/mcp":                 {`url "` + server.URL + `/mcp"`, `header "X-Key": env("SHOP_X_KEY")`, "tool sell"},
 		"/mcp?key=hunter2":     {`url env("SHOP_URL")`},
 		"/sse":                 {"tool sell"},
-		"/pets.yaml?k=hunter2": {"api pets", `url "` + server.URL + `/v1"`, `via pets "GET /pets"`},
+		"/pets.yaml?k=hunter2": {"api pets", "q?: int", `url "` + server.URL + `/v1"`, `via pets "GET /pets"`},
 		"/missing?key=hunter2": nil,
 	} {
 		var options importer.Options

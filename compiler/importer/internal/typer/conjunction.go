@@ -32,6 +32,9 @@ func (p part) get(keyword string) *document.Node {
 	return value
 }
 
+// nullable reads OpenAPI's way of adding null, and Swagger's.
+func (p part) nullable() bool { return p.get("nullable").IsTrue() || p.get("x-nullable").IsTrue() }
+
 // constraints counts the keywords that still bear on values.
 func (p part) constraints() (n int) {
 	if p.node.IsFalse() {
@@ -152,15 +155,18 @@ func (f *flattener) visit(p part) (nullable bool) {
 		return false
 	}
 	f.noteUnknown(p)
+	if f.OpenAPI {
+		f.inlineLists(p.node)
+	}
 	if reference(p.node) != nil {
 		nullable = f.follow(p.node)
 		if f.refsIgnoreSiblings(p.node) {
-			return nullable || p.get("nullable").IsTrue()
+			return nullable || p.nullable()
 		}
 	}
 	nullable = f.visitAll(partsOf(p.get("allOf").Items())) || nullable
 	f.keep(part{p.node, spread})
-	return nullable && p.kinds()&nulls != 0 || p.get("nullable").IsTrue()
+	return nullable && p.kinds()&nulls != 0 || p.nullable()
 }
 
 // refsIgnoreSiblings spares the root, where generators put a $ref beside keywords that they do mean.
@@ -177,11 +183,16 @@ func (f *flattener) keep(p part) {
 func (f *flattener) follow(schema *document.Node) (nullable bool) {
 	to, err := f.Document.refs.resolve(schema)
 	if err != nil {
-		f.Note("%v; any value is accepted in its place", err)
+		f.lost(err)
 		return false
 	}
 	if schema.Get("$ref") == nil {
 		f.Note("the dynamic reference %q is read as a plain one", reference(schema).Text())
+	}
+	if f.OpenAPI && reference(to.node) != nil {
+		if _, err := f.Resolve(schema); err != nil {
+			f.lost(err) // a ring of references, with no schema in it
+		}
 	}
 	start := len(f.parts)
 	nullable = f.visit(part{node: to.node})

@@ -18,7 +18,7 @@ func roleOf(keyword string) role {
 		"$ref", "$dynamicRef", "$recursiveRef", "$comment", "$vocabulary":
 		return structural
 	case "title", "description", "default", "example", "examples", "deprecated", "readOnly", "writeOnly",
-		"nullable", "discriminator":
+		"nullable", "x-nullable", "discriminator":
 		return annotation
 	case "type", "enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
 		"minLength", "maxLength", "pattern", "format", "minItems", "maxItems", "uniqueItems", "minContains",

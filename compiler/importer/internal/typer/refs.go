@@ -11,16 +11,20 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// resolver follows references within one document. It never opens another.
+// resolver follows references within one document, and to other files if it is given a way to read them.
 type resolver struct {
 	root      *document.Node
-	refsAlone bool // drafts 4 to 7 and OpenAPI 3.0 ignore the keywords beside a $ref
+	files     *document.Files // may be nil
+	refsAlone bool            // drafts 4 to 7, Swagger and OpenAPI 3.0 ignore the keywords beside a $ref
 	idKeyword string
 
 	// These are filled in when the first reference is met.
+	rootBase  *url.URL
 	resources map[string]*document.Node   // by absolute URI; an anchor's has its fragment
 	bases     map[*document.Node]*url.URL // of each schema that has a reference
+	homes     map[*document.Node]*url.URL // the file of each reference that is not in the root's
 	targets   map[*document.Node]target
+	hops      int // references that pointers under way have passed through
 }
 
 // target is where a reference leads.
@@ -32,7 +36,7 @@ type target struct {
 func newResolver(root *document.Node) *resolver {
 	draft := root.Get("$schema").Text()
 	r := &resolver{root: root, idKeyword: "$id"}
-	r.refsAlone = strings.Contains(draft, "/draft-0") || strings.HasPrefix(root.Get("openapi").Text(), "3.0")
+	r.refsAlone = strings.Contains(draft, "/draft-0") || strings.HasPrefix(root.Get("openapi").Text(), "3.0") || root.Get("swagger") != nil
 	if strings.Contains(draft, "/draft-04") {
 		r.idKeyword = "id"
 	}
@@ -48,43 +52,104 @@ func reference(schema *document.Node) *document.Node {
 	return ref
 }
 
+func (r *resolver) start() {
+	r.rootBase = &url.URL{Scheme: "document", Path: "/"}
+	if r.files != nil {
+		// A file that refers back to the document names it without the query that fetched it.
+		r.rootBase = new(*r.files.Base)
+		r.rootBase.RawQuery, r.rootBase.Fragment = "", ""
+	}
+	r.resources = map[string]*document.Node{r.rootBase.String(): r.root}
+	if self := r.root.Get("$self").Text(); self != "" {
+		address, _ := locate(r.rootBase, self)
+		r.resources[address.String()] = r.root
+	}
+	r.bases, r.homes = map[*document.Node]*url.URL{}, map[*document.Node]*url.URL{}
+	r.targets = map[*document.Node]target{}
+	r.scan(r.root, r.rootBase)
+}
+
 func (r *resolver) resolve(schema *document.Node) (target, error) {
-	if found, ok := r.targets[schema]; ok {
+	found, ok := r.targets[schema]
+	if ok {
 		return found, nil
 	}
-	rootBase := &url.URL{Scheme: "document", Path: "/"}
-	if r.resources == nil {
-		r.resources = map[string]*document.Node{rootBase.String(): r.root}
-		r.bases, r.targets = map[*document.Node]*url.URL{}, map[*document.Node]target{}
-		r.scan(r.root, rootBase)
+	found, err := r.find(schema, reference(schema).Text())
+	if err == nil {
+		r.targets[schema] = found
 	}
-	ref := reference(schema).Text()
-	address, fragment := locate(cmp.Or(r.bases[schema], rootBase), ref)
+	return found, err
+}
+
+// find follows a reference as if it were written in holder, which has one of its own.
+func (r *resolver) find(holder *document.Node, ref string) (target, error) {
+	if r.resources == nil {
+		r.start()
+	}
+	home := cmp.Or(r.homes[holder], r.rootBase)
+	address, fragment := locate(cmp.Or(r.bases[holder], home), ref)
 	found := target{node: r.resources[address.String()]}
+	var err error
+	if found.node == nil {
+		// An $id may give any address, but a file's neighbours are found by where it really is.
+		address, _ = locate(home, ref)
+		found.node, err = r.load(address)
+	}
 	switch {
-	case found.node == nil:
-		return target{}, fmt.Errorf("the reference %q leads to another document, which is not fetched", withoutSecrets(ref))
+	case err != nil:
+		return target{}, fmt.Errorf("the reference %q %w", withoutSecrets(ref), err)
 	case fragment == "":
-		found.name = strings.TrimSuffix(strings.Trim(path.Base(address.Path), "/."), ".json")
+		found.name = definitionName(address)
 	case fragment[0] != '/':
 		found = target{r.resources[address.String()+"#"+fragment], fragment}
 	default:
-		found.node = found.node.Pointer(fragment)
 		parent, last := path.Split(fragment)
-		if holder := path.Base(parent); holder == "$defs" || holder == "definitions" || holder == "schemas" {
+		if holder := path.Base(parent); holder == "$defs" || holder == "definitions" || holder == "schemas" || holder == "/" && found.node != r.root {
 			found.name = document.Unescape(last)
+		}
+		found.node, err = r.point(found.node, fragment)
+		if err != nil {
+			return target{}, err
 		}
 	}
 	if found.node == nil {
-		return target{}, fmt.Errorf("the reference %q leads nowhere", ref)
+		return target{}, fmt.Errorf("the reference %q leads nowhere", withoutSecrets(ref))
 	}
-	r.targets[schema] = found
 	return found, nil
+}
+
+// definitionName names a schema that is a whole file.
+func definitionName(address *url.URL) string {
+	name := strings.Trim(path.Base(address.Path), "/.")
+	for _, extension := range [...]string{".json", ".yaml", ".yml"} {
+		name = strings.TrimSuffix(name, extension)
+	}
+	return name
+}
+
+// point follows a JSON Pointer, also through a reference that stands where the pointer expects a map of definitions.
+func (r *resolver) point(node *document.Node, pointer string) (*document.Node, error) {
+	if found := node.Pointer(pointer); found != nil {
+		return found, nil
+	}
+	defer func(before int) { r.hops = before }(r.hops)
+	for _, token := range strings.Split(pointer, "/")[1:] {
+		for node.Pointer("/"+token) == nil && reference(node) != nil && r.hops < maxHops {
+			r.hops++
+			to, err := r.resolve(node)
+			if err != nil {
+				return nil, err
+			}
+			node = to.node
+		}
+		node = node.Pointer("/" + token)
+	}
+	return node, nil
 }
 
 func withoutSecrets(ref string) string {
 	u, err := url.Parse(ref)
-	if err != nil {
+	if err != nil || u.User == nil && u.RawQuery == "" {
 		return ref
 	}
 	u.User, u.RawQuery = nil, ""

@@ -33,7 +33,7 @@ func (r *residue) take(p part, keywords ...string) {
 }
 
 func (r *residue) add(keyword string, value *document.Node) {
-	*r = append(*r, objectOf(keyword, value))
+	*r = append(*r, document.ObjectOf(keyword, value))
 }
 
 // logicResidue returns the keywords that bear on the value as a whole.
@@ -162,7 +162,7 @@ func (b *bundler) schema(node *document.Node) jsonv.Value {
 		}
 	}
 	schema := jsonv.Object(members...)
-	if p.get("nullable").IsTrue() {
+	if p.nullable() {
 		return rawjson.Object("anyOf", jsonv.List(schema, `{"type":"null"}`))
 	}
 	return schema
@@ -174,7 +174,7 @@ func (b *bundler) reference(node *document.Node) jsonv.Value {
 	}
 	to, err := b.refs.resolve(node)
 	if err != nil {
-		b.Note("%v; any value is accepted in its place", err)
+		b.lost(err)
 		return ""
 	}
 	name, ok := b.names[to.node]

@@ -64,7 +64,7 @@ type Document struct {
 func (t *Typer) Document(root *document.Node) *Document {
 	if t.anyObject == nil {
 		t.Origins, t.ReadOnly = map[*ir.TypeDecl]naming.Origin{}, map[*ir.Field]bool{}
-		t.anyObject = objectOf("type", document.NewText("object"))
+		t.anyObject = document.ObjectOf("type", document.NewText("object"))
 	}
 	return &Document{
 		Typer: t, refs: newResolver(root),
@@ -91,21 +91,6 @@ func (d *Document) Type(schema *document.Node, hint string) (*ir.Type, error) {
 func (d *Document) Field(name, doc string, schema *document.Node, required bool) (*ir.Field, error) {
 	field := d.field(name, doc, []part{{node: schema}}, required, true)
 	return field, d.finish()
-}
-
-// Resolve returns what an OpenAPI reference object leads to, or the node itself if it is none.
-func (d *Document) Resolve(node *document.Node) (*document.Node, error) {
-	for range maxDepth {
-		if reference(node) == nil {
-			return node, nil
-		}
-		target, err := d.refs.resolve(node)
-		if err != nil {
-			return nil, err
-		}
-		node = target.node
-	}
-	return nil, fmt.Errorf("the reference %q leads back to itself", reference(node).Text())
 }
 
 // Keyword returns a keyword of a schema, or of a schema that it refers to.
@@ -137,10 +122,4 @@ func (d *Document) spend(steps int) bool {
 		d.err = fmt.Errorf("its schema nests past %w of %d levels", ErrLimit, maxDepth)
 	}
 	return d.err == nil
-}
-
-func objectOf(key string, value *document.Node) *document.Node {
-	object := document.NewObject()
-	object.Set(key, value)
-	return object
 }

@@ -3,7 +3,9 @@ package typer
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
@@ -126,17 +128,18 @@ func (d *Document) discriminatorTag(holder part, arm *document.Node, name string
 	}
 	var values []*document.Node
 	for value, to := range discriminator.Get("mapping").Members() {
-		if to.Text() == reference(arm).Text() || to.Text() == name {
+		if d.mapsTo(to, arm, name) {
 			values = append(values, document.NewText(value))
 		}
 	}
 	stated, listed := allowedValues(d.flatten(schemasOfKey(d.flatten([]part{{node: arm}}).parts, property)).parts)
 	var tag *document.Node
-	if !listed || len(stated) > 1 && len(values) > 0 {
+	// The default arm is for any other tag, and for none.
+	if (!listed || len(stated) > 1 && len(values) > 0) && !d.mapsTo(discriminator.Get("defaultMapping"), arm, name) {
 		if len(values) == 0 {
 			values = append(values, document.NewText(name))
 		}
-		tag = objectOf("properties", objectOf(property, objectOf("enum", document.NewList(values...))))
+		tag = document.ObjectOf("properties", document.ObjectOf(property, document.ObjectOf("enum", document.NewList(values...))))
 		tag.Set("required", document.NewList(document.NewText(property)))
 	}
 	if d.tagged == nil {
@@ -144,6 +147,20 @@ func (d *Document) discriminatorTag(holder part, arm *document.Node, name string
 	}
 	d.tagged[arm] = tag
 	return tag
+}
+
+// mapsTo reports whether an entry of a discriminator, which is a name or a reference, stands for an arm.
+func (d *Document) mapsTo(entry, arm *document.Node, name string) bool {
+	text := entry.Text()
+	if text == reference(arm).Text() || text == name {
+		return true
+	}
+	if !strings.ContainsAny(text, "#/.") || path.Base(text) != path.Base(reference(arm).Text()) {
+		return false
+	}
+	mapped, err := d.refs.find(arm, text)
+	own, _ := d.refs.resolve(arm) // convert reports the error
+	return err == nil && mapped.node == own.node
 }
 
 func (d *Document) settleOneOfs() {
