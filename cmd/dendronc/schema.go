@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/schemafile"
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -101,9 +102,6 @@ func (f schemaFlags) providers() ([]runtime.Provider, error) {
 
 func (f schemaFlags) definitions(program *runtime.Program, provider runtime.Provider) (jsonv.Value, error) {
 	definitions, err := program.TreeDefinitions(f.tree, provider)
-	items := make([]jsonv.Value, len(definitions))
-	for i, definition := range definitions {
-		items[i] = jsonv.Value(definition)
-	}
+	items := lists.Map(definitions, func(definition runtime.Definition) jsonv.Value { return jsonv.Value(definition) })
 	return jsonv.List(items...), err
 }

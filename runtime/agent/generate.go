@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -31,20 +32,13 @@ func (l *loop) openModels(ctx context.Context) error {
 			models = append(models, opened)
 		}
 	}
-	for _, m := range models {
-		l.candidates = append(l.candidates, &candidate{model: m, info: m.Info()})
-	}
+	l.candidates = lists.Map(models, func(m model.Model) *candidate { return &candidate{model: m, info: m.Info()} })
 	return nil
 }
 
 // findModel returns the first model of which something is true, or nil.
 func (l *loop) findModel(is func(model.Info) bool) *candidate {
-	for _, s := range l.candidates {
-		if is(s.info) {
-			return s
-		}
-	}
-	return nil
+	return lists.Find(l.candidates, func(s *candidate) bool { return is(s.info) })
 }
 
 func (l *loop) generate(ctx context.Context, messages []model.Message) (*model.Reply, error) {

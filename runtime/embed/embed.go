@@ -12,6 +12,7 @@ import (
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -56,10 +57,7 @@ func appendInOrder(vectors [][]float32, reply *openai.CreateEmbeddingResponse, w
 	// Some servers leave the index out, or at zero, and then their order holds.
 	slices.SortStableFunc(reply.Data, func(a, b openai.Embedding) int { return int(a.Index - b.Index) })
 	for _, data := range reply.Data {
-		vector := make([]float32, len(data.Embedding))
-		for i, x := range data.Embedding {
-			vector[i] = float32(x)
-		}
+		vector := lists.Map(data.Embedding, func(x float64) float32 { return float32(x) })
 		vectors = append(vectors, vector)
 	}
 	return vectors, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/hidden"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -165,9 +166,7 @@ func (f *facade) structure(t *table.Type) *ir.Type {
 		out.Elem = f.typ(t.Elem)
 	}
 	taken := names{}
-	for _, field := range t.Fields {
-		out.Fields = append(out.Fields, f.field(field, taken))
-	}
+	out.Fields = lists.Map(t.Fields, func(field table.Field) *ir.Field { return f.field(field, taken) })
 	for _, value := range t.Values {
 		out.Variants = append(out.Variants, &ir.Type{Kind: ir.Literal, Value: value})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/internal/dryrun"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -17,10 +18,7 @@ import (
 // A walk takes one call at a time anyway, and this way the order that is checked is the order that runs.
 func sequence(block *ir.FlowBlock) {
 	written := slices.SortedStableFunc(slices.Values(block.Nodes), func(a, b *ir.FlowNode) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	waiting := map[*ir.FlowNode]bool{}
-	for _, node := range written {
-		waiting[node] = true
-	}
+	waiting := lists.Set(written)
 	block.Nodes = nil
 	var place func(node *ir.FlowNode)
 	place = func(node *ir.FlowNode) {
@@ -166,10 +164,7 @@ func (f *follower) join(paths, more []path) []path {
 		return slices.Concat(paths, more)
 	}
 	return distinct.By(slices.Concat(paths, more), func(p path) string {
-		keys := make([]string, len(p.states))
-		for i, state := range p.states {
-			keys[i] = f.stateKey(state)
-		}
+		keys := lists.Map(p.states, f.stateKey)
 		slices.Sort(keys)
 		return strings.Join(keys, "|")
 	})

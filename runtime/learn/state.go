@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/internal/atomicfile"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/textfile"
 	"github.com/dendronc/dendron/runtime/store"
 )
@@ -82,10 +83,7 @@ func decodeState(text, pkg string, known *state) (*state, error) {
 	case s.Package != pkg:
 		return nil, fmt.Errorf("it belongs to package %s, not %s", s.Package, pkg)
 	}
-	parsed := map[string]*record{}
-	for _, r := range known.Entries {
-		parsed[r.Source] = r
-	}
+	parsed := lists.ByKey(known.Entries, func(r *record) string { return r.Source })
 	seen := map[string]bool{}
 	for _, r := range s.Entries {
 		if r == nil || !isID(r.ID) || seen[r.ID] {

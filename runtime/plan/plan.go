@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/dryrun"
 	"github.com/dendronc/dendron/runtime/table"
@@ -104,9 +105,7 @@ func Make(program *runtime.Program, goal string, options Options) (*Plan, error)
 	}
 	plan := p.explain(way)
 	plan.Goal = goal
-	for _, match := range matches[1:] {
-		plan.Others = append(plan.Others, match.Tool.Name())
-	}
+	plan.Others = lists.Map(matches[1:], func(match runtime.Match) string { return match.Tool.Name() })
 	return plan, nil
 }
 
@@ -119,11 +118,7 @@ func (p *planner) lengthen(way []hop) []hop {
 }
 
 func (p *planner) toolsOf(way []hop) []int32 {
-	tools := make([]int32, len(way))
-	for i, h := range way {
-		tools[i] = p.node(h).Tool
-	}
-	return tools
+	return lists.Map(way, func(h hop) int32 { return p.node(h).Tool })
 }
 
 func (p *planner) node(h hop) *table.Node { return &p.start.Tree.Nodes[h.step] }

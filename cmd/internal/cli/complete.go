@@ -9,7 +9,9 @@ import (
 
 	"github.com/dendronc/dendron/cmd/internal/plaintext"
 	"github.com/dendronc/dendron/internal/compiler"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/homepath"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -67,10 +69,7 @@ func argumentName(use string, index int) string {
 
 // ProviderNames returns the values that --provider takes.
 func ProviderNames() (names []string) {
-	for _, provider := range runtime.Providers() {
-		names = append(names, provider.String())
-	}
-	return names
+	return lists.Map(runtime.Providers(), runtime.Provider.String)
 }
 
 // fromPackage completes names from the folder that is the first argument, even if its sources have mistakes.
@@ -103,15 +102,9 @@ func treeNames(cmd *cobra.Command, p *compiler.Program) []string {
 }
 
 func toolNames(_ *cobra.Command, p *compiler.Program) (names []string) {
-	for _, tool := range p.Tools {
-		names = append(names, tool.Name)
-	}
-	return names
+	return lists.Map(p.Tools, func(tool *ir.Tool) string { return tool.Name })
 }
 
 func tagNames(_ *cobra.Command, p *compiler.Program) (names []string) {
-	for _, tool := range p.Tools {
-		names = append(names, tool.Tags...)
-	}
-	return names
+	return lists.FlatMap(p.Tools, func(tool *ir.Tool) []string { return tool.Tags })
 }

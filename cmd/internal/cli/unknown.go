@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/nearmiss"
 	"github.com/dendronc/dendron/runtime"
 )
@@ -35,10 +36,7 @@ func CheckTree(program *runtime.Program, name string) error {
 
 // NeedsSubcommand is the RunE of a command that only groups others, and so runs only if none of them was named.
 func NeedsSubcommand(cmd *cobra.Command, args []string) error {
-	var names []string
-	for _, sub := range cmd.Commands() {
-		names = append(names, sub.Name())
-	}
+	names := lists.Map(cmd.Commands(), (*cobra.Command).Name)
 	if len(args) == 0 {
 		return Usagef("name a command: %s", strings.Join(names, ", "))
 	}

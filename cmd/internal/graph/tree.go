@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -83,16 +84,11 @@ func treeNode(n *ir.Node, row *table.Node) Node {
 }
 
 func pins(all []ir.Pin) (texts []string) {
-	for _, pin := range all {
-		texts = append(texts, pin.Field.Name+": "+pin.Value.Source)
-	}
-	return texts
+	return lists.Map(all, func(pin ir.Pin) string { return pin.Field.Name + ": " + pin.Value.Source })
 }
 
 func guards(step *ir.Node) (texts []string) {
-	for _, need := range step.Needs {
-		texts = append(texts, "needs "+need.Source)
-	}
+	texts = lists.Map(step.Needs, func(need *ir.Need) string { return "needs " + need.Source })
 	for _, require := range step.Requires {
 		texts = append(texts, "require "+require.When.Source)
 	}

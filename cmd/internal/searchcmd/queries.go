@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/search/relevance"
 	"github.com/dendronc/dendron/internal/textfile"
 )
@@ -81,10 +82,7 @@ func (s *searcher) readQueries(path string) ([]relevance.Query, error) {
 }
 
 func printScores(w io.Writer, labeled []scoredQuery, k int) {
-	scores := make([]relevance.Score, len(labeled))
-	for i, j := range labeled {
-		scores[i] = j.Score
-	}
+	scores := lists.Map(labeled, func(j scoredQuery) relevance.Score { return j.Score })
 	mean := relevance.Mean(scores)
 	fmt.Fprintf(w, "nDCG@%d %.1f, recall@%[1]d %.1[3]f, labeled queries %d\n", k, mean.NDCG, mean.Recall, len(labeled))
 

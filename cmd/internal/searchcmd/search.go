@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/cmd/internal/cli"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -157,10 +158,7 @@ func summarize(reasons []runtime.Reason) string {
 	if len(reasons) == 0 {
 		return "near in meaning"
 	}
-	var texts []string
-	for _, reason := range reasons[:min(len(reasons), maxReasons)] {
-		texts = append(texts, reason.String())
-	}
+	texts := lists.Map(reasons[:min(len(reasons), maxReasons)], runtime.Reason.String)
 	if len(reasons) > maxReasons {
 		texts = append(texts, fmt.Sprintf("%d more", len(reasons)-maxReasons))
 	}

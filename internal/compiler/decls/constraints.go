@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -18,10 +19,7 @@ import (
 type constraint attribute
 
 func (s *Scope) constraints(attrs []*grammar.Attr) (all []constraint) {
-	for _, attr := range s.attributes(attrs) {
-		all = append(all, constraint(attr))
-	}
-	return all
+	return lists.Map(s.attributes(attrs), func(attr attribute) constraint { return constraint(attr) })
 }
 
 func (c constraint) appliesTo(kind ir.Kind) bool {

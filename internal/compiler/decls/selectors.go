@@ -7,6 +7,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // Tools returns the tools that a step or an extend names, and reports whether it had no mistake.
@@ -14,10 +15,7 @@ import (
 func (s *Scope) Tools(selector *grammar.Selector) (tools []*ir.Tool, ok bool) {
 	tools, ok = s.picked(selector.Picks)
 	left, exceptOK := s.picked(selector.Except)
-	seen := make(map[*ir.Tool]bool, len(tools))
-	for _, tool := range left {
-		seen[tool] = true
-	}
+	seen := lists.Set(left)
 	return slices.DeleteFunc(tools, func(tool *ir.Tool) bool {
 		repeated := seen[tool]
 		seen[tool] = true

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -87,9 +88,7 @@ func (s *Scope) checkAddress(v *server, item *grammar.ServerItem) {
 }
 
 func (s *Scope) command(words []*grammar.Setting) (command []table.Setting) {
-	for _, word := range words {
-		command = append(command, s.Setting(word))
-	}
+	command = lists.Map(words, s.Setting)
 	if len(command[0]) == 1 && command[0][0] == (table.SettingPart{}) {
 		s.diags.Errorf(diag.BadServer, words[0].Span, "the command's program is empty")
 	}

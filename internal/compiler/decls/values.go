@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/shape"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -37,10 +38,7 @@ func (s *Scope) literal(v *grammar.Value, hints []*ir.Type) jsonv.Value {
 		return jsonv.Value(v.Number)
 	case v.List != nil:
 		hints = hintsInside(hints, ir.List, "")
-		items := make([]jsonv.Value, len(v.List.Items))
-		for i, item := range v.List.Items {
-			items[i] = s.literal(item, hints)
-		}
+		items := lists.Map(v.List.Items, func(item *grammar.Value) jsonv.Value { return s.literal(item, hints) })
 		return jsonv.List(items...)
 	case v.Object != nil:
 		return s.object(v.Object.Members, hints)
@@ -99,10 +97,7 @@ func variantsOf(t *ir.Type) (variants []*ir.Type) {
 	if t.Kind != ir.Union {
 		return []*ir.Type{t}
 	}
-	for _, variant := range t.Variants {
-		variants = append(variants, variantsOf(variant)...)
-	}
-	return variants
+	return lists.FlatMap(t.Variants, variantsOf)
 }
 
 // hintsInside returns the hints for a list's items or, if container is ir.Map, for an object's member.
@@ -195,10 +190,7 @@ func (s *Scope) checkDefaults() {
 func (s *Scope) fillDefaults(defaults []*fieldDefault, level int) (nested []*fieldDefault) {
 	// The tables are all made before any default changes, so that the order of declarations does not matter.
 	var shapes shape.Cache
-	types := make([]*table.Type, len(defaults))
-	for i, d := range defaults {
-		types[i] = shapes.Of(d.field.Type)
-	}
+	types := lists.Map(defaults, func(d *fieldDefault) *table.Type { return shapes.Of(d.field.Type) })
 	changed, totalGrowth := false, 0
 	for i, d := range defaults {
 		filled, err := check.Value(types[i], d.written)

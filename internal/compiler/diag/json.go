@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 type jsonSpan struct {
@@ -46,9 +47,7 @@ func (l List) MarshalJSON() ([]byte, error) {
 			Message:  d.Message,
 			Help:     d.Help,
 		}
-		for _, note := range d.Notes {
-			all[i].Notes = append(all[i].Notes, jsonNote{locate(note.Span), note.Message})
-		}
+		all[i].Notes = lists.Map(d.Notes, func(note Note) jsonNote { return jsonNote{locate(note.Span), note.Message} })
 		if d.Fix != nil {
 			all[i].Fix = &jsonFix{locate(d.Fix.Span), d.Fix.Text}
 		}

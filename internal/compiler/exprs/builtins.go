@@ -9,7 +9,9 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/eval"
+	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // invocation is a call of a function, whether or not expr knows it.
@@ -202,10 +204,7 @@ func (c *checker) valueFunction(in invocation) *ir.Term {
 	case "toJSON":
 		return failing(call("Work.ToJSON", stringType, as(c.check(in.args[0]), ir.AsJSON)))
 	case "type":
-		var names []*ir.Type
-		for _, name := range kindNames(jsonType) {
-			names = append(names, &ir.Type{Kind: ir.Literal, Value: name})
-		}
+		names := lists.Map(kindNames(jsonType), func(name jsonv.Value) *ir.Type { return &ir.Type{Kind: ir.Literal, Value: name} })
 		return call("eval.TypeOf", union(names), as(c.guarded(in.args[0]), ir.AsJSON))
 	}
 	x := c.side(in.args[0])

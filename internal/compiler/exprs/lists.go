@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/eval"
 )
 
@@ -157,10 +158,7 @@ func (c *checker) extreme(in invocation) *ir.Term {
 	if len(in.args) == 1 {
 		list = c.operand(in.args[0], listClass)
 	} else {
-		items := make([]*ir.Term, len(in.args))
-		for i, src := range in.args {
-			items[i] = c.side(src).Term
-		}
+		items := lists.Map(in.args, func(src ast.Node) *ir.Term { return c.side(src).Term })
 		list = listNode(items)
 	}
 	if isBad(list) {

@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -121,10 +122,7 @@ func (c *checker) list(src *ast.ArrayNode, want *ir.Type) *ir.Term {
 	if lists := slices.DeleteFunc(want.Alternatives(), func(t *ir.Type) bool { return classOf(t) != listClass }); len(lists) > 0 {
 		elem = elemOf(union(lists))
 	}
-	items := make([]*ir.Term, len(src.Nodes))
-	for i, item := range src.Nodes {
-		items[i] = c.expect(item, elem)
-	}
+	items := lists.Map(src.Nodes, func(item ast.Node) *ir.Term { return c.expect(item, elem) })
 	return listNode(items)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -135,10 +136,7 @@ func ofKind(types []*ir.Type, kinds ...ir.Kind) []*ir.Type {
 }
 
 func elems(types []*ir.Type, kind ir.Kind) (found []*ir.Type) {
-	for _, t := range ofKind(types, kind) {
-		found = append(found, t.Elem)
-	}
-	return found
+	return lists.Map(ofKind(types, kind), func(t *ir.Type) *ir.Type { return t.Elem })
 }
 
 func fieldTypes(records []*ir.Type) map[string][]*ir.Type {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/exprvm"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -69,11 +70,7 @@ func patch(plan *ir.Term) ast.Node { return patcher{}.node(plan) }
 type patcher map[string]*ir.Term
 
 func (p patcher) all(nodes []*ir.Term) []ast.Node {
-	patched := make([]ast.Node, len(nodes))
-	for i, n := range nodes {
-		patched[i] = p.node(n)
-	}
-	return patched
+	return lists.Map(nodes, p.node)
 }
 
 func (p patcher) node(n *ir.Term) ast.Node {

@@ -14,6 +14,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -89,10 +90,7 @@ func (r *recursion) visit(tool *ir.Tool) {
 	r.done[tool], r.path = false, append(r.path, tool)
 	tool.Flow.Body.Walk(func(n *ir.FlowNode) {
 		if done, seen := r.done[n.Tool]; seen && !done {
-			var names []string
-			for _, caller := range r.path[slices.Index(r.path, n.Tool):] {
-				names = append(names, caller.Name)
-			}
+			names := lists.Map(r.path[slices.Index(r.path, n.Tool):], func(caller *ir.Tool) string { return caller.Name })
 			r.diags.Errorf(diag.RecursiveFlow, n.Span, "flow %s calls itself: %s", n.Tool.Name, circle(names)).
 				Helpf("use each for a list, or an agent with a tree for a loop")
 		} else if n.Tool != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -228,11 +229,7 @@ func (t *Type) Alternatives() []*Type {
 	if u.Kind != Union {
 		return []*Type{t}
 	}
-	all := make([]*Type, 0, len(u.Variants))
-	for _, v := range u.Variants {
-		all = append(all, v.Alternatives()...)
-	}
-	return all
+	return lists.FlatMap(u.Variants, (*Type).Alternatives)
 }
 
 // Values lists all values of a type that has few: an enum, a literal, bool or null. It is nil for any other.

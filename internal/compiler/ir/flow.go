@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -55,9 +56,7 @@ type FlowArm struct {
 
 // Blocks returns the blocks directly inside a node.
 func (n *FlowNode) Blocks() (blocks []*FlowBlock) {
-	for _, arm := range n.Arms {
-		blocks = append(blocks, arm.Body)
-	}
+	blocks = lists.Map(n.Arms, func(arm FlowArm) *FlowBlock { return arm.Body })
 	for _, block := range []*FlowBlock{n.Body, n.OnError} {
 		if block != nil {
 			blocks = append(blocks, block)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -58,9 +59,7 @@ func (c Calls) AllTools() []*Tool {
 
 // Names returns the names under which the calls are recorded.
 func (c Calls) Names() (names table.NameSet) {
-	for _, tool := range c.Tools {
-		names = append(names, tool.Outside)
-	}
+	names = lists.Map(c.Tools, func(tool *Tool) string { return tool.Outside })
 	for _, step := range c.Steps {
 		names = append(names, step.Watched)
 	}

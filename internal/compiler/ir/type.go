@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -101,12 +102,7 @@ func (t *Type) FieldNamed(name string) *Field {
 	if t == nil {
 		return nil
 	}
-	for _, field := range t.Underlying().Fields {
-		if field.Name == name {
-			return field
-		}
-	}
-	return nil
+	return lists.Find(t.Underlying().Fields, func(field *Field) bool { return field.Name == name })
 }
 
 // FieldNames yields the names in source of a record's fields.

@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -59,11 +60,7 @@ func (b *body) clauses(item *grammar.Item) []*ir.Clause {
 	var clause *ir.Clause
 	switch {
 	case item.Needs != nil:
-		var clauses []*ir.Clause
-		for _, need := range item.Needs {
-			clauses = append(clauses, b.needs(need))
-		}
-		return clauses
+		return lists.Map(item.Needs, b.needs)
 	case item.Until != nil:
 		clause = b.until(item.Until)
 	case item.Limit != nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -132,9 +133,7 @@ func (b *body) declare(name grammar.Name, t *ir.Type, fetched []*ir.Tool) {
 
 // fetchedFor returns the tools whose fetched results go into an expression.
 func (b *body) fetchedFor(e *ir.Expr) (tools []*ir.Tool) {
-	for _, place := range e.Reads {
-		tools = append(tools, b.locals[place.Var].fetched...)
-	}
+	tools = lists.FlatMap(e.Reads, func(place ir.Place) []*ir.Tool { return b.locals[place.Var].fetched })
 	return distinct.Values(tools)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/trees"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // checker checks the rules of one package or tree.
@@ -170,10 +171,7 @@ func (c *checker) calls(selector ir.Selector, span grammar.Span) ir.Calls {
 
 // isAmong returns a test that takes no longer for a long list.
 func isAmong(tools []*ir.Tool) func(*ir.Tool) bool {
-	set := make(map[*ir.Tool]bool, len(tools))
-	for _, tool := range tools {
-		set[tool] = true
-	}
+	set := lists.Set(tools)
 	return func(tool *ir.Tool) bool { return set[tool] }
 }
 

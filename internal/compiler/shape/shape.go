@@ -5,6 +5,7 @@ package shape
 
 import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/pattern/simple"
 	"github.com/dendronc/dendron/runtime/schemacheck"
@@ -48,10 +49,7 @@ func (c *Cache) Of(t *ir.Type) *table.Type {
 	case ir.Literal:
 		return &table.Type{Kind: table.Enum, Values: []jsonv.Value{t.Value}, Limits: limits}
 	case ir.Enum:
-		values := make([]jsonv.Value, len(t.Members))
-		for i, m := range t.Members {
-			values[i] = jsonv.Text(m.Outside)
-		}
+		values := lists.Map(t.Members, func(m *ir.Member) jsonv.Value { return jsonv.Text(m.Outside) })
 		return &table.Type{Kind: table.Enum, Values: values, Limits: limits}
 	case ir.List:
 		return &table.Type{Kind: table.List, Elem: c.Of(t.Elem), Limits: limits}
@@ -109,10 +107,7 @@ func (c *Cache) union(variants []*ir.Type) *table.Type {
 		}
 		return enum
 	}
-	out := make([]*table.Type, len(variants))
-	for i, v := range variants {
-		out[i] = c.Of(v)
-	}
+	out := lists.Map(variants, c.Of)
 	return &table.Type{Kind: table.Union, Variants: out}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -55,11 +56,7 @@ func (t *Tables) allowing(tree *Tree, s ir.Selector) ir.Calls {
 }
 
 func (t *Tables) callsNamed(tree *Tree, s ir.Selector, whole func(*ir.Tool) bool) (calls ir.Calls) {
-	for _, tool := range t.Tools {
-		if whole(tool) {
-			calls.Tools = append(calls.Tools, tool)
-		}
-	}
+	calls.Tools = lists.Filter(t.Tools, whole)
 	for _, node := range tree.Nodes {
 		if node.Kind == table.Step && s.PicksStep(node) && !whole(node.Tool) {
 			calls.Steps = append(calls.Steps, node)

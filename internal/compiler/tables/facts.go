@@ -5,6 +5,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -33,9 +34,7 @@ func (f *flattener) addFacts() {
 	for _, c := range slices.Backward(f.copies) {
 		for _, n := range c.source.Nodes[1:] {
 			node := &t.Nodes[c.first+int32(n.Index)-1]
-			for _, need := range n.Needs {
-				node.Needs = append(node.Needs, b.need(c.source, need, false))
-			}
+			node.Needs = lists.Map(n.Needs, func(need *ir.Need) table.Need { return b.need(c.source, need, false) })
 		}
 		for _, a := range c.source.Assertions {
 			// Nothing around a sub-tree can make it finish, but an outer always can break its other assertions.
@@ -81,9 +80,7 @@ func (b *factBuilder) match(s ir.Selector) (steps []int32) {
 	if s.All || s.NeedsScan() {
 		return slices.DeleteFunc(slices.Clone(b.steps), func(step int32) bool { return !s.PicksStep(b.sources[step]) })
 	}
-	for _, tag := range s.Tags {
-		steps = append(steps, b.byTag[tag]...)
-	}
+	steps = lists.FlatMap(s.Tags, func(tag string) []int32 { return b.byTag[tag] })
 	for _, tool := range s.Tools {
 		steps = append(steps, b.byTool[tool]...)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -19,10 +20,7 @@ func historyReads(rules []*ir.Rule) (reads table.Reads) {
 			}
 		}
 	}
-	for _, variable := range slices.Sorted(maps.Keys(all)) {
-		reads = append(reads, all[variable])
-	}
-	return reads
+	return lists.Map(slices.Sorted(maps.Keys(all)), func(variable string) table.Read { return all[variable] })
 }
 
 // readingOf goes from the last clause to the first, so that at each let it knows how much of that value is used.

@@ -6,6 +6,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/exprs/cases"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -184,10 +185,7 @@ func (f *replaceFinder) canReplace(variable frameVar, pin *sharedPin) bool {
 	if len(others) == 0 || len(others) == 1 && !f.paths.mayRecur(others[0]) {
 		return false
 	}
-	var start []int32
-	for _, writer := range writers {
-		start = append(start, f.openedWith(writer, pin.Lead)...)
-	}
+	start := lists.FlatMap(writers, func(writer int32) []int32 { return f.openedWith(writer, pin.Lead) })
 	return f.paths.reach(start, others, user)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -14,9 +15,7 @@ func packageRules(pkg *ir.Package, seen map[*ir.Package]bool) (rules []*ir.Rule)
 		return nil
 	}
 	seen[pkg] = true
-	for _, imported := range pkg.Imports {
-		rules = append(rules, packageRules(imported, seen)...)
-	}
+	rules = lists.FlatMap(pkg.Imports, func(imported *ir.Package) []*ir.Rule { return packageRules(imported, seen) })
 	return append(rules, pkg.Rules...)
 }
 
@@ -123,10 +122,7 @@ func (l *ruleLayout) clause(c *ir.Clause) table.Clause {
 // names refuses a tool that is not in the program while another has its name, since that one's calls would count as its.
 func (l *ruleLayout) names(clause *ir.Clause, calls ir.Calls) table.NameSet {
 	if l.byName == nil {
-		l.byName = map[string]*ir.Tool{}
-		for _, tool := range l.Tools {
-			l.byName[tool.Outside] = tool
-		}
+		l.byName = lists.ByKey(l.Tools, func(tool *ir.Tool) string { return tool.Outside })
 	}
 	for _, tool := range calls.Tools {
 		if other := l.byName[tool.Outside]; other != nil && other.Package != tool.Package {

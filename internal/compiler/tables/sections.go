@@ -6,6 +6,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/schema"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -26,10 +27,7 @@ func (t *Tables) Attach(search func() string) {
 	}
 	for s := table.OpenAI; s < table.SectionCount; s++ {
 		sections[s] = func() string {
-			var all []string
-			for _, set := range shown() {
-				all = append(all, schema.Definitions(s, set)...)
-			}
+			all := lists.FlatMap(shown(), func(set []ir.Shown) []string { return schema.Definitions(s, set) })
 			return string(table.PackStrings(append(all, t.builtinDefinitions(s, shown()[1:])...)))
 		}
 	}

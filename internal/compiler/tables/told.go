@@ -8,6 +8,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -139,10 +140,7 @@ func wordCount(clause *ir.Clause, rule *ir.Rule) string {
 
 // toolList names tools as a model knows them.
 func toolList(calls ir.Calls) string {
-	var names []string
-	for _, tool := range distinct.Values(calls.AllTools()) {
-		names = append(names, cmp.Or(tool.Alias, tool.Outside))
-	}
+	names := lists.Map(distinct.Values(calls.AllTools()), func(tool *ir.Tool) string { return cmp.Or(tool.Alias, tool.Outside) })
 	if len(names) > maxToldTools {
 		names = append(names[:maxToldTools-1], fmt.Sprintf("%d others", len(names)-maxToldTools+1))
 	}

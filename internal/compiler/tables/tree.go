@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -147,9 +148,7 @@ func (f *flattener) branches(branches []*ir.Branch, place func(*ir.Node) int32, 
 		if labelled {
 			rows[i].Label = branch.Label
 		}
-		for _, target := range branch.Targets {
-			rows[i].Targets = append(rows[i].Targets, place(target))
-		}
+		rows[i].Targets = lists.Map(branch.Targets, place)
 		f.tree.Branches[&rows[i]] = branch
 	}
 	return rows

@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -32,12 +33,7 @@ func (b *builder) indexNames() {
 // findSite returns the one step or block with a name. Each part of a dotted path lies somewhere within the one before.
 func (b *builder) findSite(path []grammar.Name, usable func(*site) bool) *site {
 	name := path[len(path)-1]
-	var found []*site
-	for _, s := range b.named[name.Text] {
-		if usable(s) && s.liesWithin(path[:len(path)-1]) {
-			found = append(found, s)
-		}
-	}
+	found := lists.Filter(b.named[name.Text], func(s *site) bool { return usable(s) && s.liesWithin(path[:len(path)-1]) })
 	// A step hides always of the same tool, here as at the gate.
 	if slices.ContainsFunc(found, func(s *site) bool { return !s.standing }) {
 		found = slices.DeleteFunc(found, func(s *site) bool { return s.standing })

@@ -15,6 +15,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -93,9 +94,7 @@ func Check(pkg *load.Package, scope *decls.Scope, diags *diag.List) []*Host {
 	for tool, syntax := range scope.Agents() {
 		c.checkAgent(tool, syntax)
 	}
-	for _, test := range tests {
-		scope.Package.Tests = append(scope.Package.Tests, c.scenario(test))
-	}
+	scope.Package.Tests = lists.Map(tests, c.scenario)
 	if c.used.exceeded {
 		for _, tree := range c.used.trees {
 			leaveEmpty(tree)

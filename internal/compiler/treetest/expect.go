@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -94,11 +95,8 @@ func (r *run) expectOffered(want []*ir.Tool) error {
 }
 
 func (r *run) search(query string, want *ir.Tool) error {
-	var names []string
 	matches := r.walk.Find(runtime.Query{Text: query})
-	for _, match := range matches {
-		names = append(names, r.nameOf(match.Tool))
-	}
+	names := lists.Map(matches, func(match runtime.Match) string { return r.nameOf(match.Tool) })
 	switch {
 	case len(matches) == 0:
 		return fmt.Errorf("the search finds nothing, not %s", want.Name)
@@ -110,10 +108,7 @@ func (r *run) search(query string, want *ir.Tool) error {
 
 // offer says what the walk allows now.
 func (r *run) offer() string {
-	var names []string
-	for _, tool := range r.walk.Offered() {
-		names = append(names, r.nameOf(tool))
-	}
+	names := lists.Map(r.walk.Offered(), r.nameOf)
 	offer := "offers " + list(names)
 	switch {
 	case r.walk.MayFinish():

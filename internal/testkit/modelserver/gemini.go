@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/model"
 )
 
@@ -71,9 +72,7 @@ func (gemini) parsePart(r *Request, turn *Turn, part object) {
 
 // parts puts the signature on the first call, or else on an empty part at the end.
 func (gemini) parts(reply *Reply, cut func(string) []string) (parts []object) {
-	for _, text := range cut(reply.Thinking) {
-		parts = append(parts, object{"text": text, "thought": true})
-	}
+	parts = lists.Map(cut(reply.Thinking), func(text string) object { return object{"text": text, "thought": true} })
 	if reply.Stop == model.Refusal {
 		return parts
 	}
@@ -113,9 +112,7 @@ func (g gemini) whole(r *Request, reply *Reply) object {
 }
 
 func (g gemini) events(r *Request, reply *Reply) (events []object) {
-	for _, part := range g.parts(reply, split) {
-		events = append(events, g.chunk(r, nil, part))
-	}
+	events = lists.Map(g.parts(reply, split), func(part object) object { return g.chunk(r, nil, part) })
 	return append(events, g.chunk(r, reply, object{"text": ""}))
 }
 

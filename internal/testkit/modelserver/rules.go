@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/testkit/providerrules"
 	"github.com/dendronc/dendron/runtime/model"
 )
@@ -28,10 +29,7 @@ func (o object) object(key string) object { return asObject(o[key]) }
 
 func (o object) list(key string) (objects []object) {
 	items, _ := o[key].([]any)
-	for _, item := range items {
-		objects = append(objects, asObject(item))
-	}
-	return objects
+	return lists.Map(items, asObject)
 }
 
 // only refuses members that the API does not have.
@@ -112,10 +110,7 @@ func (s *Server) checkDefinitions(provider string, definitions []definition) {
 	if s.checked[key] {
 		return
 	}
-	var texts []json.RawMessage
-	for _, d := range definitions {
-		texts = append(texts, json.RawMessage(d.text))
-	}
+	texts := lists.Map(definitions, func(d definition) json.RawMessage { return json.RawMessage(d.text) })
 	err := errors.Join(providerrules.Check(provider, texts)...)
 	require(err == nil, "%v", err)
 	s.checked[key] = true

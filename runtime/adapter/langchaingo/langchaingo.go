@@ -13,6 +13,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/adapter/internal/bridge"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -21,10 +22,7 @@ import (
 // Tools returns a guide's tools for a langchaingo agent. Their calls go through the walk.
 // A call that is refused or fails answers the model in text, and does not end the run.
 func Tools(guide runtime.Guide) (list []tools.Tool) {
-	for _, tool := range bridge.Tools(guide) {
-		list = append(list, gatedTool{tool})
-	}
-	return list
+	return lists.Map(bridge.Tools(guide), func(tool bridge.Tool) tools.Tool { return gatedTool{tool} })
 }
 
 type gatedTool struct{ tool bridge.Tool }

@@ -11,6 +11,7 @@ import (
 
 	transact "github.com/dbos-inc/dbos-transact-golang/dbos"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/journal"
 	"github.com/dendronc/dendron/runtime/store"
@@ -62,10 +63,7 @@ func (e *engine) List(ctx context.Context) ([]durable.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	byRun := map[string][]*storedSession{}
-	for _, session := range sessions {
-		byRun[session.run] = append(byRun[session.run], session)
-	}
+	byRun := lists.GroupBy(sessions, func(session *storedSession) string { return session.run })
 	runs := make([]durable.Run, 0, len(byRun))
 	for id, sessions := range byRun {
 		if run, err := e.summary(ctx, id, sessions); err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
@@ -69,10 +70,7 @@ func (api) Read(body []byte, reply *wire.Reply) error {
 	if m.Content == nil && m.Reason == "" {
 		return wire.ErrUnfinished
 	}
-	blocks := make([]*block, len(m.Content))
-	for i, content := range m.Content {
-		blocks[i] = beginBlock(content, reply)
-	}
+	blocks := lists.Map(m.Content, func(content jsonv.Value) *block { return beginBlock(content, reply) })
 	endMessage(&m, blocks, reply)
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/search"
 	"github.com/dendronc/dendron/runtime"
 )
@@ -125,10 +126,7 @@ func (job *Job) findTheme(next *index.Vectors) {
 		padding  = 32   // as if so many more tools lay at the center
 		maxDrift = 0.03 // how far the theme may move before it is replaced
 	)
-	vectors := make([][]float32, len(next.Tools), len(next.Tools)+1)
-	for i, tool := range next.Tools {
-		vectors[i] = dequantize(tool.Vector)
-	}
+	vectors := lists.Map(next.Tools, func(tool index.Embedded) []float32 { return dequantize(tool.Vector) })
 	next.Theme = mean(append(vectors, make([]float32, len(next.Center))), len(vectors)+padding)
 	if old := job.Previous; old != nil && slices.Equal(old.Center, next.Center) && len(old.Theme) == len(next.Theme) &&
 		search.Length(difference(old.Theme, next.Theme)) < maxDrift {

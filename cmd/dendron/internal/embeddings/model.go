@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dendronc/dendron/internal/atomicfile"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/search"
 )
 
@@ -72,10 +73,7 @@ func (m *model) embed(ctx context.Context, stage string, texts []string) ([][]fl
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	vectors := make([][]float32, len(texts))
-	for i, text := range texts {
-		vectors[i] = m.cache[text]
-	}
+	vectors := lists.Map(texts, func(text string) []float32 { return m.cache[text] })
 	return vectors, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/dendronc/dendron/internal/compiler/index"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/search"
 )
 
@@ -38,10 +39,7 @@ func insertNearest(list []neighbor, n neighbor, limit int) []neighbor {
 func relate(ctx context.Context, v *index.Vectors, vocab *vocabulary, vectors [][]float32, progress func(string, int, int)) error {
 	words, general := make([]string, len(vocab.terms)), vocab.generalTerms
 	wordMatrix := matrix(len(words), len(v.Center), func(term int) []float32 {
-		var forms [][]float32
-		for _, word := range vocab.terms[term] {
-			forms = append(forms, centered(vectors[word], v.Center))
-		}
+		forms := lists.Map(vocab.terms[term], func(word int) []float32 { return centered(vectors[word], v.Center) })
 		words[term] = vocab.words[vocab.terms[term][0]]
 		return unit(mean(forms, 1))
 	})

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/blas/blas32"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/search"
 )
 
@@ -48,17 +49,10 @@ func alike(a, b []float32) bool {
 // quantize keeps the direction of v, as int8s.
 func quantize(v []float32) []byte {
 	largest := max(slices.Max(v), -slices.Min(v), math.SmallestNonzeroFloat32)
-	packed := make([]byte, len(v))
-	for i, x := range v {
-		packed[i] = byte(int8(math.Round(float64(x / largest * math.MaxInt8))))
-	}
-	return packed
+	return lists.Map(v, func(x float32) byte { return byte(int8(math.Round(float64(x / largest * math.MaxInt8)))) })
 }
 
 func dequantize(packed []byte) []float32 {
-	v := make([]float32, len(packed))
-	for i, b := range packed {
-		v[i] = float32(int8(b))
-	}
+	v := lists.Map(packed, func(b byte) float32 { return float32(int8(b)) })
 	return unit(v)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -116,10 +117,7 @@ func (r *replayer) find(query string) {
 	p := r.last()
 	p.Title, p.Outcome, p.Message = fmt.Sprintf("search %q", query), "succeeded", "It finds nothing in this tree."
 	if matches := r.walk.Find(runtime.Query{Text: query}); len(matches) > 0 {
-		var names []string
-		for _, match := range matches {
-			names = append(names, match.Tool.Name())
-		}
+		names := lists.Map(matches, func(match runtime.Match) string { return match.Tool.Name() })
 		p.Message = "It finds " + strings.Join(names, ", ") + "."
 		p.testLine = fmt.Sprintf("search %s finds %s", jsonv.Text(query), r.source(matches[0].Tool).Name)
 	}

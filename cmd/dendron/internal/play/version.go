@@ -14,6 +14,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/prove"
 	"github.com/dendronc/dendron/internal/compiler/tables"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -77,9 +78,7 @@ func (v *version) describe(*http.Request, struct{}) (programView, error) {
 	view := programView{Diagnostics: v.diagnostics, Usable: v.program != nil, Sound: v.sound}
 	if view.Usable {
 		view.Name = v.program.Package.Name
-		for _, tree := range v.program.Package.Trees {
-			view.Trees = append(view.Trees, tree.Name)
-		}
+		view.Trees = lists.Map(v.program.Package.Trees, func(tree *ir.Tree) string { return tree.Name })
 		for _, tool := range v.program.Package.Tools {
 			if tool.Flow != nil {
 				view.Flows = append(view.Flows, tool.Name)
@@ -179,9 +178,7 @@ func (v *version) search(_ *http.Request, in struct{ Query string }) (matches []
 	program := v.program.Runtime()
 	for _, match := range program.Search(in.Query, runtime.DefaultSearchLimit) {
 		view := matchView{Tool: match.Tool.Name(), Description: match.Tool.Description(), Score: match.Score}
-		for _, reason := range program.Explain(in.Query, match.Tool) {
-			view.Reasons = append(view.Reasons, reason.String())
-		}
+		view.Reasons = lists.Map(program.Explain(in.Query, match.Tool), runtime.Reason.String)
 		matches = append(matches, view)
 	}
 	return matches, nil

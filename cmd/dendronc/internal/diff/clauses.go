@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -99,9 +100,7 @@ func (v *ruleVersion) at(tool *ir.Tool, nodes ...int32) (all []clause) {
 		clauses, known := v.clauses[key]
 		if placed := v.clausesByTool(v.rulesAt(node))[tool.Outside]; !known && placed != nil {
 			reader := clauseReader{v, tool, node, map[string]*ir.Term{}}
-			for _, p := range placed {
-				clauses = append(clauses, reader.read(p))
-			}
+			clauses = lists.Map(placed, reader.read)
 			v.clauses[key] = clauses
 		}
 		all = append(all, clauses...)
@@ -232,10 +231,7 @@ func (r clauseReader) work(block *ir.FlowBlock, depth int) string {
 	declare(block.Binds, -1)
 	parts := []string{fmt.Sprint(slices.Index(block.Nodes, block.Result), block.Check)}
 	for i, node := range block.Nodes {
-		var args []string
-		for _, pin := range node.Args {
-			args = append(args, pin.Field.Outside+"="+key(pin.Value))
-		}
+		args := lists.Map(node.Args, func(pin ir.Pin) string { return pin.Field.Outside + "=" + key(pin.Value) })
 		slices.Sort(args)
 		parts = append(parts, fmt.Sprint(node.Kind, node.OnError != nil), key(node.When), key(node.Value), strings.Join(args, ","))
 		if node.Tool != nil {
@@ -325,10 +321,7 @@ func passing(clauses []clause, results bool) (conds []cond) {
 
 // asking returns when some clauses ask for approval, and when they refuse the call instead.
 func (l *logic) asking(clauses []clause) (asks, refuses cond) {
-	var conds []cond
-	for _, c := range clauses {
-		conds = append(conds, c.asks)
-	}
+	conds := lists.Map(clauses, func(c clause) cond { return c.asks })
 	return l.or(conds...), -l.and(passing(clauses, false)...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 func (r reporter) compareCalls(a, b *ir.Tool) {
@@ -139,9 +140,7 @@ func keyOf(e *ir.Expr) string {
 }
 
 func awaitedNames(node *ir.FlowNode) (names []string) {
-	for _, need := range node.Needs {
-		names = append(names, need.Name)
-	}
+	names = lists.Map(node.Needs, func(need *ir.FlowNode) string { return need.Name })
 	slices.Sort(names)
 	return names
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // Class says what harm a change can do.
@@ -80,11 +81,7 @@ type differ struct {
 }
 
 func toolsByName(p *compiler.Program) map[string]*ir.Tool {
-	tools := make(map[string]*ir.Tool, len(p.Tools))
-	for _, tool := range p.Tools {
-		tools[tool.Outside] = tool
-	}
-	return tools
+	return lists.ByKey(p.Tools, func(tool *ir.Tool) string { return tool.Outside })
 }
 
 // firstTime reports whether it has not been given the key before. A key is a Change to report or a pair of things to
@@ -146,10 +143,7 @@ func (d *differ) add(change Change) {
 
 // pairByKey calls gone, both or added for each item of two lists, which it pairs by key.
 func pairByKey[T any](before, after []T, key func(T) string, gone func(T), both func(a, b T), added func(T)) {
-	left := make(map[string]T, len(after))
-	for _, b := range after {
-		left[key(b)] = b
-	}
+	left := lists.ByKey(after, key)
 	kept := make(map[string]bool, len(before))
 	for _, a := range before {
 		if b, ok := left[key(a)]; ok {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/exprs/cases"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -140,10 +141,7 @@ func (l *logic) termFails(t *ir.Term) cond {
 	case t.Op == ir.OpOr:
 		return l.or(l.termFails(t.Args[0]), l.and(-l.holds(t.Args[0]), l.termFails(t.Args[1])))
 	}
-	parts := make([]cond, len(t.Args))
-	for i, arg := range t.Args {
-		parts[i] = l.termFails(arg)
-	}
+	parts := lists.Map(t.Args, l.termFails)
 	if c := l.or(parts...); c == never || t.Op == ir.OpNot || t.Op == ir.OpCompare || t.Op == ir.OpIn {
 		return c
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -23,10 +24,7 @@ func rewrite(t *ir.Term, read func(*ir.Term) *ir.Term) *ir.Term {
 	if _, depth, isVariable := strings.Cut(t.Name, "#"); isVariable && t.Op != ir.OpCall {
 		copied.Name = "#" + depth // which is enough to tell it from the others in scope
 	}
-	copied.Args = make([]*ir.Term, len(t.Args))
-	for i, arg := range t.Args {
-		copied.Args[i] = rewrite(arg, read)
-	}
+	copied.Args = lists.Map(t.Args, func(arg *ir.Term) *ir.Term { return rewrite(arg, read) })
 	if t.Test != nil {
 		copied.Test = &ir.Test{Subject: rewrite(t.Test.Subject, read), Op: t.Test.Op, Values: t.Test.Values}
 	} else if len(t.Args) == 1 && undoes(t.Name, copied.Args[0].Name) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/gate"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -74,10 +75,7 @@ func (s *treeVersion) follow(o *offer, node int32, branches []table.Branch, now 
 	var matched []cond
 	for i := range branches {
 		branch := &branches[i]
-		unspent := make([]cond, len(branch.Targets))
-		for j, target := range branch.Targets {
-			unspent[j] = -s.spent(target)
-		}
+		unspent := lists.Map(branch.Targets, func(target int32) cond { return -s.spent(target) })
 		live, holds := always, always
 		if len(unspent) > 0 {
 			live = l.or(unspent...)

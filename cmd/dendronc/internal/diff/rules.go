@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -182,9 +183,7 @@ type likeness struct {
 }
 
 func likenessesOf(tool *ir.Tool) (all []likeness) {
-	for _, tag := range tool.Tags {
-		all = append(all, likeness{readOnly: tool.ReadOnly, tag: tag})
-	}
+	all = lists.Map(tool.Tags, func(tag string) likeness { return likeness{readOnly: tool.ReadOnly, tag: tag} })
 	backend := likeness{readOnly: tool.ReadOnly}
 	if tool.Via != nil {
 		backend.backend = tool.Via.Backend.Name
@@ -196,11 +195,8 @@ func likenessesOf(tool *ir.Tool) (all []likeness) {
 // else keeps a model from calling it. A rule should have named it if it names all of those, or if no rule names it.
 func (d *differ) findUncoveredTools() {
 	bound := d.clausesByTool(d.after.Layout.Rules)
-	rulesOn := func(tool *ir.Tool) (rules []*ir.Rule) {
-		for _, placed := range bound[tool.Outside] {
-			rules = append(rules, placed.rule)
-		}
-		return distinct.Values(rules)
+	rulesOn := func(tool *ir.Tool) []*ir.Rule {
+		return distinct.Values(lists.Map(bound[tool.Outside], func(placed placedClause) *ir.Rule { return placed.rule }))
 	}
 	type group struct {
 		tools int

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -24,10 +25,7 @@ func (d *differ) aboutTool(tool *ir.Tool) reporter {
 }
 
 func (d *differ) compareTools() {
-	bySource := map[string]*ir.Tool{}
-	for _, tool := range d.after.Package.Tools {
-		bySource[tool.Name] = tool
-	}
+	bySource := lists.ByKey(d.after.Package.Tools, func(tool *ir.Tool) string { return tool.Name })
 	gone := func(a *ir.Tool) {
 		if b := bySource[a.Name]; b != nil {
 			d.aboutTool(a).at(b.Span).report(Breaking, "its outside name is now %q", b.Outside)

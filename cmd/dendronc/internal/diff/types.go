@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/shape"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -208,10 +209,7 @@ func variants(t *ir.Type) (all []*ir.Type) {
 
 func (l *typeComparison) compareVariants(a, b *ir.Type) {
 	before, after := variants(a), variants(b)
-	counterparts := map[string][]*ir.Type{}
-	for _, v := range after {
-		counterparts[variantKey(v)] = append(counterparts[variantKey(v)], v)
-	}
+	counterparts := lists.GroupBy(after, variantKey)
 	matched := map[*ir.Type]bool{}
 	for _, v := range before {
 		key := variantKey(v)
@@ -286,10 +284,7 @@ func (t *types) admits(of *ir.Type, value jsonv.Value) bool {
 }
 
 func members(variants []*ir.Type) (all []*ir.Member) {
-	for _, v := range variants {
-		all = append(all, v.Underlying().Members...)
-	}
-	return all
+	return lists.FlatMap(variants, func(v *ir.Type) []*ir.Member { return v.Underlying().Members })
 }
 
 func (l *typeComparison) compareMembers(before, after []*ir.Member) {

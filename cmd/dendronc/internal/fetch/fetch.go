@@ -21,12 +21,14 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // File reads a file, and fills in the options' Name and Label, and the way to the files beside it.
@@ -72,10 +74,7 @@ func Command(ctx context.Context, command, env []string, stderr io.Writer, optio
 	}
 	options.Name = cmp.Or(options.Name, filepath.Base(command[0]))
 	options.Server = importer.CommandServer(options.Name, command, names)
-	words := make([]string, len(command))
-	for i, word := range options.Server.Command {
-		words[i] = cmp.Or(word[0].Text, "...")
-	}
+	words := lists.Map(options.Server.Command, func(word table.Setting) string { return cmp.Or(word[0].Text, "...") })
 	options.Label = strings.Join(words, " ")
 	return data, nil
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // IsPattern reports whether an argument is of the form DIR/...
@@ -24,10 +25,7 @@ func MatchPackages(arg string) ([]string, error) {
 		return []string{arg}, nil
 	}
 	files, err := MatchSources(arg)
-	var dirs []string
-	for _, file := range files {
-		dirs = append(dirs, filepath.Dir(file))
-	}
+	dirs := lists.Map(files, filepath.Dir)
 	slices.Sort(dirs)
 	return slices.Compact(dirs), err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/cmd/dendronc/internal/recording"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -217,9 +218,5 @@ func (r *Report) finish() {
 			return cmp.Or(place(a.Clause)-place(b.Clause), a.Kind.rank()-b.Kind.rank())
 		})
 	}
-	for _, clause := range r.clauses {
-		if clause.judges && !spoke[place(clause)] {
-			r.Silent = append(r.Silent, clause)
-		}
-	}
+	r.Silent = lists.Filter(r.clauses, func(clause Clause) bool { return clause.judges && !spoke[place(clause)] })
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -133,10 +134,7 @@ flow f() -> string { return boss(script: "helper") }`)
 	f.options = append(f.options, flow.WithHooks(trace.Hooks(), double, flow.Approval(small, "p*")))
 	f.wantResult(`{}`, `"1,3,pay did not run: approval was denied"`)
 	f.wantCalls("inc0 model0 model0 model1 model1 model2 model3 pay2")
-	var spans []string
-	for _, span := range trace.Spans() {
-		spans = append(spans, fmt.Sprint(span.Tool, " ", span.Outcome, " ", span.ByAgent))
-	}
+	spans := lists.Map(trace.Spans(), func(span flow.Span) string { return fmt.Sprint(span.Tool, " ", span.Outcome, " ", span.ByAgent) })
 	want := []string{"inc succeeded true", "pay succeeded true", "pay denied true", "helper succeeded true", "boss succeeded false"}
 	if !slices.Equal(spans, want) {
 		t.Errorf("the hooks saw %q, want %q", spans, want)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/internal/lent"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/internal/engine"
@@ -71,9 +72,7 @@ func (w *Worker) Schedule(record *Record) (*Scheduler, error) {
 	}
 	// Escaped, the id of one run and the path of a node cannot spell a call of another.
 	run := engine.Run{Flow: tool, ID: url.PathEscape(record.ID), Input: record.Input, Began: record.At, Ruled: record.Format == RuledFormat}
-	for _, step := range record.ended {
-		run.Ended = append(run.Ended, step.Ended.asEnded())
-	}
+	run.Ended = lists.Map(record.ended, func(step *step) engine.Ended { return step.Ended.asEnded() })
 	var emit func(flow.Event)
 	if w.Observe != nil {
 		emit = func(event flow.Event) { s.turn.Events = append(s.turn.Events, event) }
@@ -265,10 +264,7 @@ func (s *Scheduler) forget(step *engine.Step) {
 }
 
 func (s *Scheduler) underWay() (steps []*engine.Step) {
-	for _, serial := range slices.Sorted(maps.Keys(s.tasks)) {
-		steps = append(steps, s.tasks[serial])
-	}
-	return steps
+	return lists.Map(slices.Sorted(maps.Keys(s.tasks)), func(serial int) *engine.Step { return s.tasks[serial] })
 }
 
 // park notes that only a person can move the run on, and suspends its time-outs until one does.

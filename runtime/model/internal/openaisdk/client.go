@@ -15,6 +15,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/model"
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
@@ -97,8 +98,5 @@ func IsHosted(name string) bool {
 
 // Tools wraps definitions in one of the SDK's types, which then sends them as they are.
 func Tools[T param.ParamStruct, P param.InferPtr[T]](definitions []runtime.Definition) (tools []T) {
-	for _, definition := range definitions {
-		tools = append(tools, param.Override[T, P](definition))
-	}
-	return tools
+	return lists.Map(definitions, func(definition runtime.Definition) T { return param.Override[T, P](definition) })
 }

@@ -1,0 +1,68 @@
+// Package lists has the operations on slices that package slices lacks. Each keeps the order of the items, and a slice
+// that it makes is nil if it has none.
+package lists
+
+import "slices"
+
+// Map returns what f gives for each item.
+func Map[T, U any](items []T, f func(T) U) []U {
+	mapped := slices.Grow([]U(nil), len(items))
+	for _, item := range items {
+		mapped = append(mapped, f(item))
+	}
+	return mapped
+}
+
+// FlatMap joins the lists that f gives for each item.
+func FlatMap[T, U any](items []T, f func(T) []U) (joined []U) {
+	for _, item := range items {
+		joined = append(joined, f(item)...)
+	}
+	return joined
+}
+
+// Filter returns the items for which keep holds, in a new slice.
+func Filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Find returns the first item for which wanted holds, or else the zero value.
+func Find[T any](items []T, wanted func(T) bool) (found T) {
+	if i := slices.IndexFunc(items, wanted); i >= 0 {
+		return items[i]
+	}
+	return found
+}
+
+// Set returns a map that is true for each item.
+func Set[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// ByKey returns the last item with each key.
+func ByKey[T any, K comparable](items []T, key func(T) K) map[K]T {
+	byKey := make(map[K]T, len(items))
+	for _, item := range items {
+		byKey[key(item)] = item
+	}
+	return byKey
+}
+
+// GroupBy returns all the items with each key.
+func GroupBy[T any, K comparable](items []T, key func(T) K) map[K][]T {
+	groups := map[K][]T{}
+	for _, item := range items {
+		k := key(item)
+		groups[k] = append(groups[k], item)
+	}
+	return groups
+}
