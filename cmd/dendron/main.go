@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendron/internal/login"
 	"github.com/dendronc/dendron/cmd/dendron/internal/runs"
 	"github.com/dendronc/dendron/cmd/dendron/internal/serve"
 	"github.com/dendronc/dendron/cmd/internal/cli"
@@ -29,6 +30,8 @@ func rootCommand() *cobra.Command {
 		examplesCommand(),
 		generateCommand(),
 		hubCommand(),
+		login.Command(),
+		login.LogoutCommand(),
 		playCommand(),
 		runCommand(),
 		runs.Command(),

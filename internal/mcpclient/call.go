@@ -13,7 +13,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -99,7 +98,7 @@ func (c *Client) run(ctx context.Context, p *pending, request func(context.Conte
 		if err != nil && ctx.Err() != nil && p.method != listMethod { // a server that never lists may still take calls
 			c.suspect(ctx.Err())
 		}
-		return cmp.Or(context.Cause(ctx), outbound.WithoutURL(err))
+		return cmp.Or(context.Cause(ctx), plainError(err))
 	}
 	if p.report == nil {
 		return p.outcome(send())

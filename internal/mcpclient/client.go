@@ -29,7 +29,8 @@ type Server struct {
 	Stderr  io.Writer // takes the command's standard error; nil discards it
 
 	URL     string
-	Headers http.Header // sent to the URL's own origin only
+	Headers http.Header        // sent to the URL's own origin only
+	Secret  func(token string) // is told of each token of a stored login, to mask it; may be nil
 
 	Warn func(message string) // is told of a slow start, and of a server that has hung; may be nil
 }
@@ -71,6 +72,9 @@ func connect(ctx context.Context, server Server, how opening) (*Client, error) {
 			Endpoint: server.URL, HTTPClient: &http.Client{Transport: r}, DisableStandaloneSSE: true, MaxEventSize: maxMessageBytes,
 		}
 	}
+	if r.http != nil {
+		r.authorized = server.withLogin(ctx, r.http)
+	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	client.AddSendingMiddleware(r.middleware)
 	options := new(mcp.ClientSessionOptions)
@@ -87,7 +91,7 @@ func connect(ctx context.Context, server Server, how opening) (*Client, error) {
 		if c.process != nil {
 			failed.upset = c.process.hasRead(probeMethod) && !r.answered.Load() || failed.upset
 		}
-		failed.error = cmp.Or(context.Cause(ctx), c.Explain(outbound.WithoutURL(err)))
+		failed.error = cmp.Or(context.Cause(ctx), c.Explain(plainError(err)))
 		return nil, failed
 	}
 	if c.process != nil {

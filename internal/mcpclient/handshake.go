@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dendronc/dendron/internal/logins"
 )
 
 // Since protocol 2026-07-28 a client opens with a probe, server/discover. An older server should refuse that, and the
@@ -39,6 +41,7 @@ const (
 var errSilent = errors.New("it answered nothing")
 
 // Connect starts or reaches a server. The context bounds the handshake only. Errors never repeat the URL.
+// A URL is sent the login that is stored for the context's caller, if there is one.
 func Connect(ctx context.Context, server Server) (*Client, error) {
 	defer server.reportSlowStart()()
 	first, cancel := context.WithTimeoutCause(ctx, patience.handshake, errSilent)
@@ -49,7 +52,7 @@ func Connect(ctx context.Context, server Server) (*Client, error) {
 	}
 	var failed *handshakeError
 	switch {
-	case ctx.Err() != nil || !errors.As(err, &failed):
+	case ctx.Err() != nil || !errors.As(err, &failed) || errors.As(err, new(*logins.NeededError)):
 		return nil, err
 	case failed.upset:
 		server.say("it may not know the newest protocol, so it is being tried again with an older one")
@@ -58,8 +61,8 @@ func Connect(ctx context.Context, server Server) (*Client, error) {
 		return connect(ctx, server, patientProbe)
 	case len(server.Command) == 0:
 		// As the specification advises, a URL that refuses is tried with the older transport.
-		if older, olderErr := connect(ctx, server, olderSSE); olderErr == nil {
-			return older, nil
+		if older, olderErr := connect(ctx, server, olderSSE); olderErr == nil || errors.As(olderErr, new(*logins.NeededError)) {
+			return older, olderErr
 		}
 	}
 	return nil, err

@@ -30,6 +30,8 @@ type recorder struct {
 	broken  atomic.Bool
 	health  health
 
+	authorized http.RoundTripper // http, with any stored login
+
 	answered     atomic.Bool // any request
 	probeDropped atomic.Bool
 }
@@ -157,7 +159,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		request.Header.Set(header, *version)
 	}
-	response, err := r.http.RoundTrip(request)
+	response, err := r.authorized.RoundTrip(request)
 	if err == nil && (response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
 	}

@@ -19,13 +19,16 @@ const (
 )
 
 // Secrets are the values from the environment that a back end must not repeat.
-type Secrets struct{ inErrors, inResults masker }
+type Secrets struct {
+	inErrors, inResults masker
+	tokens              *tokens
+}
 
 // Hide is for errors and logs. It masks credentials, and also the values that only might be one.
-func (s Secrets) Hide(text string) string { return s.inErrors.hide(text) }
+func (s Secrets) Hide(text string) string { return s.inErrors.hide(s.tokens.hide(text)) }
 
 // HideCredentials is for results, which are data. It masks nothing but credentials.
-func (s Secrets) HideCredentials(text string) string { return s.inResults.hide(text) }
+func (s Secrets) HideCredentials(text string) string { return s.inResults.hide(s.tokens.hide(text)) }
 
 // RefuseMasks returns an error if a call that changes something holds the mask of a credential of any of a program's
 // tools. Such a call passes on what was read from a masked result, and would store the mask in the credential's place.
@@ -43,7 +46,11 @@ func RefuseMasks(tools []table.Tool, called *table.Tool, args jsonv.Value, looku
 		}
 		seen[declared] = true
 		settings, _ := Read(declared, lookup) // it has the secrets of the variables that are set, even if others are not
-		for _, s := range settings.Secrets.inResults.secrets {
+		credentials := settings.Secrets.inResults.secrets
+		if declared.URL != nil && !declared.API {
+			credentials = append(credentials, secret{mask: loginMask})
+		}
+		for _, s := range credentials {
 			if strings.Contains(string(args), s.mask) {
 				return fmt.Errorf("the arguments hold %s, the mask of a credential in an earlier result, "+
 					"which would be stored in that credential's place; leave out the part that holds it", s.mask)
@@ -101,6 +108,7 @@ type finder struct {
 
 func (f *finder) secrets() Secrets {
 	return Secrets{
+		tokens:    &tokens{byOwner: map[string][]string{}},
 		inErrors:  newMasker(f.found, func(s secret) bool { return len(s.text) >= minBytesInErrors }),
 		inResults: newMasker(f.found, func(s secret) bool { return s.credential && len(s.text) >= minBytesInResults }),
 	}

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/caller"
+	"github.com/dendronc/dendron/internal/logins"
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/subprocess"
 	"github.com/dendronc/dendron/runtime"
@@ -149,6 +151,9 @@ func (s *server) latest() (*instance, error) {
 		if last.err != nil || last.ended.Sub(last.started) < steadyAfter {
 			next.pause = min(max(2*last.pause, minPause), maxPause)
 		}
+		if errors.As(last.err, new(*logins.NeededError)) {
+			next.pause = minPause // the first call after a login must not be kept waiting
+		}
 		wait = next.pause - time.Since(last.ended)
 		if wait > maxWait {
 			cause := last.err
@@ -214,6 +219,7 @@ func (s *server) start(inst *instance) (*mcpclient.Client, error) {
 	failed := "it could not be started"
 	if s.URL != nil {
 		target.URL, failed = s.URL.String(), "it could not be reached"
+		target.Secret = func(token string) { s.Secrets.AddToken(caller.Of(ctx), token) }
 	}
 	client, err := mcpclient.Connect(ctx, target)
 	if err != nil {

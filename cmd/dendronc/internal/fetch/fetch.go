@@ -22,6 +22,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler/importer"
 	"github.com/dendronc/dendron/internal/lists"
+	"github.com/dendronc/dendron/internal/logins"
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/internal/rawjson"
@@ -96,7 +97,10 @@ func URL(ctx context.Context, address *url.URL, headers http.Header, stderr io.W
 		return nil, fmt.Errorf("%s: %w", options.Label, outbound.WithoutURL(getErr))
 	}
 	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers, Warn: noteTo(stderr)}, options)
+	var needed *logins.NeededError
 	switch {
+	case errors.As(err, &needed):
+		return nil, fmt.Errorf("%s: %s, or give a header with -H", options.Label, needed.For(loginTarget(address)))
 	case err == nil:
 		options.Name = cmp.Or(options.Name, hostName(address))
 		options.Server = importer.URLServer(options.Name, address, headers)
@@ -145,6 +149,14 @@ func list(ctx context.Context, server mcpclient.Server, options *importer.Option
 	parts := slices.DeleteFunc(words.Runs(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
 	options.Name = cmp.Or(options.Name, options.Via, strings.Join(parts, "_"))
 	return []byte(rawjson.Object("tools", jsonv.List(tools...))), nil
+}
+
+// loginTarget is what to show after "dendron login": the address, unless it may hold a secret.
+func loginTarget(address *url.URL) string {
+	if public := importer.PublicURL(address); public == address.String() {
+		return public
+	}
+	return "URL"
 }
 
 func noteTo(stderr io.Writer) func(string) {

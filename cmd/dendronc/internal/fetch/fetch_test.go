@@ -16,6 +16,7 @@ import (
 	"github.com/dendronc/dendron/cmd/dendronc/internal/fetch"
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/compiler/importer"
+	"github.com/dendronc/dendron/internal/testkit/oauthtest"
 )
 
 const serverEnv = "FETCH_TEST_SERVER"
@@ -90,4 +91,19 @@ func TestURL(t *testing.T) {
 			t.Errorf("%s: the error is %v", path, err)
 		}
 	}
+}
+
+func TestAURLThatWantsALogin(t *testing.T) {
+	w := oauthtest.New(t)
+	var options importer.Options
+	_, err := fetch.URL(t.Context(), w.URL, nil, io.Discard, &options)
+	if want := "run `dendron login " + w.URL.String() + "`"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("the error is %v, want %s", err, want)
+	}
+	w.Login("operator", "")
+	data, err := fetch.URL(t.Context(), w.URL, nil, io.Discard, &options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkSource(t, data, options, `url "`+w.URL.String()+`"`, "tool whoami")
 }

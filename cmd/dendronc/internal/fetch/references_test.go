@@ -90,6 +90,6 @@ func TestReferencesStayAtTheOrigin(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		address, _ := url.Parse(server.URL + "/latest?text=" + url.QueryEscape(document))
-		return fetch.URL(ctx, address, http.Header{"X-Key": {"hunter2"}}, options)
+		return fetch.URL(ctx, address, http.Header{"X-Key": {"hunter2"}}, io.Discard, options)
 	})
 }
