@@ -150,9 +150,9 @@ func describeSymbol(symbol string) (phrase, choices string) {
 	case "Decl":
 		return "a declaration", "one of " + strings.Join(declKeywords[:], ", ")
 	case "Clause":
-		return "a tool clause", "one of tags, examples, readonly, idempotent, destructive, timeout, confirm, via, note, key"
+		return "a tool clause", "one of tags, examples, readonly, idempotent, destructive, timeout, confirm, via, note, key, title, annotations"
 	case "ServerItem":
-		return "a server setting", "one of command, url, header, env"
+		return "a server setting", "one of command, url, header, env, instructions"
 	case "Item":
 		return "a branch or clause", "one of ->, when, else, on error, always, discover, needs, require, confirm, limit, system, user, assert, rule"
 	case "RuleItem":

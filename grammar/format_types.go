@@ -109,6 +109,7 @@ func (p *printer) clause(c *Clause) {
 		p.ref("via ", &c.Via.Server)
 		p.text(" ", c.Via.Route)
 		p.word(c.Via.Form, " form")
+		p.word(c.Via.Feature != "", " "+c.Via.Feature)
 	}
 	p.texts("tags ", c.Tags)
 	p.texts("examples ", c.Examples)
@@ -118,6 +119,8 @@ func (p *printer) clause(c *Clause) {
 	p.number("timeout ", c.Timeout)
 	p.confirm(c.Confirm)
 	p.prose("note ", c.Note)
+	p.text("title ", c.Title)
+	p.value("annotations ", c.Annotations)
 	if c.Key != nil {
 		p.name("key ", c.Key.Name)
 		p.expr(" = ", c.Key.Value)
@@ -155,6 +158,7 @@ func (p *printer) server(s *Server) {
 		}
 		p.pair("header ", item.Header)
 		p.pair("env ", item.Env)
+		p.prose("instructions ", item.Instructions)
 	})
 }
 

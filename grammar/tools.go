@@ -40,6 +40,8 @@ type Clause struct {
 	Confirm     *Confirm  `parser:"| @@"`
 	Note        *String   `parser:"| 'note' @@"`
 	Key         *ToolKey  `parser:"| @@"`
+	Title       *String   `parser:"| 'title' @@"`
+	Annotations *Value    `parser:"| 'annotations' @@"`
 	// Attrs never shows once Parse returns: such a clause moves to the Attrs of its Tool or Extend.
 	Attrs []*Attr `parser:"| @@+"`
 }
@@ -53,12 +55,13 @@ type Confirm struct {
 	After    *Selector `parser:"| 'after' @@ )?"`
 }
 
-// Via is `via server` or `via api "METHOD /path" [form]`.
+// Via is `via server ["name" | resources | prompts]` or `via api "METHOD /path" [form]`.
 type Via struct {
 	Node
-	Server Ref     `parser:"'via' @@"`
-	Route  *String `parser:"(@@"`
-	Form   bool    `parser:"@'form'?)?"`
+	Server  Ref     `parser:"'via' @@"`
+	Route   *String `parser:"(@@"`
+	Form    bool    `parser:"@'form'?"`
+	Feature string  `parser:"| @('resources' | 'prompts'))?"`
 }
 
 // Server is a `server` or an `api`.
@@ -77,6 +80,8 @@ type ServerItem struct {
 	URL     *Setting   `parser:"| 'url' @@"`
 	Header  *Pair      `parser:"| 'header' @@"`
 	Env     *Pair      `parser:"| 'env' @@"`
+
+	Instructions *String `parser:"| 'instructions' @@"`
 }
 
 // Pair is `"name": setting`. Only an env may lack the Value.

@@ -120,7 +120,7 @@ func (c *catalog) nameTools(near *neighbours) {
 			for own[tool.Outside] || near.outside[tool.Outside] || used[tool.Outside] {
 				tool.Outside = renamed.Claim(base)
 			}
-			if tool.Via != nil && !tool.Via.Backend.API {
+			if tool.Via != nil && tool.Via.Method == "" {
 				tool.Via.Remote = was
 			}
 			c.note("%s: another tool has this name, so this one is imported as %s", was, tool.Outside)

@@ -69,7 +69,9 @@ func toolSyntax(tool *ir.Tool) *grammar.Decl {
 	}
 	if via := tool.Via; via != nil {
 		syntax := &grammar.Via{Server: *grammar.NewRef(via.Backend.Name), Form: via.Form}
-		if route := cmp.Or(via.Remote, strings.TrimSpace(via.Method+" "+via.Path)); route != "" {
+		if via.Method == table.ReadResource || via.Method == table.GetPrompt {
+			syntax.Feature, _, _ = strings.Cut(via.Method, "/")
+		} else if route := cmp.Or(via.Remote, strings.TrimSpace(via.Method+" "+via.Path)); route != "" {
 			syntax.Route = str(route)
 		}
 		clause(true, grammar.Clause{Via: syntax})
@@ -87,6 +89,10 @@ func toolSyntax(tool *ir.Tool) *grammar.Decl {
 	clause(tool.ReadOnly, grammar.Clause{Readonly: true})
 	clause(tool.Idempotent, grammar.Clause{Idempotent: true})
 	clause(tool.Destructive, grammar.Clause{Destructive: true})
+	clause(tool.Title != "", grammar.Clause{Title: str(tool.Title)})
+	if tool.Annotations != "" {
+		clause(true, grammar.Clause{Annotations: ir.ValueSyntax(tool.Annotations)})
+	}
 	for _, note := range tool.Notes {
 		clause(true, grammar.Clause{Note: str(note)})
 	}
@@ -123,6 +129,9 @@ func serverSyntax(backend *table.Backend) *grammar.Server {
 	}
 	for _, e := range backend.Env {
 		server.Items = append(server.Items, &grammar.ServerItem{Env: &grammar.Pair{Name: *str(e.Name), Value: settingSyntax(e.Value)}})
+	}
+	if backend.Instructions != "" {
+		server.Items = append(server.Items, &grammar.ServerItem{Instructions: str(backend.Instructions)})
 	}
 	return server
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
-	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -75,6 +74,9 @@ func readToolList(c *catalog, root *document.Node) error {
 			}
 		}
 	}
+	if server != nil {
+		c.addFeatures(server, root)
+	}
 	return nil
 }
 
@@ -122,9 +124,7 @@ func (c *catalog) describeListed(tool *ir.Tool, entry *document.Node) {
 	hints := entry.Get("annotations")
 	title := cmp.Or(entry.Get("title").Text(), hints.Get("title").Text())
 	tool.Doc = cmp.Or(entry.Get("description").Text(), inputSchema(entry).Get("description").Text(), title)
-	if title != "" && title != tool.Doc && naming.Fold(title) != naming.Fold(tool.Outside) {
-		c.ignore("title")
-	}
+	tool.Title = entry.Get("title").Text()
 	// In MCP, the other two hints mean something only for a tool that is not read-only.
 	tool.ReadOnly = hints.Get("readOnlyHint").IsTrue()
 	tool.Idempotent = hints.Get("idempotentHint").IsTrue() && !tool.ReadOnly
@@ -139,11 +139,7 @@ func (c *catalog) describeListed(tool *ir.Tool, entry *document.Node) {
 			c.ignore(key)
 		}
 	}
-	for key := range hints.Members() {
-		if !slices.Contains([]string{"title", "readOnlyHint", "idempotentHint", "destructiveHint"}, key) {
-			c.ignore(key)
-		}
-	}
+	tool.Annotations = otherHints(tool, hints)
 }
 
 // distinctTexts returns the distinct strings of a list that are not blank.

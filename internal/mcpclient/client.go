@@ -8,6 +8,7 @@ package mcpclient
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/outbound"
+	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // maxMessageBytes is the most that a server may send at once.
@@ -106,6 +109,17 @@ func (c *Client) Name() string {
 		return result.ServerInfo.Name
 	}
 	return ""
+}
+
+// Offers returns the server's capabilities.
+func (c *Client) Offers() *mcp.ServerCapabilities {
+	return cmp.Or(c.session.InitializeResult().Capabilities, new(mcp.ServerCapabilities))
+}
+
+// Handshake returns an object with the server's capabilities and instructions.
+func (c *Client) Handshake() jsonv.Value {
+	offers, _ := json.Marshal(c.Offers()) // they were decoded from JSON
+	return rawjson.Object("capabilities", jsonv.Value(offers), "instructions", jsonv.Text(c.session.InitializeResult().Instructions))
 }
 
 // Broken reports whether the connection is known to be of no further use.

@@ -22,6 +22,9 @@ var ErrPartial = errors.New("the list may be incomplete")
 
 // Tools returns the server's tools from every page.
 func (c *Client) Tools(ctx context.Context) ([]jsonv.Value, error) {
+	if offers := c.Offers(); offers.Tools == nil && (offers.Resources != nil || offers.Prompts != nil) {
+		return nil, nil
+	}
 	tools, err := allPages(ctx, c.page)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", listMethod, err)

@@ -73,12 +73,18 @@ type Confirm struct {
 // Via sends a tool's calls to a back end.
 type Via struct {
 	Backend *Backend
-	Remote  string // what an MCP server calls the tool, where that is not its outside name
-	Method  string // the rest is for HTTP APIs
-	Path    string
+	Remote  string  // what an MCP server calls the tool, where that is not its outside name
+	Method  string  // of HTTP; or ReadResource or GetPrompt, for a tool that stands for those of an MCP server
+	Path    string  // the rest is for HTTP APIs
 	Form    bool    // the body is form-encoded, not JSON
 	Places  []Place // one for each field of the tool's Params
 }
+
+// The requests that a tool can make of an MCP server in place of a call.
+const (
+	ReadResource = "resources/read"
+	GetPrompt    = "prompts/get"
+)
 
 // Place is the part of an HTTP request that carries an argument.
 type Place uint8
@@ -101,6 +107,8 @@ type Backend struct {
 	URL     Setting
 	Headers []NamedSetting
 	Env     []NamedSetting // of the command
+
+	Instructions string // an MCP server's own, which a gateway passes on
 }
 
 // Setting is text joined when the program runs, so that no secret is compiled in.

@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/lists"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -61,6 +62,10 @@ func (s *Scope) checkServer(v *server) {
 		case item.Env != nil:
 			s.once(variables, "variable", item.Env.Name.Text, item.Env.Name)
 			v.Env = append(v.Env, s.variable(item.Env))
+		case item.Instructions != nil && v.API:
+			s.diags.Errorf(diag.BadServer, item.Span, "only an MCP server has instructions")
+		case item.Instructions != nil:
+			v.Instructions = texts.Paragraphs(v.Instructions, item.Instructions.Text)
 		}
 	}
 }

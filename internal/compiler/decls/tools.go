@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -22,7 +23,7 @@ type tool struct {
 	listed bool // it is the one of its name
 	unsure bool // it, or an extend of it, had a syntax error
 
-	readonly, destructive, timeout, confirm, via *grammar.Clause
+	readonly, destructive, timeout, confirm, via, title, annotations *grammar.Clause
 
 	keys   []*grammar.ToolKey
 	result *grammar.Type
@@ -59,6 +60,7 @@ func (s *Scope) checkTools(extends []*grammar.Decl) {
 	for _, t := range s.tools.all {
 		t.Tags, t.Examples, t.Notes = distinct.Values(t.Tags), distinct.Values(t.Examples), distinct.Values(t.Notes)
 		s.checkVia(t)
+		s.checkAnnotations(t)
 	}
 }
 
@@ -236,6 +238,29 @@ func (s *Scope) addClause(t *tool, clause *grammar.Clause) {
 		once(&t.via, "a via line")
 	case clause.Key != nil:
 		t.keys = append(t.keys, clause.Key)
+	case clause.Title != nil:
+		once(&t.title, "a title")
+		t.Title = clause.Title.Text
+	case clause.Annotations != nil:
+		once(&t.annotations, "annotations")
+	}
+}
+
+func (s *Scope) checkAnnotations(t *tool) {
+	if t.annotations == nil {
+		return
+	}
+	syntax := t.annotations.Annotations
+	value, ok := s.Literal(syntax, nil)
+	switch {
+	case !ok:
+	case value.Kind() != jsonv.ObjectKind:
+		s.diags.Errorf(diag.BadClause, syntax.Span, "annotations are an object").Helpf("write them like: annotations {openWorldHint: false}")
+	case value.Field("readOnlyHint") == "true" && !t.ReadOnly:
+		s.diags.Errorf(diag.BadClause, syntax.Span, "clients would be told that %s is read-only, and the gate would not", t.Name).
+			Helpf(`write "readonly" in place of the hint`)
+	default:
+		t.Annotations = value
 	}
 }
 

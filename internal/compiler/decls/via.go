@@ -37,6 +37,8 @@ func (s *Scope) checkVia(t *tool) {
 	}
 	t.Via = &table.Via{Backend: &backend.Backend, Form: syntax.Form}
 	switch {
+	case syntax.Feature != "":
+		s.checkFeature(t, syntax)
 	case !backend.API && syntax.Route != nil && (syntax.Form || syntax.Route.Text == "" || strings.Contains(syntax.Route.Text, " /")):
 		s.diags.Errorf(diag.BadRoute, syntax.Route.Span, "%s is an MCP server, which takes a tool's name and no route", syntax.Server).
 			Helpf(`an HTTP API is declared with "api"`)
@@ -52,6 +54,28 @@ func (s *Scope) checkVia(t *tool) {
 		if inPath, ok := s.checkRoute(t, syntax.Route); ok {
 			s.placeArguments(t, inPath)
 		}
+	}
+}
+
+// checkFeature checks a tool that stands for a server's resources or prompts. The protocol fixes its parameters.
+func (s *Scope) checkFeature(t *tool, syntax *grammar.Via) {
+	t.Via.Method = table.ReadResource
+	if syntax.Feature == "prompts" {
+		t.Via.Method = table.GetPrompt
+	}
+	s.refusePlaces(t)
+	wanted := ir.FeatureParams(t.Via.Method)
+	sameField := func(a, b *ir.Field) bool {
+		return a.Outside == b.Outside && a.Optional == b.Optional && a.Type.Underlying().Kind == b.Type.Kind
+	}
+	switch {
+	case t.Via.Backend.API:
+		s.diags.Errorf(diag.BadRoute, syntax.Span, "%s is an api, and only an MCP server has %s", syntax.Server, syntax.Feature)
+	case t.unsure || t.Params.Kind != ir.Record:
+	case t.Params.Open || !slices.EqualFunc(t.Params.Fields, wanted.Fields, sameField):
+		s.diags.Errorf(diag.BadRoute, syntax.Span, "a tool for %s takes exactly these parameters: %s", syntax.Feature, wanted)
+	case !t.ReadOnly:
+		s.diags.Errorf(diag.BadRoute, syntax.Span, "a tool for %s must be readonly", syntax.Feature)
 	}
 }
 

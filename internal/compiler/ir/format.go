@@ -35,7 +35,7 @@ func (t *Tool) Signature() *grammar.Decl {
 
 // Attribute returns @name(value).
 func Attribute(name string, value jsonv.Value) *grammar.Attr {
-	return &grammar.Attr{Name: grammar.Name{Text: name}, Value: valueSyntax(value)}
+	return &grammar.Attr{Name: grammar.Name{Text: name}, Value: ValueSyntax(value)}
 }
 
 // NameAttribute returns the @name that gives something its outside name, or nothing if the two names are the same.
@@ -187,10 +187,11 @@ func (u unparser) value(v jsonv.Value) *grammar.Value {
 	case u.brief:
 		return &grammar.Value{Word: string(v)}
 	}
-	return valueSyntax(v)
+	return ValueSyntax(v)
 }
 
-func valueSyntax(v jsonv.Value) *grammar.Value {
+// ValueSyntax returns a JSON value as source.
+func ValueSyntax(v jsonv.Value) *grammar.Value {
 	switch v.Kind() {
 	case jsonv.StringKind:
 		return &grammar.Value{String: &grammar.String{Text: v.Text()}}
@@ -199,13 +200,13 @@ func valueSyntax(v jsonv.Value) *grammar.Value {
 	case jsonv.ListKind:
 		list := new(grammar.List)
 		for item := range v.Items() {
-			list.Items = append(list.Items, valueSyntax(item))
+			list.Items = append(list.Items, ValueSyntax(item))
 		}
 		return &grammar.Value{List: list}
 	case jsonv.ObjectKind:
 		object := new(grammar.Object)
 		for key, value := range v.Members() {
-			object.Members = append(object.Members, &grammar.Member{Key: grammar.Key{Text: key}, Value: valueSyntax(value)})
+			object.Members = append(object.Members, &grammar.Member{Key: grammar.Key{Text: key}, Value: ValueSyntax(value)})
 		}
 		return &grammar.Value{Object: object}
 	}

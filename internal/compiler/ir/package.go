@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -43,6 +44,8 @@ type Tool struct {
 	ReadOnly    bool
 	Idempotent  bool
 	Destructive bool
+	Title       string      // for people
+	Annotations jsonv.Value // an object of MCP's hints, beyond those that the three flags above give
 	Timeout     time.Duration
 	Confirm     Confirm // already Needed for a destructive tool with no confirm line
 	Keys        []*Key
@@ -51,6 +54,17 @@ type Tool struct {
 	Agent       *Agent
 	Flow        *Flow
 	Calls       []*Tool // what an agent or a flow may call directly
+}
+
+// FeatureParams returns the parameters of a tool that makes the request table.ReadResource or table.GetPrompt.
+func FeatureParams(method string) *Type {
+	if method == table.ReadResource {
+		return &Type{Kind: Record, Fields: []*Field{{Name: "uri", Outside: "uri", Type: &Type{Kind: String}}}}
+	}
+	return &Type{Kind: Record, Fields: []*Field{
+		{Name: "name", Outside: "name", Type: &Type{Kind: String}},
+		{Name: "arguments", Outside: "arguments", Optional: true, Type: &Type{Kind: Map, Elem: &Type{Kind: String}}},
+	}}
 }
 
 // Composite reports whether the tool is made of other calls. It has no Go method, and only its name picks it.

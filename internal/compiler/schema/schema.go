@@ -112,6 +112,15 @@ func (r *request) mcpExtras(tool *ir.Tool, result *ir.Type) {
 	// Only what the source declares is stated: a client takes silence as "may be destructive", and asks first.
 	hints := rawjson.Object("readOnlyHint", trueOrAbsent(tool.ReadOnly),
 		"destructiveHint", trueOrAbsent(tool.Destructive), "idempotentHint", trueOrAbsent(tool.Idempotent))
+	for key, value := range tool.Annotations.Members() {
+		if jsonv.Value(hints).Field(key) == "" {
+			hints = rawjson.Concat(hints, string(jsonv.Object(jsonv.Member{Key: key, Value: value})))
+		}
+	}
+	if tool.Title != "" {
+		r.out.Key("title")
+		r.out.Text(tool.Title)
+	}
 	if hints != "{}" {
 		r.out.Member("annotations", hints)
 	}

@@ -192,6 +192,6 @@ func sameBackend(a, b *table.Backend) bool {
 		return a == b
 	}
 	renamed := *a
-	renamed.Name = b.Name
+	renamed.Name, renamed.Instructions = b.Name, b.Instructions
 	return reflect.DeepEqual(&renamed, b)
 }

@@ -148,7 +148,7 @@ func list(ctx context.Context, server mcpclient.Server, options *importer.Option
 	}
 	parts := slices.DeleteFunc(words.Runs(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
 	options.Name = cmp.Or(options.Name, options.Via, strings.Join(parts, "_"))
-	return []byte(rawjson.Object("tools", jsonv.List(tools...))), nil
+	return []byte(rawjson.Concat(rawjson.Object("tools", jsonv.List(tools...)), client.Handshake())), nil
 }
 
 // loginTarget is what to show after "dendron login": the address, unless it may hold a secret.
