@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/mcplines"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -36,19 +36,22 @@ type Progress = mcp.ProgressNotificationParams
 // Call calls a tool, and returns the whole result: its content, structuredContent and isError.
 // Report may be nil. It runs on the caller's goroutine.
 func (c *Client) Call(ctx context.Context, tool string, arguments jsonv.Value, report func(*Progress)) (jsonv.Value, error) {
-	p := &pending{method: callMethod, report: report}
-	params := &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(cmp.Or(arguments, "{}"))}
-	if report != nil {
-		token := "p" + strconv.FormatInt(c.tokens.Add(1), 10)
-		params.Meta = mcp.Meta{"progressToken": token}
-		p.reports = make(chan *Progress, maxWaitingReports)
-		c.recorder.byToken.Store(token, p)
-		defer c.recorder.byToken.Delete(token)
+	try := func(answers mcp.InputResponseMap, state string) (jsonv.Value, error) {
+		p := &pending{method: callMethod, report: report}
+		params := &mcp.CallToolParams{Meta: c.meta(ctx), Name: tool, Arguments: json.RawMessage(cmp.Or(arguments, "{}")), InputResponses: answers, RequestState: state}
+		if report != nil {
+			token := "p" + strconv.FormatInt(c.tokens.Add(1), 10)
+			params.Meta = with(params.Meta, "progressToken", token)
+			p.reports = make(chan *Progress, maxWaitingReports)
+			c.recorder.byToken.Store(token, p)
+			defer c.recorder.byToken.Delete(token)
+		}
+		return c.run(ctx, p, func(ctx context.Context) error {
+			_, err := c.session.CallTool(ctx, params)
+			return err
+		})
 	}
-	return c.run(ctx, p, func(ctx context.Context) error {
-		_, err := c.session.CallTool(ctx, params)
-		return err
-	})
+	return c.finish(ctx, try)
 }
 
 // pending is a request that is under way. It reaches the recorder in the request's context, and the recorder fills in
@@ -130,10 +133,7 @@ func (p *pending) outcome(err error) (jsonv.Value, error) {
 	switch {
 	case raw != nil:
 	case refusal != nil:
-		err = fmt.Errorf("%s (error %d)", refusal.Message, refusal.Code)
-		if len(refusal.Data) > 0 {
-			err = fmt.Errorf("%w: %s", err, refusal.Data)
-		}
+		err = mcplines.RefusalOf(refusal)
 		// The last two are what the TypeScript SDK sends when a server behind it is lost or late.
 		if code := refusal.Code; code == jsonrpc.CodeInternalError || code == -32000 || code == -32001 {
 			return "", err
@@ -145,11 +145,8 @@ func (p *pending) outcome(err error) (jsonv.Value, error) {
 		return "", err
 	}
 	result, err := jsonv.Parse(*raw)
-	switch {
-	case err != nil || result.Kind() != jsonv.ObjectKind:
+	if err != nil || result.Kind() != jsonv.ObjectKind {
 		return "", errors.New("the server's result is not a JSON object")
-	case result.Field("resultType") == `"input_required"`:
-		return "", marked{errors.New("the server asks for input from a person, which cannot be given here"), ErrRefused}
 	}
 	return result, nil
 }

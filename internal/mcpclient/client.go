@@ -13,12 +13,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -36,6 +39,12 @@ type Server struct {
 	Secret  func(token string) // is told of each token of a stored login, to mask it; may be nil
 
 	Warn func(message string) // is told of a slow start, and of a server that has hung; may be nil
+
+	// The rest is for a gateway. With no Inbox, the server is told that it can ask for nothing.
+	Inbox Inbox
+	Can   relay.Abilities
+	// Older prefers a version of the protocol with sessions. Many servers can ask their questions only in those.
+	Older bool
 }
 
 // Client is a connection. It is safe for concurrent use.
@@ -47,6 +56,10 @@ type Client struct {
 	end      context.CancelFunc
 	tokens   atomic.Int64
 	say      func(message string)
+
+	logLevel    atomic.Pointer[string]
+	subscribing sync.Mutex
+	subscribers map[string]int // by URI
 }
 
 func connect(ctx context.Context, server Server, how opening) (*Client, error) {
@@ -56,7 +69,10 @@ func connect(ctx context.Context, server Server, how opening) (*Client, error) {
 	defer stop()
 
 	r := new(recorder)
-	c := &Client{recorder: r, life: life, end: cancel, say: server.say}
+	c := &Client{recorder: r, life: life, end: cancel, say: server.say, subscribers: map[string]int{}}
+	if server.Inbox != nil {
+		r.mail = &mail{Inbox: server.Inbox, recorder: r, life: life, questions: map[jsonrpc.ID]context.CancelFunc{}, confirmed: map[string]chan struct{}{}}
+	}
 	var err error
 	switch {
 	case len(server.Command) > 0:
@@ -78,7 +94,7 @@ func connect(ctx context.Context, server Server, how opening) (*Client, error) {
 	if r.http != nil {
 		r.authorized = server.withLogin(ctx, r.http)
 	}
-	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	client := mcp.NewClient(&mcp.Implementation{Name: "dendron", Version: "1"}, server.options())
 	client.AddSendingMiddleware(r.middleware)
 	options := new(mcp.ClientSessionOptions)
 	switch how {
@@ -99,6 +115,9 @@ func connect(ctx context.Context, server Server, how opening) (*Client, error) {
 	}
 	if c.process != nil {
 		c.process.unread.Close()
+	} else if offers := c.Offers(); r.mail != nil && how != olderSSE && c.isOlder() &&
+		(server.Can != 0 || offers.Resources != nil || offers.Prompts != nil || offers.Logging != nil) {
+		r.mail.listen(server.URL)
 	}
 	return c, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/logins"
@@ -44,6 +45,13 @@ var errSilent = errors.New("it answered nothing")
 // A URL is sent the login that is stored for the context's caller, if there is one.
 func Connect(ctx context.Context, server Server) (*Client, error) {
 	defer server.reportSlowStart()()
+	if server.Older {
+		// Only a server that refuses is tried again: one that cannot start would fail as slowly a second time.
+		client, err := connect(ctx, server, noProbe)
+		if err == nil || len(server.Command) > 0 && !errors.As(err, new(*jsonrpc.Error)) {
+			return client, err
+		}
+	}
 	first, cancel := context.WithTimeoutCause(ctx, patience.handshake, errSilent)
 	defer cancel()
 	client, err := connect(first, server, briefProbe)

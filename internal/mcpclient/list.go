@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -25,11 +26,26 @@ func (c *Client) Tools(ctx context.Context) ([]jsonv.Value, error) {
 	if offers := c.Offers(); offers.Tools == nil && (offers.Resources != nil || offers.Prompts != nil) {
 		return nil, nil
 	}
-	tools, err := allPages(ctx, c.page)
-	if err != nil {
-		err = fmt.Errorf("%s: %w", listMethod, err)
+	return c.list(ctx, listMethod)
+}
+
+// List is Tools for the server's resources, their templates or its prompts. Many servers lack one of these lists.
+func (c *Client) List(ctx context.Context, method string) ([]jsonv.Value, error) {
+	items, err := c.list(ctx, method)
+	if items == nil && isUnknownMethod(err) {
+		return nil, nil
 	}
-	return tools, err
+	return items, err
+}
+
+func (c *Client) list(ctx context.Context, method string) ([]jsonv.Value, error) {
+	items, err := allPages(ctx, func(ctx context.Context, cursor jsonv.Value) (list, next jsonv.Value, err error) {
+		return c.page(ctx, method, cursor)
+	})
+	if err != nil {
+		err = fmt.Errorf("%s: %w", method, err)
+	}
+	return items, err
 }
 
 // pager gets the page at a cursor, which is "" for the first.
@@ -85,18 +101,29 @@ func laterPage(ctx context.Context, get pager, cursor jsonv.Value) (list, next j
 	return get(ctx, cursor)
 }
 
-func (c *Client) page(ctx context.Context, cursor jsonv.Value) (list, next jsonv.Value, err error) {
-	params := new(mcp.ListToolsParams)
+func (c *Client) page(ctx context.Context, method string, cursor jsonv.Value) (list, next jsonv.Value, err error) {
+	var at string
 	if cursor != "" {
-		params.Cursor = cursor.Plain()
+		at = cursor.Plain()
 	}
-	page, err := c.run(ctx, &pending{method: listMethod, emptyCursor: cursor == `""`}, func(ctx context.Context) error {
-		_, err := c.session.ListTools(ctx, params)
-		return err
-	})
-	list = page.Field("tools")
+	var page jsonv.Value
+	p, meta, field := &pending{method: method, emptyCursor: cursor == `""`}, c.meta(ctx), "tools"
+	switch method {
+	case relay.ListResources:
+		field = "resources"
+		page, err = send(ctx, c, p, c.session.ListResources, &mcp.ListResourcesParams{Meta: meta, Cursor: at})
+	case relay.ListTemplates:
+		field = "resourceTemplates"
+		page, err = send(ctx, c, p, c.session.ListResourceTemplates, &mcp.ListResourceTemplatesParams{Meta: meta, Cursor: at})
+	case relay.ListPrompts:
+		field = "prompts"
+		page, err = send(ctx, c, p, c.session.ListPrompts, &mcp.ListPromptsParams{Meta: meta, Cursor: at})
+	default:
+		page, err = send(ctx, c, p, c.session.ListTools, &mcp.ListToolsParams{Cursor: at})
+	}
+	list = page.Field(field)
 	if list.Kind() != jsonv.ListKind && !list.IsNull() {
-		return "", "", fmt.Errorf("the server's tools are %s, not a list", list.Brief())
+		return "", "", fmt.Errorf("the server's %s are %s, not a list", field, list.Brief())
 	}
 	return list, page.Field("nextCursor"), err
 }

@@ -29,6 +29,7 @@ type recorder struct {
 	version atomic.Pointer[string] // of the protocol, as the handshake settled it
 	broken  atomic.Bool
 	health  health
+	mail    *mail // nil if nobody takes what the server sends unasked
 
 	authorized http.RoundTripper // http, with any stored login
 
@@ -78,6 +79,9 @@ func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 
 func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := r.Connection.Read(ctx)
+	for r.mail.take(message) {
+		message, err = r.Connection.Read(ctx)
+	}
 	if err != nil {
 		r.broken.Store(true)
 	}
@@ -118,9 +122,9 @@ func (p *pending) keep(response *jsonrpc.Response) {
 		return
 	}
 	p.result.Store(new(response.Result))
-	// The SDK has no way to skip decoding a result, which for a large one takes thousands of allocations. It needs to
-	// see only a result that asks for another round trip.
-	if p.method == callMethod && !bytes.Contains(response.Result, []byte("input_required")) {
+	// The SDK has no way to skip decoding a result, which for a large one takes thousands of allocations, and it would
+	// keep some in a cache. It needs to see only the list of tools.
+	if p.method != listMethod {
 		response.Result = json.RawMessage("{}")
 	}
 }
@@ -129,7 +133,7 @@ func (p *pending) keep(response *jsonrpc.Response) {
 // the version of the protocol.
 func (r *recorder) middleware(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if p := pendingIn(ctx); p != nil && p.emptyCursor && method == listMethod {
+		if p := pendingIn(ctx); p != nil && p.emptyCursor && method == p.method {
 			params := new(emptyCursorParams)
 			params.Meta = request.GetParams().GetMeta()
 			request = &mcp.ClientRequest[*emptyCursorParams]{Session: request.GetSession().(*mcp.ClientSession), Params: params}

@@ -22,7 +22,7 @@ const holdTime = 100 * time.Millisecond
 var (
 	messageStart = regexp.MustCompile(`^[\[\s]*\{\s*"(jsonrpc|id|result|error)"\s*:`)
 	// A request with any other method is a log of the client's own.
-	serverMethod = regexp.MustCompile(`^(sampling/|elicitation/|roots/|ping$|notifications/(progress|message|resources/|tools/|prompts/))`)
+	serverMethod = regexp.MustCompile(`^(sampling/|elicitation/|roots/|ping$|notifications/(progress|message|resources/|tools/|prompts/|elicitation/|subscriptions/))`)
 
 	errDamaged = errors.New("the server sent a damaged message")
 )

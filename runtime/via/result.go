@@ -3,9 +3,11 @@ package via
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/internal/setting"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
@@ -79,7 +81,7 @@ func readResult(whole jsonv.Value, secrets setting.Secrets) (any, error) {
 		}
 	}
 	if result.Content.Kind() != jsonv.ListKind {
-		return nil, &failure{text: "the server's content is not a list", unknown: true}
+		return nil, once.InDoubt(errors.New("the server's content is not a list"))
 	}
 	hide := secrets.HideCredentials
 	if failed {

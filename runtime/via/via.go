@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/setting"
@@ -60,6 +61,11 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 	if row.Via == nil {
 		return nil, fmt.Errorf("%s has no `via`, and was given no handler", row.Name)
 	}
+	if relay.IsFeature(row) {
+		if err := relay.CheckOpen((*table.Program)(tool.Program()), row); err != nil {
+			return nil, err
+		}
+	}
 	declared := row.Via.Backend
 	opened, err := r.open(tool.Program(), declared)
 	if err != nil {
@@ -78,10 +84,23 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 	defer cancel()
 	whole, err := opened.Call(timed, call)
 	if err != nil {
-		text := opened.secrets.Hide(err.Error())
-		return nil, &failure{title(declared) + ": " + text, errors.Is(err, runtime.ErrUnknownOutcome), ctx.Err()}
+		return nil, backend.Masked(ctx, fmt.Errorf("%s: %w", title(declared), err), opened.secrets)
 	}
 	return readResult(whole, opened.secrets)
+}
+
+// ServerOf returns the MCP server that runs a tool, without starting it. It is for package mcp.
+func (r *Runner) ServerOf(tool runtime.Tool) (relay.Server, error) {
+	declared := sibling.Row(tool).Via.Backend
+	opened, err := r.open(tool.Program(), declared)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", title(declared), err)
+	}
+	server, ok := opened.Backend.(relay.Server)
+	if !ok {
+		return nil, errors.New(title(declared) + " only runs tools")
+	}
+	return server, nil
 }
 
 // RefuseMasks returns an error if a call that changes something passes on a masked credential from an earlier result.
@@ -183,17 +202,3 @@ func title(declared *table.Backend) string {
 type timedOut time.Duration
 
 func (t timedOut) Error() string { return fmt.Sprintf("it timed out after %v", time.Duration(t)) }
-
-// failure is a back end's error with its secrets masked. It wraps only the context's error, since the original may
-// hold a secret.
-type failure struct {
-	text    string
-	unknown bool // the call may have taken effect
-	ctxErr  error
-}
-
-func (f *failure) Error() string { return f.text }
-
-func (f *failure) Is(target error) bool { return f.unknown && target == runtime.ErrUnknownOutcome }
-
-func (f *failure) Unwrap() error { return f.ctxErr }

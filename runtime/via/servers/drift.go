@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
@@ -35,6 +36,9 @@ func findDrift(tools []*table.Tool, listed []jsonv.Value) drift {
 	}
 	found := drift{}
 	for _, tool := range tools {
+		if relay.IsFeature(tool) {
+			continue
+		}
 		name := cmp.Or(tool.Via.Remote, tool.Name)
 		if schema, ok := schemas[name]; !ok {
 			found[name] = name + " is missing"

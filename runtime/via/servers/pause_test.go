@@ -1,16 +1,16 @@
 package servers
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
 
 func TestALongPauseFailsAtOnceWithTheCause(t *testing.T) {
-	s := Open(backend.Config{}).(*server)
+	s := new(server)
+	s.life, s.end = context.WithCancelCause(t.Context())
 	defer s.Close()
 	s.current = &instance{ready: make(chan struct{}), pause: maxPause, err: errors.New("no such package"), ended: time.Now()}
 	close(s.current.ready)

@@ -5,10 +5,10 @@
 //
 // A server is started on its first call, and again after it ends or hangs, with a pause that grows while it keeps failing.
 // A call that may have reached the server is never repeated. Tools that differ from the source get a warning.
+// Behind a gateway there may be several connections to one server, so that its questions reach the right client.
 package servers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,10 +18,9 @@ import (
 	"github.com/dendronc/dendron/internal/caller"
 	"github.com/dendronc/dendron/internal/logins"
 	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/internal/subprocess"
-	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/internal/once"
-	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
 
@@ -39,15 +38,12 @@ const (
 
 var errClosed = errors.New("it was closed")
 
-// Open is the value for via.Runner's Servers field.
-func Open(config backend.Config) backend.Backend {
-	s := &server{Config: config}
-	s.life, s.end = context.WithCancelCause(context.Background())
-	return s
-}
-
+// server is one connection's supervisor.
 type server struct {
 	backend.Config
+	inbox   mcpclient.Inbox // these three are as in mcpclient.Server
+	can     relay.Abilities
+	older   bool
 	life    context.Context
 	end     context.CancelCauseFunc
 	running sync.WaitGroup
@@ -78,29 +74,33 @@ func (s *server) Close() {
 	s.running.Wait()
 }
 
-func (s *server) Call(ctx context.Context, call backend.Call) (jsonv.Value, error) {
-	var report func(*mcpclient.Progress)
-	if call.Progress != nil {
-		report = func(p *mcpclient.Progress) {
-			call.Progress(runtime.Progress{Done: p.Progress, Total: p.Total, Message: p.Message})
-		}
-	}
-	name := cmp.Or(call.Tool.Via.Remote, call.Tool.Name)
+// do makes a request, which is of the tool that is named, if any.
+func (s *server) do(ctx context.Context, tool string, request func(*instance) error) error {
 	for first := true; ; first = false {
 		inst, err := s.connect(ctx)
 		if err != nil {
-			return "", err
+			return err
 		}
-		result, err := inst.client.Call(ctx, name, call.Args, report)
+		err = request(inst)
 		switch {
 		case err == nil:
-			return result, nil
+			return nil
 		case first && errors.Is(err, mcpclient.ErrNotSent) && inst.client.Broken():
 			// The server had gone, or had forgotten the session, before this call came.
 		default:
-			return "", s.explain(inst, name, err)
+			return s.explain(inst, tool, err)
 		}
 	}
+}
+
+// started returns the client of the instance that is running, or nil. It starts none.
+func (s *server) started() *mcpclient.Client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if inst := s.current; inst != nil && !inst.started.IsZero() && inst.ended.IsZero() {
+		return inst.client
+	}
+	return nil
 }
 
 func (s *server) explain(inst *instance, tool string, err error) error {
@@ -216,6 +216,7 @@ func (s *server) start(inst *instance) (*mcpclient.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(s.life, startTimeout, fmt.Errorf("it gave no answer in %v", startTimeout))
 	defer cancel()
 	target := mcpclient.Server{Command: s.Command, Env: subprocess.Environment(s.Env), Stderr: &inst.stderr, Headers: s.Headers, Warn: s.Warn}
+	target.Inbox, target.Can, target.Older = s.inbox, s.can, s.older
 	failed := "it could not be started"
 	if s.URL != nil {
 		target.URL, failed = s.URL.String(), "it could not be reached"
