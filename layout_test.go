@@ -29,7 +29,7 @@ var layers = [][]string{
 	},
 	{"runtime"},
 	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},
-	{"runtime/table", "runtime/jsonv", "runtime/eval", "runtime/pattern/simple"},
+	{"runtime/table", "internal/toolschema", "runtime/jsonv", "runtime/eval", "runtime/pattern/simple"},
 	{"internal/..."},
 }
 

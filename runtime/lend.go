@@ -71,5 +71,5 @@ func (lender) CheckResult(tool Tool, output any) (json.RawMessage, error) {
 }
 
 func (lender) BuiltinDefinition(p *Program, builtin *table.Builtin, provider Provider) Definition {
-	return Definition(p.strings(provider.section()).At(builtin.Definition))
+	return Definition(p.textsIn(provider.section()).At(builtin.Definition))
 }

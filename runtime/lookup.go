@@ -29,11 +29,11 @@ func (l Level) section() table.Section {
 }
 
 // View returns the tool at one level of detail, outside any tree.
-func (t Tool) View(level Level) string { return t.program.strings(level.section()).At(int(t.id)) }
+func (t Tool) View(level Level) string { return t.program.textsIn(level.section()).At(int(t.id)) }
 
 // AppendViews appends the view of every tool, in source order.
 func (p *Program) AppendViews(views []string, level Level) []string {
-	return p.strings(level.section()).AppendRange(views, 0, len(p.Tools))
+	return p.textsIn(level.section()).AppendRange(views, 0, len(p.Tools))
 }
 
 // ToolByID finds a tool by what its ID method returns.

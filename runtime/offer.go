@@ -28,7 +28,7 @@ func (w *Walk) Tools(provider Provider) []Definition {
 func (w *Walk) AppendTools(definitions []Definition, provider Provider) []Definition {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	all := w.program.strings(provider.section())
+	all := w.program.textsIn(provider.section())
 	for step := range w.offeredSteps {
 		i, _ := slices.BinarySearch(w.tree.Tools, w.tree.Nodes[step].Tool)
 		definitions = append(definitions, Definition(all.At(w.firstDefinition+i)))

@@ -110,7 +110,7 @@ func (p *Program) tree(name string) (t *table.Tree, firstDefinition int, err err
 }
 
 func (p *Program) definitions(provider Provider, first, count int) []Definition {
-	all := p.strings(provider.section())
+	all := p.textsIn(provider.section())
 	definitions := make([]Definition, count)
 	for i := range definitions {
 		definitions[i] = Definition(all.At(first + i))
@@ -118,6 +118,6 @@ func (p *Program) definitions(provider Provider, first, count int) []Definition 
 	return definitions
 }
 
-func (p *Program) strings(section table.Section) table.Strings {
-	return table.Strings(p.Sections.Section(section))
+func (p *Program) textsIn(section table.Section) *table.Texts {
+	return (*table.Program)(p).Texts(section)
 }

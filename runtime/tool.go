@@ -37,7 +37,7 @@ func (t Tool) Repeatable() bool { return t.row().ReadOnly || t.row().Idempotent 
 
 // Definition returns the tool as a provider takes it, outside any tree.
 func (t Tool) Definition(provider Provider) Definition {
-	return Definition(t.program.strings(provider.section()).At(int(t.id)))
+	return Definition(t.program.textsIn(provider.section()).At(int(t.id)))
 }
 
 func (t Tool) String() string { return t.Name() }

@@ -58,13 +58,13 @@ func (t *Tree) View(tool Tool, level Level) (string, bool) {
 
 // AppendViews appends the view of each of Tools.
 func (t *Tree) AppendViews(views []string, level Level) []string {
-	return t.program.strings(level.section()).AppendRange(views, t.firstDefinition, len(t.table.Tools))
+	return t.program.textsIn(level.section()).AppendRange(views, t.firstDefinition, len(t.table.Tools))
 }
 
 func (t *Tree) has(tool Tool) bool { return tool.program == t.program && t.outline.Slots[tool.id] >= 0 }
 
 func (t *Tree) viewOf(tool int32, level Level) string {
-	return t.program.strings(level.section()).At(t.firstDefinition + int(t.outline.Slots[tool]))
+	return t.program.textsIn(level.section()).At(t.firstDefinition + int(t.outline.Slots[tool]))
 }
 
 // Step finds the first step with a name. As in `extend tree`, "a.b" is a b that lies within an a.

@@ -11,5 +11,5 @@ package table
 // range fails to compile. Raise Contract when generated code needs something new from the runtime.
 const (
 	OldestContract = 1
-	Contract       = 2
+	Contract       = 3
 )

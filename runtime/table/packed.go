@@ -11,8 +11,9 @@ import (
 // Section names one of the tables that are too large, or shift too much, to be Go source.
 type Section uint8
 
-// The sections. Those from OpenAI on are Strings: one for each tool of the program, and then, tree by tree, one
-// for each tool of Tree.Tools, and last one for each Builtin.
+// The sections. Those from OpenAI to Summaries are Strings: one for each tool of the program, and then, tree by tree, one
+// for each tool of Tree.Tools, and last one for each Builtin. Read them through Texts, since a provider's section may
+// leave out any definition, or be empty.
 const (
 	Names  Section = iota // Index from every spelling of a tool's name to the tool
 	Tags                  // Index from a tag to its tools
@@ -25,6 +26,7 @@ const (
 	MCP
 	Signatures
 	Summaries
+	Schemas // what the definitions that are left out are printed from; packages before contract 3 leave none out
 	SectionCount
 )
 
@@ -44,6 +46,9 @@ func (p *Packed) Section(s Section) string {
 	sections, intact := p.body()
 	if !intact {
 		panic(p.damage())
+	}
+	if int(s) >= sections.Len() {
+		return "" // it was generated before there was such a section
 	}
 	return sections.At(int(s))
 }

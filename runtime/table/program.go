@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/dendronc/dendron/internal/toolschema"
 )
 
 // Program is one compiled package, together with what it uses of the packages that it imports.
@@ -24,6 +27,8 @@ type Program struct {
 	outlines    sync.Map // from *Tree to *Outline
 	inputsOnce  sync.Once
 	inputs      Inputs
+	texts       [SectionCount]atomic.Pointer[Texts]
+	unpacker    atomic.Pointer[toolschema.Unpacker]
 }
 
 // Tool is something that a model can call. Tables name a tool by its index in Program.Tools.

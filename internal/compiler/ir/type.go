@@ -5,13 +5,14 @@ import (
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/lists"
+	"github.com/dendronc/dendron/internal/toolschema"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // Kind says which values a Type admits.
 type Kind uint8
 
-// The kinds of type.
+// The kinds of type, in the order of toolschema's.
 const (
 	Invalid Kind = iota // already reported, so checks that meet it stay silent
 	JSON
@@ -45,17 +46,8 @@ type Type struct {
 	Extensible bool // an Open record that a model must always be shown as open
 }
 
-// Limits are a type's constraints. Schema can stand on any type; the others stand only on a type of a kind
-// that they apply to, never on a Named type or a Union.
-type Limits struct {
-	Min, Max       jsonv.Value // inclusive; empty if absent
-	Above, Below   jsonv.Value // exclusive
-	MinLen, MaxLen int         // MaxLen counts only with HasMaxLen
-	HasMaxLen      bool
-	Pattern        string
-	Format         string
-	Schema         jsonv.Value // a self-contained JSON Schema 2020-12 object that the value must also meet
-}
+// Limits are a type's constraints.
+type Limits toolschema.Limits
 
 // TypeDecl is a type or an enum that has a name.
 type TypeDecl struct {

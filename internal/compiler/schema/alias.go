@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/toolschema"
 )
 
 const (
-	maxName     = 64
 	shortDigest = 6
 	longDigest  = 24
 )
@@ -21,7 +21,7 @@ const (
 // differ from the other fields of its record.
 func AssignAliases(pkg *ir.Package) {
 	assign(pkg.Tools, "-", shortDigest, func(t *ir.Tool) (string, *string, bool) {
-		return t.Outside, &t.Alias, isPortableTool(t.Outside)
+		return t.Outside, &t.Alias, toolschema.IsPortableTool(t.Outside)
 	})
 	for _, decl := range pkg.Types {
 		aliasFields(decl.Type)
@@ -37,7 +37,7 @@ func aliasFields(t *ir.Type) {
 		return
 	}
 	assign(t.Fields, "", 0, func(f *ir.Field) (string, *string, bool) {
-		return f.Outside, &f.Alias, isPortableProperty(f.Outside)
+		return f.Outside, &f.Alias, toolschema.IsPortableProperty(f.Outside)
 	})
 	aliasFields(t.Elem)
 	for _, f := range t.Fields {
@@ -78,48 +78,20 @@ func assign[T any](items []T, punctuation string, digits int, parts func(T) (nam
 }
 
 func aliasOf(name, punctuation string, digits int) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return r > 'z' || !isNameByte(byte(r), punctuation) })
+	words := strings.FieldsFunc(name, func(r rune) bool { return r > 'z' || !toolschema.IsNameByte(byte(r), punctuation) })
 	stem := strings.Join(words, "_")
-	if stem != "" && !startsName(stem[0]) {
+	if stem != "" && !toolschema.StartsName(stem[0]) {
 		stem = "_" + stem
 	}
-	if digits == 0 && stem != "" && len(stem) <= maxName {
+	if digits == 0 && stem != "" && len(stem) <= toolschema.MaxName {
 		return stem
 	}
 	digits = max(digits, shortDigest)
-	stem = strings.TrimRight(stem[:min(len(stem), maxName-1-digits)], "_")
+	stem = strings.TrimRight(stem[:min(len(stem), toolschema.MaxName-1-digits)], "_")
 	return stem + "_" + digest(name, digits)
 }
 
 func digest(text string, digits int) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:digits/2])
-}
-
-func isPortableTool(name string) bool     { return isName(name, "-", maxName) && startsName(name[0]) }
-func isPortableProperty(name string) bool { return isName(name, "", maxName) && startsName(name[0]) }
-func isDottedName(name string) bool       { return isName(name, ".-", maxName) }
-func isMCPTool(name string) bool          { return isName(name, ".-", 128) }
-
-func isName(name, punctuation string, maxLength int) bool {
-	for i := range len(name) {
-		if !isNameByte(name[i], punctuation) {
-			return false
-		}
-	}
-	return name != "" && len(name) <= maxLength
-}
-
-func startsName(c byte) bool { return c == '_' || c|0x20-'a' < 26 }
-
-func isNameByte(c byte, punctuation string) bool {
-	return startsName(c) || c-'0' <= 9 || strings.IndexByte(punctuation, c) >= 0
-}
-
-// shown returns the alias where there is one and the name is not legal.
-func shown(name, alias string, legal func(string) bool) string {
-	if alias == "" || legal(name) {
-		return name
-	}
-	return alias
 }

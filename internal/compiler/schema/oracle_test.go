@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/schema"
+	"github.com/dendronc/dendron/internal/toolschema"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -127,7 +128,7 @@ func TestCheckAgreesWithTheLibrary(t *testing.T) {
 	program := randomProgram(t, g, 250)
 	var taken, repaired, refused int
 	for i, tool := range program.Tools {
-		record, exact := program.Tables.Tools[i].Params, schema.Of(tool.Params)
+		record, exact := program.Tables.Tools[i].Params, exactSchema(tool)
 		oracle := oracleOf(t, exact)
 		for range 60 {
 			sent := g.value(tool.Params, 6)
@@ -178,7 +179,7 @@ func FuzzArgs(f *testing.F) {
 		if _, err := jsonv.Parse(raw); err != nil && strings.TrimSpace(string(raw)) != "" {
 			t.Fatalf("took bad JSON: %v", err)
 		}
-		exact := schema.Of(program.Tools[i].Params)
+		exact := exactSchema(program.Tools[i])
 		if oracles[i] == nil {
 			oracles[i] = oracleOf(t, exact)
 		}
@@ -190,4 +191,8 @@ func FuzzArgs(f *testing.F) {
 			t.Fatalf("forwarded %s to %s", forwarded, program.Tools[i].Params)
 		}
 	})
+}
+
+func exactSchema(tool *ir.Tool) jsonv.Value {
+	return toolschema.Of(schema.Tools([]ir.Shown{{Tool: tool, Params: tool.Params}}, func(int) int { return -1 })[0].Params)
 }

@@ -1,157 +1,108 @@
-// Package schema prints tools as each provider wants them defined, and as the short views that stand in for a
-// definition. providers.go holds every provider's rules; the rest of the package only reads them.
-//
-// A tool is first printed in the provider's strict dialect. If that cannot say what its type admits, or the request's
-// allowance for strict tools is used up, it is printed again in the loose one. A constraint for which a dialect has no
-// keyword goes into the description.
+// Package schema prepares tools for package toolschema, which prints them for each provider. It gives aliases to the
+// names that a provider would refuse, and prints the short views that stand in for a definition.
 package schema
 
 import (
-	"strconv"
-	"strings"
-	"unicode/utf16"
-
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/texts"
-	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/internal/toolschema"
 )
 
-// Of returns the JSON Schema 2020-12 of the values that t admits as arguments, under their outside names.
-func Of(t *ir.Type) jsonv.Value {
-	var w writer
-	w.document(&dialect{everything, always, always, always}, t, "", false)
-	return jsonv.Value(w.Writer)
-}
-
-// Definitions returns one text for each tool, for a section from table.OpenAI to table.Summaries.
-//
-// The tools are one request's worth. Strict mode goes to each that can have it, in order, while the request's
-// budget lasts; so no definition depends on a later tool, and any subset of them is within the budget too.
-func Definitions(section table.Section, tools []ir.Shown) []string {
-	define := signature
-	if section == table.Summaries {
-		define = summary
-	} else if section != table.Signatures {
-		define = (&request{section: section, provider: providerOf(section)}).define
-	}
-	defined := make([]string, len(tools))
-	for i, tool := range tools {
-		defined[i] = define(tool)
-	}
-	return defined
-}
-
-type request struct {
-	provider
-	section     table.Section
-	strictSoFar int
-	spent       usage
-	out         rawjson.Writer
-	schema      writer
-}
-
-func (r *request) define(shownTool ir.Shown) string {
-	tool, out := shownTool.Tool, &r.out
-	description, overflow := split(texts.Paragraphs(tool.Doc, shownTool.Rules), r.maxDescription)
-	strict := r.parameters(shownTool.Params, overflow)
-
-	*out = (*out)[:0]
-	out.Open('{')
-	isOpenAI := r.section == table.OpenAI || r.section == table.OpenAIChat
-	if isOpenAI {
-		out.Member("type", `"function"`)
-	}
-	if r.section == table.OpenAIChat {
-		out.Key("function")
-		out.Open('{')
-	}
-	out.Key("name")
-	out.Text(shown(tool.Outside, tool.Alias, r.toolName))
-	if description != "" {
-		out.Key("description")
-		out.Text(description)
-	}
-	// Gemini documents no schema for a tool that takes nothing, except to leave it out.
-	if params := shownTool.Params.Underlying(); r.section != table.Gemini || len(params.Fields) > 0 || params.Open {
-		out.Member(r.schemaKey, rawjson.Borrow(r.schema.Writer))
-	}
-	if r.section == table.MCP {
-		r.mcpExtras(tool, shownTool.Result)
-	} else if strict || isOpenAI { // left out, Responses turns it on, and the model then invents optional values
-		out.Member("strict", strconv.FormatBool(strict))
-	}
-	if r.section == table.OpenAIChat {
-		out.Close('}')
-	}
-	out.Close('}')
-	return string(*out)
-}
-
-// parameters leaves a tool's schema in r.schema, and reports whether it is strict.
-func (r *request) parameters(params *ir.Type, doc string) bool {
-	if w := &r.schema; r.strict != nil && (r.strictTools == 0 || r.strictSoFar < r.strictTools) {
-		w.document(r.strict, params, doc, false)
-		if total := r.spent.plus(w.used); !w.impossible && w.used.within(r.perTool) && total.within(r.perRequest) {
-			r.spent = total
-			r.strictSoFar++
-			return true
+// Tools returns what definitions are printed from. The tools may belong to several requests: follows gives the index of
+// the one before a tool in its request, or -1.
+func Tools(shown []ir.Shown, follows func(int) int) []toolschema.Tool {
+	c := converter{types: map[*ir.Type]*toolschema.Type{}, leaves: map[leaf]*toolschema.Type{}, decls: map[*ir.TypeDecl]*toolschema.Decl{}}
+	tools := make([]toolschema.Tool, len(shown))
+	rations := make([]toolschema.Ration, 1+len(shown)) // after each tool, and first after none
+	for i, s := range shown {
+		tools[i] = toolschema.Tool{
+			Name: s.Tool.Outside, Alias: s.Tool.Alias, Description: texts.Paragraphs(s.Tool.Doc, s.Rules),
+			Params: c.typ(s.Params), Result: c.typ(s.Result),
+			ReadOnly: s.Tool.ReadOnly, Destructive: s.Tool.Destructive, Idempotent: s.Tool.Idempotent,
+			Title: s.Tool.Title, Annotations: s.Tool.Annotations,
 		}
+		rations[1+i] = rations[1+follows(i)].Grant(&tools[i])
 	}
-	r.schema.document(&r.loose, params, doc, false)
-	return false
+	return tools
 }
 
-func (r *request) mcpExtras(tool *ir.Tool, result *ir.Type) {
-	// Older clients drop the whole list over an output schema whose root is not an object.
-	if result != nil && (result.Underlying().Kind == ir.Record || result.Underlying().Kind == ir.Map) {
-		r.schema.document(&r.loose, result, "", true)
-		r.out.Member("outputSchema", rawjson.Borrow(r.schema.Writer))
+// Definitions returns one request's worth of tools as a provider takes them.
+func Definitions(api toolschema.Provider, shown []ir.Shown) []string {
+	printer := toolschema.NewPrinter(api)
+	definitions := make([]string, len(shown))
+	for i, tool := range Tools(shown, func(i int) int { return i - 1 }) {
+		definitions[i] = printer.Define(&tool)
 	}
-	// Only what the source declares is stated: a client takes silence as "may be destructive", and asks first.
-	hints := rawjson.Object("readOnlyHint", trueOrAbsent(tool.ReadOnly),
-		"destructiveHint", trueOrAbsent(tool.Destructive), "idempotentHint", trueOrAbsent(tool.Idempotent))
-	for key, value := range tool.Annotations.Members() {
-		if jsonv.Value(hints).Field(key) == "" {
-			hints = rawjson.Concat(hints, string(jsonv.Object(jsonv.Member{Key: key, Value: value})))
-		}
-	}
-	if tool.Title != "" {
-		r.out.Key("title")
-		r.out.Text(tool.Title)
-	}
-	if hints != "{}" {
-		r.out.Member("annotations", hints)
+	return definitions
+}
+
+// converter converts each type once, however many tools lead to it.
+type converter struct {
+	types  map[*ir.Type]*toolschema.Type
+	leaves map[leaf]*toolschema.Type
+	decls  map[*ir.TypeDecl]*toolschema.Decl
+}
+
+// leaf stands for all types that are just a scalar or a name, with the same limits. Most types are such.
+type leaf struct {
+	kind   ir.Kind
+	decl   *ir.TypeDecl
+	limits ir.Limits
+}
+
+func (c *converter) typ(t *ir.Type) *toolschema.Type {
+	switch {
+	case t == nil:
+		return nil
+	case t.Kind < ir.Literal || t.Kind == ir.Named:
+		return convertOnce(c, c.leaves, leaf{t.Kind, t.Decl, t.Limits}, t)
+	default:
+		return convertOnce(c, c.types, t, t)
 	}
 }
 
-// trueOrAbsent returns a value for rawjson.Object that leaves a false member out.
-func trueOrAbsent(b bool) string {
-	if b {
-		return "true"
+func convertOnce[K comparable](c *converter, known map[K]*toolschema.Type, key K, t *ir.Type) *toolschema.Type {
+	out := known[key]
+	if out == nil {
+		out = new(toolschema.Type)
+		known[key] = out
+		c.convert(out, t)
 	}
-	return ""
+	return out
 }
 
-// split cuts a description that is longer than the limit, counted in UTF-16, at a line, a sentence or a word.
-func split(doc string, limit int) (head, rest string) {
-	if limit == 0 || len(doc) <= limit {
-		return doc, ""
+func (c *converter) convert(out *toolschema.Type, t *ir.Type) {
+	*out = toolschema.Type{Kind: toolschema.Kind(t.Kind), Open: t.Open, Extensible: t.Extensible, Value: t.Value, Limits: toolschema.Limits(t.Limits)}
+	if t.Limits.Schema != "" {
+		out.RuleDigest = digest(string(t.Limits.Schema), longDigest)
 	}
-	units := 0
-	for i, r := range doc {
-		units += utf16.RuneLen(r)
-		if units <= limit {
-			continue
-		}
-		for _, boundary := range []string{"\n", ". ", " "} {
-			if at := strings.LastIndex(doc[:i], boundary); at > i/2 {
-				i = at + 1
-				break
-			}
-		}
-		return strings.TrimSpace(doc[:i]), strings.TrimSpace(doc[i:])
+	if t.Kind == ir.Named {
+		out.Decl = c.decl(t.Decl)
 	}
-	return doc, ""
+	out.Elem = c.typ(t.Elem)
+	if len(t.Fields) > 0 {
+		out.Fields = make([]toolschema.Field, len(t.Fields))
+	}
+	for i, f := range t.Fields {
+		out.Fields[i] = toolschema.Field{Name: f.Outside, Alias: f.Alias, Doc: f.Doc, Type: c.typ(f.Type), Required: f.Required(), Default: f.Default}
+	}
+	for _, m := range t.Members {
+		out.Members = append(out.Members, toolschema.Member{Name: m.Outside, Doc: m.Doc})
+	}
+	for _, variant := range t.Variants {
+		out.Variants = append(out.Variants, c.typ(variant))
+	}
+}
+
+func (c *converter) decl(d *ir.TypeDecl) *toolschema.Decl {
+	out := c.decls[d]
+	if out == nil {
+		out = &toolschema.Decl{Name: d.Name, Doc: d.Doc}
+		if !toolschema.IsPortableProperty(d.Name) { // it may be no valid URI fragment
+			out.Name = aliasOf(d.Name, "", 0)
+		}
+		c.decls[d] = out
+		out.Type = c.typ(d.Type)
+	}
+	return out
 }

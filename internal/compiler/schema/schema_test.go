@@ -19,13 +19,13 @@ import (
 	"github.com/dendronc/dendron/internal/testkit/golden"
 	"github.com/dendronc/dendron/internal/testkit/providerrules"
 	"github.com/dendronc/dendron/internal/testkit/testenv"
+	"github.com/dendronc/dendron/internal/toolschema"
 	"github.com/dendronc/dendron/runtime/jsonv"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 var (
-	providers = map[string]table.Section{
-		"openai": table.OpenAI, "openai-chat": table.OpenAIChat, "anthropic": table.Anthropic, "gemini": table.Gemini, "mcp": table.MCP,
+	providers = map[string]toolschema.Provider{
+		"openai": toolschema.OpenAI, "openai-chat": toolschema.OpenAIChat, "anthropic": toolschema.Anthropic, "gemini": toolschema.Gemini, "mcp": toolschema.MCP,
 	}
 	hugeExponent = regexp.MustCompile(`[0-9][eE][-+]?[0-9]{4}`)
 )
@@ -46,8 +46,8 @@ func shownTools(program *compiler.Program) (tools []ir.Shown) {
 	return tools
 }
 
-func definitions(section table.Section, tools []ir.Shown) (list []json.RawMessage) {
-	for _, text := range schema.Definitions(section, tools) {
+func definitions(api toolschema.Provider, tools []ir.Shown) (list []json.RawMessage) {
+	for _, text := range schema.Definitions(api, tools) {
 		list = append(list, json.RawMessage(text))
 	}
 	return list
@@ -56,22 +56,22 @@ func definitions(section table.Section, tools []ir.Shown) (list []json.RawMessag
 // checkRules sends the tools in requests of a size that every provider takes, and then each alone.
 func checkRules(t *testing.T, tools []ir.Shown) {
 	t.Helper()
-	for provider, section := range providers {
+	for provider, api := range providers {
 		for request := range slices.Chunk(tools, 128) {
-			for _, err := range providerrules.Check(provider, definitions(section, request)) {
+			for _, err := range providerrules.Check(provider, definitions(api, request)) {
 				t.Errorf("%s: %v", provider, err)
 			}
 		}
 	}
 	for alone := range slices.Chunk(tools, 1) {
-		for _, err := range providerrules.Check("anthropic", definitions(table.Anthropic, alone)) {
+		for _, err := range providerrules.Check("anthropic", definitions(toolschema.Anthropic, alone)) {
 			t.Errorf("anthropic, alone: %v", err)
 		}
 	}
 }
 
-func strictness(section table.Section, tools []ir.Shown) (marks string) {
-	for _, text := range schema.Definitions(section, tools) {
+func strictness(api toolschema.Provider, tools []ir.Shown) (marks string) {
+	for _, text := range schema.Definitions(api, tools) {
 		if jsonv.Value(text).Field("strict") == "true" {
 			marks += "S"
 		} else {
@@ -89,14 +89,18 @@ func TestGolden(t *testing.T) {
 	}
 	tools := shownTools(compile(t, string(source)))
 	checkRules(t, tools)
-	for provider, section := range providers {
-		text, err := json.MarshalIndent(definitions(section, tools), "", "  ")
+	for provider, api := range providers {
+		text, err := json.MarshalIndent(definitions(api, tools), "", "  ")
 		if err != nil {
 			t.Fatal(err)
 		}
 		golden.Check(t, filepath.Join(dir, provider+".json"), append(text, '\n'))
 	}
-	views := slices.Concat(schema.Definitions(table.Signatures, tools), []string{""}, schema.Definitions(table.Summaries, tools))
+	var signatures, summaries []string
+	for _, tool := range tools {
+		signatures, summaries = append(signatures, schema.Signature(tool)), append(summaries, schema.Summary(tool))
+	}
+	views := slices.Concat(signatures, []string{""}, summaries)
 	golden.Check(t, filepath.Join(dir, "views.txt"), strings.Join(views, "\n")+"\n")
 }
 
@@ -110,12 +114,12 @@ func repeated(count int, format string) (text string) {
 func TestRequestBudgetIsSpentInOrder(t *testing.T) {
 	tools := shownTools(compile(t, "package p\n"+
 		"tool a("+repeated(20, "f%d?: int,")+")\ntool b("+repeated(5, "f%d?: int,")+")\n"+repeated(22, "tool t%d(x: int)\n")))
-	if got, want := strictness(table.Anthropic, tools), "S-"+strings.Repeat("S", 19)+"---"; got != want {
+	if got, want := strictness(toolschema.Anthropic, tools), "S-"+strings.Repeat("S", 19)+"---"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	all := schema.Definitions(table.Anthropic, tools)
+	all := schema.Definitions(toolschema.Anthropic, tools)
 	for n := range tools {
-		if diff := cmp.Diff(all[:n], schema.Definitions(table.Anthropic, tools[:n])); diff != "" {
+		if diff := cmp.Diff(all[:n], schema.Definitions(toolschema.Anthropic, tools[:n])); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -128,7 +132,7 @@ tool deliberate(a: {b: int} @open)
 tool nameless(a: {} @open) @open
 tool ruled(a: int) @open @schema({"additionalProperties": true})
 `))
-	if got := strictness(table.OpenAI, tools); got != "S---" {
+	if got := strictness(toolschema.OpenAI, tools); got != "S---" {
 		t.Errorf("got %s", got)
 	}
 	checkRules(t, tools)
@@ -143,7 +147,7 @@ func TestOversizeToolsLeaveStrictMode(t *testing.T) {
 		"enum Many {"+repeated(1001, "m%d,")+"}\nenum Long {"+repeated(251, strings.Repeat("m", 60)+"%d,")+"}\n"+
 		"tool many(e: Many)\ntool long(e: Long)\ntool wide("+repeated(5001, "f%d: int,")+")\n"+
 		"tool deep(x: "+strings.Repeat("[]", 10)+"int)\ntool doubling(d: D0)\ntool fine(d: D35)\n"))
-	if got := strictness(table.OpenAI, tools); got != "-----S" {
+	if got := strictness(toolschema.OpenAI, tools); got != "-----S" {
 		t.Errorf("got %s", got)
 	}
 	checkRules(t, tools)
@@ -153,7 +157,7 @@ func TestLongDescriptionLosesNothing(t *testing.T) {
 	doc := strings.TrimSpace(repeated(200, "Sentence 😀 %d. "))
 	tools := shownTools(compile(t, "package p\n/// "+doc+"\ntool t()\n"))
 	checkRules(t, tools)
-	sent := jsonv.Value(schema.Definitions(table.OpenAI, tools)[0])
+	sent := jsonv.Value(schema.Definitions(toolschema.OpenAI, tools)[0])
 	if got := sent.Field("description").Text() + " " + sent.Field("parameters").Field("description").Text(); got != doc {
 		t.Errorf("got %s", got)
 	}
@@ -226,8 +230,8 @@ func BenchmarkDefinitions(b *testing.B) {
 	tools := shownTools(compile(b, source.String()))
 	b.ReportAllocs()
 	for b.Loop() {
-		for section := table.OpenAI; section < table.SectionCount; section++ {
-			schema.Definitions(section, tools)
+		for _, api := range providers {
+			schema.Definitions(api, tools)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -15,15 +16,15 @@ type view struct {
 	minDoc     int
 }
 
-// signature is one line of about 15 tokens: `search_help(query, limit?): Searches the help pages.`
-func signature(tool ir.Shown) string {
+// Signature is one line of about 15 tokens: `search_help(query, limit?): Searches the help pages.`
+func Signature(tool ir.Shown) string {
 	return view{size: 72, parameters: 20, minDoc: 32}.line(tool, func(f *ir.Field) (string, bool) {
 		return fieldName(f), false
 	})
 }
 
-// summary is one line of about 50 tokens, with types, that never leaves out a required parameter.
-func summary(tool ir.Shown) string {
+// Summary is one line of about 50 tokens, with types, that never leaves out a required parameter.
+func Summary(tool ir.Shown) string {
 	return view{size: 220, parameters: 130, minDoc: 80}.line(tool, func(f *ir.Field) (string, bool) {
 		text := fieldName(f) + ": " + briefType(f.Type, 2)
 		if f.Default != "" && !f.Default.IsNull() && len(f.Default) <= 16 {
@@ -34,7 +35,7 @@ func summary(tool ir.Shown) string {
 }
 
 func (v view) line(tool ir.Shown, parameter func(*ir.Field) (text string, needed bool)) string {
-	line := append(make([]byte, 0, 256), shown(tool.Tool.Outside, tool.Tool.Alias, never)...)
+	line := append(make([]byte, 0, 256), cmp.Or(tool.Tool.Alias, tool.Tool.Outside)...)
 	line = append(line, '(')
 	start, omitted := len(line), 0
 	add := func(text string) {
@@ -66,7 +67,7 @@ func (v view) line(tool ir.Shown, parameter func(*ir.Field) (text string, needed
 }
 
 func fieldName(f *ir.Field) string {
-	name := shown(f.Outside, f.Alias, never)
+	name := cmp.Or(f.Alias, f.Outside)
 	if !f.Required() {
 		return name + "?"
 	}

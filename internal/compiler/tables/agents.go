@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/compiler/schema"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -13,7 +12,7 @@ type builtin struct {
 	row   *table.Builtin
 	tool  *ir.Tool
 	tree  int
-	after []ir.Shown // the agent's earlier builtins
+	first bool // of its agent's
 }
 
 // addAgents fills in the rows of agents and flows. Either can bring in imported tools, which can be more of them.
@@ -56,10 +55,10 @@ func (t *Tables) agentTree(pkg *ir.Package, source *ir.Tree) int {
 }
 
 func (t *Tables) addBuiltins(row *table.Agent, tool *ir.Tool, tree int) {
-	var earlier []ir.Shown
+	before := len(t.builtins)
 	add := func(name, doc string, params *ir.Type) *table.Builtin {
-		b := builtin{&table.Builtin{Params: t.Type(params)}, &ir.Tool{Outside: name, Doc: doc, Params: params}, tree, earlier}
-		t.builtins, earlier = append(t.builtins, b), append(slices.Clip(earlier), ir.Shown{Tool: b.tool, Params: params})
+		b := builtin{&table.Builtin{Params: t.Type(params)}, &ir.Tool{Outside: name, Doc: doc, Params: params}, tree, len(t.builtins) == before}
+		t.builtins = append(t.builtins, b)
 		return b.row
 	}
 	if params := tool.Result; params != nil && row.Command == nil {
@@ -99,13 +98,4 @@ func (t *Tables) placeBuiltins() {
 		}
 		b.row.Name, b.row.Definition = b.tool.Outside, first+i
 	}
-}
-
-// builtinDefinitions defines each builtin after the tools of its tree, with which it shares a request's budget.
-func (t *Tables) builtinDefinitions(section table.Section, byTree [][]ir.Shown) (definitions []string) {
-	for _, b := range t.builtins {
-		request := schema.Definitions(section, slices.Concat(byTree[b.tree], b.after, []ir.Shown{{Tool: b.tool, Params: b.tool.Params}}))
-		definitions = append(definitions, request[len(request)-1])
-	}
-	return definitions
 }

@@ -6,35 +6,78 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/schema"
-	"github.com/dendronc/dendron/internal/lists"
+	"github.com/dendronc/dendron/internal/toolschema"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
+// maxFinished is the size of the largest MCP definition that is also stored as it is printed. Searches and servers list
+// those by the thousand as they start, and a limit for each keeps their sum in proportion to the number of tools.
+const maxFinished = 2 << 10
+
 // Attach gives the program its sections, each built on first use, so that a command pays only for what it reads.
 func (t *Tables) Attach(search func() string) {
-	shown := sync.OnceValue(func() [][]ir.Shown {
-		sets := [][]ir.Shown{t.Shown(nil)}
-		for _, tree := range t.Trees {
-			sets = append(sets, t.Shown(tree))
-		}
-		return sets
+	defined := sync.OnceValues(t.defined)
+	tools := sync.OnceValue(func() []toolschema.Tool {
+		shown, follows := defined()
+		return schema.Tools(shown, func(i int) int { return follows[i] })
 	})
+	views := func(view func(ir.Shown) string) string {
+		shown, _ := defined()
+		return packEach(shown, view)
+	}
 	sections := &lazySections{
 		table.Names:  t.nameIndex,
 		table.Tags:   func() string { return t.index(func(tool *ir.Tool) []string { return tool.Tags }) },
 		table.Params: func() string { return t.index(paramNames) },
 		table.Search: search,
-	}
-	for s := table.OpenAI; s < table.SectionCount; s++ {
-		sections[s] = func() string {
-			all := lists.FlatMap(shown(), func(set []ir.Shown) []string { return schema.Definitions(s, set) })
-			return string(table.PackStrings(append(all, t.builtinDefinitions(s, shown()[1:])...)))
-		}
+		table.MCP: func() string {
+			printer := toolschema.NewPrinter(toolschema.MCP)
+			return packEach(tools(), func(tool toolschema.Tool) string { return printer.DefineIfShort(&tool, maxFinished) })
+		},
+		table.Signatures: func() string { return views(schema.Signature) },
+		table.Summaries:  func() string { return views(schema.Summary) },
+		table.Schemas:    func() string { return toolschema.Pack(tools()) },
 	}
 	for s, build := range sections {
+		if build == nil {
+			build = func() string { return "" }
+		}
 		sections[s] = sync.OnceValue(build)
 	}
 	t.Program.Sections = sections
+}
+
+// defined returns all that has a definition, in the order of the sections, and for each the index of the one before it
+// in its request, or -1. An agent's builtins come after the tools of its tree.
+func (t *Tables) defined() (shown []ir.Shown, follows []int) {
+	add := func(after int, tools ...ir.Shown) (last int) {
+		for _, tool := range tools {
+			shown, follows = append(shown, tool), append(follows, after)
+			after = len(shown) - 1
+		}
+		return after
+	}
+	add(-1, t.Shown(nil)...)
+	lastOf := make([]int, len(t.Trees))
+	for i, tree := range t.Trees {
+		lastOf[i] = add(-1, t.Shown(tree)...)
+	}
+	last := -1
+	for _, b := range t.builtins {
+		if b.first {
+			last = lastOf[b.tree]
+		}
+		last = add(last, ir.Shown{Tool: b.tool, Params: b.tool.Params})
+	}
+	return shown, follows
+}
+
+func packEach[T any](items []T, text func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return string(table.PackStrings(texts))
 }
 
 type lazySections [table.SectionCount]func() string

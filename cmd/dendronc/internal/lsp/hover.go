@@ -8,7 +8,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/schema"
 	"github.com/dendronc/dendron/internal/tokens"
-	"github.com/dendronc/dendron/runtime/table"
+	"github.com/dendronc/dendron/internal/toolschema"
 )
 
 // maxTaggedWidth bounds the list of tools that a tag shows.
@@ -143,11 +143,10 @@ func (found symbol) cost(tool *ir.Tool) string {
 	if tool.Params.Kind == ir.Invalid {
 		return ""
 	}
-	count := func(section table.Section) int {
-		return tokens.Count(schema.Definitions(section, []ir.Shown{{Tool: tool, Params: tool.Params, Result: tool.Result}})[0])
-	}
+	shown := []ir.Shown{{Tool: tool, Params: tool.Params}}
+	count := func(api toolschema.Provider) int { return tokens.Count(schema.Definitions(api, shown)[0]) }
 	return fmt.Sprintf("Tokens: %d for OpenAI, %d for Anthropic, %d for Gemini; %d as a signature",
-		count(table.OpenAI), count(table.Anthropic), count(table.Gemini), count(table.Signatures))
+		count(toolschema.OpenAI), count(toolschema.Anthropic), count(toolschema.Gemini), tokens.Count(schema.Signature(shown[0])))
 }
 
 func fenced(language, code string) string {

@@ -1,21 +1,20 @@
-package schema
+package toolschema
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // shownOpen reports whether a record's schema allows unknown fields. Imported tools are open throughout, merely
 // because their schemas did not say otherwise; there, strict mode may hold a model to the fields that have names.
-func (w *writer) shownOpen(t *ir.Type, s *site) bool {
+func (w *writer) shownOpen(t *Type, s *site) bool {
 	incidental := w.openRoot && !t.Extensible && len(t.Fields) > 0 && s.rules == nil
 	return t.Open && (w.has(freeForm) || !incidental)
 }
 
-func (w *writer) record(t *ir.Type, s *site) {
+func (w *writer) record(t *Type, s *site) {
 	if len(t.Fields) > 0 || s.root || !t.Open {
 		w.Key("properties")
 		w.Open('{')
@@ -24,7 +23,7 @@ func (w *writer) record(t *ir.Type, s *site) {
 		}
 		w.Close('}')
 	}
-	required := func(f *ir.Field) bool { return f.Required() || !w.has(optionals) }
+	required := func(f Field) bool { return f.Required || !w.has(optionals) }
 	if !w.has(optionals) || slices.ContainsFunc(t.Fields, required) {
 		w.Key("required")
 		w.Open('[')
@@ -42,11 +41,11 @@ func (w *writer) record(t *ir.Type, s *site) {
 	}
 }
 
-func (w *writer) property(f *ir.Field) {
+func (w *writer) property(f Field) {
 	s := site{doc: f.Doc, fallback: f.Default}
-	if !f.Required() && w.has(optionals) {
+	if !f.Required && w.has(optionals) {
 		w.used.optionals++
-	} else if !f.Required() {
+	} else if !f.Required {
 		// The model says "absent" with null. Where null is a value too, and no default says what absence
 		// means, it could not leave the field out, and might clear something that it meant to keep.
 		nullable := admitsNull(f.Type)
@@ -60,21 +59,21 @@ func (w *writer) property(f *ir.Field) {
 	w.nested(f.Type, s)
 }
 
-func (w *writer) name(f *ir.Field) string { return shown(f.Outside, f.Alias, w.propertyName) }
+func (w *writer) name(f Field) string { return shown(f.Name, f.Alias, w.propertyName) }
 
-func admitsNull(t *ir.Type) bool {
-	t = t.Underlying()
-	return t.Kind == ir.Null || t.Kind == ir.JSON || slices.ContainsFunc(t.Variants, admitsNull)
+func admitsNull(t *Type) bool {
+	t = t.underlying()
+	return t.Kind == Null || t.Kind == JSON || slices.ContainsFunc(t.Variants, admitsNull)
 }
 
 // withAliases respells the names of t's own fields in a default or a rule, as the model is shown them.
-func (w *writer) withAliases(t *ir.Type, v jsonv.Value) jsonv.Value {
+func (w *writer) withAliases(t *Type, v jsonv.Value) jsonv.Value {
 	if v == "" {
 		return ""
 	}
-	for _, f := range t.Underlying().Fields {
-		if name := w.name(f); name != f.Outside {
-			v = jsonv.Value(strings.ReplaceAll(string(v), string(jsonv.Text(f.Outside)), string(jsonv.Text(name))))
+	for _, f := range t.underlying().Fields {
+		if name := w.name(f); name != f.Name {
+			v = jsonv.Value(strings.ReplaceAll(string(v), string(jsonv.Text(f.Name)), string(jsonv.Text(name))))
 		}
 	}
 	return v

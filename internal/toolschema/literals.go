@@ -1,33 +1,32 @@
-package schema
+package toolschema
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // jsonType names the one JSON type of t's values, if they have one.
-func jsonType(t *ir.Type) string {
+func jsonType(t *Type) string {
 	switch t.Kind {
-	case ir.String, ir.Enum:
+	case String, Enum:
 		return "string"
-	case ir.Int:
+	case Int:
 		return "integer"
-	case ir.Float:
+	case Float:
 		return "number"
-	case ir.Bool:
+	case Bool:
 		return "boolean"
-	case ir.Null:
+	case Null:
 		return "null"
-	case ir.List:
+	case List:
 		return "array"
-	case ir.Map, ir.Record:
+	case Map, Record:
 		return "object"
-	case ir.Literal:
+	case Literal:
 		return literalType(t.Value)
-	case ir.Union:
+	case Union:
 		name := jsonType(t.Variants[0])
 		for _, variant := range t.Variants[1:] {
 			if other := jsonType(variant); other != name && name != "" && isNumeric(other) && isNumeric(name) {
@@ -58,12 +57,12 @@ func literalType(v jsonv.Value) string {
 }
 
 // isLiterals reports whether a union can be printed as an enum of one JSON type.
-func isLiterals(t *ir.Type) bool {
+func isLiterals(t *Type) bool {
 	return len(t.Variants) > 0 && jsonType(t) != "" &&
-		!slices.ContainsFunc(t.Variants, func(v *ir.Type) bool { return v.Kind != ir.Literal || v.Limits.Schema != "" })
+		!slices.ContainsFunc(t.Variants, func(v *Type) bool { return v.Kind != Literal || v.Limits.Schema != "" })
 }
 
-func (w *writer) enum(t *ir.Type, s *site) {
+func (w *writer) enum(t *Type, s *site) {
 	values, characters := enumValues(t), 0
 	for _, v := range values {
 		characters += len(v)
@@ -84,19 +83,19 @@ func (w *writer) enum(t *ir.Type, s *site) {
 	var docs []string
 	for _, m := range t.Members {
 		if m.Doc != "" {
-			docs = append(docs, m.Outside+": "+m.Doc)
+			docs = append(docs, m.Name+": "+m.Doc)
 		}
 	}
 	s.addDoc(strings.Join(docs, "\n"))
 }
 
-func enumValues(t *ir.Type) []jsonv.Value {
-	if t.Kind == ir.Literal {
+func enumValues(t *Type) []jsonv.Value {
+	if t.Kind == Literal {
 		return []jsonv.Value{t.Value}
 	}
 	values := make([]jsonv.Value, 0, len(t.Members)+len(t.Variants)+1)
 	for _, m := range t.Members {
-		values = append(values, jsonv.Text(m.Outside))
+		values = append(values, jsonv.Text(m.Name))
 	}
 	for _, variant := range t.Variants {
 		values = append(values, variant.Value)

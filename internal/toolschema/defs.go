@@ -1,26 +1,25 @@
-package schema
+package toolschema
 
 import (
 	"strconv"
 
-	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // definition is a declared type that a schema uses, or a @schema, which may become an entry of $defs.
 type definition struct {
-	uses    int
-	name    string // once it is in $defs
-	text    []byte // nil while it is being printed
-	depth   int
-	rule    jsonv.Value
-	counted bool
+	uses  int
+	name  string // once it is in $defs
+	text  []byte // nil while it is being printed
+	depth int
+	rule  jsonv.Value
 }
 
-// maxInlined bounds a schema without references, which doubles with each level of sharing.
+// maxInlined bounds a schema without references, which doubles with each level of sharing, and has no end if a type
+// holds itself.
 const maxInlined = 64 << 10
 
-func (w *writer) countUses(t *ir.Type) {
+func (w *writer) countUses(t *Type) {
 	if t.Elem != nil {
 		w.countUses(t.Elem)
 	}
@@ -30,27 +29,23 @@ func (w *writer) countUses(t *ir.Type) {
 	for _, variant := range t.Variants {
 		w.countUses(variant)
 	}
-	if t.Kind != ir.Named {
+	if t.Kind != Named {
 		return
 	}
 	def := w.declared[t.Decl]
-	switch {
-	case def == nil:
+	if def == nil {
 		if w.declared == nil {
-			w.declared = map[*ir.TypeDecl]*definition{}
+			w.declared = map[*Decl]*definition{}
 		}
 		def = &definition{}
 		w.declared[t.Decl] = def
 		w.countUses(t.Decl.Type)
-		def.counted = true
-	case !def.counted && !w.has(references):
-		w.impossible = true
 	}
 	def.uses++
 }
 
 // inPlace reports whether a declared type is printed where it is used. A cycle always holds one that is not.
-func (w *writer) inPlace(decl *ir.TypeDecl) bool {
+func (w *writer) inPlace(decl *Decl) bool {
 	if !w.has(references) {
 		w.impossible = w.impossible || len(w.Writer) > maxInlined
 		return !w.impossible
@@ -59,26 +54,26 @@ func (w *writer) inPlace(decl *ir.TypeDecl) bool {
 }
 
 // isShort reports whether a type costs about as little as a reference to it would.
-func isShort(decl *ir.TypeDecl) bool {
+func isShort(decl *Decl) bool {
 	const maxSize = 64
 	t := decl.Type
 	size := len(decl.Doc) + len(t.Limits.Pattern) + len(t.Limits.Schema) + len(t.Value)
 	for _, m := range t.Members {
-		size += len(m.Outside) + len(m.Doc) + 3
+		size += len(m.Name) + len(m.Doc) + 3
 	}
 	for _, variant := range t.Variants {
 		size += len(variant.Value) + 1
 	}
-	return size <= maxSize && t.Kind != ir.Named && t.Elem == nil && t.Fields == nil && (t.Kind != ir.Union || isLiterals(t))
+	return size <= maxSize && t.Kind != Named && t.Elem == nil && t.Fields == nil && (t.Kind != Union || isLiterals(t))
 }
 
-func (w *writer) reference(decl *ir.TypeDecl, s *site) {
+func (w *writer) reference(decl *Decl, s *site) {
 	def := w.declared[decl]
 	if def.name == "" {
 		w.define(def, decl)
 	}
 	if def.text == nil && !w.has(recursion) {
-		if name := jsonType(decl.Type.Underlying()); name != "" && !s.orNull {
+		if name := jsonType(decl.Type.underlying()); name != "" && !s.orNull {
 			w.typeName(name, false)
 			if name == "array" {
 				w.Member("items", "{}")
@@ -109,7 +104,7 @@ func (w *writer) ref(def *definition) {
 	w.Text("#/$defs/" + def.name)
 }
 
-func (w *writer) define(def *definition, decl *ir.TypeDecl) {
+func (w *writer) define(def *definition, decl *Decl) {
 	w.addDef(def, decl.Name)
 	outer, depth, deepest := w.Writer, w.depth, w.used.depth
 	w.Writer, w.depth, w.used.depth = nil, 0, 1
@@ -118,11 +113,8 @@ func (w *writer) define(def *definition, decl *ir.TypeDecl) {
 	w.Writer, w.depth, w.used.depth = outer, depth, deepest
 }
 
-// addDef names a definition. Types of two packages may share a name, and a name may be no valid URI fragment.
+// addDef names a definition. Types of two packages may share a name.
 func (w *writer) addDef(def *definition, name string) {
-	if !isPortableProperty(name) {
-		name = aliasOf(name, "", 0)
-	}
 	if w.defNames == nil {
 		w.defNames = map[string]bool{}
 	}

@@ -1,10 +1,9 @@
-package schema
+package toolschema
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -16,12 +15,14 @@ type writer struct {
 	isResult bool // unknown fields are allowed, and defaults are already filled in
 	openRoot bool // the parameter list is open
 
-	declared map[*ir.TypeDecl]*definition
+	declared map[*Decl]*definition
 	defs     []*definition
 	defNames map[string]bool
+	ruled    []*Type // the types met so far that have a @schema
 
 	depth      int
 	used       usage
+	allowed    func(usage) bool
 	impossible bool // the dialect cannot say which values the type admits
 }
 
@@ -35,10 +36,13 @@ type site struct {
 	notes    []string      // the constraints that the dialect has no keyword for
 }
 
-// document replaces what the writer holds with the whole schema of t, its $defs included.
-func (w *writer) document(d *dialect, t *ir.Type, doc string, isResult bool) {
-	*w = writer{Writer: w.Writer[:0], dialect: d, isResult: isResult, openRoot: t.Underlying().Open}
-	w.countUses(t)
+// document replaces what the writer holds with the whole schema of t, its $defs included. It gives up as soon as
+// allowed, which may be nil, refuses what it has used.
+func (w *writer) document(d *dialect, t *Type, doc string, isResult bool, allowed func(usage) bool) {
+	*w = writer{Writer: w.Writer[:0], dialect: d, isResult: isResult, openRoot: t.underlying().Open, allowed: allowed}
+	if w.has(references) {
+		w.countUses(t)
+	}
 	w.schema(t, site{root: true, doc: doc})
 	if len(w.defs) == 0 {
 		return
@@ -64,7 +68,7 @@ func (w *writer) keyword(s *site, taken bool, name string, value jsonv.Value) {
 	}
 }
 
-func (w *writer) schema(t *ir.Type, s site) {
+func (w *writer) schema(t *Type, s site) {
 	w.Open('{')
 	t = w.unwrap(t, &s)
 	if w.impossible {
@@ -72,14 +76,14 @@ func (w *writer) schema(t *ir.Type, s site) {
 		return
 	}
 	switch {
-	case t.Kind == ir.Named:
+	case t.Kind == Named:
 		w.reference(t.Decl, &s)
-	case t.Kind == ir.Union && !isLiterals(t):
+	case t.Kind == Union && !isLiterals(t):
 		w.anyOf(t.Variants, s.orNull)
-	case s.orNull && !w.has(typeLists) && t.Kind != ir.JSON:
+	case s.orNull && !w.has(typeLists) && t.Kind != JSON:
 		bare := *t
 		bare.Limits.Schema = "" // already among the site's rules
-		w.anyOf([]*ir.Type{&bare}, true)
+		w.anyOf([]*Type{&bare}, true)
 	default:
 		w.body(t, &s)
 	}
@@ -95,23 +99,23 @@ func (w *writer) schema(t *ir.Type, s site) {
 }
 
 // unwrap moves into s the names that are printed in place, and "| null", and returns the type that is left.
-func (w *writer) unwrap(t *ir.Type, s *site) *ir.Type {
+func (w *writer) unwrap(t *Type, s *site) *Type {
 	for {
 		if t.Limits.Schema != "" {
 			if s.orNull && w.has(plainRules) {
-				return &ir.Type{Kind: ir.Union, Variants: []*ir.Type{t}} // so that the rule does not judge null
+				return &Type{Kind: Union, Variants: []*Type{t}} // so that the rule does not judge null
 			}
-			s.rules = append(s.rules, t.Limits.Schema)
+			s.rules, w.ruled = append(s.rules, t.Limits.Schema), append(w.ruled, t)
 		}
 		switch {
-		case t.Kind == ir.Named && (s.root || w.inPlace(t.Decl)):
+		case t.Kind == Named && (s.root || w.inPlace(t.Decl)):
 			s.addDoc(t.Decl.Doc)
 			t = t.Decl.Type
-		case t.Kind == ir.Union && slices.ContainsFunc(t.Variants, isNull):
+		case t.Kind == Union && slices.ContainsFunc(t.Variants, isNull):
 			variants := slices.DeleteFunc(slices.Clone(t.Variants), isNull)
 			s.orNull, s.root = true, false
 			if len(variants) != 1 {
-				return &ir.Type{Kind: ir.Union, Variants: variants}
+				return &Type{Kind: Union, Variants: variants}
 			}
 			t = variants[0]
 		default:
@@ -120,7 +124,7 @@ func (w *writer) unwrap(t *ir.Type, s *site) *ir.Type {
 	}
 }
 
-func isNull(t *ir.Type) bool { return t.Kind == ir.Null && t.Limits.Schema == "" }
+func isNull(t *Type) bool { return t.Kind == Null && t.Limits.Schema == "" }
 
 func (s *site) addDoc(doc string) {
 	if s.doc == "" {
@@ -146,14 +150,14 @@ func (s *site) description() string {
 }
 
 // shownDefault leaves out a default of null, which tells a model nothing, wherever it would cost a note.
-func (w *writer) shownDefault(t *ir.Type, s *site) jsonv.Value {
+func (w *writer) shownDefault(t *Type, s *site) jsonv.Value {
 	if s.fallback == jsonv.Null && !w.has(anyRules) {
 		return ""
 	}
 	return w.withAliases(t, s.fallback)
 }
 
-func (w *writer) anyOf(variants []*ir.Type, orNull bool) {
+func (w *writer) anyOf(variants []*Type, orNull bool) {
 	w.used.unions++
 	w.Key("anyOf")
 	w.Open('[')
@@ -179,37 +183,37 @@ func (w *writer) typeName(name string, orNull bool) {
 	w.Close(']')
 }
 
-func (w *writer) body(t *ir.Type, s *site) {
+func (w *writer) body(t *Type, s *site) {
 	l := &t.Limits
 	if name := jsonType(t); name != "" {
 		w.typeName(name, s.orNull)
 	}
 	switch t.Kind {
-	case ir.String:
+	case String:
 		w.counts(s, w.has(lengths), "minLength", "maxLength", l)
 		w.textKeyword(s, w.pattern, "pattern", l.Pattern)
-	case ir.Int, ir.Float:
+	case Int, Float:
 		w.keyword(s, w.has(bounds), "minimum", l.Min)
 		w.keyword(s, w.has(exclusiveBounds), "exclusiveMinimum", l.Above)
 		w.keyword(s, w.has(bounds), "maximum", l.Max)
 		w.keyword(s, w.has(exclusiveBounds), "exclusiveMaximum", l.Below)
-	case ir.Literal, ir.Enum, ir.Union:
+	case Literal, Enum, Union:
 		w.enum(t, s)
-	case ir.List:
+	case List:
 		w.Key("items")
 		w.nested(t.Elem, site{})
 		w.counts(s, w.has(itemCounts) || w.has(oneItem) && l.MinLen == 1 && !l.HasMaxLen, "minItems", "maxItems", l)
-	case ir.Map:
+	case Map:
 		w.needs(freeForm)
-		if t.Elem.Kind != ir.JSON || t.Elem.Limits.Schema != "" {
+		if t.Elem.Kind != JSON || t.Elem.Limits.Schema != "" {
 			w.Key("additionalProperties")
 			w.nested(t.Elem, site{})
 		}
 		w.counts(s, w.has(keyCounts), "minProperties", "maxProperties", l)
-	case ir.Record:
+	case Record:
 		w.record(t, s)
 		w.counts(s, w.has(keyCounts), "minProperties", "maxProperties", l)
-	case ir.JSON:
+	case JSON:
 		w.needs(freeForm)
 	}
 	w.textKeyword(s, w.format, "format", l.Format)
@@ -229,7 +233,7 @@ func (w *writer) textKeyword(s *site, taken func(string) bool, name, text string
 	}
 }
 
-func (w *writer) counts(s *site, taken bool, minName, maxName string, l *ir.Limits) {
+func (w *writer) counts(s *site, taken bool, minName, maxName string, l *Limits) {
 	if l.MinLen > 0 {
 		w.keyword(s, taken, minName, jsonv.Int(int64(l.MinLen)))
 	}
@@ -239,9 +243,10 @@ func (w *writer) counts(s *site, taken bool, minName, maxName string, l *ir.Limi
 }
 
 // nested prints the schema of an item or a property.
-func (w *writer) nested(t *ir.Type, s site) {
+func (w *writer) nested(t *Type, s site) {
 	w.depth++
 	w.used.depth = max(w.used.depth, w.depth+1)
+	w.impossible = w.impossible || w.allowed != nil && !w.allowed(w.used)
 	w.schema(t, s)
 	w.depth--
 }

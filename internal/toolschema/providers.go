@@ -1,10 +1,24 @@
-package schema
+package toolschema
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/dendronc/dendron/runtime/table"
+// Provider is an API that tools are declared to.
+type Provider uint8
+
+// The providers, in the order of their sections in package table.
+const (
+	OpenAI Provider = iota
+	OpenAIChat
+	Anthropic
+	Gemini
+	MCP
 )
+
+// MaxTools returns the most tools that a request may have, or 0 if no limit is known, and the API's name for a message.
+func (api Provider) MaxTools() (limit int, label string) {
+	p := providerOf(api)
+	return p.maxTools, p.label
+}
 
 // provider is all that one API asks of a tool definition.
 type provider struct {
@@ -53,27 +67,27 @@ const (
 
 func (f features) has(want features) bool { return f&want != 0 }
 
-func providerOf(section table.Section) provider {
+func providerOf(api Provider) provider {
 	// Outside strict mode, OpenAI and Anthropic take nearly any valid schema. OpenAI has no known rule for
 	// property names, but gateways that speak its API pass tools on to Anthropic.
 	lenient := dialect{everything &^ anyRules, isDottedName, isPlainPattern, always}
-	switch section {
-	case table.OpenAI, table.OpenAIChat:
+	switch api {
+	case OpenAI, OpenAIChat:
 		p := provider{
-			label: "OpenAI", schemaKey: "parameters", toolName: isPortableTool, maxDescription: 1024, loose: lenient,
+			label: "OpenAI", schemaKey: "parameters", toolName: IsPortableTool, maxDescription: 1024, loose: lenient,
 			strict: &dialect{
 				bounds | exclusiveBounds | itemCounts | constants | typeLists | references | recursion,
 				isDottedName, isPlainPattern, isStrictFormat,
 			},
 			perTool: usage{properties: 5000, depth: 10, enumValues: 1000, characters: 120_000, longEnumCharacters: 15_000},
 		}
-		if section == table.OpenAIChat {
+		if api == OpenAIChat {
 			p.label, p.maxTools = "OpenAI Chat Completions", 128
 		}
 		return p
-	case table.Anthropic:
+	case Anthropic:
 		return provider{
-			label: "Anthropic", schemaKey: "input_schema", toolName: isPortableTool, maxTools: 10_000, loose: lenient,
+			label: "Anthropic", schemaKey: "input_schema", toolName: IsPortableTool, maxTools: 10_000, loose: lenient,
 			strict: &dialect{
 				oneItem | defaults | constants | optionals,
 				isDottedName, isSimplePattern, func(f string) bool { return isStrictFormat(f) || f == "uri" },
@@ -83,10 +97,10 @@ func providerOf(section table.Section) provider {
 			// The cap on the compiled grammar is unpublished; the last two figures keep well clear of it.
 			perRequest: usage{optionals: 24, unions: 16, properties: 200, enumValues: 500},
 		}
-	case table.Gemini:
+	case Gemini:
 		return provider{
-			label: "Gemini", schemaKey: "parametersJsonSchema", toolName: isPortableTool, maxTools: 512,
-			loose: dialect{bounds | itemCounts | references | freeForm | optionals, isPortableProperty, never, always},
+			label: "Gemini", schemaKey: "parametersJsonSchema", toolName: IsPortableTool, maxTools: 512,
+			loose: dialect{bounds | itemCounts | references | freeForm | optionals, IsPortableProperty, never, always},
 		}
 	default:
 		return provider{

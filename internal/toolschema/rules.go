@@ -1,16 +1,15 @@
-package schema
+package toolschema
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 // rules prints the @schema attributes at a site, whose type is t.
-func (w *writer) rules(t *ir.Type, s *site) {
+func (w *writer) rules(t *Type, s *site) {
 	var kept []jsonv.Value
 	for _, rule := range s.rules {
 		aliased := w.withAliases(t, rule)
@@ -29,7 +28,7 @@ func (w *writer) rules(t *ir.Type, s *site) {
 	if len(kept) > 1 || !mixesWith(t, rule) {
 		rule = rawjson.Object("allOf", jsonv.List(kept...))
 	}
-	if s.root && t.Kind == ir.Record && hasKeyword(rule, "allOf", "anyOf", "oneOf", "not", "enum") {
+	if s.root && t.Kind == Record && hasKeyword(rule, "allOf", "anyOf", "oneOf", "not", "enum") {
 		// MCP clients hand schemas on to providers that refuse these at the root. This says the same.
 		if len(kept) == 1 {
 			rule = kept[0]
@@ -51,8 +50,8 @@ func hasKeyword(rule jsonv.Value, keywords ...string) bool {
 }
 
 // mixesWith reports whether a rule's keywords can stand beside those of t, with no clash and no change of meaning.
-func mixesWith(t *ir.Type, rule jsonv.Value) bool {
-	if t.Kind == ir.JSON {
+func mixesWith(t *Type, rule jsonv.Value) bool {
+	if t.Kind == JSON {
 		return !hasKeyword(rule, "description", "default", "$ref")
 	}
 	for keyword := range rule.Members() {
@@ -60,7 +59,7 @@ func mixesWith(t *ir.Type, rule jsonv.Value) bool {
 		case "allOf", "oneOf", "not", "if", "then", "else", "multipleOf", "uniqueItems", "contains", "minContains",
 			"maxContains", "dependentRequired", "dependentSchemas", "propertyNames":
 		case "pattern", "minProperties", "maxProperties":
-			if t.Limits != (ir.Limits{Schema: t.Limits.Schema}) {
+			if t.Limits != (Limits{Schema: t.Limits.Schema}) {
 				return false
 			}
 		default:
@@ -112,7 +111,8 @@ func (w *writer) hoisted(rule jsonv.Value) jsonv.Value {
 		case !ownScope:
 			def.text = []byte(rebase(rule, "#/$defs/"+def.name))
 		case rule.Field("$id") == "":
-			id := jsonv.Text("dendron:///" + digest(string(rule), longDigest) + "/")
+			owner := w.ruled[slices.IndexFunc(w.ruled, func(t *Type) bool { return t.Limits.Schema == rule })]
+			id := jsonv.Text("dendron:///" + owner.RuleDigest + "/")
 			def.text = []byte(rawjson.Concat(rawjson.Object("$id", id), rule))
 		default:
 			def.text = []byte(rule)
