@@ -142,7 +142,7 @@ func (p *printer) topTable(v reflect.Value, fields []field) {
 	}
 	var lines []line
 	for _, f := range fields {
-		if !omits(v, f) {
+		if !omits(v, f) && !p.isIdlePrinter(v.Field(f.index)) {
 			value := &source{}
 			(&printer{p.generator, value, p.indent + 1}).field(v, f)
 			lines = append(lines, line{f.name, value, len(value.gaps) == 0 && !strings.Contains(string(value.text), "\n")})
@@ -169,6 +169,11 @@ func (p *printer) topTable(v reflect.Value, fields []field) {
 	p.indent--
 	p.newLine()
 	p.out.write("}")
+}
+
+// isIdlePrinter reports whether v is the printer of a program that has every definition stored, and need not link it.
+func (p *printer) isIdlePrinter(v reflect.Value) bool {
+	return v.Type() == reflect.TypeFor[table.Printer]() && p.program.Tables.Sections.Section(table.Schemas) == ""
 }
 
 // field is an exported field of a table. The compiler cannot set the others, which hold what is made at run time.

@@ -15,14 +15,21 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// The first release stored every definition as finished text. The folder has one of its tables, and the source.
-func TestStoredDefinitionsEqualPrintedOnes(t *testing.T) {
-	source := strings.TrimPrefix(string(must(os.ReadFile("testdata/contract1/team.txt"))), "package team")
-	printed, stored := compileProgram(t, source), compileProgram(t, source)
-	stored.Sections = new(table.Packed(must(os.ReadFile("testdata/contract1/dendron.bin"))))
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// The folder has a table that the first release generated, and its source.
+func TestATableOfTheFirstContractGivesItsDefinitions(t *testing.T) {
+	source := strings.Replace(string(must(os.ReadFile("testdata/contract1/team.txt"))), "package team", "", 1)
+	current, released := compileProgram(t, source), compileProgram(t, source)
+	released.Sections, released.Printer = new(table.Packed(must(os.ReadFile("testdata/contract1/dendron.bin")))), nil
 	for _, provider := range runtime.Providers() {
-		for _, tree := range append(printed.TreeNames(), "") {
-			got, want := must(printed.TreeDefinitions(tree, provider)), must(stored.TreeDefinitions(tree, provider))
+		for _, tree := range append(current.TreeNames(), "") {
+			got, want := must(released.TreeDefinitions(tree, provider)), must(current.TreeDefinitions(tree, provider))
 			if len(want) == 0 || !slices.Equal(got, want) {
 				t.Errorf("%s, tree %q: got\n%s, want\n%s", provider, tree, got, want)
 			}

@@ -118,6 +118,6 @@ func (p *Program) definitions(provider Provider, first, count int) []Definition 
 	return definitions
 }
 
-func (p *Program) textsIn(section table.Section) *table.Texts {
+func (p *Program) textsIn(section table.Section) table.Texts {
 	return (*table.Program)(p).Texts(section)
 }

@@ -499,7 +499,7 @@ const TypesDigest = 0xfb4f3a7f650ad507
 
 // One of these overflows if this code does not fit what it is built with.
 const (
-	_ uint = 2 - table.OldestContract                    // too old for the runtime: run go generate
-	_ uint = table.Contract - 2                          // too new for the runtime: upgrade it
+	_ uint = 3 - table.OldestContract                    // too old for the runtime: run go generate
+	_ uint = table.Contract - 3                          // too new for the runtime: upgrade it
 	_ uint = -(support.TypesDigest ^ 0x01e265360c310e11) // support has changed: run go generate in both packages
 )

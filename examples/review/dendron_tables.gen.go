@@ -287,6 +287,6 @@ const TypesDigest = 0x3c0c793cae2235f1
 
 // One of these overflows if this code does not fit what it is built with.
 const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
+	_ uint = 3 - table.OldestContract // too old for the runtime: run go generate
+	_ uint = table.Contract - 3       // too new for the runtime: upgrade it
 )

@@ -3,7 +3,6 @@ package toolschema
 import (
 	"encoding/binary"
 	"slices"
-	"sync"
 
 	"github.com/dendronc/dendron/internal/rawjson"
 )
@@ -35,9 +34,8 @@ func Pack(tools []Tool) string {
 	return rawjson.Borrow(c.data)
 }
 
-// Unpacker reads the tools that Pack wrote, each type only once. It is safe for concurrent use.
+// Unpacker reads the tools that Pack wrote, each type only once. It is not safe for concurrent use.
 type Unpacker struct {
-	mu     sync.Mutex
 	packed string
 	at     int
 	typeAt map[int]*Type
@@ -51,8 +49,6 @@ func NewUnpacker(packed string) *Unpacker {
 
 // Tool returns tool i. Its types are shared, and must not be changed.
 func (u *Unpacker) Tool(i int) *Tool {
-	u.mu.Lock()
-	defer u.mu.Unlock()
 	tool := new(Tool)
 	u.at = u.entry(i)
 	(&coder{from: u}).tool(tool)

@@ -4,10 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
-	"sync/atomic"
 	"time"
-
-	"github.com/dendronc/dendron/internal/toolschema"
 )
 
 // Program is one compiled package, together with what it uses of the packages that it imports.
@@ -20,15 +17,14 @@ type Program struct {
 	RuleEngine  any     // a runtime.RuleEngine, if there are Rules
 	Fetched     []int32 // the tools that rules fetch
 	Sections    Sections
-	Backends    any // the runtime.Runner of via tools in a walk that is given none; generated packages set it
+	Printer     Printer // an *OnDemand, unless Sections has every definition
+	Backends    any     // the runtime.Runner of via tools in a walk that is given none; generated packages set it
 
 	catalogOnce sync.Once
 	catalog     *Tree
 	outlines    sync.Map // from *Tree to *Outline
 	inputsOnce  sync.Once
 	inputs      Inputs
-	texts       [SectionCount]atomic.Pointer[Texts]
-	unpacker    atomic.Pointer[toolschema.Unpacker]
 }
 
 // Tool is something that a model can call. Tables name a tool by its index in Program.Tools.

@@ -7,46 +7,29 @@ import (
 	"github.com/dendronc/dendron/internal/toolschema"
 )
 
-// Texts is one provider's definitions, or the short views of one size. A text that is stored is read in place. Any
-// other is printed when it is first asked for, and kept.
+// Texts is one provider's definitions, or the short views of one size. A text that is stored is read in place, and any
+// other comes from the program's Printer.
 type Texts struct {
-	program *Program
 	stored  Strings
-	printed []atomic.Pointer[string]
-
-	mu      sync.Mutex
-	printer *toolschema.Printer
+	program *Program
+	section Section
 }
 
 // Texts returns the texts of a section from OpenAI to Summaries.
-func (p *Program) Texts(s Section) *Texts {
-	if t := p.texts[s].Load(); t != nil {
-		return t
-	}
-	t := &Texts{program: p, stored: Strings(p.Sections.Section(s))}
-	if s <= MCP {
-		t.printed = make([]atomic.Pointer[string], Strings(p.Sections.Section(Signatures)).Len())
-		t.printer = toolschema.NewPrinter(toolschema.Provider(s - OpenAI))
-	}
-	p.texts[s].CompareAndSwap(nil, t)
-	return p.texts[s].Load()
-}
+func (p *Program) Texts(s Section) Texts { return Texts{Strings(p.Sections.Section(s)), p, s} }
 
 // At returns text i.
-func (t *Texts) At(i int) string {
+func (t Texts) At(i int) string {
 	if t.stored != "" {
 		if text := t.stored.At(i); text != "" {
 			return text
 		}
 	}
-	if text := t.printed[i].Load(); text != nil {
-		return *text
-	}
-	return t.print(i)
+	return t.program.Printer.definition(t.program.Sections, t.section, i)
 }
 
 // AppendRange appends count texts, from text first on.
-func (t *Texts) AppendRange(list []string, first, count int) []string {
+func (t Texts) AppendRange(list []string, first, count int) []string {
 	start := len(list)
 	if t.stored != "" {
 		list = t.stored.AppendRange(list, first, count)
@@ -61,15 +44,42 @@ func (t *Texts) AppendRange(list []string, first, count int) []string {
 	return list
 }
 
-func (t *Texts) print(i int) string {
-	p := t.program
-	if p.unpacker.Load() == nil {
-		p.unpacker.CompareAndSwap(nil, toolschema.NewUnpacker(p.Sections.Section(Schemas)))
+// Printer gives the definitions that are not stored. It is an interface so that only a program with some links the code.
+type Printer interface {
+	definition(from Sections, provider Section, i int) string
+}
+
+// OnDemand is the Printer of one program. It prints a definition when that is first asked for, and keeps it.
+type OnDemand struct {
+	mu      sync.Mutex
+	tools   *toolschema.Unpacker
+	printed [MCP + 1]atomic.Pointer[keptTexts]
+}
+
+type keptTexts struct {
+	printer *toolschema.Printer
+	texts   []atomic.Pointer[string]
+}
+
+func (o *OnDemand) definition(from Sections, provider Section, i int) string {
+	if kept := o.printed[provider].Load(); kept != nil {
+		if text := kept.texts[i].Load(); text != nil {
+			return *text
+		}
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.printed[i].Load() == nil {
-		t.printed[i].Store(new(t.printer.Define(p.unpacker.Load().Tool(i))))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.tools == nil {
+		o.tools = toolschema.NewUnpacker(from.Section(Schemas))
 	}
-	return *t.printed[i].Load()
+	kept := o.printed[provider].Load()
+	if kept == nil {
+		count := Strings(from.Section(MCP)).Len()
+		kept = &keptTexts{toolschema.NewPrinter(toolschema.Provider(provider - OpenAI)), make([]atomic.Pointer[string], count)}
+		o.printed[provider].Store(kept)
+	}
+	if kept.texts[i].Load() == nil {
+		kept.texts[i].Store(new(kept.printer.Define(o.tools.Tool(i))))
+	}
+	return *kept.texts[i].Load()
 }

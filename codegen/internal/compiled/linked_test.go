@@ -52,6 +52,9 @@ func TestAProgramLinksLittle(t *testing.T) {
 	if bytes.Contains(walker, []byte("runtime.(*ruling).guard")) {
 		t.Error("the program has no rules, and should not link the code that judges by them")
 	}
+	if bytes.Contains(walker, []byte("toolschema.(*Printer).Define")) {
+		t.Error("the program has few tools, and should not link the code that prints definitions")
+	}
 	if !bytes.Contains(walker, []byte("Pays money back at once.")) || bytes.Contains(walker, []byte("only a damaged item is refunded")) {
 		t.Error("the program should hold its descriptions, but not Sources, which it does not use")
 	}

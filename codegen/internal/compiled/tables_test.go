@@ -29,7 +29,7 @@ const goldens = "../../../testdata/golden/go/"
 func TestGeneratedTablesEqualThoseInMemory(t *testing.T) {
 	sameTable := cmp.Options{
 		cmpopts.EquateEmpty(),
-		cmpopts.IgnoreFields(table.Program{}, "Backends"),
+		cmpopts.IgnoreFields(table.Program{}, "Backends", "Printer"),
 		cmpopts.IgnoreFields(table.Tool{}, "Handler"),
 		cmp.FilterPath(func(p cmp.Path) bool {
 			field, ok := p.Last().(cmp.StructField)

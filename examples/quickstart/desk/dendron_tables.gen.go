@@ -182,6 +182,6 @@ const TypesDigest = 0x604d7c09b1ab1ff4
 
 // One of these overflows if this code does not fit what it is built with.
 const (
-	_ uint = 2 - table.OldestContract // too old for the runtime: run go generate
-	_ uint = table.Contract - 2       // too new for the runtime: upgrade it
+	_ uint = 3 - table.OldestContract // too old for the runtime: run go generate
+	_ uint = table.Contract - 3       // too new for the runtime: upgrade it
 )

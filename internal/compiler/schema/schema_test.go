@@ -56,6 +56,7 @@ func definitions(api toolschema.Provider, tools []ir.Shown) (list []json.RawMess
 // checkRules sends the tools in requests of a size that every provider takes, and then each alone.
 func checkRules(t *testing.T, tools []ir.Shown) {
 	t.Helper()
+	checkPacked(t, tools)
 	for provider, api := range providers {
 		for request := range slices.Chunk(tools, 128) {
 			for _, err := range providerrules.Check(provider, definitions(api, request)) {
@@ -66,6 +67,21 @@ func checkRules(t *testing.T, tools []ir.Shown) {
 	for alone := range slices.Chunk(tools, 1) {
 		for _, err := range providerrules.Check("anthropic", definitions(toolschema.Anthropic, alone)) {
 			t.Errorf("anthropic, alone: %v", err)
+		}
+	}
+}
+
+// checkPacked holds that packing loses nothing that a definition says.
+func checkPacked(t *testing.T, shown []ir.Shown) {
+	t.Helper()
+	tools := schema.Tools(shown, func(i int) int { return i - 1 })
+	unpacker := toolschema.NewUnpacker(toolschema.Pack(tools))
+	for _, api := range providers {
+		printer := toolschema.NewPrinter(api)
+		for i := range tools {
+			if got, want := printer.Define(unpacker.Tool(i)), printer.Define(&tools[i]); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
 		}
 	}
 }

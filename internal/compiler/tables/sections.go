@@ -10,9 +10,13 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-// maxFinished is the size of the largest MCP definition that is also stored as it is printed. Searches and servers list
-// those by the thousand as they start, and a limit for each keeps their sum in proportion to the number of tools.
-const maxFinished = 2 << 10
+// Most definitions are printed when the program first reads them. These limits say which are stored as finished text.
+const (
+	// All are, for every provider, if together they are smaller than the code that would print them.
+	maxAllStored = 128 << 10
+	// Otherwise only short ones for MCP are, since servers list those by the thousand as they start.
+	maxOneStored = 2 << 10
+)
 
 // Attach gives the program its sections, each built on first use, so that a command pays only for what it reads.
 func (t *Tables) Attach(search func() string) {
@@ -23,27 +27,39 @@ func (t *Tables) Attach(search func() string) {
 	})
 	views := func(view func(ir.Shown) string) string {
 		shown, _ := defined()
-		return packEach(shown, view)
+		return packEach(shown, func(tool *ir.Shown) string { return view(*tool) })
 	}
 	sections := &lazySections{
-		table.Names:  t.nameIndex,
-		table.Tags:   func() string { return t.index(func(tool *ir.Tool) []string { return tool.Tags }) },
-		table.Params: func() string { return t.index(paramNames) },
-		table.Search: search,
-		table.MCP: func() string {
-			printer := toolschema.NewPrinter(toolschema.MCP)
-			return packEach(tools(), func(tool toolschema.Tool) string { return printer.DefineIfShort(&tool, maxFinished) })
-		},
+		table.Names:      t.nameIndex,
+		table.Tags:       func() string { return t.index(func(tool *ir.Tool) []string { return tool.Tags }) },
+		table.Params:     func() string { return t.index(paramNames) },
+		table.Search:     search,
 		table.Signatures: func() string { return views(schema.Signature) },
 		table.Summaries:  func() string { return views(schema.Summary) },
-		table.Schemas:    func() string { return toolschema.Pack(tools()) },
+	}
+	all := sync.OnceValue(func() []string { return allIfSmall(tools()) })
+	for s := table.OpenAI; s <= table.MCP; s++ {
+		sections[s] = func() string {
+			switch {
+			case all() != nil:
+				return all()[s-table.OpenAI]
+			case s == table.MCP:
+				printer := toolschema.NewPrinter(toolschema.MCP)
+				return packEach(tools(), func(tool *toolschema.Tool) string { return printer.DefineIfShort(tool, maxOneStored) })
+			}
+			return ""
+		}
+	}
+	sections[table.Schemas] = func() string {
+		if all() != nil {
+			return ""
+		}
+		return toolschema.Pack(tools())
 	}
 	for s, build := range sections {
-		if build == nil {
-			build = func() string { return "" }
-		}
 		sections[s] = sync.OnceValue(build)
 	}
+	t.Program.Printer = new(table.OnDemand)
 	t.Program.Sections = sections
 }
 
@@ -72,10 +88,27 @@ func (t *Tables) defined() (shown []ir.Shown, follows []int) {
 	return shown, follows
 }
 
-func packEach[T any](items []T, text func(T) string) string {
+// allIfSmall returns each provider's section with every definition in it, or nil if those come to more than maxAllStored.
+func allIfSmall(tools []toolschema.Tool) (sections []string) {
+	room := maxAllStored
+	for api := range toolschema.MCP + 1 {
+		printer, definitions := toolschema.NewPrinter(api), make([]string, len(tools))
+		for i := range tools {
+			definitions[i] = printer.DefineIfShort(&tools[i], room)
+			if definitions[i] == "" {
+				return nil
+			}
+			room -= len(definitions[i])
+		}
+		sections = append(sections, string(table.PackStrings(definitions)))
+	}
+	return sections
+}
+
+func packEach[T any](items []T, text func(*T) string) string {
 	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
+	for i := range items {
+		texts[i] = text(&items[i])
 	}
 	return string(table.PackStrings(texts))
 }

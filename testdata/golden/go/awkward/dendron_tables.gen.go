@@ -205,6 +205,6 @@ const TypesDigest = 0xe0ac4ceb63d42d7d
 
 // One of these overflows if this code does not fit what it is built with.
 const (
-	_ uint = 2 - table2.OldestContract // too old for the runtime: run go generate
-	_ uint = table2.Contract - 2       // too new for the runtime: upgrade it
+	_ uint = 3 - table2.OldestContract // too old for the runtime: run go generate
+	_ uint = table2.Contract - 3       // too new for the runtime: upgrade it
 )

@@ -461,7 +461,7 @@ const TypesDigest = 0x08c9ec1b8d5c586f
 
 // One of these overflows if this code does not fit what it is built with.
 const (
-	_ uint = 2 - table.OldestContract                    // too old for the runtime: run go generate
-	_ uint = table.Contract - 2                          // too new for the runtime: upgrade it
+	_ uint = 3 - table.OldestContract                    // too old for the runtime: run go generate
+	_ uint = table.Contract - 3                          // too new for the runtime: upgrade it
 	_ uint = -(billing.TypesDigest ^ 0x0d49a334731ddda2) // billing has changed: run go generate in both packages
 )
