@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/nearmiss"
 	"github.com/dendronc/dendron/internal/texts"
-	"github.com/dendronc/dendron/runtime/internal/schematext"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -85,7 +85,7 @@ func (g Guide) Do(ctx context.Context, request Request) (Result, error) {
 	if err == nil && meta == FindTools {
 		text = g.findTools(ctx, program, args)
 	} else if err == nil {
-		text, err = g.describeTool(args.Field("name").Text())
+		text, err = g.describeTool(args.Field("name").Text(), args.Field("path").Text(), max(args.Field("page").Int(), 1))
 	}
 	if err != nil {
 		return Result{}, metaRefusal(request.Name, err)
@@ -95,6 +95,8 @@ func (g Guide) Do(ctx context.Context, request Request) (Result, error) {
 
 // maxFound keeps one search from filling a model's context, or revealing a whole catalog.
 const maxFound = 25
+
+const noRoom = " more did not fit here. A narrower query finds them."
 
 func (g Guide) findTools(ctx context.Context, program *Program, args jsonv.Value) string {
 	// Models send empty lists for what they mean to leave out, so those filter nothing.
@@ -122,13 +124,15 @@ func (g Guide) findTools(ctx context.Context, program *Program, args jsonv.Value
 		// The best match is usually the one that is called, so its schema saves a turn.
 		directions := ahead.directions(match.Tool)
 		if i == 0 && directions == "" && g.Mode == Proxy && g.Told.show(ahead.tree, match.Tool) {
-			ahead.tree.writeSchema(&b, match.Tool)
+			b.WriteString(ahead.tree.firstPage(match.Tool))
 			continue
 		}
-		b.WriteString(ahead.tree.viewOf(match.Tool.id, Summary))
-		if directions != "" {
-			b.WriteString("\n  " + directions)
+		entry := texts.Join("\n  ", texts.Truncate(ahead.tree.viewOf(match.Tool.id, Summary), maxNoteBytes), texts.Truncate(directions, maxNoteBytes))
+		if b.Len()+len(entry) > maxToldBytes-2*len(noRoom) {
+			b.WriteString(strconv.Itoa(len(matches)-i) + noRoom)
+			break
 		}
+		b.WriteString(entry)
 	}
 	return b.String()
 }
@@ -150,7 +154,7 @@ func (t *Tree) nothingFound(q *Query) string {
 	return text
 }
 
-func (g Guide) describeTool(name string) (string, error) {
+func (g Guide) describeTool(name, path string, page int64) (string, error) {
 	w := g.Walk
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -159,18 +163,20 @@ func (g Guide) describeTool(name string) (string, error) {
 	if !ok || !tree.has(tool) {
 		return "", tree.noSuchTool(name)
 	}
-	var b strings.Builder
-	tree.writeSchema(&b, tool)
+	text, err := tree.describe(tool, path, page)
+	if err != nil || path != "" || page > 1 {
+		return text, err
+	}
 	g.Told.show(tree, tool)
-	if directions := (&outlook{walk: w, tree: tree}).directions(tool); directions != "" {
-		return b.String() + "\n  " + directions, nil
+	status := (&outlook{walk: w, tree: tree}).directions(tool)
+	if status == "" {
+		status = "It is offered now."
+		step, _ := w.position.Find(w.tree, tool.id)
+		for _, require := range w.tree.Nodes[step].Requires {
+			status += "\n  Rule: " + reasonOf(require)
+		}
 	}
-	b.WriteString("\n  It is offered now.")
-	step, _ := w.position.Find(w.tree, tool.id)
-	for _, require := range w.tree.Nodes[step].Requires {
-		b.WriteString("\n  Rule: " + reasonOf(require))
-	}
-	return b.String(), nil
+	return text + "\n  " + texts.Truncate(status, maxNoteBytes), nil
 }
 
 func (t *Tree) noSuchTool(name string) error {
@@ -186,17 +192,6 @@ func (t *Tree) noSuchTool(name string) error {
 		return errors.New(text + "; did you mean " + near + "?")
 	}
 	return errors.New(text + "; " + t.program.MetaName(FindTools) + " finds tools by what they do")
-}
-
-// writeSchema writes all that a model needs in order to call a tool.
-func (t *Tree) writeSchema(b *strings.Builder, tool Tool) {
-	b.WriteString(tool.Alias())
-	view := jsonv.Value(t.viewOf(tool.id, Schema))
-	if description := view.Field("description"); description != "" { // unlike the tool's own, it tells the rules
-		b.WriteString(": " + strings.ReplaceAll(description.Text(), "\n", "\n  "))
-	}
-	b.WriteString("\n  arguments: ")
-	schematext.Write(b, view.Field("inputSchema"))
 }
 
 func listOf(names []string, limit int) string {

@@ -70,6 +70,8 @@ func (lender) CheckResult(tool Tool, output any) (json.RawMessage, error) {
 	return json.RawMessage(out), err
 }
 
+func (lender) Discovers(tree *Tree) bool { return tree.outline.Discovers }
+
 func (lender) BuiltinDefinition(p *Program, builtin *table.Builtin, provider Provider) Definition {
 	return Definition(p.textsIn(provider.section()).At(builtin.Definition))
 }

@@ -31,9 +31,10 @@ const (
 		`"inputs":{"type":"array","items":{"type":"string"},"description":"Only tools that need no parameters but these."},` +
 		`"limit":{"type":"integer"}},"required":["query"]}`
 	describeDescription = `"description":"Gives a tool's full description and parameters, and says whether it is offered now."`
-	describeSchema      = `{"type":"object","properties":{"name":{"type":"string"}},"required":["name"]}`
-	callDescription     = `"description":"Calls a tool that is offered now."`
-	callSchema          = `{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"object","additionalProperties":true}},"required":["name"]}`
+	describeSchema      = `{"type":"object","properties":{"name":{"type":"string"},` +
+		`"path":{"type":"string","description":"A folded field to open, such as a.b"},"page":{"type":"integer"}},"required":["name"]}`
+	callDescription = `"description":"Calls a tool that is offered now."`
+	callSchema      = `{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"object","additionalProperties":true}},"required":["name"]}`
 )
 
 var metaTools = [...]struct{ name, description, schema string }{
@@ -51,8 +52,12 @@ var (
 		{Name: "inputs", Type: &textList, Optional: true},
 		{Name: "limit", Type: &table.IntType, Default: "0"},
 	}}
-	describeParams = table.Type{Kind: table.Record, Fields: []table.Field{{Name: "name", Type: &table.StringType}}}
-	callParams     = table.Type{Kind: table.Record, Fields: []table.Field{
+	describeParams = table.Type{Kind: table.Record, Fields: []table.Field{
+		{Name: "name", Type: &table.StringType},
+		{Name: "path", Type: &table.StringType, Default: `""`},
+		{Name: "page", Type: &table.IntType, Default: "1"},
+	}}
+	callParams = table.Type{Kind: table.Record, Fields: []table.Field{
 		{Name: "name", Type: &table.StringType},
 		{Name: "arguments", Type: &table.JSONType, Optional: true},
 	}}

@@ -21,12 +21,11 @@ type Next struct {
 
 func (n Next) String() string { return texts.Paragraphs(n.Prompts, n.Offer) }
 
-// In Proxy, a turn brings at most so many schemas, or bytes of them, and standing tools only if they are few.
+// In Proxy, a turn brings at most so many schemas, and standing tools only if they are few.
 const (
-	maxSchemas     = 8
-	maxSchemaBytes = 16 << 10
-	fewStanding    = 8
-	maxNamed       = 128
+	maxSchemas  = 8
+	fewStanding = 8
+	maxNamed    = 128
 )
 
 // Next words what has changed for the model. Call it at the start, and then after each call, or each reply's calls,
@@ -148,14 +147,16 @@ func (g Guide) offerLine(tree *Tree, tools []Tool, unnamed int, stuck bool) stri
 func (g Guide) writeSchemas(b *strings.Builder, tree *Tree, tools []Tool) {
 	written := 0
 	for _, tool := range tools {
-		full := written == maxSchemas || b.Len() > maxSchemaBytes
-		if full && !g.Told.shown(tree, tool) {
-			b.WriteString("\n" + tree.program.MetaName(DescribeTool) + " gives the arguments of the others.")
+		if g.Told.shown(tree, tool) {
+			continue
+		}
+		text, others := "\n"+tree.firstPage(tool), "\n"+tree.program.MetaName(DescribeTool)+" gives the arguments of the others."
+		if written == maxSchemas || written > 0 && b.Len()+len(text)+len(others) > maxToldBytes {
+			b.WriteString(others)
 			return
 		}
-		if !full && g.Told.show(tree, tool) {
-			b.WriteByte('\n')
-			tree.writeSchema(b, tool)
+		if g.Told.show(tree, tool) {
+			b.WriteString(text)
 			written++
 		}
 	}

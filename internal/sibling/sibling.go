@@ -100,6 +100,8 @@ var Runtime = lent.Runtime.(interface {
 
 	// Brief checks an agent's arguments, and works out what depends on them. Args is as params is for Program.Start.
 	Brief(agent runtime.Tool, args any, opts ...runtime.Option) (Brief, error)
+	// Discovers reports whether a tree has tools under discover.
+	Discovers(tree *runtime.Tree) bool
 	// BuiltinDefinition returns an agent's finish or ask tool as a provider takes it.
 	BuiltinDefinition(program *runtime.Program, builtin *table.Builtin, provider runtime.Provider) runtime.Definition
 })

@@ -42,14 +42,10 @@ func (l *loop) chooseMode() (err error) {
 }
 
 func (l *loop) defaultMode() runtime.Mode {
-	definitions, size := l.tree.Definitions(runtime.Fixed, l.candidates[0].info.Provider), 0
-	for _, definition := range definitions {
-		size += len(definition)
-	}
 	switch {
-	case len(definitions) <= sibling.MaxDeclaredTools && size <= maxDeclaredBytes:
+	case l.canDeclareAll():
 		return runtime.Fixed
-	case l.searches(definitions):
+	case sibling.Runtime.Discovers(l.tree):
 		// Each search would add whole definitions for good, where proxy gives a line for each.
 	case len(l.walk.Offered()) <= sibling.MaxDeclaredTools && l.findModel(func(info model.Info) bool { return !info.AddsTools }) == nil:
 		return runtime.Native
@@ -57,10 +53,16 @@ func (l *loop) defaultMode() runtime.Mode {
 	return runtime.Proxy
 }
 
-// searches reports whether the tree has tools under discover, and so find_tools ends its definitions.
-func (l *loop) searches(definitions []runtime.Definition) bool {
-	_, meta := l.shared.program.Meta(nameIn(definitions[len(definitions)-1], l.candidates[0].info.Provider))
-	return meta
+// canDeclareAll reports whether the tree's tools are few and small. It counts first, so as not to print a large catalog.
+func (l *loop) canDeclareAll() bool {
+	if len(slices.Collect(l.tree.Tools())) > sibling.MaxDeclaredTools {
+		return false
+	}
+	definitions, size := l.tree.Definitions(runtime.Fixed, l.candidates[0].info.Provider), 0
+	for _, definition := range definitions {
+		size += len(definition)
+	}
+	return len(definitions) <= sibling.MaxDeclaredTools && size <= maxDeclaredBytes
 }
 
 func (l *loop) hasTools() bool {

@@ -1,5 +1,7 @@
 // Package schematext writes a JSON Schema in the notation of TypeScript, which says the same in fewer tokens.
 // A keyword that the notation has no form for follows its type in brackets, as JSON, so nothing is lost.
+//
+// A schema that is too long is folded: its deeper parts are only marked, and each can be asked for by its path.
 package schematext
 
 import (
@@ -9,19 +11,10 @@ import (
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
-// Write writes the schema of a tool's arguments, and then each of its definitions on a line of its own.
-func Write(b *strings.Builder, schema jsonv.Value) {
-	w := writer{b}
-	w.schema(schema)
-	if definitions := schema.Field("$defs"); definitions.Kind() == jsonv.ObjectKind {
-		for name, definition := range definitions.Members() {
-			b.WriteString("\n  type " + name + " = ")
-			w.schema(definition)
-		}
-	}
+type writer struct {
+	*strings.Builder
+	*folding
 }
-
-type writer struct{ *strings.Builder }
 
 // keywords are those of one schema that are still to be written.
 type keywords []jsonv.Member
@@ -52,25 +45,26 @@ func (w writer) schema(schema jsonv.Value) {
 			rest = append(rest, jsonv.Member{Key: key, Value: value})
 		}
 	}
+	w.inline(&rest)
 	description := rest.take("description", jsonv.StringKind)
 	w.shape(&rest)
 	separator := " ("
 	for _, keyword := range rest {
-		w.WriteString(separator + keyword.Key + ": " + string(keyword.Value))
+		w.WriteString(separator + keyword.Key + ": " + w.shorten(string(keyword.Value)))
 		separator = ", "
 	}
 	if len(rest) > 0 {
 		w.WriteByte(')')
 	}
 	if description != "" {
-		w.WriteString(" /* " + strings.ReplaceAll(strings.Join(strings.Fields(description.Text()), " "), "*/", "* /") + " */")
+		w.WriteString(" /* " + strings.ReplaceAll(w.describe(strings.Join(strings.Fields(description.Text()), " ")), "*/", "* /") + " */")
 	}
 }
 
 func (w writer) shape(rest *keywords) {
 	if values := rest.take("enum", jsonv.ListKind); values != "" {
 		_, _ = rest.take("type", jsonv.StringKind), rest.take("type", jsonv.ListKind)
-		w.either(values, func(value jsonv.Value) { w.WriteString(string(value)) })
+		w.enum(values)
 	} else if i := slices.IndexFunc(*rest, func(m jsonv.Member) bool { return m.Key == "const" }); i >= 0 {
 		w.WriteString(string(rest.take("const", (*rest)[i].Value.Kind())))
 		rest.take("type", jsonv.StringKind)
@@ -79,7 +73,7 @@ func (w writer) shape(rest *keywords) {
 	} else if kinds := rest.take("type", jsonv.ListKind); kinds != "" {
 		w.either(kinds, func(kind jsonv.Value) { w.kind(kind, rest) })
 	} else if ref := rest.take("$ref", jsonv.StringKind); ref != "" {
-		w.WriteString(strings.TrimPrefix(ref.Text(), "#/$defs/"))
+		w.WriteString(nameIn(ref))
 	} else if variants := rest.take("anyOf", jsonv.ListKind); variants != "" {
 		w.either(variants, w.schema)
 	} else {
@@ -114,24 +108,23 @@ func (w writer) object(rest *keywords) {
 	if list := rest.take("required", jsonv.ListKind); list != "" {
 		required = slices.Collect(list.Items())
 	}
+	fields := membersOf(rest.take("properties", jsonv.ObjectKind))
+	if len(fields) > 0 && w.fold(required) {
+		_, _ = rest.take("additionalProperties", jsonv.ObjectKind), rest.take("additionalProperties", jsonv.BoolKind)
+		return
+	}
 	w.WriteByte('{')
 	separator := ""
-	if properties := rest.take("properties", jsonv.ObjectKind); properties != "" {
-		for name, property := range properties.Members() {
-			quoted := jsonv.Text(name)
-			if name == "" || strings.ContainsFunc(name, isSpecial) {
-				name = string(quoted)
-			}
-			w.WriteString(separator + name)
-			if i := slices.Index(required, quoted); i >= 0 {
-				required = slices.Delete(required, i, i+1)
-			} else {
-				w.WriteByte('?')
-			}
-			w.WriteString(": ")
-			w.schema(property)
-			separator = ", "
+	for _, field := range w.order(fields, required) {
+		w.WriteString(separator + fieldName(field.Key))
+		if i := slices.Index(required, jsonv.Text(field.Key)); i >= 0 {
+			required = slices.Delete(required, i, i+1)
+		} else {
+			w.WriteByte('?')
 		}
+		w.WriteString(": ")
+		w.field(field.Key, field.Value)
+		separator = ", "
 	}
 	if others := rest.take("additionalProperties", jsonv.ObjectKind); others != "" {
 		w.WriteString(separator + "[key: string]: ")
@@ -143,6 +136,13 @@ func (w writer) object(rest *keywords) {
 	if len(required) > 0 {
 		*rest = append(*rest, jsonv.Member{Key: "required", Value: jsonv.List(required...)})
 	}
+}
+
+func fieldName(name string) string {
+	if name == "" || strings.ContainsFunc(name, isSpecial) {
+		return string(jsonv.Text(name))
+	}
+	return name
 }
 
 func isSpecial(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|' ' < 'a' || r|' ' > 'z') }
