@@ -25,7 +25,7 @@ var layers = [][]string{
 	{
 		"runtime/adapter/...", "runtime/agent/...", "runtime/audit", "runtime/embed", "runtime/flow/...", "runtime/hub/...", "runtime/mcp",
 		"runtime/model/...", "runtime/plan", "runtime/sandbox", "runtime/store/...", "runtime/via/...",
-		"runtime/internal/dryrun", "runtime/internal/toolcall", "internal/mcpclient", "internal/mcplines", "internal/relay", "internal/sibling",
+		"runtime/internal/dryrun", "runtime/internal/toolcall", "internal/mcpclient", "internal/mcplines", "internal/relay", "internal/sibling", "internal/sessions",
 	},
 	{"runtime"},
 	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},

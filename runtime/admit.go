@@ -225,6 +225,9 @@ func (w *Walk) begin(p *Pending) {
 	}
 	p.enterCallers()
 	w.running = p
+	if w.sideBySide && p.mayRunBesideOthers() {
+		w.setAside(p)
+	}
 }
 
 // endJudgement lets go of what a call has held while rules judged it. It keeps its turn only if it runs.
@@ -241,11 +244,15 @@ func (w *Walk) endJudgement(p *Pending) {
 
 // whileReserved unlocks the walk for as long as a call waits, and keeps other calls from starting meanwhile.
 func (w *Walk) whileReserved(p *Pending, wait func()) {
-	w.judging = p
+	if p.aside == nil {
+		w.judging = p
+	}
 	w.mu.Unlock()
 	defer func() {
 		w.mu.Lock()
-		w.judging = nil
+		if w.judging == p {
+			w.judging = nil
+		}
 		w.wakeWaiters()
 	}()
 	wait()

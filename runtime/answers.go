@@ -21,6 +21,7 @@ type answer struct {
 	JSON    bool     `json:"json,omitempty"`
 	Labels  []string `json:"labels,omitempty"`
 	Cause   string   `json:"cause,omitempty"`
+	Running bool     `json:"running,omitempty"` // the call has been set aside, and this holds its place
 }
 
 type savedAnswer struct {
@@ -28,6 +29,7 @@ type savedAnswer struct {
 	Digest uint32 `json:"digest"`
 	answer
 	TooLarge bool `json:"too_large,omitempty"` // so only its id is remembered
+	Replaces bool `json:"replaces,omitempty"`  // the answer that has held its place
 }
 
 type answers struct {
@@ -48,6 +50,7 @@ func (as *answers) record(p *Pending, a answer) {
 	if len(p.id)+a.size() > maxAnswerBytes {
 		saved = savedAnswer{ID: p.id, TooLarge: true}
 	}
+	saved.Replaces = p.aside != nil
 	as.add(saved)
 	if p.walk.journaling {
 		as.added = append(as.added, saved)
@@ -60,6 +63,9 @@ func (as *answers) add(a savedAnswer) {
 	entry := once.Entry[uint32, answer]{ID: a.ID, Digest: a.Digest, Answer: a.answer, Size: a.size()}
 	if a.TooLarge {
 		entry.Size = maxAnswerBytes + 1
+	}
+	if a.Replaces {
+		as.Remove(a.ID)
 	}
 	as.Add(entry, once.Limits{MaxAnswers: maxAnswers, MaxBytes: maxAnswerBytes})
 }
@@ -104,6 +110,9 @@ func (w *Walk) recall(p *Pending) error {
 	}
 	if a == nil {
 		return nil
+	}
+	if a.Running {
+		return w.callError(name, Refused, errStillRunning)
 	}
 	repeated := &Repeated{}
 	if a.Outcome == Succeeded {

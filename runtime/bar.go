@@ -60,20 +60,23 @@ func (b *barList) has(tool string) bool {
 	return found
 }
 
-// bars reports whether a call is barred. One that lacks an entry's key could be about the same thing.
-func (b *barList) bars(tool string, keys []keyValue) bool {
+func (b *barList) bars(tool string, keys []keyValue) bool { return b.barring(tool, keys) != nil }
+
+// barring returns the entries that bar a call. One that lacks an entry's key could be about the same thing.
+func (b *barList) barring(tool string, keys []keyValue) (barring []string) {
 	entries := b.list()
-	first, found := slices.BinarySearch(entries, tool)
+	first, _ := slices.BinarySearch(entries, tool)
 	for _, entry := range entries[first:] {
-		if found || !strings.HasPrefix(entry, tool) {
+		if !strings.HasPrefix(entry, tool) {
 			break
 		}
-		if e := parseBarEntry(entry); e.tool == tool {
-			value := valueOf(keys, e.key)
-			found = value == "" || value == e.value
+		e := parseBarEntry(entry)
+		value := valueOf(keys, e.key)
+		if entry == tool || e.tool == tool && (value == "" || value == e.value) {
+			barring = append(barring, entry)
 		}
 	}
-	return found
+	return barring
 }
 
 func (b *barList) add(entries ...string) {

@@ -27,7 +27,7 @@ func (w *Walk) pass(p *Pending, raw []byte, willRun bool) (confirm bool, err err
 		engine.open(p)
 	}
 	pins, err := w.checkCall(p, raw, willRun)
-	if err != nil && p.ruling != nil {
+	if err != nil && p.ruling != nil && !errors.Is(err, errUnsettled) {
 		return false, cmp.Or(p.ruling.engine.refuseEarly(p), err)
 	}
 	if err != nil {

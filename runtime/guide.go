@@ -23,6 +23,8 @@ type Guide struct {
 	Told *Told
 	// Embed, if set, has find_tools search as Program.HybridSearch does.
 	Embed Embedder
+	// MarksReadonly has the word follow each readonly tool that the guide describes.
+	MarksReadonly bool
 }
 
 // NewGuide returns a guide for a conversation that has been told nothing yet.
@@ -124,10 +126,10 @@ func (g Guide) findTools(ctx context.Context, program *Program, args jsonv.Value
 		// The best match is usually the one that is called, so its schema saves a turn.
 		directions := ahead.directions(match.Tool)
 		if i == 0 && directions == "" && g.Mode == Proxy && g.Told.show(ahead.tree, match.Tool) {
-			b.WriteString(ahead.tree.firstPage(match.Tool))
+			b.WriteString(ahead.tree.firstPage(match.Tool) + g.mark(match.Tool))
 			continue
 		}
-		entry := texts.Join("\n  ", texts.Truncate(ahead.tree.viewOf(match.Tool.id, Summary), maxNoteBytes), texts.Truncate(directions, maxNoteBytes))
+		entry := texts.Join("\n  ", texts.Truncate(ahead.tree.viewOf(match.Tool.id, Summary), maxNoteBytes)+g.mark(match.Tool), texts.Truncate(directions, maxNoteBytes))
 		if b.Len()+len(entry) > maxToldBytes-2*len(noRoom) {
 			b.WriteString(strconv.Itoa(len(matches)-i) + noRoom)
 			break
@@ -176,7 +178,7 @@ func (g Guide) describeTool(name, path string, page int64) (string, error) {
 			status += "\n  Rule: " + reasonOf(require)
 		}
 	}
-	return text + "\n  " + texts.Truncate(status, maxNoteBytes), nil
+	return text + g.mark(tool) + "\n  " + texts.Truncate(status, maxNoteBytes), nil
 }
 
 func (t *Tree) noSuchTool(name string) error {
@@ -192,6 +194,13 @@ func (t *Tree) noSuchTool(name string) error {
 		return errors.New(text + "; did you mean " + near + "?")
 	}
 	return errors.New(text + "; " + t.program.MetaName(FindTools) + " finds tools by what they do")
+}
+
+func (g Guide) mark(tool Tool) string {
+	if g.MarksReadonly && tool.row().ReadOnly {
+		return "\n  readonly"
+	}
+	return ""
 }
 
 func listOf(names []string, limit int) string {

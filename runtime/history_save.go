@@ -105,6 +105,9 @@ func (c *toolCalls) restore(saved *savedToolCalls) (err error) {
 
 // noteChanges has the history note what changes in it from now on.
 func (h *history) noteChanges() {
+	if h == nil {
+		return
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.changed == nil {
@@ -119,4 +122,13 @@ func (h *history) hasChanges() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return len(h.changed) > 0
+}
+
+func (h *history) isEmpty() bool {
+	if h == nil {
+		return true
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.Tools) == 0
 }

@@ -18,6 +18,8 @@ type ledger struct {
 	answers     answers
 	calls       map[variable]*callList
 	ruleHistory *history // nil unless the program has rules, or once had
+	// sessionHistory is set once the walk has started over. Until then, ruleHistory serves the package's rules too.
+	sessionHistory *history
 
 	journaling bool // changes are being noted
 	rewritten  bool // something has changed that an entry of a journal cannot express
@@ -29,6 +31,7 @@ type savedLedger struct {
 	Forgotten []byte                 `json:"forgotten,omitempty"`
 	Calls     map[string]*savedCalls `json:"calls,omitempty"` // by listName
 	History   *savedHistory          `json:"history,omitempty"`
+	Session   *savedHistory          `json:"session,omitempty"`
 }
 
 // saving says how much of a ledger to save.
@@ -82,12 +85,12 @@ func (l *ledger) hasChanges() bool {
 			return true
 		}
 	}
-	return !l.journaling || l.rewritten || len(l.answers.added) > 0 || l.ruleHistory.hasChanges()
+	return !l.journaling || l.rewritten || len(l.answers.added) > 0 || l.ruleHistory.hasChanges() || l.sessionHistory.hasChanges()
 }
 
 func (s *state) saveLedger(what saving) (saved savedLedger) {
 	saved.Answers, saved.Forgotten = s.answers.save(what)
-	saved.History = s.ruleHistory.save(what)
+	saved.History, saved.Session = s.ruleHistory.save(what), s.sessionHistory.save(what)
 	for v, list := range s.calls {
 		if calls := list.save(what); calls != nil {
 			if saved.Calls == nil {
@@ -121,7 +124,8 @@ func (s *state) listNamed(name string, nodes []int32) (*callList, error) {
 	return nil, fmt.Errorf("it has %s, where it has never been", name)
 }
 
-// restoreLedger takes the ledger from the saved walk or from its journal. Nodes are those that the walk names.
+// restoreLedger takes the ledger from the saved walk or from its journal. Nodes are those that the walk names;
+// with none, the lists of calls are left out.
 func (w *Walk) restoreLedger(s *savedWalk, nodes []int32) error {
 	from := w.journal
 	w.journal = nil
@@ -145,8 +149,9 @@ func (w *Walk) restoreLedger(s *savedWalk, nodes []int32) error {
 			return err
 		}
 	}
-	if w.journaling && w.ruleHistory != nil {
+	if w.journaling {
 		w.ruleHistory.noteChanges()
+		w.sessionHistory.noteChanges()
 	}
 	return nil
 }
@@ -157,6 +162,9 @@ func (s *state) inheritLedger(earlier *state, nodes []int32) error {
 	s.ledger = earlier.ledger
 	s.ruleHistory, s.calls = history, nil
 	for v, list := range earlier.calls {
+		if nodes == nil {
+			break
+		}
 		own, err := s.listNamed(earlier.listName(v), nodes)
 		if err != nil {
 			return err
@@ -170,6 +178,9 @@ func (s *state) addToLedger(saved *savedLedger, nodes []int32) error {
 	if err := s.answers.restore(saved.Answers, saved.Forgotten); err != nil {
 		return err
 	}
+	if nodes == nil {
+		saved.Calls = nil
+	}
 	for name, calls := range saved.Calls {
 		list, err := s.listNamed(name, nodes)
 		if err != nil {
@@ -179,11 +190,15 @@ func (s *state) addToLedger(saved *savedLedger, nodes []int32) error {
 			return err
 		}
 	}
-	if saved.History == nil {
+	return errors.Join(restoreHistory(&s.ruleHistory, saved.History), restoreHistory(&s.sessionHistory, saved.Session))
+}
+
+func restoreHistory(h **history, saved *savedHistory) error {
+	if saved == nil {
 		return nil
 	}
-	if s.ruleHistory == nil {
-		s.ruleHistory = newHistory()
+	if *h == nil {
+		*h = newHistory()
 	}
-	return s.ruleHistory.restore(saved.History)
+	return (*h).restore(saved)
 }

@@ -56,6 +56,11 @@ func (lender) Suspend(p *Pending) {
 
 func (lender) IsUnsettled(err error) bool { return errors.Is(err, errUnsettled) }
 
+func (lender) BarredBy(refusal *CallError) []string {
+	entries, _ := refusal.Cause.(barredBy) //nolint:errorlint // a wrapped one is that of a call within it
+	return entries
+}
+
 func (lender) Panicked(in string, value any) *PanicError { return panicked(in, value) }
 
 func (lender) CheckInput(tool Tool, input any) (jsonv.Value, error) {

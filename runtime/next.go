@@ -150,7 +150,7 @@ func (g Guide) writeSchemas(b *strings.Builder, tree *Tree, tools []Tool) {
 		if g.Told.shown(tree, tool) {
 			continue
 		}
-		text, others := "\n"+tree.firstPage(tool), "\n"+tree.program.MetaName(DescribeTool)+" gives the arguments of the others."
+		text, others := "\n"+tree.firstPage(tool)+g.mark(tool), "\n"+tree.program.MetaName(DescribeTool)+" gives the arguments of the others."
 		if written == maxSchemas || written > 0 && b.Len()+len(text)+len(others) > maxToldBytes {
 			b.WriteString(others)
 			return

@@ -164,7 +164,7 @@ func (w *Walk) whyBarred(step int32, why bar) error {
 	case spentLimit:
 		return fmt.Errorf("it is %w again: its limit of %d is spent", ErrNotOffered, node.Limit)
 	case unsettled:
-		return errUnsettled
+		return barredBy{w.toolOf(step).Name()}
 	case asserted:
 		return fmt.Errorf("it is %w: the rule is %s", ErrNotOffered, w.forbiddenBy(step).Source)
 	case withheld:

@@ -33,6 +33,7 @@ type options struct {
 	keepAll      bool
 	keepRunning  bool
 	noAnswers    bool
+	sideBySide   bool
 }
 
 // Approver decides on a call that needs approval. False denies it. An error refuses it, and changes nothing.

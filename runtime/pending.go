@@ -33,6 +33,7 @@ type Pending struct {
 	amended  bool        // its arguments are a hook's, and so include those that are pinned
 	ruled    bool        // it has been admitted with a ruling, so the calls within it have one too
 	hooks    *Hooks      // set once it has reached them
+	aside    *aside      // set if the walk does not wait for it
 
 	// The rest is only for rules. Every call pays for these fields, so what can be is in the ruling.
 	around *surroundings
@@ -102,14 +103,19 @@ func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) 
 	outcome := outcomeOf(cause)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.running != p || w.judging != nil {
+	switch {
+	case p.aside != nil && !p.aside.ended:
+		p.aside.ended = true
+	case w.running != p || w.judging != nil:
 		*result = Result{}
 		return outcome, errEnded
 	}
 	if p.ruling != nil {
 		outcome, *result, out, cause = p.ruling.engine.screen(p, *result, out, cause)
 	}
-	w.running = nil
+	if p.aside == nil {
+		w.running = nil
+	}
 	p.settle(outcome)
 	w.wakeWaiters()
 	if outcome == Succeeded {
@@ -121,13 +127,15 @@ func (w *Walk) finish(p *Pending, result *Result, out jsonv.Value, cause error) 
 	return outcome, w.fail(p, outcome, cause)
 }
 
-func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
+// isRead reports whether any expression reads the call once it has succeeded.
+func (p *Pending) isRead() bool {
+	return p.node.Keep|p.tool.row().Keep != 0 || p.walk.keepAll || len(p.node.Replaces) > 0 ||
+		slices.ContainsFunc(p.node.Branches, func(b table.Branch) bool { return b.When != nil })
+}
+
+// advance keeps what is read of a call that has succeeded, and takes its branches.
+func (w *Walk) advance(p *Pending, result *Result, out jsonv.Value) error {
 	node := p.node
-	isRead := node.Keep|p.tool.row().Keep != 0 || w.keepAll || len(node.Replaces) > 0 ||
-		slices.ContainsFunc(node.Branches, func(b table.Branch) bool { return b.When != nil })
-	if out == "" && isRead {
-		out = jsonv.Text(result.Text)
-	}
 	w.world.begin(w.offerOf(p.step))
 	w.keep(node, table.KeepOut, out)
 	w.keep(node, table.KeepArgs, p.args)
@@ -137,17 +145,29 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	if len(w.route.Labels) > 0 {
 		p.history.Labels, result.Labels = slices.Clone(w.route.Labels), slices.Clone(w.route.Labels)
 	}
-	p.history.LastSuccess = p.history.LastAttempt
-	w.facts.Succeed(w.tree, p.step, w.route.Labels)
+	w.noteSuccess(p)
+	return routeErr
+}
+
+func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
+	if out == "" && p.isRead() {
+		out = jsonv.Text(result.Text)
+	}
+	var routeErr error
+	var labels []string
+	if !p.isOfEarlierTask() {
+		routeErr = w.advance(p, result, out)
+		labels = p.history.Labels
+	}
 	if p.ruling != nil {
-		p.ruling.engine.recordEnd(p, Succeeded, out, p.history.Labels)
+		p.ruling.engine.recordEnd(p, Succeeded, out, labels)
 	}
 	if routeErr != nil && p.ruling != nil && p.ruling.hides() {
 		routeErr = table.Withheld{Text: "a condition on its result failed", Cause: routeErr} // its text may quote a hidden field
 	}
 
 	if routeErr == nil {
-		w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Labels: p.history.Labels})
+		w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Labels: labels})
 		return nil
 	}
 	err := w.callError(p.tool.Alias(), Succeeded, routeErr)
@@ -158,7 +178,7 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 
 // fail leaves the offer as it is, and adds the step's on error branches.
 func (w *Walk) fail(p *Pending, outcome Outcome, cause error) error {
-	if node := p.node; len(node.OnError) > 0 {
+	if node := p.node; len(node.OnError) > 0 && p.aside == nil {
 		message := jsonv.Text(cause.Error())
 		w.world.begin(w.offerOf(p.step))
 		w.keep(node, table.KeepErr, message)

@@ -21,17 +21,11 @@ var errDamaged = errors.New("the saved walk is damaged")
 // Resume goes on with a saved walk. The program may have been recompiled, if it keeps the walk's steps.
 // Handlers is as for Start.
 func (p *Program) Resume(saved []byte, handlers any, opts ...Option) (*Walk, error) {
-	var s savedWalk
-	if err := json.Unmarshal(saved, &s); err != nil && s.Version <= savedWalkVersion {
-		return nil, fmt.Errorf("%w: %w", errDamaged, err)
+	s, err := readSavedWalk(saved)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case s.Version > savedWalkVersion:
-		return nil, fmt.Errorf("the walk was saved in format %d, and this runtime reads up to %d", s.Version, savedWalkVersion)
-	case s.Version < 1:
-		return nil, errors.New("this is not a saved walk: it has no version")
-	}
-	w, err := p.restore(&s, handlers, opts)
+	w, err := p.restore(s, handlers, opts)
 	if err == nil {
 		err = w.checkFetchable()
 	}
@@ -42,6 +36,20 @@ func (p *Program) Resume(saved []byte, handlers any, opts ...Option) (*Walk, err
 		_ = w.running.Fail(fmt.Errorf("it was interrupted, so %w", ErrUnknownOutcome)) // observers and a repeat of its id get this
 	}
 	return w, nil
+}
+
+func readSavedWalk(saved []byte) (*savedWalk, error) {
+	var s savedWalk
+	if err := json.Unmarshal(saved, &s); err != nil && s.Version <= savedWalkVersion {
+		return nil, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	switch {
+	case s.Version > savedWalkVersion:
+		return nil, fmt.Errorf("the walk was saved in format %d, and this runtime reads up to %d", s.Version, savedWalkVersion)
+	case s.Version < 1:
+		return nil, errors.New("this is not a saved walk: it has no version")
+	}
+	return &s, nil
 }
 
 func (lender) Upgrade(w *Walk, next *Program, prove func(*gate.State) error) error {
@@ -109,13 +117,7 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 	if recompiled || s.Version == 1 {
 		w.guessValues()
 	}
-	w.found, w.withheld = p.toolSet(s.Found), p.toolSet(s.Withheld)
-	for _, name := range s.Unsettled {
-		if tool, ok := p.Tool(name); ok {
-			name = tool.Name() // it may have been given another outside name
-		}
-		w.unsettled.add(name)
-	}
+	w.restoreToolSets(s)
 	if s.Running != nil {
 		if err := w.restoreCall(s.Running, nodes); err != nil {
 			return nil, err
@@ -129,6 +131,18 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 		w.running.resumeRuling()
 	}
 	return w, w.checkSession(s)
+}
+
+// restoreToolSets restores what a walk knows of tools wherever it stands, and which task it is in.
+func (w *Walk) restoreToolSets(s *savedWalk) {
+	p := w.program
+	w.task, w.found, w.withheld = s.Task, p.toolSet(s.Found), p.toolSet(s.Withheld)
+	for _, name := range s.Unsettled {
+		if tool, ok := p.Tool(name); ok {
+			name = tool.Name() // it may have been given another outside name
+		}
+		w.unsettled.add(name)
+	}
 }
 
 // findNodes returns the index in the tree of each saved node.

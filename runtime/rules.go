@@ -82,7 +82,7 @@ func (w *Walk) appendSessions(sessions []*history, around *surroundings) []*hist
 	case w.session != nil && !slices.Contains(sessions, w.session.history):
 		return append(sessions, w.session.history)
 	case len(sessions) == 0:
-		return append(sessions, w.ruleHistory)
+		return append(sessions, cmp.Or(w.sessionHistory, w.ruleHistory))
 	}
 	return sessions
 }
@@ -97,6 +97,9 @@ func (w *Walk) appendHistories(histories []*history, around *surroundings) []*hi
 	}
 	if w.ruleHistory != nil {
 		histories = append(histories, w.ruleHistory)
+	}
+	if w.sessionHistory != nil {
+		histories = append(histories, w.sessionHistory)
 	}
 	if len(histories) > 1 {
 		slices.SortFunc(histories, func(a, b *history) int { return cmp.Compare(a.order, b.order) })

@@ -26,6 +26,7 @@ type ruling struct {
 	authorities []authority
 	keys        []keyValue
 	began       []int // in each history, when the call was attempted; nil if that was in another process
+	rejoined    bool  // it was set aside, and the histories no longer count it as running
 	locked      bool
 	screens     bool        // some rule looks at the result
 	unscreened  jsonv.Value // that result, once fields have been taken out of it
@@ -166,7 +167,7 @@ func (r *ruling) judge(pins []jsonv.Member) error {
 	return r.untilFetched(func() error {
 		r.asks, r.questions, r.waived = false, nil, nil
 		if p.isBarred(r.keys) { // perhaps by the write that it has waited for
-			return errUnsettled
+			return barredBy(p.walk.unsettled.barring(p.tool.Name(), r.keys))
 		}
 		err := r.pass(p.args, r.guard)
 		if err == nil && written != "" {

@@ -43,8 +43,8 @@ func (r *ruling) recordEnd(outcome Outcome, out jsonv.Value, labels []string) {
 	p := r.call
 	r.lock()
 	for i, h := range r.histories {
-		e := ending{outcome: outcome, resumed: r.began == nil}
-		if e.resumed {
+		e := ending{outcome: outcome, resumed: r.began == nil || r.rejoined}
+		if r.began == nil {
 			e.began = h.callsOf(p.tool.Name()).LastAttempt
 		} else {
 			e.began = r.began[i]

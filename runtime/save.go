@@ -10,7 +10,7 @@ import (
 )
 
 // savedWalkVersion is the format that is written. Format 1 is the same without Earlier, Pins, Used, Only, History,
-// InSession and Journaled, and has its lists of calls among the Vars.
+// Task, Session, InSession and Journaled, and has its lists of calls among the Vars.
 const savedWalkVersion = 2
 
 // savedWalk is the stored form of a walk. It names nodes by their index in Nodes.
@@ -21,6 +21,7 @@ type savedWalk struct {
 	Package   string         `json:"package"`
 	Program   string         `json:"program"`
 	Tree      string         `json:"tree"`
+	Task      int            `json:"task,omitempty"`
 	Guarded   bool           `json:"guarded,omitempty"`
 	Nodes     []savedNode    `json:"nodes"`
 	At        int            `json:"at"`
@@ -80,7 +81,7 @@ func (w *Walk) MarshalJSON() ([]byte, error) {
 func (w *Walk) savePosition() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
-		Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, InSession: w.session != nil,
+		Task: w.task, Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, InSession: w.session != nil,
 		Found: w.toolNames(w.found), Unsettled: w.unsettled.own.list(), Withheld: w.toolNames(w.withheld),
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}
@@ -144,12 +145,17 @@ func (w *Walk) savePosition() *savedWalk {
 		s.Earlier = append(s.Earlier, e.save(place))
 	}
 	if p := w.running; p != nil {
-		s.Running = &savedCall{Step: place(p.step), ID: p.id, Digest: p.digest, Args: string(p.args)}
-		if p.sent != p.args {
-			s.Running.Sent = string(p.sent)
-		}
+		s.Running = p.save(place(p.step))
 	}
 	return s
+}
+
+func (p *Pending) save(step int) *savedCall {
+	saved := &savedCall{Step: step, ID: p.id, Digest: p.digest, Args: string(p.args)}
+	if p.sent != p.args {
+		saved.Sent = string(p.sent)
+	}
+	return saved
 }
 
 func (e *earlierValue) save(place func(node int32) int) savedEarlier {

@@ -17,6 +17,13 @@ import (
 
 var errUnsettled = fmt.Errorf("it is %w again: the outcome of an earlier call is unknown, and it is not safe to repeat", ErrNotOffered)
 
+// barredBy is errUnsettled with the entries of the call's own walk that bar it, which a person could settle.
+type barredBy []string
+
+func (barredBy) Error() string { return errUnsettled.Error() }
+
+func (barredBy) Unwrap() error { return errUnsettled }
+
 // unsettledTools is one walk's bar. Calls within the walk use it from their own goroutines, so it has its own lock,
 // and no other is taken while that is held.
 type unsettledTools struct {
@@ -117,7 +124,7 @@ func (p *Pending) enterCallers() {
 // settle bars whatever a call that has ended leaves in doubt, in its own walk and in those around it.
 func (p *Pending) settle(outcome Outcome) {
 	var doubtful []string
-	if p.node != nil && p.walk.unsettled.entered.Load() {
+	if p.node != nil && p.aside == nil && p.walk.unsettled.entered.Load() {
 		doubtful = p.walk.unsettled.abandon()
 	}
 	if outcome == Unknown && p.barsIfUnknown() {

@@ -45,6 +45,7 @@ type state struct {
 	facts    gate.Facts
 	history  map[int32]*stepHistory
 	attempts int // of all steps; it orders the history
+	task     int // how often the walk has started over
 	vars     map[variable]held
 	earlier  []earlierValue
 	pins     map[table.PinRef]pinValues

@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 		searchCommand(),
 		sendCommand(),
 		serve.Command(),
+		serve.SessionsCommand(),
 		statusCommand(),
 		runs.WorkerCommand(),
 	}

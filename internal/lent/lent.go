@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 )
 
 // Runtime is set by package runtime as a program starts.
@@ -46,4 +47,19 @@ type Brief struct {
 	System     string
 	User       string
 	TreeParams json.RawMessage // for Program.Start
+}
+
+// Standing is what a walk holds against later calls.
+type Standing struct {
+	// Task and Writes tell one moment from another, so that a person's answer is not applied to a later one.
+	Task, Writes int
+	// Restrictions are what starting over would forget, in words for a person.
+	Restrictions []string
+	// Remembers is false if even deleting the walk would let no call through that is now refused or answered from its record.
+	Remembers bool
+}
+
+// Equal reports whether two standings are of one moment, as far as a person's answer goes.
+func (s Standing) Equal(other Standing) bool {
+	return s.Task == other.Task && s.Writes == other.Writes && slices.Equal(s.Restrictions, other.Restrictions)
 }

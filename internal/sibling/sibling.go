@@ -51,11 +51,36 @@ var Runtime = lent.Runtime.(interface {
 	// Upgrade moves a walk, between calls, to a later version of its program. If it fails, the walk is unchanged.
 	// Prove shows that the assertions hold from where the walk stands. With nil, the gate checks them at every turn.
 	Upgrade(w *runtime.Walk, next *runtime.Program, prove func(*gate.State) error) error
-	// MayStartOver reports whether a walk has moved, may finish, and has a tree that holds nothing against it.
-	MayStartOver(w *runtime.Walk) bool
-	// StartOver takes such a walk back to its start, if first is open there and not where it stands. It reports
-	// whether it did. The walk keeps all that a session would.
-	StartOver(w *runtime.Walk, first runtime.Tool) bool
+
+	// NeedsSession reports whether a second walk of a tree could forget a restriction of the first, or leave it stale.
+	NeedsSession(tree *runtime.Tree) bool
+	// IsOver reports whether no step that would move a walk is open.
+	IsOver(w *runtime.Walk) bool
+	// StandingOf returns what a walk holds against later calls. It takes time in proportion to the tree.
+	StandingOf(w *runtime.Walk) Standing
+	// BeginsAnotherTask reports whether a walk may finish, and the tool is offered at its start but not where it stands.
+	BeginsAnotherTask(w *runtime.Walk, tool runtime.Tool) bool
+	// StartOver takes a walk back to its start, unless its standing has changed. The walk keeps all that a session would.
+	StartOver(w *runtime.Walk, from Standing) error
+	// ResumeAtStart is Resume and then StartOver, for a walk whose place the program no longer has.
+	ResumeAtStart(program *runtime.Program, saved []byte, params, handlers any, opts ...runtime.Option) (*runtime.Walk, error)
+
+	// SideBySide has a walk set aside each readonly call that no guard could tell from one that ran alone.
+	SideBySide() runtime.Option
+	// SetAside frees a walk from waiting for its running call, if that cannot move it. It reports whether the call is aside.
+	SetAside(p *runtime.Pending) bool
+	// Detach returns a ticket for a call that is aside, and nil for any other. The walk may then be saved, and the call
+	// can end only by Rejoin.
+	Detach(p *runtime.Pending) (ticket []byte)
+	// RunDetached runs such a call, and returns what ends it with the result.
+	RunDetached(ctx context.Context, p *runtime.Pending) (end func(rejoined *runtime.Pending) (runtime.Result, error))
+	// Rejoin returns a ticket's call in a later state of its walk, for the caller to end. A ticket is for one use.
+	Rejoin(ctx context.Context, w *runtime.Walk, ticket []byte) (*runtime.Pending, error)
+	// IsStillRunning reports whether a call was refused because the first with its id is aside, and has not ended.
+	IsStillRunning(err error) bool
+
+	// BarredBy returns the entries of Walk.Unsettled for which a call was refused.
+	BarredBy(refusal *runtime.CallError) []string
 	// WithWitness returns a context that reports each call under rules as it ends, and each fetch, however deep.
 	// Within names the agent or flow that made the call, if any. Out is the result before ensure and hide.
 	WithWitness(ctx context.Context, tell func(event runtime.Event, within string, args, out jsonv.Value)) context.Context
@@ -112,6 +137,9 @@ const MaxDeclaredTools = 40
 
 // Direct runs a call, and gives its checked result as JSON. The caller sees to approval.
 type Direct = func(ctx context.Context, id string, tool runtime.Tool, args jsonv.Value) (jsonv.Value, runtime.Outcome, error)
+
+// Standing is what a walk holds against later calls.
+type Standing = lent.Standing
 
 // Brief is what an agent starts from.
 type Brief = lent.Brief

@@ -36,6 +36,7 @@ const (
 	Inner    Kind = "inner"    // under rules, a call by an agent or a flow ended, or was refused
 
 	StartOver Kind = "start_over" // a session's walk went back to its start, and kept what package rules go by
+	Settle    Kind = "settle"     // a person let a tool be tried again after an unknown outcome
 )
 
 // Record is one line of the log.

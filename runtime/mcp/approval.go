@@ -18,6 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/internal/callname"
 	"github.com/dendronc/dendron/runtime/store"
 )
@@ -42,6 +43,16 @@ type approval struct {
 	answered *ticket             // the ticket that came back with the repeated call
 	action   string              // the user's answer: accept, decline or cancel
 	question *sdk.CallToolResult // to send in place of a result
+	granted  bool                // a person has said yes to something about this call
+}
+
+// question is one thing that the gateway asks a person.
+type question struct {
+	tool    string
+	warning string // what to know first, one thing to a line
+	request string
+	args    string
+	digest  string // in hex; an answer is for the question with this digest alone
 }
 
 // ticket binds a question to one call. It goes to the client signed, so any replica can take the answer.
@@ -49,7 +60,8 @@ type ticket struct {
 	Version int    `json:"v"`
 	Nonce   string `json:"nonce"`
 	Walk    string `json:"walk,omitempty"`
-	Call    []byte `json:"call"` // a digest of the tool, its final arguments and what rules ask
+	Session string `json:"session,omitempty"` // from audit.WalkName
+	Call    []byte `json:"call"`              // a digest of the tool, its final arguments and what rules ask
 	Expires int64  `json:"expires"`
 }
 
@@ -60,47 +72,65 @@ func Approve(ctx context.Context, pending runtime.Approval) (bool, error) {
 	if c == nil {
 		return false, runtime.ErrNoApprover
 	}
-	action, err := c.ask(ctx, pending)
+	name, warning := pending.Tool.Name(), pending.Question
+	if doubted, err := c.isDoubted(ctx, pending); err != nil {
+		return false, err
+	} else if doubted {
+		warning = strings.TrimSpace(doubtAbout(name) + "\n" + warning)
+	}
+	return c.confirm(ctx, question{
+		tool: name, warning: warning, request: "Allow " + name + " with these arguments?", args: string(pending.Args),
+		digest: callname.Asked(warning, pending.Args, name),
+	})
+}
+
+// confirm puts a question to the client's user.
+func (c *call) confirm(ctx context.Context, q question) (bool, error) {
+	action, err := c.ask(ctx, q)
 	switch {
 	case err != nil:
 		return false, err
 	case action == "accept":
-		return true, c.logApproval(pending, "granted")
+		c.approval.granted = true
+		return true, c.logApproval(q, "granted")
 	case action == "decline":
-		return false, c.logApproval(pending, "denied")
+		return false, c.logApproval(q, "denied")
 	}
 	return false, errDismissed
 }
 
-func (c *call) ask(ctx context.Context, pending runtime.Approval) (action string, err error) {
+func (c *call) ask(ctx context.Context, q question) (action string, err error) {
 	if !c.clientCanAsk(ctx) {
 		return "", errCannotAsk
 	}
 	if isSessionless(c.message.Params.Meta) {
-		return c.askByRoundTrip(ctx, pending)
+		return c.askByRoundTrip(ctx, q)
 	}
-	if err := c.logApproval(pending, "asked"); err != nil {
+	if err := c.logApproval(q, "asked"); err != nil {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, approvalTTL, errDismissed)
 	defer cancel()
 	if older := olderRequestIn(ctx); older != nil {
-		return older.ask(ctx, questionFor(pending))
+		return older.ask(ctx, q.form())
 	}
-	answer, err := c.message.Session.Elicit(ctx, questionFor(pending))
+	answer, err := c.message.Session.Elicit(ctx, q.form())
 	if err != nil {
 		return "", err
 	}
 	return answer.Action, nil
 }
 
-// questionFor has no fields to fill in: accepting it is the approval.
-func questionFor(pending runtime.Approval) *sdk.ElicitParams {
+// form has no fields to fill in: accepting it is the approval.
+func (q question) form() *sdk.ElicitParams {
 	var message strings.Builder
-	for line := range strings.Lines(pending.Question) {
+	for line := range strings.Lines(q.warning) {
 		message.WriteString(escapeHidden(strings.TrimSuffix(line, "\n")) + "\n")
 	}
-	message.WriteString("Allow " + escapeHidden(pending.Tool.Name()) + " with these arguments?\n" + escapeHidden(string(pending.Args)))
+	message.WriteString(escapeHidden(q.request))
+	if q.args != "" {
+		message.WriteString("\n" + escapeHidden(q.args))
+	}
 	return &sdk.ElicitParams{
 		Mode:            "form",
 		Message:         message.String(),
@@ -125,12 +155,12 @@ func escapeHidden(text string) string {
 
 // askByRoundTrip answers the first try of a call with a question and a ticket. The client repeats the call with the
 // ticket and its user's answer.
-func (c *call) askByRoundTrip(ctx context.Context, pending runtime.Approval) (action string, err error) {
+func (c *call) askByRoundTrip(ctx context.Context, q question) (action string, err error) {
 	if runtime.Calling(ctx) != nil {
 		return "", errCannotWait // the client would repeat the outer call
 	}
 	s := c.server
-	digest, _ := hex.DecodeString(callname.Asked(pending.Question, pending.Args, pending.Tool.Name())) // it is hex
+	digest, _ := hex.DecodeString(q.digest) // it is hex
 	if t := c.approval.answered; t != nil && hmac.Equal(t.Call, digest) && time.Now().Unix() < t.Expires {
 		if c.approval.action != "accept" {
 			return c.approval.action, nil
@@ -142,14 +172,18 @@ func (c *call) askByRoundTrip(ctx context.Context, pending runtime.Approval) (ac
 		}
 		return c.approval.action, s.storeFailure(err)
 	}
-	state, err := s.sign(ctx, ticket{Version: 1, Nonce: rand.Text(), Walk: c.handle, Call: digest, Expires: time.Now().Add(approvalTTL).Unix()})
+	t := ticket{Version: 1, Nonce: rand.Text(), Session: audit.WalkName(c.session), Call: digest, Expires: time.Now().Add(approvalTTL).Unix()}
+	if !c.isFirstWithID { // its handle is not yet that of any walk
+		t.Walk = c.handle
+	}
+	state, err := s.sign(ctx, t)
 	if err != nil {
 		return "", s.storeFailure(err)
 	}
-	if err := c.logApproval(pending, "asked"); err != nil {
+	if err := c.logApproval(q, "asked"); err != nil {
 		return "", err
 	}
-	c.approval.question = &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{questionKey: questionFor(pending)}, RequestState: state}
+	c.approval.question = &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{questionKey: q.form()}, RequestState: state}
 	return "", errAsked
 }
 
@@ -163,7 +197,7 @@ func (c *call) readApproval(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if (c.handle != "" || c.server.hasSessions) && c.handle != t.Walk {
+	if t.Session != "" && t.Session != audit.WalkName(c.session) || t.Session == "" && c.handle != "" && c.handle != t.Walk {
 		return errBadState
 	}
 	c.handle = t.Walk // the first try may have started it

@@ -79,7 +79,11 @@ func TestAnApprovalIsSpentWithNoTreeToo(t *testing.T) {
 	const five = `{"id": 1, "amount": 5}`
 	state := u.call("refund", five).RequestState
 	u.accept(state, five).ok()
-	u.accept(state, five).fails("used already")
+	u.accept(state, five).ok("refund done")
+	u.send(&sdk.CallToolParams{
+		Name: "refund", Arguments: json.RawMessage(five), Meta: sdk.Meta{"dendron/call-id": "another"},
+		RequestState: state, InputResponses: sdk.InputResponseMap{"approval": &sdk.ElicitResult{Action: "accept"}},
+	}).fails("used already")
 	if s.count("refund") != 1 {
 		t.Error(s.calls)
 	}
@@ -89,7 +93,7 @@ func TestTheAuditLogHasDecisionsAndNoTexts(t *testing.T) {
 	for _, texts := range []bool{false, true} {
 		var log bytes.Buffer
 		server := orders(newShop(), mcp.Config{Audit: &audit.Log{To: &log, Texts: texts}})
-		u := connect(t, overPipes(t, server), "test", older, answering("accept", new([]string)))
+		u := connect(t, overHTTP(listen(t, server.Handler(""))), "test", newest, answering("accept", new([]string)))
 		walk := u.call("lookup", `{"id": 1234567890123}`).walk()
 		u.call("call_tool", `{"name": "sesame", "walk": %q}`, walk)
 		u.call("refund", `{"amount": "sesame", "walk": %q}`, walk)
@@ -110,7 +114,7 @@ func TestTheAuditLogHasDecisionsAndNoTexts(t *testing.T) {
 			got = append(got, strings.Join(strings.Fields(fmt.Sprintln(r.Kind, r.Tool, r.Outcome, r.Reason, r.At)), " "))
 		}
 		const want = "start; request lookup; call lookup succeeded lookup; request; call refused not offered lookup; " +
-			"request refund; call refund refused bad arguments lookup; request refund; approval refund asked; approval refund granted; " +
+			"request refund; call refund refused bad arguments lookup; request refund; approval refund asked; request refund; approval refund granted; " +
 			"call refund succeeded refund; search find_tools succeeded refund"
 		if strings.Join(got, "; ") != want {
 			t.Error(strings.Join(got, "; "))

@@ -21,7 +21,7 @@ import (
 // Keys of _meta, for clients that are programs.
 const (
 	metaWalk   = "dendron/walk"    // of a result: its handle
-	metaCallID = "dendron/call-id" // of a call: a repeat in the same walk gets the recorded answer, and nothing runs
+	metaCallID = "dendron/call-id" // of a call: a repeat gets the recorded answer, and nothing runs
 
 	maxCallIDBytes = 128
 )
@@ -34,13 +34,11 @@ func (r *refusal) Error() string { return r.text }
 var (
 	errBusy    = &refusal{"busy", "The server is running all the calls that it can. Nothing ran; try again shortly."}
 	errClosing = &refusal{"closing", "The server is shutting down. Nothing ran; try again shortly."}
-	errFull    = &refusal{"too many walks", "The server has as many open walks as it can hold, so no new one can start. Nothing ran; try again later."}
+	errFull    = &refusal{"too many walks", "The server has as many sessions and open walks as it can hold, so no new one can start. Nothing ran; try again later."}
 	errNoWalk  = &refusal{"no such walk", "That walk is unknown or has expired, so nothing ran. Check the handle against the last result." +
 		" To start again from the first step, call without the walk argument."}
 	errChanged = &refusal{"program changed", "The server's steps have changed since that walk began, so nothing ran." +
 		" To start again from the first step, call without the walk argument."}
-	errMisplaced = &refusal{"bad arguments", "This tool's walk argument is its own, and not for the handle, so nothing ran." +
-		" Pass the handle as " + reservedPrefix + walkArgument + " or, in call_tool, beside the arguments."}
 	errUnlogged     = &refusal{"not logged", "The server cannot write its audit log, so nothing ran."}
 	errServerFailed = &refusal{"server failure", "The server failed before the call began, so nothing ran. Try again shortly."}
 )
@@ -53,12 +51,16 @@ type call struct {
 	session string // "" if the request is in none
 	began   time.Time
 
-	request    runtime.Request // without the handle, and unwrapped from call_tool
-	isMeta     bool            // it is for a meta tool or read_result, so no tool of the program runs
-	handle     string
-	ownWalkArg string // the argument named walk, if the tool itself declares one
-	walkID     string // in the store
-	approval   approval
+	request  runtime.Request // without the handle, and unwrapped from call_tool
+	isMeta   bool            // it is for a meta tool or one of the gateway's own, so no tool of the program runs
+	place    place           // of its walk; empty if it needs none
+	approval approval
+
+	// These are for a call outside its session's walk.
+	handle           string
+	ownWalkArg       string // the argument named walk, if the tool itself declares one
+	isFirstWithID    bool   // it has a call id and came with no handle
+	watchesForDoubts bool
 
 	result runtime.Result
 	err    error
@@ -72,19 +74,18 @@ type callKey struct{}
 
 func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, swap *swapSession) (sdk.Result, error) {
 	c := &call{server: s, message: message, swap: swap, began: time.Now()}
-	c.session = s.sessionOf(message.Extra, isSessionless(message.Params.Meta))
-	if s.hasSessions {
-		c.handle = c.session
-	}
+	c.session, c.err = s.sessionOf(message.Extra, isSessionless(message.Params.Meta))
 	name := message.Params.Name
 	_, isTool := s.program.Tool(name)
 	_, isMeta := s.program.Meta(name)
-	if !isTool && !isMeta && !s.isReadResult(name) {
+	if !isTool && !isMeta && s.ownTool(name, c.session) == "" && c.err == nil {
 		c.err = &refusal{reason: "no such tool"}
 		c.logEnd()
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "unknown tool " + jsonv.Text(name).Brief()}
 	}
-	c.err = s.reserveSlot()
+	if c.err == nil {
+		c.err = s.reserveSlot()
+	}
 	if c.err == nil {
 		defer func() { <-s.slots }()
 		var done func()
@@ -118,7 +119,7 @@ func (c *call) newContext(ctx context.Context) (_ context.Context, done func()) 
 	if older := olderRequestIn(ctx); older != nil {
 		context.AfterFunc(ctx, older.allowCancel(c.message.ID, cancel))
 	}
-	if c.server.hasSessions && c.server.config.Audit != nil {
+	if c.server.program.Rules != nil && c.server.config.Audit != nil {
 		ctx = sibling.Runtime.WithWitness(ctx, c.witness)
 	}
 	if token := c.message.Params.GetProgressToken(); token != nil {
@@ -134,9 +135,8 @@ func (c *call) newContext(ctx context.Context) (_ context.Context, done func()) 
 
 func (c *call) run(ctx context.Context) {
 	s := c.server
-	unwrapErr := c.parse()
-	if s.isReadResult(c.request.Name) {
-		c.isMeta = true
+	parseErr := c.parse()
+	if s.ownTool(c.request.Name, c.session) == readResultTool {
 		c.result.Text, c.next.Offer, c.err = s.readResult(ctx, c.owner(), c.request.Args)
 		return
 	}
@@ -145,12 +145,19 @@ func (c *call) run(ctx context.Context) {
 	if c.err != nil {
 		return
 	}
-	c.err = c.findWalk(ctx)
+	if c.session != "" {
+		c.err = c.enterSession(ctx)
+	} else {
+		c.err = c.findByHandle(ctx)
+	}
 	if c.err != nil {
 		return
 	}
-	c.err = cmp.Or(unwrapErr, c.logRequest())
-	if s.config.Tree == "" && !s.hasSessions {
+	if !c.place.isSession {
+		ctx = c.watchForDoubts(ctx)
+	}
+	c.err = cmp.Or(parseErr, c.logRequest())
+	if c.place.id == "" {
 		c.runAlone(ctx)
 	} else {
 		c.runInWalk(ctx)
@@ -161,12 +168,21 @@ func (c *call) run(ctx context.Context) {
 func (c *call) parse() (err error) {
 	s, params := c.server, c.message.Params
 	c.request = runtime.Request{Name: params.Name, Args: params.Arguments}
+	onlyReads := s.ownTool(params.Name, c.session) == callReadonlyTool
+	if onlyReads {
+		c.request.Name = s.program.MetaName(runtime.CallTool)
+	}
 	c.takeHandle()
 	c.request, err = s.program.Unwrap(c.request)
 	if c.request.Name != params.Name {
 		c.takeHandle() // models also put it among the inner arguments
 	}
+	own := s.ownTool(c.request.Name, c.session)
 	_, c.isMeta = s.program.Meta(c.request.Name)
+	c.isMeta = c.isMeta || own == startOverTool || own == readResultTool
+	if tool, isTool := s.program.Tool(c.request.Name); onlyReads && (isTool && !isReadonly(tool) || own == startOverTool) {
+		return &refusal{"not readonly", fmt.Sprintf("%s is not readonly, so nothing ran. Call it with %s.", c.request.Name, s.program.MetaName(runtime.CallTool))}
+	}
 	if id, given := params.Meta[metaCallID]; given {
 		c.request.ID, _ = id.(string)
 		if c.request.ID == "" || len(c.request.ID) > maxCallIDBytes {
@@ -176,56 +192,7 @@ func (c *call) parse() (err error) {
 	return err
 }
 
-// takeHandle removes the handle from the arguments, and keeps the first one that it finds.
-func (c *call) takeHandle() {
-	s := c.server
-	tool, isTool := s.program.Tool(c.request.Name)
-	if isTool && !s.usesHandles {
-		return
-	}
-	args, err := jsonv.Parse(c.request.Args)
-	if err == nil && args.Kind() == jsonv.StringKind {
-		args, err = jsonv.Parse([]byte(args.Text())) // the gate would repair this too
-	}
-	if err != nil || args.Kind() != jsonv.ObjectKind {
-		return // the gate says what is wrong
-	}
-	name := walkArgument
-	if isTool {
-		definition, _ := s.tree.View(tool, runtime.Schema)
-		name = handleArgument(jsonv.Value(definition))
-		if name != walkArgument {
-			c.ownWalkArg = args.Field(walkArgument).Plain()
-		}
-	}
-	if handle := args.Field(name); handle != "" {
-		c.request.Args = []byte(withMember(args, name, ""))
-		if s.usesHandles && c.handle == "" && !handle.IsNull() {
-			c.handle = handle.Plain()
-		}
-	}
-}
-
-// findWalk settles which walk the call belongs to. Outside a session, a call with no handle starts one.
-func (c *call) findWalk(ctx context.Context) (err error) {
-	switch s := c.server; {
-	case s.hasSessions:
-		err = s.openSession(ctx, c.session)
-	case s.config.Tree == "":
-		return nil
-	case strings.HasPrefix(c.ownWalkArg, "walk_") && s.walks.View(ctx, s.walkID(c.ownWalkArg), func(*runtime.Walk) {}) == nil:
-		c.handle, c.request.Args = c.ownWalkArg, nil // keeps the handle out of the logged arguments
-		return errMisplaced
-	case c.swap != nil:
-		c.handle, err = c.swap.walk(ctx, c.session)
-	case c.handle == "":
-		c.handle, err = s.startWalk(ctx, c.session)
-	}
-	c.walkID = c.server.walkID(c.handle)
-	return err
-}
-
-// runAlone serves a catalog, where no call depends on another and so nothing need be kept.
+// runAlone serves a catalog outside any session, where nothing need be kept.
 func (c *call) runAlone(ctx context.Context) {
 	s := c.server
 	walk, err := s.program.Start("", nil, s.handlers, s.config.Options...)
@@ -246,15 +213,13 @@ func (c *call) hasBadArgs() bool { return !c.isMeta && errors.As(c.err, new(*run
 
 func (c *call) runInWalk(ctx context.Context) {
 	s := c.server
-	told := new(runtime.Told) // a catalog is told nothing unasked, so it keeps no track
-	if s.config.Tree != "" {
-		told = s.open.told(c.walkID)
-	}
 	switch {
 	case c.err != nil:
+	case s.ownTool(c.request.Name, c.session) == startOverTool && c.place.isSession:
+		c.result.Text, c.err = "A new task has begun.", c.startOver(ctx)
 	case c.isMeta:
-		tries := 0
-		err := s.walks.Update(ctx, c.walkID, func(walk *runtime.Walk) {
+		told, tries := c.told(), 0
+		err := s.walks.Update(ctx, c.place.id, func(walk *runtime.Walk) {
 			tries++
 			if tries > 1 {
 				told.Forget() // the model never saw what the earlier try returned
@@ -263,31 +228,44 @@ func (c *call) runInWalk(ctx context.Context) {
 		})
 		c.err = cmp.Or(err, c.err)
 	default:
-		c.result, c.err = s.walks.Do(ctx, c.walkID, c.request)
-		if c.startOver(ctx) {
-			told.Forget()
-			c.result, c.err = s.walks.Do(ctx, c.walkID, c.request)
+		c.result, c.err = s.walks.Do(ctx, c.place.id, c.request)
+		// A first step may both begin another task and be barred.
+		for tries := 0; tries < 2 && c.err != nil && c.makeWay(ctx); tries++ {
+			c.result, c.err = s.walks.Do(ctx, c.place.id, c.request)
 		}
 	}
 	if c.approval.question != nil || errors.Is(c.err, store.ErrNoWalk) && !c.passedGate() {
 		return
 	}
-	c.describeNext(ctx, told)
+	if c.isFirstWithID && c.handle != "" {
+		c.handOut(ctx)
+	}
+	c.describeNext(ctx, c.told())
+}
+
+// told returns what the call's conversation has heard. A catalog is told nothing unasked, so it keeps no track.
+func (c *call) told() *runtime.Told {
+	if c.server.config.Tree == "" {
+		return new(runtime.Told)
+	}
+	return c.server.open.told(c.place.key)
 }
 
 // describeNext works out what to tell the model about the walk after the call.
 func (c *call) describeNext(ctx context.Context, told *runtime.Told) {
 	s := c.server
 	var promptErr error
-	viewErr := s.walks.View(context.WithoutCancel(ctx), c.walkID, func(walk *runtime.Walk) {
-		if elsewhere := s.open.touch(c.walkID, told, walk.Attempts(), s.config.TTL); elsewhere || c.result.Repeated {
+	viewErr := s.walks.View(context.WithoutCancel(ctx), c.place.id, func(walk *runtime.Walk) {
+		// A refusal in a session may come from a sub-agent or a new chat, which has heard nothing so far.
+		isLost := c.place.isSession && !c.isMeta && !c.passedGate()
+		if elsewhere := s.open.touch(c.place, told, walk, s.config.TTL); elsewhere || isLost || c.result.Repeated {
 			told.Forget()
 		}
 		if s.config.Tree != "" || c.hasBadArgs() {
 			c.next, promptErr = s.guide(walk, told).Next(c.err)
 		}
-		if s.offersNewTasks() && sibling.Runtime.MayStartOver(walk) {
-			c.next.Offer = strings.TrimSpace(c.next.Offer + "\nTo begin another task, call: " + strings.Join(s.firstOffer, ", ") + ".")
+		if advice := c.adviceOnForgetting(walk); advice != "" {
+			c.next.Offer = strings.TrimSpace(c.next.Offer + "\n" + advice)
 		}
 		if s.config.Audit != nil {
 			c.after = positionOf(walk)
@@ -302,9 +280,12 @@ func (c *call) describeNext(ctx context.Context, told *runtime.Told) {
 	if errors.Is(viewErr, store.ErrNoWalk) && !c.passedGate() {
 		c.err = viewErr
 	} else if err := cmp.Or(viewErr, promptErr); err != nil && !errors.Is(err, runtime.ErrChanged) {
-		s.config.Logger.Error("the next step could not be described", "walk", audit.WalkName(c.handle), "error", err)
+		s.config.Logger.Error("the next step could not be described", "walk", c.walkName(), "error", err)
 	}
 }
+
+// walkName is what logs call the call's walk.
+func (c *call) walkName() string { return audit.WalkName(cmp.Or(c.handle, c.session)) }
 
 // passedGate reports whether the call may have run. If so, whatever its error wraps came from the tool.
 func (c *call) passedGate() bool { return !c.isMeta && c.outcome() != runtime.Refused }
@@ -322,7 +303,7 @@ func (c *call) outcome() runtime.Outcome {
 }
 
 func (s *Server) guide(walk *runtime.Walk, told *runtime.Told) runtime.Guide {
-	return runtime.Guide{Walk: walk, Mode: s.mode, Told: told, Embed: s.config.Embed}
+	return runtime.Guide{Walk: walk, Mode: s.mode, Told: told, Embed: s.config.Embed, MarksReadonly: s.hasCallReadonly}
 }
 
 // sanitizeError leaves the call with an error that is fit for the model. A store's own may name hosts and tables.
@@ -334,30 +315,33 @@ func (c *call) sanitizeError(ctx context.Context) {
 	case errors.Is(c.err, store.ErrNoWalk):
 		c.loseWalk(errNoWalk)
 	case errors.Is(c.err, runtime.ErrChanged):
-		c.server.config.Logger.Warn("a walk cannot be resumed", "walk", audit.WalkName(c.handle), "error", c.err)
+		c.server.config.Logger.Warn("a walk cannot be resumed", "walk", c.walkName(), "error", c.err)
 		c.loseWalk(errChanged)
 	case c.outcome() == runtime.Unknown:
-		c.server.config.Logger.Error("a result was not stored", "walk", audit.WalkName(c.handle), "error", c.err)
+		c.server.config.Logger.Error("a result was not stored", "walk", c.walkName(), "error", c.err)
 		c.err = fmt.Errorf("%s ran, but the server could not record its result, so %w", c.request.Name, runtime.ErrUnknownOutcome)
 	default:
 		if ctx.Err() == nil {
-			c.server.config.Logger.Error("a call could not begin", "walk", audit.WalkName(c.handle), "error", c.err)
+			c.server.config.Logger.Error("a call could not begin", "walk", c.walkName(), "error", c.err)
 		}
 		c.err = errServerFailed
 	}
 }
 
 func (c *call) loseWalk(why *refusal) {
-	if c.server.hasSessions && why == errChanged {
-		c.err = errSessionChanged // a new walk would forget its restrictions
-		return
+	s := c.server
+	switch {
+	case !c.place.isSession:
+	case why == errNoWalk:
+		s.open.forget(c.place.key)
+		why = &refusal{why.reason, "This session has ended, so nothing ran. The next call begins a new one, from the first step."}
+	case s.config.Tree != "":
+		why = &refusal{why.reason, "The server's steps have changed since this task began, so nothing ran. To go on, call " + s.ownName(startOverTool) + "."}
+	default:
+		why = &refusal{why.reason, "The server's tools have changed since this session began, so nothing ran, and nothing can until the user starts a new session."}
 	}
 	if c.swap != nil {
-		c.swap.forget(c.handle)
-	}
-	if c.swap != nil || c.server.hasSessions {
-		c.server.open.forget(c.walkID)
-		why = &refusal{why.reason, "This session's walk has ended, so nothing ran. The next call starts again from the first step."}
+		c.swap.sendListChanged()
 	}
 	c.handle, c.err = "", why
 }

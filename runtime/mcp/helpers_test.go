@@ -33,6 +33,8 @@ var shopProgram = sync.OnceValue(func() *runtime.Program {
 	return must(compiler.Load("testdata/shop", compiler.Options{})).Runtime()
 })
 
+var approveAll = runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return true, nil })
+
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -181,6 +183,11 @@ func connect(t *testing.T, transport sdk.Transport, name, version string, option
 // simple returns a client of the newest version, on pipes.
 func simple(t *testing.T, server *mcp.Server) *user {
 	return connect(t, overPipes(t, server), "test", newest, nil)
+}
+
+// unnamed returns a client that is in no session, and so gets handles.
+func unnamed(t *testing.T, server *mcp.Server) *user {
+	return connect(t, overHTTP(listen(t, server.Handler(""))), "test", newest, nil)
 }
 
 type answer struct {

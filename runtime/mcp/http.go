@@ -84,7 +84,7 @@ func (s *Server) Handler(token string) http.Handler {
 	maxRequests := 4 * s.config.MaxCalls // answers and cancellations must get in while every call is running
 	if s.mode == runtime.Swap {
 		options.SessionTimeout, maxRequests = swapSessionTTL, maxRequests+maxSwapSessions
-		if s.hasSessions {
+		if s.needsSession {
 			options.SessionTimeout = s.config.TTL // a client would reconnect unasked, to a new session
 		}
 		sessions := make(chan struct{}, maxSwapSessions)

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -33,8 +34,8 @@ func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest, s
 	var tools []runtime.Definition
 	var err error
 	if session == nil {
-		tools = s.list()
-	} else if tools, err = session.tools(ctx, s.sessionOf(request.Extra, false)); err != nil {
+		tools = s.faceFor(request.Extra, request.Params != nil && isSessionless(request.Params.Meta)).tools()
+	} else if tools, err = session.tools(ctx, request.Extra); err != nil {
 		return nil, err
 	}
 	first := 0
@@ -61,11 +62,14 @@ func isSessionless(meta sdk.Meta) bool {
 }
 
 // declare adds what the gateway needs to the compiler's definitions.
-func (s *Server) declare(tools []runtime.Definition) []runtime.Definition {
-	declared := make([]runtime.Definition, 0, len(tools)+1)
+func (s *Server) declare(tools []runtime.Definition, inSession bool) []runtime.Definition {
+	if s.hasCallReadonly {
+		tools = append(tools, s.callReadonlyDefinition())
+	}
+	declared := make([]runtime.Definition, 0, len(tools)+2)
 	for _, tool := range tools {
 		definition := jsonv.Value(tool)
-		if s.usesHandles {
+		if s.config.Tree != "" && !inSession {
 			schema := definition.Field("inputSchema")
 			properties := withMember(schema.Field("properties"), handleArgument(definition), walkSchema)
 			definition = withMember(definition, "inputSchema", withMember(schema, "properties", properties))
@@ -75,12 +79,58 @@ func (s *Server) declare(tools []runtime.Definition) []runtime.Definition {
 		}
 		declared = append(declared, runtime.Definition(definition))
 	}
+	if s.config.Tree != "" && inSession {
+		declared = append(declared, s.ownDefinition(startOverTool, startOverDefinition))
+	}
 	if s.config.MaxResult > 0 {
-		name := rawjson.Object("name", jsonv.Text(s.readResultName()))
-		declared = append(declared, runtime.Definition(rawjson.Concat(name, readResultDefinition)))
+		declared = append(declared, s.ownDefinition(readResultTool, readResultDefinition))
 	}
 	return declared
 }
+
+// The tools that the gateway adds to a program's.
+const (
+	startOverTool    = "start_over"
+	readResultTool   = "read_result"
+	callReadonlyTool = "call_readonly_tool"
+)
+
+// ownName returns the name of a tool of the gateway's. If the program has one by the usual name, that keeps it.
+func (s *Server) ownName(usual string) string {
+	for name := usual; ; name = reservedPrefix + name {
+		if _, taken := s.program.Tool(name); !taken {
+			return name
+		}
+	}
+}
+
+// ownTool returns the usual name of the gateway's tool that a session calls by a name, or "" if there is none.
+func (s *Server) ownTool(name, session string) string {
+	is := func(usual string) bool { return strings.HasSuffix(name, usual) && name == s.ownName(usual) }
+	switch {
+	case s.offersStartOver(session) && is(startOverTool):
+		return startOverTool
+	case s.config.MaxResult > 0 && is(readResultTool):
+		return readResultTool
+	case s.hasCallReadonly && is(callReadonlyTool):
+		return callReadonlyTool
+	}
+	return ""
+}
+
+func (s *Server) ownDefinition(usual string, rest jsonv.Value) runtime.Definition {
+	return runtime.Definition(rawjson.Concat(rawjson.Object("name", jsonv.Text(s.ownName(usual))), rest))
+}
+
+// callReadonlyDefinition is call_tool for reads alone, so that a client can approve those for good, and not writes.
+func (s *Server) callReadonlyDefinition() runtime.Definition {
+	return s.ownDefinition(callReadonlyTool, rawjson.Object(
+		"description", jsonv.Text("Calls a tool that is marked readonly. Prefer it for those."),
+		"inputSchema", jsonv.Value(s.program.MetaDefinition(runtime.CallTool, runtime.MCP)).Field("inputSchema"),
+		"annotations", `{"readOnlyHint":true}`))
+}
+
+func isReadonly(tool runtime.Tool) bool { return sibling.Row(tool).ReadOnly }
 
 // handleArgument returns the name under which a tool takes the handle. Its own parameters keep theirs.
 func handleArgument(definition jsonv.Value) string {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -35,7 +36,7 @@ func (s *Server) log(handle, session string, p position, r audit.Record) error {
 	if s.config.Audit == nil {
 		return nil
 	}
-	r.Walk, r.Package, r.Tree = audit.WalkName(handle), s.program.Name(), s.config.Tree
+	r.Walk, r.Package, r.Tree = audit.WalkName(cmp.Or(handle, session)), s.program.Name(), s.config.Tree
 	r.Session = audit.WalkName(session)
 	r.At, r.Offered, r.MayFinish = p.at, p.offered, p.mayFinish
 	if err := s.config.Audit.Write(r); err != nil {
@@ -45,12 +46,12 @@ func (s *Server) log(handle, session string, p position, r audit.Record) error {
 	return nil
 }
 
-func (s *Server) logStart(ctx context.Context, handle, session string, kind audit.Kind) {
+func (s *Server) logStart(ctx context.Context, at place, handle, session string, kind audit.Kind) {
 	if s.config.Audit == nil {
 		return
 	}
 	// If either fails, so will the call that follows.
-	_ = s.walks.View(ctx, s.walkID(handle), func(walk *runtime.Walk) {
+	_ = s.walks.View(ctx, at.id, func(walk *runtime.Walk) {
 		_ = s.log(handle, session, positionOf(walk), audit.Record{Kind: kind, Args: jsonv.Value(walk.Params())})
 	})
 }
@@ -62,8 +63,8 @@ func (c *call) logRequest() error {
 	return c.server.log(c.handle, c.session, position{}, audit.Record{Kind: audit.Request, Tool: c.toolName()})
 }
 
-func (c *call) logApproval(call runtime.Approval, outcome string) error {
-	return c.server.log(c.handle, c.session, position{}, audit.Record{Kind: audit.Approval, Tool: call.Tool.Name(), Outcome: outcome, Question: call.Question})
+func (c *call) logApproval(q question, outcome string) error {
+	return c.server.log(c.handle, c.session, position{}, audit.Record{Kind: audit.Approval, Tool: q.tool, Outcome: outcome, Question: q.warning})
 }
 
 // witness logs the fetches and the inner calls as they end, and keeps for logEnd what rules did with the call itself.

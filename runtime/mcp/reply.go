@@ -44,7 +44,7 @@ func (c *call) reply(ctx context.Context) *toolResult {
 		blocks, shortened = s.shorten(ctx, c.owner(), blocks)
 	}
 	var handle string
-	if s.usesHandles && c.handle != "" {
+	if c.handle != "" {
 		handle = "Pass walk: " + jsonv.Text(c.handle).String() + " in your next call."
 		reply.Meta = sdk.Meta{metaWalk: c.handle}
 	}
@@ -110,7 +110,7 @@ func (c *call) content() (blocks []jsonv.Value) {
 	if rich, ok := c.result.Value.(Content); ok {
 		blocks = slices.Collect(blocksOf(rich).Items())
 	}
-	if len(blocks) == 0 && (c.result.Text != "" || !c.server.usesHandles) {
+	if len(blocks) == 0 && (c.result.Text != "" || c.handle == "" && c.next.String() == "") {
 		blocks = append(blocks, mcpblock.Text(c.result.Text))
 	}
 	return blocks

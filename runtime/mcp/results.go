@@ -36,21 +36,9 @@ var readResultParams = table.Type{Kind: table.Record, Fields: []table.Field{
 	{Name: "offset", Type: &table.IntType, Default: "0"},
 }}
 
-func (s *Server) readResultName() string {
-	for name := "read_result"; ; name = reservedPrefix + name {
-		if _, taken := s.program.Tool(name); !taken {
-			return name
-		}
-	}
-}
-
-func (s *Server) isReadResult(name string) bool {
-	return s.config.MaxResult > 0 && name == s.readResultName()
-}
-
 // owner ties a kept result to its session. Read in another, it would be data whose call no rule there has seen.
 func (c *call) owner() string {
-	if !c.server.hasSessions {
+	if c.server.program.Rules == nil {
 		return ""
 	}
 	return strconv.Quote(c.session)
@@ -83,7 +71,7 @@ func (s *Server) shorten(ctx context.Context, owner string, blocks []jsonv.Value
 	if strings.HasPrefix(whole, short) {
 		from = fmt.Sprintf(", offset: %d", len(short))
 	}
-	note = fmt.Sprintf("This result is shortened from %d bytes. For more, call %s with result: %q%s.", len(whole), s.readResultName(), name, from)
+	note = fmt.Sprintf("This result is shortened from %d bytes. For more, call %s with result: %q%s.", len(whole), s.ownName(readResultTool), name, from)
 	return slices.Insert(others, 0, mcpblock.Text(short)), note
 }
 

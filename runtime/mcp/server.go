@@ -1,23 +1,25 @@
 // Package mcp serves a program's tools to any MCP client, behind the gate of one of its trees.
 //
-// The list of tools never changes. A conversation's position travels in a handle, which results return and calls
-// pass back, so one server holds many conversations and, with a shared store, any replica serves any call.
-// Swap mode is the exception: a session has one walk, and its list is what that walk offers. So is a program with
-// rules, where the application's session names the walk, and there are no handles.
+// Each call is in a session, which the application names and which has one stored walk. So one server holds many
+// conversations and, with a shared store, any replica serves any call. A request over HTTP that names no session gets a
+// handle for its walk instead, if the tree has nothing that a second walk could forget. The list of tools never changes,
+// except in swap mode, where it is what the walk offers.
 //
-// The official SDK speaks the protocol, and a middleware answers tools/list and tools/call. A call has its handle taken
-// out, runs in the stored walk that the handle names, and returns the tool's result with a note on what may come next.
+// The official SDK speaks the protocol, and a middleware answers tools/list and tools/call. A call runs in its walk, and
+// returns the tool's result with a note on what may come next.
 package mcp
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -48,7 +50,7 @@ const (
 
 // Config holds a server's settings. The zero value serves search-and-call over the whole catalog.
 type Config struct {
-	Tree   string // "" offers every tool, and then there are no handles
+	Tree   string // "" offers every tool
 	Params any    // the tree's, as for Program.Start
 
 	// Expose is "fixed", "proxy" or "swap". By default it is fixed for a tree of up to 40 tools, and otherwise proxy.
@@ -61,13 +63,13 @@ type Config struct {
 	TextOnly bool
 
 	// Session names the session that Run serves, so that a later process on the same Store goes on with it.
-	// A program with rules needs it there if it has a Store.
+	// With none, the session ends when Run does.
 	Session string
 
 	Store    store.Store   // in memory if nil; the caller closes it
-	TTL      time.Duration // how long a walk lasts after its last call
+	TTL      time.Duration // how long a session or a walk lasts after its last call
 	Lease    time.Duration // as in store.WalksConfig
-	MaxWalks int           // that this server keeps open
+	MaxWalks int           // that this server keeps open, those of sessions included
 	MaxCalls int           // that it runs at once
 
 	Audit   *audit.Log   // a call that cannot be logged is refused
@@ -78,22 +80,22 @@ type Config struct {
 
 // Server is an MCP server. It is safe for concurrent use.
 type Server struct {
-	config      Config
-	program     *runtime.Program
-	handlers    any
-	tree        *runtime.Tree
-	mode        runtime.Mode
-	usesHandles bool // each call names its walk in an argument
-	hasSessions bool // the program has rules, so each call is in the one walk of its session
-	hasStore    bool // of the caller's, whose sessions are expected to outlast this process
-	hidesFields bool
-	scope       string // keeps gateways that share a store from taking each other's walks and approvals
+	config          Config
+	program         *runtime.Program
+	handlers        any
+	tree            *runtime.Tree
+	mode            runtime.Mode
+	needsSession    bool // a second walk could forget a restriction, so there are no handles
+	hasStore        bool // of the caller's, whose sessions are expected to outlast this process
+	outlastsTTL     bool // the session of Run lasts as long as the process
+	hidesFields     bool
+	hasCallReadonly bool
+	scope           string // keeps gateways that share a store from taking each other's walks and approvals
 
-	instructions string
-	list         func() []runtime.Definition
-	firstTools   []runtime.Definition // what swap lists at the first step
-	firstOffer   []string             // the first few tools that are offered there
-	shared       *sdk.Server          // serves every connection, except in swap mode
+	inSession, withHandles face
+	firstTools             []runtime.Definition // what swap lists at the first step
+	firstOffer             []string             // the first few tools that are offered there
+	shared                 *sdk.Server          // serves every connection, except in swap mode
 
 	walks   *store.Walks
 	process string // the session of the calls that do not come over HTTP
@@ -108,9 +110,15 @@ type Server struct {
 	cancelCalls context.CancelFunc
 }
 
+// face is how the server presents itself, which depends on whether the client is in a session.
+type face struct {
+	instructions string
+	tools        func() []runtime.Definition
+}
+
 // New returns a server for a program. Handlers is as for Program.Start.
 func New(program *runtime.Program, handlers any, config Config) (*Server, error) {
-	hasStore := config.Store != nil
+	hasStore, outlastsTTL := config.Store != nil, config.Store == nil && config.TTL == 0
 	if err := config.fillIn(); err != nil {
 		return nil, err
 	}
@@ -127,30 +135,30 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	s.hasSessions, s.hasStore = program.Rules != nil, hasStore
-	s.hidesFields = s.hasSessions && hidesFields(program)
-	s.usesHandles = config.Tree != "" && s.mode != runtime.Swap && !s.hasSessions
-	if s.offersNewTasks() {
+	s.needsSession, s.hasStore, s.outlastsTTL = sibling.Runtime.NeedsSession(s.tree), hasStore, outlastsTTL
+	s.hidesFields = program.Rules != nil && hidesFields(program)
+	s.hasCallReadonly = s.mode == runtime.Proxy && slices.ContainsFunc(slices.Collect(s.tree.Tools()), isReadonly)
+	if config.Tree != "" {
 		s.firstOffer = aliasesOf(start.Offered())
 	}
 	s.scope = scopeOf(start)
 	if s.mode == runtime.Swap {
 		s.firstTools = s.guide(start, nil).Definitions(runtime.MCP)
 	}
-	s.instructions, err = s.writeInstructions(start)
+	s.inSession, err = s.newFace(start, true)
 	if err != nil {
 		return nil, err
 	}
-	s.walks = s.newWalks()
-	s.process = cmp.Or(config.Session, store.NewWalkID())
-	s.list = sync.OnceValue(func() []runtime.Definition { return s.declare(s.tree.Definitions(s.mode, runtime.MCP)) })
+	s.withHandles, _ = s.newFace(start, false) // it renders the same prompts
+	s.walks = s.newWalks(program)
+	s.process = cmp.Or(config.Session, "process-"+strings.ToLower(rand.Text()))
 	s.life, s.cancelCalls = context.WithCancel(context.Background())
 	s.shared = s.protocolServer(nil)
 	return s, nil
 }
 
-func (s *Server) newWalks() *store.Walks {
-	return store.NewWalks(s.config.Store, s.program, s.handlers, store.WalksConfig{TTL: s.config.TTL, Lease: s.config.Lease, Options: s.config.Options})
+func (s *Server) newWalks(program store.Program) *store.Walks {
+	return store.NewWalks(s.config.Store, program, s.handlers, store.WalksConfig{TTL: s.config.TTL, Lease: s.config.Lease, Options: s.config.Options})
 }
 
 func (c *Config) fillIn() error {
@@ -164,7 +172,7 @@ func (c *Config) fillIn() error {
 	}
 	c.TTL, c.MaxWalks, c.MaxCalls = cmp.Or(c.TTL, DefaultTTL), cmp.Or(c.MaxWalks, DefaultMaxWalks), cmp.Or(c.MaxCalls, DefaultMaxCalls)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	c.Options = slices.Concat([]runtime.Option{runtime.WithApprover(Approve)}, c.Options)
+	c.Options = slices.Concat([]runtime.Option{runtime.WithApprover(Approve), sibling.Runtime.SideBySide()}, c.Options)
 	if c.Store == nil {
 		c.Store = store.NewMemory()
 	}
@@ -204,15 +212,36 @@ func (s *Server) keyFor(kind, secret string) string {
 // Mode returns how the server shows its tools.
 func (s *Server) Mode() runtime.Mode { return s.mode }
 
+// faceFor returns what a request is shown. One that names no session, though it needs one, is shown no handles either.
+func (s *Server) faceFor(request *sdk.RequestExtra, isSessionless bool) face {
+	if session, err := s.sessionOf(request, isSessionless); session == "" && err == nil {
+		return s.withHandles
+	}
+	return s.inSession
+}
+
+func (s *Server) newFace(start *runtime.Walk, inSession bool) (face, error) {
+	instructions, err := s.writeInstructions(start, inSession)
+	return face{instructions, sync.OnceValue(func() []runtime.Definition {
+		return s.declare(s.tree.Definitions(s.mode, runtime.MCP), inSession)
+	})}, err
+}
+
 // writeInstructions returns the text that a client gets in the handshake.
-func (s *Server) writeInstructions(start *runtime.Walk) (string, error) {
+func (s *Server) writeInstructions(start *runtime.Walk, inSession bool) (string, error) {
 	var finding, stepping string
 	if s.mode == runtime.Proxy {
 		finding = fmt.Sprintf("Find tools with %s, and call them with %s.", s.program.MetaName(runtime.FindTools), s.program.MetaName(runtime.CallTool))
 	}
-	if s.usesHandles {
-		stepping = "These tools go in steps, and each result says what may come next. It also gives a walk handle: pass that" +
-			" back in every later call of the same task. A call without it starts again at the first step."
+	if s.hasCallReadonly {
+		finding += " For one that is marked readonly, use " + s.ownName(callReadonlyTool) + "."
+	}
+	if s.config.Tree != "" && s.mode != runtime.Swap {
+		stepping = "These tools go in steps, and each result says what may come next."
+	}
+	if s.config.Tree != "" && !inSession {
+		stepping += " It also gives a walk handle: pass that back in every later call of the same task." +
+			" A call without it starts again at the first step."
 	}
 	// Fixed names the first tools without their schemas, which a large catalog would have to build first.
 	next, err := runtime.NewGuide(start, runtime.Fixed).Next(nil)
@@ -227,7 +256,7 @@ func (s *Server) writeInstructions(start *runtime.Walk) (string, error) {
 // and round the numbers in results. A swap server is for one session.
 func (s *Server) protocolServer(session *swapSession) *sdk.Server {
 	options := &sdk.ServerOptions{
-		Instructions: s.instructions,
+		Instructions: s.inSession.instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: session != nil}},
 	}
 	if session != nil {
@@ -242,7 +271,11 @@ func (s *Server) protocolServer(session *swapSession) *sdk.Server {
 			case *sdk.CallToolRequest:
 				return s.callTool(ctx, request, session)
 			}
-			return next(ctx, method, request)
+			result, err := next(ctx, method, request)
+			if discovered, ok := result.(*sdk.DiscoverResult); ok && err == nil {
+				discovered.Instructions = s.faceFor(request.GetExtra(), true).instructions
+			}
+			return result, err
 		}
 	})
 	return server

@@ -17,37 +17,36 @@ import (
 )
 
 func TestTheHandleCarriesTheWalkAndTheListStays(t *testing.T) {
-	everyWay(t, mcp.Config{}, true, func(t *testing.T, s *shop, open func(*sdk.ClientOptions) *user) {
-		u := open(nil)
-		contains(t, u.InitializeResult().Instructions, "Look the order up first.", "You work for ShopEase.", "You may call: lookup")
-		before := must(json.Marshal(must(u.ListTools(t.Context(), nil)).Tools))
+	s := newShop()
+	u := connect(t, overHTTP(replicas(t, s, mcp.Config{})), "test", newest, nil)
+	contains(t, u.InitializeResult().Instructions, "Look the order up first.", "You work for ShopEase.", "You may call: lookup", "walk handle")
+	before := must(json.Marshal(must(u.ListTools(t.Context(), nil)).Tools))
 
-		walk := u.call("refund", `{"amount": 5}`).fails("not offered", "You may call: lookup").walk()
-		found := u.call("lookup", `{"id": 7, "walk": %q}`, walk).ok("delivered", "You may call: refund", walk)
-		if got := string(must(json.Marshal(found.StructuredContent))); got != `{"id":7,"status":"delivered"}` || found.Meta["dendron/walk"] != walk {
-			t.Errorf("structured %s, meta %v", got, found.Meta)
+	walk := u.call("refund", `{"amount": 5}`).fails("not offered", "You may call: lookup").walk()
+	found := u.call("lookup", `{"id": 7, "walk": %q}`, walk).ok("delivered", "You may call: refund", walk)
+	if got := string(must(json.Marshal(found.StructuredContent))); got != `{"id":7,"status":"delivered"}` || found.Meta["dendron/walk"] != walk {
+		t.Errorf("structured %s, meta %v", got, found.Meta)
+	}
+	u.call("lookup", `{"id": 7, "walk": %q}`, walk).fails("not offered")
+	for _, args := range []string{`{"id": 8}`, `{"id": 8, "walk": null}`, `{"id": 8, "walk": ""}`} {
+		if other := u.call("lookup", "%s", args).ok().walk(); other == walk || other == "" {
+			t.Errorf("%s gave the handle %q", args, other)
 		}
-		u.call("lookup", `{"id": 7, "walk": %q}`, walk).fails("not offered")
-		for _, args := range []string{`{"id": 8}`, `{"id": 8, "walk": null}`, `{"id": 8, "walk": ""}`} {
-			if other := u.call("lookup", "%s", args).ok().walk(); other == walk || other == "" {
-				t.Errorf("%s gave the handle %q", args, other)
-			}
+	}
+	for _, handle := range []string{`"walk_unknown"`, `17`} {
+		if lost := u.call("lookup", `{"id": 9, "walk": %s}`, handle).fails("without the walk argument"); lost.Meta["dendron/walk"] != nil {
+			t.Errorf("the unknown handle %s came back", handle)
 		}
-		for _, handle := range []string{`"walk_unknown"`, `17`} {
-			if lost := u.call("lookup", `{"id": 9, "walk": %s}`, handle).fails("without the walk argument"); lost.Meta["dendron/walk"] != nil {
-				t.Errorf("the unknown handle %s came back", handle)
-			}
-		}
-		if after := must(json.Marshal(must(u.ListTools(t.Context(), nil)).Tools)); string(after) != string(before) || s.count("lookup") != 4 {
-			t.Errorf("after %q the list is %s", s.calls, after)
-		}
-	})
+	}
+	if after := must(json.Marshal(must(u.ListTools(t.Context(), nil)).Tools)); string(after) != string(before) || s.count("lookup") != 4 {
+		t.Errorf("after %q the list is %s", s.calls, after)
+	}
 }
 
 func TestProxyFindsAndCalls(t *testing.T) {
 	everyWay(t, mcp.Config{Expose: "proxy"}, true, func(t *testing.T, _ *shop, open func(*sdk.ClientOptions) *user) {
 		u := open(nil)
-		if names := u.names(); names != "find_tools describe_tool call_tool" {
+		if names := u.names(); names != "find_tools describe_tool call_tool call_readonly_tool" && names != "find_tools describe_tool call_tool call_readonly_tool start_over" {
 			t.Fatal(names)
 		}
 		u.call("call_tool", `{"name": "print_label"}`).fails("find_tools")
@@ -64,7 +63,7 @@ func TestProxyFindsAndCalls(t *testing.T) {
 
 func TestAToolKeepsItsOwnWalkParameter(t *testing.T) {
 	s := newShop()
-	u := simple(t, orders(s, mcp.Config{}))
+	u := unnamed(t, orders(s, mcp.Config{}))
 	contains(t, string(must(json.Marshal(must(u.ListTools(t.Context(), nil))))), `"dendron_walk"`)
 	walk := u.call("hike", `{"walk": "coast"}`).ok().walk()
 	u.call("hike", `{"walk": %q}`, walk).fails("dendron_walk", walk)
@@ -77,7 +76,7 @@ func TestAToolKeepsItsOwnWalkParameter(t *testing.T) {
 
 func TestACatalogKeepsNothing(t *testing.T) {
 	kept := store.NewMemory()
-	u := simple(t, must(mcp.New(shopProgram(), newShop(), mcp.Config{Store: kept})))
+	u := unnamed(t, must(mcp.New(shopProgram(), newShop(), mcp.Config{Store: kept})))
 	lacks(t, u.call("find_tools", `{"query": "retrieve an order"}`).ok("lookup").text, "walk_")
 	lacks(t, u.call("call_tool", `{"name": "lookup", "arguments": {"id": 1}, "walk": "made up"}`).ok("delivered").text, "walk_")
 	u.call("call_tool", `{"name": "lookup"}`).fails("arguments: ")
@@ -138,9 +137,10 @@ func TestAClientThatShowsOnlyStructureStillSeesTheHandle(t *testing.T) {
 		u := connect(t, overHTTP(replicas(t, newShop(), mcp.Config{})), "claude-code", version, nil)
 		found := u.call("lookup", `{"id": 7}`).ok()
 		contains(t, string(must(json.Marshal(found.StructuredContent))), `"status":"delivered"`, found.walk(), "refund")
-		if photo := u.call("photo", `{}`).ok("walk_"); photo.StructuredContent != nil {
-			t.Errorf("%v hides the text", photo.StructuredContent)
-		}
+	}
+	claude := connect(t, overHTTP(replicas(t, newShop(), mcp.Config{})), "claude-code", newest, nil)
+	if photo := claude.call("photo", `{}`).ok("walk_"); photo.StructuredContent != nil {
+		t.Errorf("%v hides the text", photo.StructuredContent)
 	}
 	u := simple(t, orders(newShop(), mcp.Config{TextOnly: true}))
 	lacks(t, string(must(json.Marshal([]any{must(u.ListTools(t.Context(), nil)), u.call("lookup", `{"id": 7}`).CallToolResult}))), "outputSchema", "structuredContent")
@@ -197,7 +197,7 @@ func TestSwapChangesTheListOfOneSession(t *testing.T) {
 }
 
 func TestWalksExpire(t *testing.T) {
-	u := simple(t, orders(newShop(), mcp.Config{TTL: 200 * time.Millisecond, MaxWalks: 1}))
+	u := unnamed(t, orders(newShop(), mcp.Config{TTL: 200 * time.Millisecond, MaxWalks: 1}))
 	walk := u.call("photo", `{}`).walk()
 	u.call("photo", `{"walk": %q}`, walk)
 	time.Sleep(250 * time.Millisecond)
@@ -208,7 +208,7 @@ func TestWalksExpire(t *testing.T) {
 func TestRefusalsAndSearchesPushOutNoWalkThatHasRunACall(t *testing.T) {
 	for _, kept := range []store.Store{store.NewMemory(), asBytes{store.NewMemory()}} {
 		config := mcp.Config{Store: kept, MaxWalks: 3, MaxCalls: 2}
-		u, replica := simple(t, orders(newShop(), config)), simple(t, orders(newShop(), config))
+		u, replica := unnamed(t, orders(newShop(), config)), unnamed(t, orders(newShop(), config))
 		here, there := u.call("lookup", `{"id": 1}`).walk(), u.call("find_tools", `{"query": ""}`).walk()
 		replica.call("lookup", `{"id": 2, "walk": %q}`, there).ok()
 		for range 50 {
@@ -223,23 +223,30 @@ func TestRefusalsAndSearchesPushOutNoWalkThatHasRunACall(t *testing.T) {
 	}
 }
 
+func TestWalksThatAreOverMakeWay(t *testing.T) {
+	u := unnamed(t, orders(newShop(), mcp.Config{MaxWalks: 2, Options: []runtime.Option{approveAll}}))
+	for range 5 {
+		u.call("refund", `{"amount": 1, "walk": %q}`, u.call("lookup", `{"id": 1}`).ok().walk()).ok()
+	}
+}
+
 func TestAFullServerDropsOnlyWalksOfOneCall(t *testing.T) {
-	u := simple(t, orders(newShop(), mcp.Config{MaxWalks: 2}))
+	u := unnamed(t, orders(newShop(), mcp.Config{MaxWalks: 2}))
 	long, short := u.call("photo", `{}`).walk(), u.call("photo", `{}`).walk()
 	u.call("photo", `{"walk": %q}`, long).ok()
 	third := u.call("photo", `{}`).ok().walk()
 	u.call("photo", `{"walk": %q}`, short).fails("expired")
 	u.call("photo", `{"walk": %q}`, third).ok()
-	u.call("photo", `{}`).fails("as many open walks")
+	u.call("photo", `{}`).fails("as many sessions and open walks")
 	u.call("photo", `{"walk": %q}`, long).ok()
 }
 
 func TestGatewaysThatShareAStoreKeepTheirWalksApart(t *testing.T) {
 	kept := store.NewMemory()
-	walk := simple(t, orders(newShop(), mcp.Config{Store: kept})).call("photo", `{}`).walk()
-	simple(t, orders(newShop(), mcp.Config{Store: kept, Tree: "other"})).call("refund", `{"walk": %q}`, walk).fails("unknown")
-	simple(t, orders(newShop(), mcp.Config{Store: kept, Params: map[string]any{"store": "Rival"}})).call("photo", `{"walk": %q}`, walk).fails("unknown")
-	simple(t, orders(newShop(), mcp.Config{Store: kept})).call("photo", `{"walk": %q}`, walk).ok()
+	walk := unnamed(t, orders(newShop(), mcp.Config{Store: kept})).call("photo", `{}`).walk()
+	unnamed(t, orders(newShop(), mcp.Config{Store: kept, Tree: "other"})).call("refund", `{"walk": %q}`, walk).fails("unknown")
+	unnamed(t, orders(newShop(), mcp.Config{Store: kept, Params: map[string]any{"store": "Rival"}})).call("photo", `{"walk": %q}`, walk).fails("unknown")
+	unnamed(t, orders(newShop(), mcp.Config{Store: kept})).call("photo", `{"walk": %q}`, walk).ok()
 	for entry := range kept.List(t.Context(), "") {
 		lacks(t, entry.Key+string(entry.Value), walk)
 	}
@@ -258,7 +265,7 @@ func TestCallsAreBounded(t *testing.T) {
 
 func TestAStoreFailureRunsNothingAndShowsNothing(t *testing.T) {
 	s, kept := newShop(), store.NewMemory()
-	u := simple(t, orders(s, mcp.Config{Store: kept}))
+	u := unnamed(t, orders(s, mcp.Config{Store: kept}))
 	walk := u.call("photo", `{}`).walk()
 	kept.Close()
 	lacks(t, u.call("lookup", `{"id": 1, "walk": %q}`, walk).fails("nothing ran", walk).text, "closed")

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,16 +9,12 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/dendronc/dendron/internal/sibling"
+	"github.com/dendronc/dendron/internal/sessions"
 	"github.com/dendronc/dendron/runtime"
-	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/store"
 )
 
-// This file serves a program with rules, whose history no model may be able to leave behind.
-//
-// A session is one stored walk, named by the application. That walk saves the history and the bar with itself, so one
-// write to the store both judges a call and records it, on any replica.
+// This file finds the session that a call is in. The application names it, so no model can leave its history behind.
 
 // SessionHeader is where a client on HTTP names its session. Whoever can reach the server and knows a name is in
 // that session.
@@ -25,98 +22,123 @@ const SessionHeader = "Dendron-Session"
 
 const (
 	maxSessionBytes = 256
-	maxFirstOffer   = 8
 
 	// forever stands in for the TTL of a session that ends with its process.
 	forever = 100 * 365 * 24 * time.Hour
 )
 
 var (
-	errNoSession = &refusal{"no session", fmt.Sprintf("This server has rules, so it must know which session a call is in. Nothing ran, and no call can"+
+	errNoSession = &refusal{"no session", fmt.Sprintf("This server must know which session a call is in. Nothing ran, and no call can"+
 		" until the client sends the HTTP header %s, once, with a name of 1 to %d bytes for this conversation.", SessionHeader, maxSessionBytes)}
-	errSessionsFull   = &refusal{"too many sessions", "The server has as many sessions as it can hold, so this one cannot begin. Nothing ran; try again later."}
-	errSessionChanged = &refusal{"program changed", "The server's steps have changed since this session began, so nothing ran," +
-		" and nothing can until the user starts a new session."}
+	errOtherWalk = &refusal{"another walk", "This session has a walk already, so it cannot take up that one, and nothing ran." +
+		" Call without the walk argument, or ask the user to start a new session."}
 )
 
 // beginProcessSession is for a server that has one client for all its life.
-func (s *Server) beginProcessSession() error {
-	switch {
-	case !s.hasSessions || s.config.Session != "":
-	case s.hasStore:
-		return errors.New("the program has rules, and a later process could not find this one's session in the store: name it in Config.Session")
-	default:
+func (s *Server) beginProcessSession() {
+	if s.outlastsTTL {
 		s.config.TTL = forever
-		s.walks = s.newWalks()
+		s.walks = s.newWalks(s.program)
+	}
+}
+
+// endProcessSession leaves nothing in the store that no later process could find.
+func (s *Server) endProcessSession(ctx context.Context) {
+	if s.config.Session != "" {
+		return
+	}
+	key := s.sessionKey(s.process)
+	s.open.forget(key)
+	// Both expire anyway. A walk that the session took up by its handle stays.
+	_ = sessions.End(context.WithoutCancel(ctx), s.config.Store, s.walks, sessions.Session{Key: key, Walk: key})
+}
+
+// EndSession ends a session, and so forgets all that it has done. A later call under its name begins a new one.
+func (s *Server) EndSession(ctx context.Context, name string) error {
+	key := s.sessionKey(name)
+	session, err := sessions.Get(ctx, s.config.Store, key)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer s.open.forget(key)
+	return sessions.End(ctx, s.config.Store, s.walks, session)
+}
+
+// sessionOf returns the session that a request is in, or "" if it names none. A header that names none well is an error,
+// since its sender counts on a session.
+func (s *Server) sessionOf(request *sdk.RequestExtra, isSessionless bool) (string, error) {
+	if request == nil || request.Header == nil {
+		return s.process, nil
+	}
+	names := request.Header.Values(SessionHeader)
+	// The protocol's sessions in swap mode end with the process, and a client would go on in a new one unasked.
+	if len(names) == 0 && !isSessionless && (s.mode != runtime.Swap || !s.hasStore || !s.needsSession) {
+		names = request.Header.Values(protocolSessionHeader)
+	}
+	switch {
+	case len(names) == 0 && !s.needsSession && s.mode != runtime.Swap:
+		return "", nil
+	case len(names) != 1 || names[0] == "" || len(names[0]) > maxSessionBytes:
+		return "", errNoSession
+	}
+	return names[0], nil
+}
+
+// sessionKey keeps sessions apart from handles, so that no model can pass the name of one as the other.
+func (s *Server) sessionKey(name string) string { return s.keyFor("session", name) }
+
+// enterSession gives a call the walk of its session.
+//
+// A handle may still come, from a conversation that began outside any session. If that is the session's first call, the
+// session takes up the handle's walk. Later, a second walk is allowed only where it could forget nothing.
+func (c *call) enterSession(ctx context.Context) error {
+	s, carried := c.server, ""
+	if c.handle != "" {
+		_, err := s.walks.Idle(ctx, s.walkID(c.handle))
+		if err == nil {
+			carried = s.walkID(c.handle)
+		} else if !errors.Is(err, store.ErrNoWalk) {
+			return err
+		}
+	}
+	place, err := s.openSession(ctx, c.session, carried)
+	switch {
+	case err != nil:
+		return err
+	case carried == "" || carried == place.id:
+		c.place, c.handle = place, ""
+	case s.needsSession:
+		c.handle = ""
+		return errOtherWalk
+	default:
+		c.place = placeOf(carried)
 	}
 	return nil
 }
 
-// sessionOf returns the session that a request is in, or "" if it names none.
-func (s *Server) sessionOf(request *sdk.RequestExtra, isSessionless bool) string {
-	if request == nil || request.Header == nil {
-		return s.process
+// openSession sees that a session has a walk. A new session takes the one with the id carried, if that is not empty.
+func (s *Server) openSession(ctx context.Context, name, carried string) (place, error) {
+	key := s.sessionKey(name)
+	if id, ok := s.open.walkOf(key); ok {
+		return place{key, id, true}, nil
 	}
-	names := request.Header.Values(SessionHeader)
-	// The protocol's sessions in swap mode end with the process, and a client would go on in a new one unasked.
-	if len(names) == 0 && !isSessionless && (s.mode != runtime.Swap || !s.hasStore) {
-		names = request.Header.Values(protocolSessionHeader)
+	if _, err := sessions.Get(ctx, s.config.Store, key); errors.Is(err, store.ErrNotFound) {
+		if err := s.makeRoom(ctx); err != nil {
+			return place{}, err
+		}
 	}
-	if len(names) != 1 || len(names[0]) > maxSessionBytes {
-		return ""
+	fresh := sessions.Session{Key: key, Name: name, Package: s.program.Name(), Tree: s.config.Tree, Walk: cmp.Or(carried, key), TTL: s.config.TTL}
+	session, err := sessions.Open(ctx, s.config.Store, fresh)
+	if err != nil {
+		return place{}, err
 	}
-	return names[0]
-}
-
-// openSession sees that a session has its walk. It never makes room by dropping another.
-func (s *Server) openSession(ctx context.Context, session string) error {
-	if session == "" {
-		return errNoSession
+	found := place{key, session.Walk, true}
+	if err := s.createIfAbsent(ctx, found, "", name); err != nil {
+		return place{}, err
 	}
-	id := s.walkID(session)
-	isOpen, count := s.open.lookUp(id)
-	if isOpen {
-		return nil
-	}
-	err := s.walks.View(ctx, id, func(*runtime.Walk) {})
-	switch {
-	case !errors.Is(err, store.ErrNoWalk):
-		return err
-	case count >= s.config.MaxWalks:
-		return errSessionsFull
-	}
-	err = s.createWalk(ctx, session, session)
-	if errors.Is(err, store.ErrConflict) {
-		return nil // another of its calls came first
-	}
-	return err
-}
-
-// offersNewTasks reports whether a call of a first step can take a session's walk back to the start.
-// In swap mode such a tool is not listed.
-func (s *Server) offersNewTasks() bool {
-	return s.hasSessions && s.config.Tree != "" && s.mode != runtime.Swap
-}
-
-// startOver takes the walk back to its start for a call that it has just refused, if that forgets nothing.
-func (c *call) startOver(ctx context.Context) (started bool) {
-	s := c.server
-	if !s.offersNewTasks() || c.outcome() != runtime.Refused || !errors.Is(c.err, runtime.ErrNotOffered) {
-		return false
-	}
-	tool, ok := s.program.Tool(c.request.Name)
-	if !ok || s.walks.Update(ctx, c.walkID, func(walk *runtime.Walk) { started = sibling.Runtime.StartOver(walk, tool) }) != nil {
-		return false // the refusal stands
-	}
-	if started {
-		s.logStart(ctx, c.handle, c.session, audit.StartOver)
-	}
-	return started
-}
-
-func aliasesOf(tools []runtime.Tool) (names []string) {
-	for _, tool := range tools[:min(len(tools), maxFirstOffer)] {
-		names = append(names, tool.Alias())
-	}
-	return names
+	s.open.trust(key, s.config.TTL/4)
+	return found, nil
 }

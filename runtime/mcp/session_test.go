@@ -84,11 +84,9 @@ func inSession(t *testing.T, url, name string) *user {
 
 func TestAProcessIsOneSession(t *testing.T) {
 	for _, config := range []mcp.Config{{}, {Expose: "fixed"}, {Tree: "tasks"}, {Tree: "tasks", Expose: "proxy"}, {Tree: "tasks", Expose: "swap"}} {
-		config.TTL = time.Millisecond
 		u := connect(t, overPipes(t, new(office).serve(config)), "test", older, nil)
 		u.call("send_mail", toTeam).ok()
 		lacks(t, u.call("read_customer", anyName).ok().text, "walk_")
-		time.Sleep(5 * time.Millisecond)
 		u.call("send_mail", toTeam).fails(noMail)
 		u.call("call_tool", `{"name":"send_mail","arguments":%s,"walk":"walk_new"}`, toTeam).fails(noMail)
 	}
@@ -129,8 +127,9 @@ func TestSwapWithAStoreNeedsTheHeader(t *testing.T) {
 
 func TestAStoredSessionOutlastsItsProcess(t *testing.T) {
 	config := mcp.Config{Store: asBytes{store.NewMemory()}}
-	if err := new(office).serve(config).Run(t.Context(), strings.NewReader(""), new(bytes.Buffer)); err == nil || !strings.Contains(err.Error(), "Config.Session") {
-		t.Errorf("with no name: %v", err)
+	exchange(t, new(office).serve(config), handshake, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"greet"}}`)
+	if n := entries(config.Store); n != 0 {
+		t.Errorf("a session with no name left %d entries", n)
 	}
 	config.Session = "ann"
 	simple(t, new(office).serve(config)).call("read_customer", anyName).ok()
@@ -140,7 +139,7 @@ func TestAStoredSessionOutlastsItsProcess(t *testing.T) {
 func TestNoSessionMakesWayForAnother(t *testing.T) {
 	url := listen(t, new(office).serve(mcp.Config{MaxWalks: 2}).Handler(""))
 	inSession(t, url, "ann").call("read_customer", anyName).ok()
-	inSession(t, url, "bob").call("find_tools", `{"query":"mail"}`).ok()
+	inSession(t, url, "bob").call("greet", `{}`).ok()
 	inSession(t, url, "cy").call("send_mail", toTeam).fails("as many sessions")
 	inSession(t, url, "ann").call("send_mail", toTeam).fails(noMail)
 }
@@ -167,8 +166,9 @@ func TestAnotherTaskBeginsOnlyIfThatForgetsNothing(t *testing.T) {
 	}
 	u := simple(t, new(office).serve(mcp.Config{Tree: "once"}))
 	u.call("greet", `{}`).ok()
-	lacks(t, u.call("close_ticket", `{}`).ok().text, "another task")
-	u.call("greet", `{}`).fails("not offered")
+	u.call("close_ticket", `{}`).ok()
+	u.call("greet", `{}`).fails("not offered", "needs the user's approval", "cannot ask")
+	u.call("start_over", `{}`).fails("needs the user's approval")
 }
 
 func TestAYesIsForTheQuestionThatWasPut(t *testing.T) {
@@ -197,10 +197,9 @@ func TestAYesIsForTheQuestionThatWasPut(t *testing.T) {
 
 func TestOfCallsAtOnceOnTwoReplicasOnePasses(t *testing.T) {
 	o, shared := new(office), asBytes{store.NewMemory()}
-	yes := runtime.WithApprover(func(context.Context, runtime.Approval) (bool, error) { return true, nil })
 	var calls sync.WaitGroup
 	for range 2 {
-		u := inSession(t, listen(t, o.serve(mcp.Config{Store: shared, Options: []runtime.Option{yes}}).Handler("")), "ann")
+		u := inSession(t, listen(t, o.serve(mcp.Config{Store: shared, Options: []runtime.Option{approveAll}}).Handler("")), "ann")
 		for range 4 {
 			calls.Go(func() { u.call("refund", orderA) })
 		}

@@ -17,13 +17,14 @@ import (
 	"github.com/dendronc/dendron/runtime/mcp"
 )
 
-// Many conversations share one connection, with refusals, approvals and cancellations among their calls.
+// Many conversations share one client that names no session, with refusals, approvals and cancellations among their calls.
 func TestSoak(t *testing.T) {
 	const users, rounds = 8, 12
 	testenv.CheckGoroutines(t)
 	t.Cleanup(http.DefaultClient.CloseIdleConnections)
-	everyWay(t, mcp.Config{}, true, func(t *testing.T, s *shop, open func(*sdk.ClientOptions) *user) {
-		u := open(&sdk.ClientOptions{ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+	t.Run("replicas", func(t *testing.T) {
+		s := newShop()
+		u := connect(t, overHTTP(replicas(t, s, mcp.Config{})), "test", newest, &sdk.ClientOptions{ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 			return &sdk.ElicitResult{Action: "accept"}, nil
 		}})
 		var all sync.WaitGroup
@@ -37,10 +38,7 @@ func TestSoak(t *testing.T) {
 				}
 			})
 		}
-		// An older client's cancellation must reach the call's own replica.
-		if !strings.HasSuffix(t.Name(), older+"/replicas") {
-			cancelMany(u, s, users)
-		}
+		cancelMany(u, s, users)
 		all.Wait()
 		for order := range users * rounds {
 			if n := s.count(fmt.Sprintf(`refund{"amount":1,"id":%d}`, order)); n != 1 {

@@ -15,10 +15,8 @@ import (
 
 // Run serves one client, usually on standard input and output, until in or ctx ends. Then it closes the server.
 func (s *Server) Run(ctx context.Context, in io.Reader, out io.Writer) error {
-	if err := s.beginProcessSession(); err != nil {
-		s.Close()
-		return err
-	}
+	s.beginProcessSession()
+	defer s.endProcessSession(ctx)
 	transport := new(drainingConn)
 	transport.Conn = mcplines.New(in, out, maxRequestBytes, func([]byte) error {
 		text := fmt.Sprintf("a line must be one JSON-RPC message of at most %d MiB", maxRequestBytes>>20)

@@ -19,7 +19,6 @@ type swapSession struct {
 	protocol *sdk.Server
 
 	mu     sync.Mutex
-	handle string
 	listed []runtime.Definition
 }
 
@@ -33,49 +32,30 @@ func (s *Server) serverForSession() *sdk.Server {
 	return session.protocol
 }
 
-func (ss *swapSession) walk(ctx context.Context, session string) (handle string, err error) {
-	if ss.server.hasSessions {
-		return session, ss.server.openSession(ctx, session)
-	}
-	ss.mu.Lock()
-	defer ss.mu.Unlock()
-	if ss.handle == "" {
-		ss.handle, err = ss.server.startWalk(ctx, session)
-	}
-	return ss.handle, err
-}
-
-func (ss *swapSession) forget(handle string) {
-	ss.mu.Lock()
-	defer ss.mu.Unlock()
-	if ss.handle == handle || ss.server.hasSessions {
-		ss.handle = ""
-		ss.sendListChanged()
-	}
-}
-
-func (ss *swapSession) tools(ctx context.Context, session string) ([]runtime.Definition, error) {
+func (ss *swapSession) tools(ctx context.Context, request *sdk.RequestExtra) ([]runtime.Definition, error) {
 	s := ss.server
-	handle, err := ss.walk(ctx, session)
+	session, err := s.sessionOf(request, false)
 	if err != nil {
-		if !errors.As(err, new(*refusal)) {
-			err = s.storeFailure(err)
-		}
 		return nil, err
 	}
 	var offered []runtime.Definition
-	err = s.walks.View(ctx, s.walkID(handle), func(walk *runtime.Walk) { offered = s.guide(walk, nil).Definitions(runtime.MCP) })
-	if s.hasSessions && errors.Is(err, runtime.ErrChanged) {
-		return nil, errSessionChanged
+	at, err := s.openSession(ctx, session, "")
+	if err == nil {
+		err = s.walks.View(ctx, at.id, func(walk *runtime.Walk) { offered = s.guide(walk, nil).Definitions(runtime.MCP) })
 	}
-	if errors.Is(err, store.ErrNoWalk) || errors.Is(err, runtime.ErrChanged) {
-		ss.forget(handle)
-		offered, err = s.firstTools, nil // the next call starts there
+	switch {
+	case errors.Is(err, store.ErrNoWalk):
+		s.open.forget(at.key)
+		offered = s.firstTools // the next call starts there
+	case errors.As(err, new(*refusal)):
+		return nil, err
+	case err != nil && !errors.Is(err, runtime.ErrChanged): // after a change, only start_over is left
+		return nil, s.storeFailure(err)
 	}
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	ss.listed = offered
-	return s.declare(offered), s.storeFailure(err)
+	return s.declare(offered, true), nil
 }
 
 // refreshList tells the client if its list is out of date.

@@ -3,68 +3,77 @@ package mcp
 import (
 	"container/list"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sessions"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/store"
 )
 
-// Walks are ranked by how many calls have run in them, which is what dropping one would cost.
+// place is where a conversation's walk is kept.
+type place struct {
+	key       string // in the server's index
+	id        string // in the store
+	isSession bool
+}
+
+// placeOf returns the place of a walk that is in no session.
+func placeOf(id string) place { return place{key: id, id: id} }
+
+func (s *Server) walkID(handle string) string { return s.keyFor("walk", handle) }
+
+// rank is what dropping a walk would cost.
 //
-// A walk that has seen only refusals and searches is unused. Unused walks have a limit of their own, and displace only
-// each other. When the rest are too many, the oldest walk of one call is dropped. A longer walk never is.
-// Nor is the walk of a session, since even a refusal can leave a restriction in it.
+// Unused walks have a limit of their own, and displace only each other. When the rest are too many, the oldest spare one
+// is dropped. A session's walk is dropped only if it remembers nothing that could refuse a later call.
+type rank uint8
+
 const (
-	unused = iota
-	usedOnce
+	unused rank = iota // it has seen only refusals and searches
+	spare              // it is over, or is in no session and never got past one call
 	inUse
 )
+
+func rankOf(walk *runtime.Walk, isSession bool) rank {
+	switch attempts := walk.Attempts(); {
+	case attempts == 0:
+		return unused
+	case attempts == 1 && !isSession, sibling.Runtime.IsOver(walk):
+		return spare
+	}
+	return inUse
+}
 
 // openWalks is this server's index of the walks in the store, with what it has told each conversation.
 type openWalks struct {
 	mu    sync.Mutex
-	byID  map[string]*list.Element
+	byKey map[string]*list.Element
 	ranks [inUse + 1]list.List // of *openWalk, the longest idle first
 }
 
 type openWalk struct {
-	id       string
+	place
 	told     *runtime.Told
+	rank     rank
 	attempts int
 	expires  time.Time
+	trusted  time.Time // until when a session's record need not be read again
 }
 
-func (w *openWalk) rank() int { return min(w.attempts, inUse) }
-
-// walkID keeps sessions apart from handles, so that no model can pass the name of one as the other.
-func (s *Server) walkID(handle string) string {
-	if s.hasSessions {
-		return s.keyFor("session", handle)
-	}
-	return s.keyFor("walk", handle)
-}
-
-// startWalk stores a new walk and returns its handle.
-func (s *Server) startWalk(ctx context.Context, session string) (string, error) {
-	if err := s.makeRoom(ctx); err != nil {
-		return "", err
-	}
-	handle := store.NewWalkID()
-	if err := s.createWalk(ctx, handle, session); err != nil {
-		return "", err
-	}
-	return handle, nil
-}
-
-func (s *Server) createWalk(ctx context.Context, handle, session string) error {
-	id := s.walkID(handle)
-	if err := s.walks.Create(ctx, id, s.config.Tree, s.config.Params); err != nil {
+// createIfAbsent sees that the store and the index have a walk. Handle and session are for the audit log.
+func (s *Server) createIfAbsent(ctx context.Context, at place, handle, session string) error {
+	err := s.walks.Create(ctx, at.id, s.config.Tree, s.config.Params)
+	if err != nil && !errors.Is(err, store.ErrConflict) {
 		return err
 	}
-	s.open.add(&openWalk{id: id, told: new(runtime.Told), expires: time.Now().Add(s.config.TTL)})
-	s.logStart(ctx, handle, session, audit.Start)
+	s.open.add(&openWalk{place: at, told: new(runtime.Told), expires: time.Now().Add(s.config.TTL)})
+	if err == nil {
+		s.logStart(ctx, at, handle, session, audit.Start)
+	}
 	return nil
 }
 
@@ -76,15 +85,22 @@ func (s *Server) makeRoom(ctx context.Context) error {
 			return err
 		}
 		// Another replica may have taken the walk further.
-		counted := walk.attempts
-		deleted, err := s.walks.DeleteIf(ctx, walk.id, func(stored *runtime.Walk) bool { return stored.Attempts() <= counted })
-		if err != nil {
+		now := inUse
+		deleted, err := s.walks.DeleteIf(ctx, walk.id, func(stored *runtime.Walk) bool {
+			if !walk.isSession || !sibling.Runtime.StandingOf(stored).Remembers {
+				now = rankOf(stored, walk.isSession)
+			}
+			return now <= walk.rank
+		})
+		switch {
+		case err != nil:
 			s.open.add(walk)
 			return err
-		}
-		if !deleted {
-			walk.attempts++
+		case !deleted:
+			walk.rank = max(now, walk.rank+1)
 			s.open.add(walk)
+		case walk.isSession:
+			_ = sessions.Forget(ctx, s.config.Store, walk.key) // it expires anyway
 		}
 	}
 }
@@ -94,11 +110,11 @@ func (o *openWalks) takeSurplus(maxUnused, maxUsed int) (*openWalk, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.removeExpired()
-	switch full := o.ranks[usedOnce].Len()+o.ranks[inUse].Len() >= maxUsed; {
-	case full && o.ranks[usedOnce].Len() == 0:
+	switch full := o.ranks[spare].Len()+o.ranks[inUse].Len() >= maxUsed; {
+	case full && o.ranks[spare].Len() == 0:
 		return nil, errFull
 	case full:
-		return o.remove(o.ranks[usedOnce].Front()), nil
+		return o.remove(o.ranks[spare].Front()), nil
 	case o.ranks[unused].Len() >= maxUnused:
 		return o.remove(o.ranks[unused].Front()), nil
 	}
@@ -114,68 +130,88 @@ func (o *openWalks) removeExpired() {
 	}
 }
 
-// lookUp reports whether a walk is open, and how many are.
-func (o *openWalks) lookUp(id string) (isOpen bool, count int) {
+// with calls use, with the index locked, if it has a walk under a key.
+func (o *openWalks) with(key string, use func(*openWalk)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.removeExpired()
-	return o.byID[id] != nil, len(o.byID)
+	if element := o.byKey[key]; element != nil {
+		use(element.Value.(*openWalk))
+	}
 }
 
-func (o *openWalks) forget(id string) {
+// walkOf returns the id of a session's walk, if the index can be trusted to know it.
+func (o *openWalks) walkOf(key string) (id string, ok bool) {
+	o.with(key, func(walk *openWalk) { id, ok = walk.id, time.Now().Before(walk.trusted) })
+	return id, ok
+}
+
+func (o *openWalks) trust(key string, length time.Duration) {
+	o.with(key, func(walk *openWalk) { walk.trusted = time.Now().Add(length) })
+}
+
+// told returns what this server has told a walk's conversation.
+func (o *openWalks) told(key string) (told *runtime.Told) {
+	o.with(key, func(walk *openWalk) { told = walk.told })
+	if told == nil {
+		return new(runtime.Told)
+	}
+	return told
+}
+
+func (o *openWalks) forget(key string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if element := o.byID[id]; element != nil {
+	if element := o.byKey[key]; element != nil {
 		o.remove(element)
 	}
 }
 
+// add leaves what the index knows of a walk, but for where it is.
 func (o *openWalks) add(walk *openWalk) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.byID[walk.id] == nil {
-		o.push(walk)
+	if element := o.byKey[walk.key]; element != nil {
+		element.Value.(*openWalk).place = walk.place
+		return
 	}
-}
-
-// told returns what this server has told a walk's conversation.
-func (o *openWalks) told(id string) *runtime.Told {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if element := o.byID[id]; element != nil {
-		return element.Value.(*openWalk).told
-	}
-	return new(runtime.Told)
+	o.push(walk)
 }
 
 // touch notes a walk after a call, and reports whether other calls have run since this server last saw it.
-func (o *openWalks) touch(id string, told *runtime.Told, attempts int, ttl time.Duration) (elsewhere bool) {
+func (o *openWalks) touch(at place, told *runtime.Told, walk *runtime.Walk, ttl time.Duration) (elsewhere bool) {
+	attempts, rank, expires := walk.Attempts(), rankOf(walk, at.isSession), time.Now().Add(ttl)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	element := o.byID[id]
+	element := o.byKey[at.key]
 	if element == nil {
-		if attempts > 0 { // an unused walk counts only where it began
-			o.push(&openWalk{id: id, told: told, attempts: attempts, expires: time.Now().Add(ttl)})
+		if rank != unused { // an unused walk counts only where it began
+			o.push(&openWalk{place: at, told: told, rank: rank, attempts: attempts, expires: expires})
 		}
 		return false
 	}
-	walk := o.remove(element)
-	elsewhere = attempts > walk.attempts+1
-	walk.attempts, walk.expires = attempts, time.Now().Add(ttl)
-	o.push(walk)
+	open := element.Value.(*openWalk)
+	elsewhere = attempts > open.attempts+1
+	open.attempts, open.expires = attempts, expires
+	if rank == open.rank {
+		o.ranks[rank].MoveToBack(element)
+	} else {
+		o.remove(element)
+		open.rank = rank
+		o.push(open)
+	}
 	return elsewhere
 }
 
 func (o *openWalks) push(walk *openWalk) {
-	if o.byID == nil {
-		o.byID = map[string]*list.Element{}
+	if o.byKey == nil {
+		o.byKey = map[string]*list.Element{}
 	}
-	o.byID[walk.id] = o.ranks[walk.rank()].PushBack(walk)
+	o.byKey[walk.key] = o.ranks[walk.rank].PushBack(walk)
 }
 
 func (o *openWalks) remove(element *list.Element) *openWalk {
 	walk := element.Value.(*openWalk)
-	o.ranks[walk.rank()].Remove(element)
-	delete(o.byID, walk.id)
+	o.ranks[walk.rank].Remove(element)
+	delete(o.byKey, walk.key)
 	return walk
 }

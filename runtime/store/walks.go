@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 )
 
@@ -62,6 +63,27 @@ func NewWalkID() string { return "walk_" + strings.ToLower(rand.Text()) }
 
 // Create starts a walk, as Program.Start does, and stores it. If the id is in use, the error is ErrConflict.
 func (ws *Walks) Create(ctx context.Context, id, tree string, params any) error {
+	return ws.create(ctx, id, func(opts []runtime.Option) (*runtime.Walk, error) {
+		return ws.program.Start(tree, params, ws.handlers, opts...)
+	})
+}
+
+// Copy stores a walk, as it stands, under a new id too. The two then go their own ways.
+func (ws *Walks) Copy(ctx context.Context, from, to string) error {
+	walk, err := ws.Load(ctx, from)
+	if err != nil {
+		return err
+	}
+	saved, err := walk.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return ws.create(ctx, to, func(opts []runtime.Option) (*runtime.Walk, error) {
+		return ws.program.Resume(saved, ws.handlers, opts...)
+	})
+}
+
+func (ws *Walks) create(ctx context.Context, id string, start func([]runtime.Option) (*runtime.Walk, error)) error {
 	if id == "" {
 		return errors.New("a stored walk needs an id")
 	}
@@ -71,7 +93,7 @@ func (ws *Walks) Create(ctx context.Context, id, tree string, params any) error 
 	v := ws.visit(id)
 	defer v.close(ctx)
 	v.record.Origin = rand.Text()
-	walk, err := ws.program.Start(tree, params, ws.handlers, v.options()...)
+	walk, err := start(v.options())
 	if err != nil {
 		return err
 	}
@@ -90,6 +112,14 @@ func (ws *Walks) Call(ctx context.Context, id, name string, args []byte) (runtim
 // Do is Walk.Do on a stored walk. If a call is running on any replica, it waits its turn.
 // An error that is not a *runtime.CallError comes from the store, and is not for the model.
 func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (runtime.Result, error) {
+	result, err := ws.do(ctx, id, request)
+	if err != nil && sibling.Runtime.IsStillRunning(err) {
+		return ws.awaitAnswer(ctx, id, request)
+	}
+	return result, err
+}
+
+func (ws *Walks) do(ctx context.Context, id string, request runtime.Request) (runtime.Result, error) {
 	if live := ws.findLive(id, true); live != nil {
 		defer ws.releaseLive(live)
 		return live.walk.Do(ctx, request)
@@ -98,7 +128,13 @@ func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (ru
 	defer v.close(ctx)
 	var pending *runtime.Pending
 	var refusal error
-	walk, err := v.change(ctx, func(walk *runtime.Walk) { pending, refusal = walk.Admit(ctx, request) })
+	var ticket []byte
+	walk, err := v.change(ctx, func(walk *runtime.Walk) {
+		pending, refusal = walk.Admit(ctx, request)
+		if refusal == nil {
+			ticket = sibling.Runtime.Detach(pending)
+		}
+	})
 	if err != nil {
 		return runtime.Result{}, err
 	}
@@ -108,28 +144,40 @@ func (ws *Walks) Do(ctx context.Context, id string, request runtime.Request) (ru
 	if refusal != nil {
 		return runtime.Result{}, refusal
 	}
+	if ticket != nil {
+		v.giveBack()
+		return ws.runAside(ctx, id, v.record.Origin, pending, ticket)
+	}
 
 	result, callErr := v.run(ctx, walk, pending)
 	if err := v.save(ctx, walk); err != nil {
 		if errors.Is(err, ErrConflict) {
 			err = errLeaseLost
 		}
-		return runtime.Result{}, fmt.Errorf("%s ran but its result was not stored, so %w: %w", request.Name, runtime.ErrUnknownOutcome, err)
+		return runtime.Result{}, notStored(request.Name, err)
 	}
 	return result, callErr
+}
+
+func notStored(tool string, cause error) error {
+	return fmt.Errorf("%s ran but its result was not stored, so %w: %w", tool, runtime.ErrUnknownOutcome, cause)
 }
 
 // Update stores what change does to a walk other than call tools, such as discovering them.
 // If another replica writes first, change runs again on the newer walk. It must not keep the walk.
 func (ws *Walks) Update(ctx context.Context, id string, change func(*runtime.Walk)) error {
+	return ws.update(ctx, id, func(walk *runtime.Walk, _ string) { change(walk) })
+}
+
+func (ws *Walks) update(ctx context.Context, id string, change func(walk *runtime.Walk, origin string)) error {
 	if live := ws.findLive(id, true); live != nil {
 		defer ws.releaseLive(live)
-		change(live.walk)
+		change(live.walk, live.origin)
 		return nil
 	}
 	v := ws.visit(id)
 	defer v.close(ctx)
-	_, err := v.change(ctx, change)
+	_, err := v.change(ctx, func(walk *runtime.Walk) { change(walk, v.record.Origin) })
 	return err
 }
 
@@ -154,6 +202,15 @@ func (ws *Walks) Load(ctx context.Context, id string) (*runtime.Walk, error) {
 	v := ws.visit(id)
 	defer v.close(ctx)
 	return v.look(ctx, true)
+}
+
+// Idle returns how long ago a walk last changed.
+func (ws *Walks) Idle(ctx context.Context, id string) (time.Duration, error) {
+	entry, err := ws.store.Get(ctx, walkPrefix+id)
+	if errors.Is(err, ErrNotFound) {
+		return 0, ErrNoWalk
+	}
+	return entry.Age, err
 }
 
 // Delete removes a walk, if it exists.

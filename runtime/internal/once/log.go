@@ -1,6 +1,9 @@
 package once
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Why a Log can neither answer a call nor let it run.
 var (
@@ -95,3 +98,15 @@ func (l *Log[Digest, Answer]) Add(e Entry[Digest, Answer], limits Limits) {
 
 // Kept returns the entries that still have their answers, oldest first. The caller must not change them.
 func (l *Log[Digest, Answer]) Kept() []Entry[Digest, Answer] { return l.kept }
+
+// Remove takes out an entry that still has its answer, so that Add can give its id another.
+func (l *Log[Digest, Answer]) Remove(id string) {
+	i := slices.IndexFunc(l.kept, func(e Entry[Digest, Answer]) bool { return e.ID == id })
+	if i >= 0 {
+		l.bytes -= l.kept[i].bytes()
+		l.kept, l.index = slices.Delete(l.kept, i, i+1), nil
+	}
+}
+
+// IsEmpty reports whether the log knows of no call.
+func (l *Log[Digest, Answer]) IsEmpty() bool { return len(l.kept) == 0 && l.Forgotten.isEmpty() }

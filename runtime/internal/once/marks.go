@@ -25,7 +25,7 @@ func markOf(id string) uint64 {
 }
 
 func (m *Marks) has(id string) bool {
-	if len(m.sorted)+len(m.recent) == 0 {
+	if m.isEmpty() {
 		return false
 	}
 	mark := markOf(id)
@@ -74,3 +74,5 @@ func (m *Marks) Decode(stored []byte) error {
 	slices.Sort(m.sorted)
 	return nil
 }
+
+func (m *Marks) isEmpty() bool { return len(m.sorted)+len(m.recent) == 0 }

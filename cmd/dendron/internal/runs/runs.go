@@ -8,9 +8,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,8 +16,6 @@ import (
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/runtime/flow/durable"
-	"github.com/dendronc/dendron/runtime/flow/temporal"
-	"github.com/dendronc/dendron/runtime/store/auto"
 )
 
 const storeUsage = "the `PATH_OR_URL` of the SQLite file, postgres:// database or temporal:// server that has the runs"
@@ -51,25 +47,10 @@ A decision is acted on by the process that has the run, by a worker, or else whe
 	return cmd
 }
 
-// existingStore keeps a mistyped path from becoming an empty store.
-func existingStore(cmd *cobra.Command) (string, error) {
-	location, err := cmd.Flags().GetString("store")
-	switch {
-	case location == "" || location == ":memory:":
-		return "", errNoStore()
-	case auto.IsPath(location) && !temporal.IsURL(location):
-		_, err = os.Stat(location)
-		if errors.Is(err, os.ErrNotExist) {
-			err = fmt.Errorf("there is no store at %s", location)
-		}
-	}
-	return location, err
-}
-
 // withEngine returns a RunE that opens the engine at --store with no program, which is enough to manage runs.
 func withEngine(run func(cmd *cobra.Command, engine durable.Engine, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		location, err := existingStore(cmd)
+		location, err := host.ExistingStore(cmd, "runs")
 		if err != nil {
 			return err
 		}
@@ -86,7 +67,7 @@ func resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "resume DIR RUN", Short: "Go on with a run, and print its result as JSON", Args: cli.Args("DIR", "RUN")}
 	configure := host.ProgressFlag(cmd, "auto")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		location, err := existingStore(cmd)
+		location, err := host.ExistingStore(cmd, "runs")
 		if err != nil {
 			return err
 		}

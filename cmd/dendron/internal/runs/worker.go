@@ -30,7 +30,7 @@ It asks nothing at the terminal: approvals and questions wait for "dendron runs"
 	configure := host.ProgressFlag(cmd, "none")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *location == "" || *location == ":memory:" {
-			return errNoStore()
+			return cli.Usagef("say where the runs are with --store PATH_OR_URL")
 		}
 		config, err := configure(*location)
 		if err != nil {
@@ -57,5 +57,3 @@ func work(ctx context.Context, cmd *cobra.Command, h *host.Host) error {
 		return engine.Work(ctx)
 	})
 }
-
-func errNoStore() error { return cli.Usagef("say where the runs are with --store PATH_OR_URL") }

@@ -7,6 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path"
@@ -57,7 +60,7 @@ func TestOfficialClients(t *testing.T) {
 		{"read_text_file", fmt.Appendf(nil, `{"path": "%s.missing"}`, note), true, "ENOENT"},
 		{"read_text_file", fmt.Appendf(nil, `{"path": %q}`, note), false, "a cat"},
 		{"edit_file", []byte(edits), false, "+a dog"},
-		{"create_entities", []byte(`{"entities": [{"name": "Rex", "entityType": "dog", "observations": ["barks"]}]}`), false, "walk_"},
+		{"create_entities", []byte(`{"entities": [{"name": "Rex", "entityType": "dog", "observations": ["barks"]}]}`), false, "Rex"},
 		{"search_nodes", []byte(`{"query": "Rex"}`), false, "barks"},
 		{"read_media_file", fmt.Appendf(nil, `{"path": %q}`, image), false, "<image>"},
 		// A string gets the digits past JavaScript.
@@ -86,6 +89,16 @@ func TestOfficialClients(t *testing.T) {
 	}
 }
 
+// inSession returns the URL of a proxy that names a session in each request, as an application would.
+func inSession(t *testing.T, gateway string) string {
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(must(url.Parse(strings.TrimSuffix(gateway, "/mcp"))))
+		r.Out.Header.Set("Dendron-Session", t.Name())
+	}})
+	t.Cleanup(proxy.Close)
+	return proxy.URL + "/mcp"
+}
+
 func drive(t *testing.T, driver []string, version, transport string, steps []step, args ...string) {
 	calls, wantTool := steps, "read_text_file"
 	if args[len(args)-1] == "proxy" {
@@ -97,7 +110,11 @@ func drive(t *testing.T, driver []string, version, transport string, steps []ste
 	env := map[string]string{"COUNTER_URL": os.Getenv("COUNTER_URL"), "MEMORY_FILE_PATH": os.Getenv("MEMORY_FILE_PATH")}
 	plan := map[string]any{"version": version, "url": "", "command": command(t, args...).Args, "env": env, "calls": calls}
 	if transport == "http" {
-		plan["url"], _ = startHTTP(t, args...)
+		url, _ := startHTTP(t, args...)
+		if version >= "2026-07-28" {
+			url = inSession(t, url)
+		}
+		plan["url"] = url
 	}
 	cmd, stderr := exec.CommandContext(t.Context(), driver[0], driver[1:]...), new(bytes.Buffer)
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(plan))), stderr

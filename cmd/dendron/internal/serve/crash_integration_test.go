@@ -3,6 +3,7 @@
 package serve_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -17,6 +18,14 @@ import (
 	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
+// wary approves calls, but lets none be tried again.
+var wary = &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, r *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+	if strings.Contains(r.Params.Message, "tried again") {
+		return &sdk.ElicitResult{Action: "decline"}, nil
+	}
+	return &sdk.ElicitResult{Action: "accept"}, nil
+}}
+
 func lastPID(pids string) int {
 	all := strings.Fields(read(pids))
 	return must(strconv.Atoi(all[len(all)-1]))
@@ -26,9 +35,8 @@ func TestKillingAnUpstreamServerInACall(t *testing.T) {
 	dir, files, pids := importDesk(t)
 	note := writeFile(t, files, "note.txt", "a cat\n")
 	reading, editing := fmt.Sprintf(`{"path": %q}`, note), `{"edits": [{"oldText": "cat", "newText": "big cat"}]}`
-	m := connect(t, &sdk.CommandTransport{Command: command(t, dir)}, approving)
+	m := connect(t, &sdk.CommandTransport{Command: command(t, dir)}, wary)
 	contains(t, m.call("read_text_file", reading), "a cat")
-	walk := m.walk
 
 	// The server waits on a named pipe in the note's place, and opening the other end shows that it has got there.
 	if os.Remove(note) != nil || syscall.Mkfifo(note, 0o600) != nil {
@@ -40,9 +48,9 @@ func TestKillingAnUpstreamServerInACall(t *testing.T) {
 	if os.Rename(writeFile(t, files, "new.txt", "a cat\n"), note) != nil || syscall.Kill(lastPID(pids), syscall.SIGKILL) != nil {
 		t.Fatal("cannot kill the server")
 	}
-	contains(t, <-answer, "may or may not have taken effect", walk)
-	contains(t, m.call("edit_file", editing), "not safe to repeat")
-	contains(t, m.call("read_text_file", reading), "a cat", walk)
+	contains(t, <-answer, "may or may not have taken effect")
+	contains(t, m.call("edit_file", editing), "not safe to repeat", "the user said no")
+	contains(t, m.call("read_text_file", reading), "a cat")
 
 	if err := m.Close(); err != nil || syscall.Kill(lastPID(pids), 0) == nil {
 		t.Errorf("the restarted server outlived the gateway's input: %v", err)
@@ -52,7 +60,9 @@ func TestKillingAnUpstreamServerInACall(t *testing.T) {
 func TestASignalStopsTheUpstreamServers(t *testing.T) {
 	dir, files, pids := importDesk(t)
 	url, gateway := startHTTP(t, dir)
-	contains(t, connect(t, &sdk.StreamableClientTransport{Endpoint: url}, nil).call("list_directory", fmt.Sprintf(`{"path": %q}`, files)), "walk_")
+	writeFile(t, files, "note.txt", "")
+	m := connect(t, &sdk.StreamableClientTransport{Endpoint: inSession(t, url)}, nil)
+	contains(t, m.call("list_directory", fmt.Sprintf(`{"path": %q}`, files)), "note.txt")
 	if gateway.Process.Signal(syscall.SIGTERM) != nil || gateway.Wait() != nil || syscall.Kill(lastPID(pids), 0) == nil {
 		t.Errorf("the gateway ended with %v, or its server outlived it", gateway.ProcessState)
 	}
@@ -87,7 +97,9 @@ func TestKillingOneOfTwoReplicasOnPostgreSQL(t *testing.T) {
 	if err := doomed.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
-	contains(t, b.call("pay", `{"amount": 5}`), "not safe to repeat")
+	careful := connect(t, &sdk.StreamableClientTransport{Endpoint: survivorURL}, wary)
+	careful.walk = b.walk
+	contains(t, careful.call("pay", `{"amount": 5}`), "not safe to repeat")
 	contains(t, b.call("statement", `{}`), "done: /statement")
 
 	// The dead replica's question is answered at the other, twice.

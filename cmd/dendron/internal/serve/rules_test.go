@@ -85,12 +85,10 @@ func TestWhatWouldForgetIsRefusedAtTheStart(t *testing.T) {
 	dir, plain, unfetchable := writeTeam(t), t.TempDir(), t.TempDir()
 	writeFile(t, plain, "a.dendron", "package a\ntool x()\n")
 	writeFile(t, unfetchable, "team.dendron", strings.Replace(team, `via office "GET /open"; `, "", 1))
-	db := filepath.Join(dir, "s.db")
 	for want, args := range map[string][]string{
-		"Name it with --session NAME": {dir, "--store", db},
-		"it needs --store":            {dir, "--session", "ann"},
-		"package a has none":          {plain, "--observe"},
-		"a rule fetches is_open":      {unfetchable},
+		"it needs --store":       {dir, "--session", "ann"},
+		"package a has none":     {plain, "--observe"},
+		"a rule fetches is_open": {unfetchable},
 	} {
 		said, err := command(t, args...).CombinedOutput()
 		if err == nil || !strings.Contains(string(said), want) {

@@ -50,8 +50,8 @@ via line, since there is no Go code.
 
 A package's only tree is used without --tree. With no tree, the model can search and call the whole catalog.
 
-A package with rules has one walk for each session, and no handles. The session is this process or, with --http, what the
-caller sends in the header ` + mcp.SessionHeader + `.
+Each call is in a session, which has one walk. The session is this process or, with --http, what the caller sends in the
+header ` + mcp.SessionHeader + `, or else an older protocol's own session.
 
 --http listens on loopback unless it names a host. Any other address needs a bearer token in ` + tokenVariable + `.`,
 		Example: `  dendron serve ./files
@@ -66,12 +66,12 @@ caller sends in the header ` + mcp.SessionHeader + `.
 	flags.StringVar(&s.params, "params", "{}", "the tree's parameters, as a `JSON` object")
 	flags.StringVar(&s.Expose, "expose", "", "the `MODE`: fixed, proxy or swap (default: fixed for a tree of up to 40 tools, or else proxy)")
 	flags.StringVar(&s.address, "http", "", "serve streamable HTTP at /mcp on this `ADDR`, such as :8080")
-	flags.StringVar(&s.store, "store", "", "keep walks at `PATH_OR_URL`: a SQLite file or a postgres:// database, which replicas may share")
+	flags.StringVar(&s.store, "store", "", "keep sessions at `PATH_OR_URL`: a SQLite file or a postgres:// database, which replicas may share")
 	flags.StringVar(&s.Session, "session", "", "on standard input and output, go on with the session of this `NAME` in the store")
 	flags.BoolVar(&s.observe, "observe", false, "do not enforce rules: log what they would refuse, and let it run")
-	flags.DurationVar(&s.TTL, "ttl", mcp.DefaultTTL, "how long a walk or a session lasts after its last call")
+	flags.DurationVar(&s.TTL, "ttl", 0, "how long a session or a walk lasts after its last call (default 24h, or as long as the process)")
 	flags.DurationVar(&s.Lease, "lease", 0, "how long a walk waits for a replica that died in a call (default 30s)")
-	flags.IntVar(&s.MaxWalks, "max-walks", mcp.DefaultMaxWalks, "the most walks to keep open")
+	flags.IntVar(&s.MaxWalks, "max-walks", mcp.DefaultMaxWalks, "the most sessions and walks to keep open")
 	flags.IntVar(&s.MaxCalls, "max-calls", mcp.DefaultMaxCalls, "the most calls to run at once")
 	flags.IntVar(&s.MaxResult, "max-result", 0, "shorten results to so many `BYTES` of text, and add a tool that reads the rest")
 	flags.BoolVar(&s.TextOnly, "text-only", false, "send no structured results, for a client that hides the text beside them")
@@ -97,8 +97,8 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.checkSessions(program.Runtime()); err != nil {
-		return err
+	if s.observe && program.Tables.Rules == nil {
+		return cli.Usagef("--observe is for a package with rules, and package %s has none", program.Runtime().Name())
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -131,12 +131,12 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	h.WarnOfGoTools(servedTools(program, s.Tree))
 	if s.address == "" {
 		say(fmt.Sprintf("serving %s in %s mode on standard input and output", served, server.Mode()))
-		if program.Tables.Rules != nil && s.store == "" {
-			say("rules count the calls of this process only; a client that starts one for each call needs --store and --session")
+		if s.Session == "" && (s.Tree != "" || program.Tables.Rules != nil) {
+			say("the session ends with this process; a client that starts one for each call needs --store and --session")
 		}
 		return server.Run(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
-	if program.Tables.Rules != nil && s.store == "" {
+	if s.store == "" && (s.Tree != "" || program.Tables.Rules != nil) {
 		warn("with no --store, a restart forgets what each session has done")
 	}
 	return s.serveHTTP(ctx, server, token, func(address net.Addr) {
@@ -153,24 +153,12 @@ func (s *settings) check(token string) error {
 		return cli.Usagef("--audit-texts needs --audit")
 	case s.Session != "" && s.store == "":
 		return cli.Usagef("--session names a session in a store, so it needs --store")
-	case s.TTL <= 0 || s.MaxWalks <= 0 || s.MaxCalls <= 0:
+	case s.TTL < 0 || s.MaxWalks <= 0 || s.MaxCalls <= 0:
 		return cli.Usagef("--ttl, --max-walks and --max-calls must be above zero")
 	case s.address != "" && token != "" && len(token) < minTokenLength:
 		return cli.Usagef("%s must have at least %d characters", tokenVariable, minTokenLength)
 	}
 	s.Params = json.RawMessage(params)
-	return nil
-}
-
-// checkSessions refuses the flags that would promise more than they do for this program.
-func (s *settings) checkSessions(program *runtime.Program) error {
-	switch hasRules := program.Rules != nil; {
-	case !hasRules && (s.observe || s.Session != ""):
-		return cli.Usagef("--observe and --session are for a package with rules, and package %s has none", program.Name())
-	case hasRules && s.store != "" && s.address == "" && s.Session == "":
-		return cli.Usagef("package %s has rules, and the next process could not find this one's session in the store.\n"+
-			"Name it with --session NAME, or leave out --store to have it end with the process.", program.Name())
-	}
 	return nil
 }
 

@@ -58,13 +58,10 @@ func TestAStoredWalkOutlastsItsProcess(t *testing.T) {
 	log := filepath.Join(dir, "audit.jsonl")
 	args := []string{"testdata/bank", branch, "--store", filepath.Join(dir, "walks.db"), "--audit", log}
 
-	first := connect(t, &sdk.CommandTransport{Command: command(t, args...)}, nil)
-	contains(t, first.call("open_account", `{}`), "done: /open")
-	if err := first.Close(); err != nil {
-		t.Fatal(err)
-	}
 	url, _ := startHTTP(t, args...)
-	second := connect(t, &sdk.StreamableClientTransport{Endpoint: url}, nil)
+	first := connect(t, &sdk.StreamableClientTransport{Endpoint: url}, nil)
+	contains(t, first.call("open_account", `{}`), "done: /open")
+	second := connect(t, &sdk.CommandTransport{Command: command(t, args...)}, nil)
 	second.walk = first.walk
 	contains(t, second.call("pay", `{"amount": 5}`), "done: /pay")
 	contains(t, read(log), `"tool":"open_account","outcome":"succeeded"`, `"tool":"pay","outcome":"succeeded"`)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +19,7 @@ asked: list[str] = []
 
 
 class ScriptedModel(BaseChatModel):
-    """Makes its calls in order, each with the handle that it read in the last result."""
+    """Makes its calls in order."""
 
     calls: list[dict[str, Any]]
 
@@ -36,8 +35,7 @@ class ScriptedModel(BaseChatModel):
         if "Read a file before you change it." not in messages[0].text:
             raise ValueError("the tree's instructions did not reach the model")
         turn = sum(isinstance(message, ToolMessage) for message in messages)
-        handle = {"walk": re.findall(r"walk_[a-z2-7]+", messages[-1].text)[-1]} if turn else {}
-        calls = [{"id": str(turn), "name": c["name"], "args": c["arguments"] | handle} for c in self.calls[turn:][:1]]
+        calls = [{"id": str(turn), "name": c["name"], "args": c["arguments"]} for c in self.calls[turn:][:1]]
         return ChatResult(generations=[ChatGeneration(message=AIMessage("", tool_calls=calls))])
 
 

@@ -1,5 +1,5 @@
-// Makes the calls of a plan on standard input with an official TypeScript client, as a model would: it reads only
-// text, and passes back the handle that it finds there. It approves whatever it is asked, and prints a report.
+// Makes the calls of a plan on standard input with an official TypeScript client, and reads only text,
+// as a model would. It approves whatever it is asked, and prints a report.
 import { readFileSync } from "node:fs";
 
 import * as v2 from "@modelcontextprotocol/client";
@@ -55,12 +55,10 @@ async function connect(): Promise<Connection> {
 const connection = await connect();
 const tools = (await connection.listTools()).tools.map((tool) => tool.name);
 const results = [];
-let walk: string | undefined;
 for (const call of plan.calls) {
-  const result = await connection.callTool({ name: call.name, arguments: { ...call.arguments, walk } });
+  const result = await connection.callTool(call);
   const blocks = result.content as { type: string; text?: string }[];
   const text = blocks.map((block) => block.text ?? `<${block.type}>`).join("\n");
-  walk = /walk_[a-z2-7]+/.exec(text)?.[0];
   results.push({ failed: result.isError === true, text, structured: result.structuredContent !== undefined });
 }
 await connection.close();

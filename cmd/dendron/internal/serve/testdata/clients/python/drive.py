@@ -1,11 +1,10 @@
 """Makes the calls of a plan on standard input with the official Python client, and prints a report.
 
-Like a model, it reads only text, and passes back the handle that it finds there. It approves whatever it is asked.
+It approves whatever it is asked.
 """
 
 import asyncio
 import json
-import re
 import sys
 from typing import Any
 
@@ -28,11 +27,9 @@ async def drive(plan: dict[str, Any]) -> dict[str, Any]:
             sys.exit(f"the server chose {client.protocol_version}")
         tools = [tool.name for tool in (await client.list_tools()).tools]
         results = []
-        handle: dict[str, str] = {}
         for call in plan["calls"]:
-            result = await client.call_tool(call["name"], call["arguments"] | handle)
+            result = await client.call_tool(call["name"], call["arguments"])
             text = "\n".join(b.text if isinstance(b, TextContent) else f"<{b.type}>" for b in result.content)
-            handle = {"walk": re.findall(r"walk_[a-z2-7]+", text)[-1]}
             structured = result.structured_content is not None
             results.append({"failed": result.is_error, "text": text, "structured": structured})
     return {"tools": tools, "asked": asked, "results": results}
