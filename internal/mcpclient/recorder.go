@@ -155,11 +155,11 @@ type emptyCursorParams struct {
 	Cursor string `json:"cursor"`
 }
 
-// RoundTrip adds the protocol's version, which the SDK tells only to a connection that is not wrapped. It also bounds
-// the responses that the SDK reads whole.
+// RoundTrip sets the protocol's version, which the SDK tells only to a connection that is not wrapped. Behind a gateway
+// it would even take that of the gateway's own client, from the context. RoundTrip also bounds the responses that the SDK reads whole.
 func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	const header = "Mcp-Protocol-Version"
-	if version := r.version.Load(); version != nil && request.Header.Get(header) == "" {
+	if version := r.version.Load(); version != nil && request.Header.Get(header) != *version {
 		request = request.Clone(request.Context())
 		request.Header.Set(header, *version)
 	}
