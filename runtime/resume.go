@@ -91,6 +91,9 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 	recompiled := s.Program != p.Fingerprint
 	w.guarded = s.Guarded || recompiled
 
+	if s.Tree == "" {
+		s.dropToolsGoneFrom(p)
+	}
 	nodes, err := w.findNodes(s.Nodes)
 	if err != nil {
 		return nil, err
@@ -145,6 +148,16 @@ func (w *Walk) restoreToolSets(s *savedWalk) {
 	}
 }
 
+// dropToolsGoneFrom lets a walk of the whole catalog go on without a tool that it has called. No step there depends on
+// another, and rules and the bar go by names.
+func (s *savedWalk) dropToolsGoneFrom(p *Program) {
+	for i, node := range s.Nodes {
+		if _, isKept := p.Tool(node.Tool); !isKept && node.Tool != "" && (s.Running == nil || s.Running.Step != i) {
+			s.Nodes[i] = savedNode{isDropped: true}
+		}
+	}
+}
+
 // findNodes returns the index in the tree of each saved node.
 func (s *state) findNodes(saved []savedNode) ([]int32, error) {
 	if len(saved) == 0 {
@@ -154,6 +167,9 @@ func (s *state) findNodes(saved []savedNode) ([]int32, error) {
 	found := make([]int32, len(saved))
 	for i := 1; i < len(saved); i++ {
 		want := saved[i]
+		if want.isDropped {
+			continue
+		}
 		if want.In < 0 || want.In >= i {
 			return nil, errDamaged
 		}

@@ -47,6 +47,8 @@ type savedNode struct {
 	Vars    map[string]string           `json:"vars,omitempty"`
 	Only    map[string]table.Projection `json:"only,omitempty"` // of the Vars that are not whole
 	Pins    map[string]pinValues        `json:"pins,omitempty"` // of which it is the Lead
+
+	isDropped bool
 }
 
 // savedEarlier is an earlier value of a variable, with the open steps and the scopes that keep it.
