@@ -113,7 +113,7 @@ func (w *Walk) hasTried(names table.NameSet) bool {
 }
 
 func (lender) BeginsAnotherTask(w *Walk, tool Tool) bool {
-	fresh, err := w.atStart()
+	fresh, err := w.atStart(w.Params())
 	if err != nil {
 		return false
 	}
@@ -128,14 +128,14 @@ func (lender) BeginsAnotherTask(w *Walk, tool Tool) bool {
 }
 
 // atStart returns a new walk of the same tree, which can run nothing.
-func (w *Walk) atStart() (*Walk, error) {
-	return w.Program().Start(w.Tree(), w.Params(), nil, WithRunner(nil), WithClock(w.clock))
+func (w *Walk) atStart(params any) (*Walk, error) {
+	return w.Program().Start(w.Tree(), params, nil, WithRunner(nil), WithClock(w.clock))
 }
 
 var errMovedOn = errors.New("the session has moved on meanwhile")
 
-func (lender) StartOver(w *Walk, from lent.Standing) error {
-	fresh, err := w.atStart()
+func (lender) StartOver(w *Walk, from lent.Standing, params any) error {
+	fresh, err := w.atStart(params)
 	if err != nil {
 		return err
 	}

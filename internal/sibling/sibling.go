@@ -60,8 +60,9 @@ var Runtime = lent.Runtime.(interface {
 	StandingOf(w *runtime.Walk) Standing
 	// BeginsAnotherTask reports whether a walk may finish, and the tool is offered at its start but not where it stands.
 	BeginsAnotherTask(w *runtime.Walk, tool runtime.Tool) bool
-	// StartOver takes a walk back to its start, unless its standing has changed. The walk keeps all that a session would.
-	StartOver(w *runtime.Walk, from Standing) error
+	// StartOver takes a walk to the start of its tree with these parameters, unless its standing has changed. The walk keeps
+	// all that a session would.
+	StartOver(w *runtime.Walk, from Standing, params any) error
 	// ResumeAtStart is Resume and then StartOver, for a walk whose place the program no longer has.
 	ResumeAtStart(program *runtime.Program, saved []byte, params, handlers any, opts ...runtime.Option) (*runtime.Walk, error)
 

@@ -37,6 +37,7 @@ const (
 
 	StartOver Kind = "start_over" // a session's walk went back to its start, and kept what package rules go by
 	Settle    Kind = "settle"     // a person let a tool be tried again after an unknown outcome
+	Reload    Kind = "reload"     // the sources were edited, and the outcome is "applied" or "rejected"
 )
 
 // Record is one line of the log.
@@ -46,8 +47,10 @@ type Record struct {
 	Kind    Kind      `json:"kind"`
 	Walk    string    `json:"walk,omitempty"`    // from WalkName; empty for a call that had no walk and started none
 	Session string    `json:"session,omitempty"` // from WalkName too; empty if the request was in none
+	Caller  string    `json:"caller,omitempty"`  // who the request was from, if the gateway tells callers apart
 	Package string    `json:"package,omitempty"`
 	Tree    string    `json:"tree,omitempty"`
+	Files   []string  `json:"files,omitempty"` // of a Reload: those that differ from the sources that were in force
 
 	Tool string `json:"tool,omitempty"` // the outside name; empty if the program has no such tool
 	// Outcome is a runtime.Outcome's name or, for Approval, "asked", "granted" or "denied".

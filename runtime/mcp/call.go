@@ -87,7 +87,7 @@ func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, swa
 		c.err = s.reserveSlot()
 	}
 	if c.err == nil {
-		defer func() { <-s.slots }()
+		defer s.releaseSlot()
 		var done func()
 		ctx, done = c.newContext(ctx)
 		defer done()
@@ -104,12 +104,21 @@ func (s *Server) reserveSlot() error {
 	if s.closing.Load() {
 		return errClosing
 	}
+	if !s.calls.take(s.caller) {
+		return errBusy
+	}
 	select {
 	case s.slots <- struct{}{}:
 		return nil
 	default:
-		return errBusy
+		s.calls.giveBack(s.caller)
+		return errClosing // Close is taking the slots
 	}
+}
+
+func (s *Server) releaseSlot() {
+	<-s.slots
+	s.calls.giveBack(s.caller)
 }
 
 // newContext returns the context that the call runs in. It carries the call, for Approve, and ends with the server.
@@ -149,6 +158,9 @@ func (c *call) run(ctx context.Context) {
 		c.err = c.enterSession(ctx)
 	} else {
 		c.err = c.findByHandle(ctx)
+	}
+	if c.err == nil && len(s.config.CallerParams) > 0 {
+		c.err = c.followCaller(ctx)
 	}
 	if c.err != nil {
 		return
@@ -258,7 +270,7 @@ func (c *call) describeNext(ctx context.Context, told *runtime.Told) {
 	viewErr := s.walks.View(context.WithoutCancel(ctx), c.place.id, func(walk *runtime.Walk) {
 		// A refusal in a session may come from a sub-agent or a new chat, which has heard nothing so far.
 		isLost := c.place.isSession && !c.isMeta && !c.passedGate()
-		if elsewhere := s.open.touch(c.place, told, walk, s.config.TTL); elsewhere || isLost || c.result.Repeated {
+		if elsewhere := s.touch(c.place, told, walk); elsewhere || isLost || c.result.Repeated {
 			told.Forget()
 		}
 		if s.config.Tree != "" || c.hasBadArgs() {
@@ -271,7 +283,7 @@ func (c *call) describeNext(ctx context.Context, told *runtime.Told) {
 			c.after = positionOf(walk)
 		}
 		if c.swap != nil {
-			c.swap.refreshList(walk)
+			c.swap.refreshList(s, walk)
 		}
 	})
 	if ctx.Err() != nil {
@@ -341,7 +353,7 @@ func (c *call) loseWalk(why *refusal) {
 		why = &refusal{why.reason, "The server's tools have changed since this session began, so nothing ran, and nothing can until the user starts a new session."}
 	}
 	if c.swap != nil {
-		c.swap.sendListChanged()
+		sendListChanged(c.swap.protocol)
 	}
 	c.handle, c.err = "", why
 }

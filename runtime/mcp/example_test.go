@@ -3,6 +3,7 @@ package mcp_test
 import (
 	"context"
 	"log"
+	"net/http"
 	"os"
 
 	"github.com/dendronc/dendron/examples/support"
@@ -21,4 +22,20 @@ func ExampleNew() {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+// signedIn stands for a service's own check of a request.
+var signedIn func(*http.Request) (user string)
+
+func ExampleWithCaller() {
+	server, err := mcp.New(support.Program, handlers, mcp.Config{Tree: "orders", Callers: true, CallerParams: []string{"store"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	gateway := server.Handler("")
+	http.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
+		user := signedIn(r)
+		caller := mcp.Caller{ID: user, Params: map[string]any{"store": user}}
+		gateway.ServeHTTP(w, r.WithContext(mcp.WithCaller(r.Context(), caller)))
+	})
 }

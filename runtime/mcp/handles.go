@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
@@ -83,13 +82,13 @@ func (c *call) findByHandle(ctx context.Context) error {
 // that walk, since two clients might hit on the same id.
 func (c *call) handOut(ctx context.Context) {
 	s, own := c.server, placeOf(c.server.walkID(c.handle))
-	_ = s.walks.View(ctx, c.place.id, func(walk *runtime.Walk) { s.open.touch(c.place, new(runtime.Told), walk, s.config.TTL) })
+	_ = s.walks.View(ctx, c.place.id, func(walk *runtime.Walk) { s.touch(c.place, new(runtime.Told), walk) })
 	if err := s.storeFailure(s.walks.Copy(context.WithoutCancel(ctx), c.place.id, own.id)); err != nil {
 		c.handle = ""
 		return
 	}
 	c.place = own
-	s.open.add(&openWalk{place: own, told: new(runtime.Told), expires: time.Now().Add(s.config.TTL)})
+	s.open.add(s.newOpenWalk(own))
 }
 
 // watchForDoubts keeps a new walk from repeating, unasked, a call whose outcome is unknown. With no session to bar the tool

@@ -35,7 +35,7 @@ func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest, s
 	var err error
 	if session == nil {
 		tools = s.faceFor(request.Extra, request.Params != nil && isSessionless(request.Params.Meta)).tools()
-	} else if tools, err = session.tools(ctx, request.Extra); err != nil {
+	} else if tools, err = session.tools(ctx, s, request); err != nil {
 		return nil, err
 	}
 	first := 0

@@ -37,7 +37,7 @@ func (s *Server) log(handle, session string, p position, r audit.Record) error {
 		return nil
 	}
 	r.Walk, r.Package, r.Tree = audit.WalkName(cmp.Or(handle, session)), s.program.Name(), s.config.Tree
-	r.Session = audit.WalkName(session)
+	r.Session, r.Caller = audit.WalkName(session), s.caller
 	r.At, r.Offered, r.MayFinish = p.at, p.offered, p.mayFinish
 	if err := s.config.Audit.Write(r); err != nil {
 		s.config.Logger.Error("the audit log cannot be written", "error", err)
@@ -101,8 +101,8 @@ func explain(r *audit.Record, outcome runtime.Outcome, err error, waived []*runt
 }
 
 func (c *call) logEnd() {
-	log := c.server.config.Audit
-	if log == nil {
+	log, onCall := c.server.config.Audit, c.server.config.OnCall
+	if log == nil && onCall == nil {
 		return
 	}
 	r := audit.Record{
@@ -113,7 +113,11 @@ func (c *call) logEnd() {
 		r.Kind = audit.Search
 	}
 	explain(&r, c.outcome(), c.err, c.waived)
-	if log.Texts {
+	if onCall != nil {
+		r.Caller = c.server.caller
+		onCall(r)
+	}
+	if log != nil && log.Texts {
 		r.Result = c.result.Text
 		if c.whole != "" && c.whole.Plain() != r.Result {
 			r.Whole = c.whole

@@ -79,19 +79,19 @@ func (s *Server) shorten(ctx context.Context, owner string, blocks []jsonv.Value
 type keptResults struct {
 	mu    sync.Mutex
 	queue []keptResult
-	bytes int
+	bytes tally
 }
 
 type keptResult struct {
-	key  string
-	size int
+	key, caller string
+	size        int
 }
 
 func (s *Server) keep(ctx context.Context, key, text string) error {
 	if _, err := s.config.Store.Put(ctx, key, []byte(text), store.Any, resultTTL); err != nil {
 		return err
 	}
-	for _, old := range s.results.add(keptResult{key, len(text) + keptOverhead}) {
+	for _, old := range s.results.add(keptResult{key, s.caller, len(text) + keptOverhead}) {
 		_ = s.config.Store.Delete(ctx, old.key, store.Any) // it expires anyway
 	}
 	return nil
@@ -100,9 +100,22 @@ func (s *Server) keep(ctx context.Context, key, text string) error {
 func (k *keptResults) add(result keptResult) (surplus []keptResult) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.queue, k.bytes = append(k.queue, result), k.bytes+result.size
-	for k.bytes > maxKeptBytes && len(k.queue) > 1 {
-		surplus, k.bytes, k.queue = append(surplus, k.queue[0]), k.bytes-k.queue[0].size, k.queue[1:]
+	k.queue = append(k.queue, result)
+	k.bytes.add(result.caller, result.size)
+	for len(k.queue) > 1 {
+		oldest := 0
+		if k.bytes.byCaller[result.caller] > shareOf(maxKeptBytes) {
+			oldest = slices.IndexFunc(k.queue, func(kept keptResult) bool { return kept.caller == result.caller })
+		} else if k.bytes.total <= maxKeptBytes {
+			break
+		}
+		if oldest == len(k.queue)-1 {
+			break // the new result stays, whatever its size
+		}
+		surplus = append(surplus, k.queue[oldest])
+		k.bytes.add(k.queue[oldest].caller, -k.queue[oldest].size)
+		copy(k.queue[1:], k.queue[:oldest])
+		k.queue = k.queue[1:]
 	}
 	return surplus
 }

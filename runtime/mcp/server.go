@@ -26,10 +26,12 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/caller"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
+	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/store"
 )
 
@@ -66,28 +68,39 @@ type Config struct {
 	// With none, the session ends when Run does.
 	Session string
 
+	// Callers keeps the senders of HTTP requests apart. Your middleware names each one with WithCaller.
+	Callers bool
+	// CallerParams are the parameters of the tree that each Caller gives, in place of Params.
+	CallerParams []string
+	// Reloads tells clients that the list of tools may change, which Reload needs.
+	Reloads bool
+
 	Store    store.Store   // in memory if nil; the caller closes it
 	TTL      time.Duration // how long a session or a walk lasts after its last call
 	Lease    time.Duration // as in store.WalksConfig
 	MaxWalks int           // that this server keeps open, those of sessions included
 	MaxCalls int           // that it runs at once
 
-	Audit   *audit.Log   // a call that cannot be logged is refused
-	Logger  *slog.Logger // takes the failures that are not for the model; slog.Default if nil
+	Audit   *audit.Log         // a call that cannot be logged is refused
+	Logger  *slog.Logger       // takes the failures that are not for the model; slog.Default if nil
+	OnCall  func(audit.Record) // is told how each call ended, with none of its texts
 	Embed   runtime.Embedder
 	Options []runtime.Option // of every walk. Without WithApprover, the client's user is asked
 }
 
 // Server is an MCP server. It is safe for concurrent use.
 type Server struct {
+	*common
+	inUse        *sync.RWMutex // each request holds it for reading, so that a reload can tell when they have ended
+	caller       string        // "" except in the copy that answers one caller
+	commonParams jsonv.Value   // the tree's, without CallerParams
+
 	config          Config
 	program         *runtime.Program
 	handlers        any
 	tree            *runtime.Tree
 	mode            runtime.Mode
 	needsSession    bool // a second walk could forget a restriction, so there are no handles
-	hasStore        bool // of the caller's, whose sessions are expected to outlast this process
-	outlastsTTL     bool // the session of Run lasts as long as the process
 	hidesFields     bool
 	hasCallReadonly bool
 	scope           string // keeps gateways that share a store from taking each other's walks and approvals
@@ -95,15 +108,28 @@ type Server struct {
 	inSession, withHandles face
 	firstTools             []runtime.Definition // what swap lists at the first step
 	firstOffer             []string             // the first few tools that are offered there
-	shared                 *sdk.Server          // serves every connection, except in swap mode
 
-	walks   *store.Walks
+	walks *store.Walks
+}
+
+// common is the part of a server that is the same for every caller, and outlasts a reload.
+type common struct {
+	current   atomic.Pointer[Server]
+	reloading sync.Mutex
+
+	shared   *sdk.Server // serves every connection, except in swap mode
+	swapping sync.Map    // has the *sdk.Server of each connection in swap mode as a key
+
+	hasStore    bool // of the application's, whose sessions are expected to outlast this process
+	outlastsTTL bool // the session of Run lasts as long as the process
+
 	process string // the session of the calls that do not come over HTTP
 	open    openWalks
 	results keptResults
 	key     atomic.Pointer[[]byte] // signs approval tickets; read from the store on first use
 
 	slots       chan struct{} // holds a token for each running call
+	calls       quota         // holds each caller to a share of the slots
 	closing     atomic.Bool
 	closeOnce   sync.Once
 	life        context.Context
@@ -118,15 +144,24 @@ type face struct {
 
 // New returns a server for a program. Handlers is as for Program.Start.
 func New(program *runtime.Program, handlers any, config Config) (*Server, error) {
-	hasStore, outlastsTTL := config.Store != nil, config.Store == nil && config.TTL == 0
+	c := &common{hasStore: config.Store != nil, outlastsTTL: config.Store == nil && config.TTL == 0}
 	if err := config.fillIn(); err != nil {
 		return nil, err
 	}
-	start, err := program.Start(config.Tree, config.Params, handlers, config.Options...)
+	s, err := c.serverOf(program, handlers, config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, program: program, handlers: handlers, slots: make(chan struct{}, config.MaxCalls)}
+	c.slots, c.calls.limit = make(chan struct{}, config.MaxCalls), config.MaxCalls
+	c.process = cmp.Or(config.Session, "process-"+strings.ToLower(rand.Text()))
+	c.life, c.cancelCalls = context.WithCancel(context.Background())
+	c.shared = s.protocolServer(nil)
+	c.current.Store(s)
+	return s, nil
+}
+
+func (c *common) serverOf(program *runtime.Program, handlers any, config Config) (s *Server, err error) {
+	s = &Server{common: c, inUse: new(sync.RWMutex), config: config, program: program, handlers: handlers}
 	s.tree, err = program.Tree(config.Tree)
 	if err != nil {
 		return nil, err
@@ -135,26 +170,38 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	s.needsSession, s.hasStore, s.outlastsTTL = sibling.Runtime.NeedsSession(s.tree), hasStore, outlastsTTL
+	s.needsSession = sibling.Runtime.NeedsSession(s.tree)
 	s.hidesFields = program.Rules != nil && hidesFields(program)
 	s.hasCallReadonly = s.mode == runtime.Proxy && slices.ContainsFunc(slices.Collect(s.tree.Tools()), isReadonly)
-	if config.Tree != "" {
-		s.firstOffer = aliasesOf(start.Offered())
+	s.inSession, s.withHandles = s.newFace(true), s.newFace(false)
+	if len(config.CallerParams) == 0 {
+		s.commonParams, err = s.describeStart()
+	} else {
+		s.commonParams, err = s.checkCommonParams()
 	}
-	s.scope = scopeOf(start)
-	if s.mode == runtime.Swap {
-		s.firstTools = s.guide(start, nil).Definitions(runtime.MCP)
-	}
-	s.inSession, err = s.newFace(start, true)
 	if err != nil {
 		return nil, err
 	}
-	s.withHandles, _ = s.newFace(start, false) // it renders the same prompts
+	s.scope = s.scopeOf()
 	s.walks = s.newWalks(program)
-	s.process = cmp.Or(config.Session, "process-"+strings.ToLower(rand.Text()))
-	s.life, s.cancelCalls = context.WithCancel(context.Background())
-	s.shared = s.protocolServer(nil)
 	return s, nil
+}
+
+// describeStart works out what depends on the tree's parameters, and returns those with their defaults.
+func (s *Server) describeStart() (params jsonv.Value, err error) {
+	start, err := s.program.Start(s.config.Tree, s.config.Params, s.handlers, s.config.Options...)
+	if err != nil {
+		return "", err
+	}
+	if s.config.Tree != "" {
+		s.firstOffer = aliasesOf(start.Offered())
+	}
+	if s.mode == runtime.Swap {
+		s.firstTools = s.guide(start, nil).Definitions(runtime.MCP)
+	}
+	s.withHandles.instructions, _ = s.writeInstructions(start, false) // it renders the same prompts
+	s.inSession.instructions, err = s.writeInstructions(start, true)
+	return jsonv.Value(start.Params()), err
 }
 
 func (s *Server) newWalks(program store.Program) *store.Walks {
@@ -167,6 +214,8 @@ func (c *Config) fillIn() error {
 		return errors.New("a limit cannot be negative")
 	case len(c.Session) > maxSessionBytes:
 		return fmt.Errorf("a session's name may have at most %d bytes", maxSessionBytes)
+	case len(c.CallerParams) > 0 && !c.Callers:
+		return errors.New("only callers can give parameters: set Config.Callers")
 	case c.MaxResult != 0 && c.MaxResult < minResultBytes:
 		return fmt.Errorf("results cannot be shortened to less than %d bytes", minResultBytes)
 	}
@@ -197,8 +246,9 @@ func modeFor(tree *runtime.Tree, name string) (runtime.Mode, error) {
 }
 
 // scopeOf hashes the package, the tree and its parameters. It survives a recompile, as walks do.
-func scopeOf(start *runtime.Walk) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", start.Program().Name(), start.Tree(), start.Params()))
+// It leaves out the parameters that callers give, or a change in those would be a way to a clean session.
+func (s *Server) scopeOf() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", s.program.Name(), s.config.Tree, string(s.commonParams)))
 	return string(sum[:])
 }
 
@@ -220,11 +270,10 @@ func (s *Server) faceFor(request *sdk.RequestExtra, isSessionless bool) face {
 	return s.inSession
 }
 
-func (s *Server) newFace(start *runtime.Walk, inSession bool) (face, error) {
-	instructions, err := s.writeInstructions(start, inSession)
-	return face{instructions, sync.OnceValue(func() []runtime.Definition {
+func (s *Server) newFace(inSession bool) face {
+	return face{tools: sync.OnceValue(func() []runtime.Definition {
 		return s.declare(s.tree.Definitions(s.mode, runtime.MCP), inSession)
-	})}, err
+	})}
 }
 
 // writeInstructions returns the text that a client gets in the handshake.
@@ -256,8 +305,7 @@ func (s *Server) writeInstructions(start *runtime.Walk, inSession bool) (string,
 // and round the numbers in results. A swap server is for one session.
 func (s *Server) protocolServer(session *swapSession) *sdk.Server {
 	options := &sdk.ServerOptions{
-		Instructions: s.inSession.instructions,
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: session != nil}},
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: session != nil || s.config.Reloads}},
 	}
 	if session != nil {
 		options.SupportedProtocolVersions = slices.DeleteFunc(sdk.SupportedProtocolVersions(), func(v string) bool { return v >= sessionless })
@@ -265,6 +313,14 @@ func (s *Server) protocolServer(session *swapSession) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: s.program.Name(), Version: cmp.Or(s.program.Fingerprint, "1")}, options)
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			s, err := s.enter(method, request)
+			if err != nil {
+				return nil, err
+			}
+			defer s.leave(method)
+			if s.caller != "" {
+				ctx = caller.With(ctx, s.caller)
+			}
 			switch request := request.(type) {
 			case *sdk.ListToolsRequest:
 				return s.listTools(ctx, request, session)
@@ -272,13 +328,26 @@ func (s *Server) protocolServer(session *swapSession) *sdk.Server {
 				return s.callTool(ctx, request, session)
 			}
 			result, err := next(ctx, method, request)
-			if discovered, ok := result.(*sdk.DiscoverResult); ok && err == nil {
-				discovered.Instructions = s.faceFor(request.GetExtra(), true).instructions
+			if err == nil {
+				s.introduce(request, result)
 			}
 			return result, err
 		}
 	})
 	return server
+}
+
+// introduce fills in the part of a handshake that depends on the program and on the caller.
+func (s *Server) introduce(request sdk.Request, result sdk.Result) {
+	switch result := result.(type) {
+	case *sdk.InitializeResult:
+		result.Instructions = s.inSession.instructions
+	case *sdk.DiscoverResult:
+		result.Instructions = s.faceFor(request.GetExtra(), true).instructions
+		if s.caller != "" {
+			result.CacheScope = "private"
+		}
+	}
 }
 
 // Close refuses new calls, gives those that are running five seconds, and then cancels them.

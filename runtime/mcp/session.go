@@ -17,7 +17,7 @@ import (
 // This file finds the session that a call is in. The application names it, so no model can leave its history behind.
 
 // SessionHeader is where a client on HTTP names its session. Whoever can reach the server and knows a name is in
-// that session.
+// that session, unless callers are told apart.
 const SessionHeader = "Dendron-Session"
 
 const (
@@ -36,6 +36,9 @@ var (
 
 // beginProcessSession is for a server that has one client for all its life.
 func (s *Server) beginProcessSession() {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	s = s.current.Load()
 	if s.outlastsTTL {
 		s.config.TTL = forever
 		s.walks = s.newWalks(s.program)
@@ -54,7 +57,16 @@ func (s *Server) endProcessSession(ctx context.Context) {
 }
 
 // EndSession ends a session, and so forgets all that it has done. A later call under its name begins a new one.
+// With Config.Callers, ctx comes from WithCaller and says whose session it is.
 func (s *Server) EndSession(ctx context.Context, name string) error {
+	s = s.current.Load()
+	if s.config.Callers {
+		whose, _ := ctx.Value(callerKey{}).(Caller)
+		if whose.ID == "" {
+			return errNoCaller
+		}
+		s = s.scopedTo(whose.ID)
+	}
 	key := s.sessionKey(name)
 	session, err := sessions.Get(ctx, s.config.Store, key)
 	if errors.Is(err, store.ErrNotFound) {
@@ -130,7 +142,7 @@ func (s *Server) openSession(ctx context.Context, name, carried string) (place, 
 			return place{}, err
 		}
 	}
-	fresh := sessions.Session{Key: key, Name: name, Package: s.program.Name(), Tree: s.config.Tree, Walk: cmp.Or(carried, key), TTL: s.config.TTL}
+	fresh := sessions.Session{Key: key, Name: name, Caller: s.caller, Package: s.program.Name(), Tree: s.config.Tree, Walk: cmp.Or(carried, key), TTL: s.config.TTL}
 	session, err := sessions.Open(ctx, s.config.Store, fresh)
 	if err != nil {
 		return place{}, err

@@ -114,7 +114,7 @@ func (c *call) startOverFrom(ctx context.Context, from sibling.Standing) error {
 		}
 	}
 	var moved error
-	err := c.server.walks.Update(ctx, c.place.id, func(walk *runtime.Walk) { moved = sibling.Runtime.StartOver(walk, from) })
+	err := c.server.walks.Update(ctx, c.place.id, func(walk *runtime.Walk) { moved = sibling.Runtime.StartOver(walk, from, c.server.config.Params) })
 	switch {
 	case err != nil:
 		return err

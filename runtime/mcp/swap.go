@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
@@ -15,7 +14,6 @@ import (
 
 // swapSession is one client's session in swap mode. It has one walk, and its list is what that walk offers.
 type swapSession struct {
-	server   *Server
 	protocol *sdk.Server
 
 	mu     sync.Mutex
@@ -27,14 +25,14 @@ func (s *Server) serverForSession() *sdk.Server {
 	if s.mode != runtime.Swap {
 		return s.shared
 	}
-	session := &swapSession{server: s}
+	session := new(swapSession)
 	session.protocol = s.protocolServer(session)
 	return session.protocol
 }
 
-func (ss *swapSession) tools(ctx context.Context, request *sdk.RequestExtra) ([]runtime.Definition, error) {
-	s := ss.server
-	session, err := s.sessionOf(request, false)
+func (ss *swapSession) tools(ctx context.Context, s *Server, request *sdk.ListToolsRequest) ([]runtime.Definition, error) {
+	s.tellOfReloads(ss.protocol, request.Session)
+	session, err := s.sessionOf(request.Extra, false)
 	if err != nil {
 		return nil, err
 	}
@@ -59,17 +57,12 @@ func (ss *swapSession) tools(ctx context.Context, request *sdk.RequestExtra) ([]
 }
 
 // refreshList tells the client if its list is out of date.
-func (ss *swapSession) refreshList(walk *runtime.Walk) {
-	offered := ss.server.guide(walk, nil).Definitions(runtime.MCP)
+func (ss *swapSession) refreshList(s *Server, walk *runtime.Walk) {
+	offered := s.guide(walk, nil).Definitions(runtime.MCP)
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	if !slices.Equal(offered, ss.listed) {
 		ss.listed = offered
-		ss.sendListChanged()
+		sendListChanged(ss.protocol)
 	}
-}
-
-// sendListChanged tells the client to list the tools again. The SDK does that only when its registry changes, which no request here reaches.
-func (ss *swapSession) sendListChanged() {
-	ss.protocol.AddTool(&sdk.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
 }

@@ -50,18 +50,24 @@ func rankOf(walk *runtime.Walk, isSession bool) rank {
 
 // openWalks is this server's index of the walks in the store, with what it has told each conversation.
 type openWalks struct {
-	mu    sync.Mutex
-	byKey map[string]*list.Element
-	ranks [inUse + 1]list.List // of *openWalk, the longest idle first
+	mu     sync.Mutex
+	byKey  map[string]*list.Element
+	ranks  [inUse + 1]list.List // of *openWalk, the longest idle first
+	counts [inUse + 1]tally
 }
 
 type openWalk struct {
 	place
+	caller   string
 	told     *runtime.Told
 	rank     rank
 	attempts int
 	expires  time.Time
 	trusted  time.Time // until when a session's record need not be read again
+}
+
+func (s *Server) newOpenWalk(at place) *openWalk {
+	return &openWalk{place: at, caller: s.caller, told: new(runtime.Told), expires: time.Now().Add(s.config.TTL)}
 }
 
 // createIfAbsent sees that the store and the index have a walk. Handle and session are for the audit log.
@@ -70,7 +76,7 @@ func (s *Server) createIfAbsent(ctx context.Context, at place, handle, session s
 	if err != nil && !errors.Is(err, store.ErrConflict) {
 		return err
 	}
-	s.open.add(&openWalk{place: at, told: new(runtime.Told), expires: time.Now().Add(s.config.TTL)})
+	s.open.add(s.newOpenWalk(at))
 	if err == nil {
 		s.logStart(ctx, at, handle, session, audit.Start)
 	}
@@ -80,7 +86,7 @@ func (s *Server) createIfAbsent(ctx context.Context, at place, handle, session s
 // makeRoom deletes walks from the store until the limits allow one more.
 func (s *Server) makeRoom(ctx context.Context) error {
 	for {
-		walk, err := s.open.takeSurplus(max(s.config.MaxWalks/5, s.config.MaxCalls), s.config.MaxWalks)
+		walk, err := s.open.takeSurplus(s.caller, max(s.config.MaxWalks/5, s.config.MaxCalls), s.config.MaxWalks)
 		if walk == nil {
 			return err
 		}
@@ -106,10 +112,13 @@ func (s *Server) makeRoom(ctx context.Context) error {
 }
 
 // takeSurplus removes the walk that must go before another can start, if there is one.
-func (o *openWalks) takeSurplus(maxUnused, maxUsed int) (*openWalk, error) {
+func (o *openWalks) takeSurplus(caller string, maxUnused, maxUsed int) (*openWalk, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.removeExpired()
+	if o.counts[unused].byCaller[caller]+o.counts[spare].byCaller[caller]+o.counts[inUse].byCaller[caller] >= shareOf(maxUsed) {
+		return o.takeSurplusOf(caller)
+	}
 	switch full := o.ranks[spare].Len()+o.ranks[inUse].Len() >= maxUsed; {
 	case full && o.ranks[spare].Len() == 0:
 		return nil, errFull
@@ -119,6 +128,25 @@ func (o *openWalks) takeSurplus(maxUnused, maxUsed int) (*openWalk, error) {
 		return o.remove(o.ranks[unused].Front()), nil
 	}
 	return nil, nil
+}
+
+// takeSurplusOf is for a caller who has a whole share, and so can displace only walks of their own.
+func (o *openWalks) takeSurplusOf(caller string) (*openWalk, error) {
+	for _, rank := range []rank{unused, spare} {
+		for element := o.ranks[rank].Front(); o.counts[rank].byCaller[caller] > 0; element = element.Next() {
+			if element.Value.(*openWalk).caller == caller {
+				return o.remove(element), nil
+			}
+		}
+	}
+	return nil, errFull
+}
+
+func (o *openWalks) count() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.removeExpired()
+	return len(o.byKey)
 }
 
 func (o *openWalks) removeExpired() {
@@ -178,14 +206,15 @@ func (o *openWalks) add(walk *openWalk) {
 }
 
 // touch notes a walk after a call, and reports whether other calls have run since this server last saw it.
-func (o *openWalks) touch(at place, told *runtime.Told, walk *runtime.Walk, ttl time.Duration) (elsewhere bool) {
-	attempts, rank, expires := walk.Attempts(), rankOf(walk, at.isSession), time.Now().Add(ttl)
+func (s *Server) touch(at place, told *runtime.Told, walk *runtime.Walk) (elsewhere bool) {
+	o := &s.open
+	attempts, rank, expires := walk.Attempts(), rankOf(walk, at.isSession), time.Now().Add(s.config.TTL)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	element := o.byKey[at.key]
 	if element == nil {
 		if rank != unused { // an unused walk counts only where it began
-			o.push(&openWalk{place: at, told: told, rank: rank, attempts: attempts, expires: expires})
+			o.push(&openWalk{place: at, caller: s.caller, told: told, rank: rank, attempts: attempts, expires: expires})
 		}
 		return false
 	}
@@ -206,12 +235,14 @@ func (o *openWalks) push(walk *openWalk) {
 	if o.byKey == nil {
 		o.byKey = map[string]*list.Element{}
 	}
+	o.counts[walk.rank].add(walk.caller, 1)
 	o.byKey[walk.key] = o.ranks[walk.rank].PushBack(walk)
 }
 
 func (o *openWalks) remove(element *list.Element) *openWalk {
 	walk := element.Value.(*openWalk)
 	o.ranks[walk.rank].Remove(element)
+	o.counts[walk.rank].add(walk.caller, -1)
 	delete(o.byKey, walk.key)
 	return walk
 }

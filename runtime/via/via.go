@@ -13,9 +13,11 @@ import (
 	"log/slog"
 	"os"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/caller"
 	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
@@ -40,11 +42,19 @@ type Runner struct {
 	Timeout time.Duration
 	// LookupEnv reads env() variables. The default is os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
+	// CallerEnv holds variables for each caller of a gateway, by the caller's id. One that any caller has here is not set
+	// for the others, whatever LookupEnv says, so nobody falls back on the gateway's own credential.
+	CallerEnv map[string]map[string]string
 	// Warn is told when a server's tools differ from the source, or it is slow to start or has hung. The default is slog.Warn.
 	Warn func(message string)
 
 	mu       sync.Mutex
-	backends map[*table.Backend]*openBackend
+	backends map[backendKey]*openBackend
+}
+
+type backendKey struct {
+	declared *table.Backend
+	caller   string // "" for all who have no variables of their own
 }
 
 // openBackend is a back end in use, with the secrets to hide in what it returns.
@@ -67,7 +77,7 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 		}
 	}
 	declared := row.Via.Backend
-	opened, err := r.open(tool.Program(), declared)
+	opened, err := r.open(ctx, tool.Program(), declared)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", title(declared), err)
 	}
@@ -76,7 +86,7 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 	if err != nil || call.Args.Kind() != jsonv.ObjectKind {
 		return nil, errors.New("the arguments are not a JSON object")
 	}
-	if err := r.RefuseMasks(tool, call.Args); err != nil {
+	if err := setting.RefuseMasks(tool.Program().Tools, row, call.Args, r.envOf(caller.Of(ctx))); err != nil {
 		return nil, err
 	}
 	timeout := r.timeout(row)
@@ -90,9 +100,9 @@ func (r *Runner) RunTool(ctx context.Context, tool runtime.Tool, args json.RawMe
 }
 
 // ServerOf returns the MCP server that runs a tool, without starting it. It is for package mcp.
-func (r *Runner) ServerOf(tool runtime.Tool) (relay.Server, error) {
+func (r *Runner) ServerOf(ctx context.Context, tool runtime.Tool) (relay.Server, error) {
 	declared := sibling.Row(tool).Via.Backend
-	opened, err := r.open(tool.Program(), declared)
+	opened, err := r.open(ctx, tool.Program(), declared)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", title(declared), err)
 	}
@@ -106,22 +116,35 @@ func (r *Runner) ServerOf(tool runtime.Tool) (relay.Server, error) {
 // RefuseMasks returns an error if a call that changes something passes on a masked credential from an earlier result.
 func (r *Runner) RefuseMasks(tool runtime.Tool, args jsonv.Value) error {
 	tools := tool.Program().Tools
-	return setting.RefuseMasks(tools, &tools[tool.ID()], args, r.lookupEnv)
+	return setting.RefuseMasks(tools, &tools[tool.ID()], args, r.envOf(""))
 }
 
 // Close ends the calls that are running, stops the servers and waits for them. A later call starts its back end again.
 func (r *Runner) Close() error {
-	r.mu.Lock()
-	backends := r.backends
-	r.backends = nil
-	r.mu.Unlock()
-
-	var closing sync.WaitGroup
-	for _, opened := range backends {
-		closing.Go(opened.Close)
-	}
-	closing.Wait()
+	r.CloseExcept()
 	return nil
+}
+
+// CloseExcept is Close for the back ends that none of these programs declares, such as those whose settings were edited.
+func (r *Runner) CloseExcept(programs ...*runtime.Program) {
+	var wanted []*table.Backend
+	for _, program := range programs {
+		for i := range program.Tools {
+			if via := program.Tools[i].Via; via != nil && !slices.Contains(wanted, via.Backend) {
+				wanted = append(wanted, via.Backend)
+			}
+		}
+	}
+	var closing sync.WaitGroup
+	defer closing.Wait()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key, opened := range r.backends {
+		if !slices.ContainsFunc(wanted, func(declared *table.Backend) bool { return reflect.DeepEqual(declared, key.declared) }) {
+			delete(r.backends, key)
+			closing.Go(opened.Close)
+		}
+	}
 }
 
 func progressOf(ctx context.Context, secrets setting.Secrets) func(runtime.Progress) {
@@ -142,15 +165,19 @@ func (r *Runner) timeout(tool *table.Tool) time.Duration {
 	return cmp.Or(tool.Timeout, r.Timeout, serverTimeout)
 }
 
-func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*openBackend, error) {
+func (r *Runner) open(ctx context.Context, program *runtime.Program, declared *table.Backend) (*openBackend, error) {
+	key := backendKey{declared: declared}
+	if id := caller.Of(ctx); r.CallerEnv[id] != nil {
+		key.caller = id
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if opened := r.backends[declared]; opened != nil {
+	if opened := r.backends[key]; opened != nil {
 		return opened, nil
 	}
 	// A program that was compiled again keeps the servers that are running.
 	for other, opened := range r.backends {
-		if reflect.DeepEqual(other, declared) {
+		if other.caller == key.caller && reflect.DeepEqual(other.declared, declared) {
 			return opened, nil
 		}
 	}
@@ -160,7 +187,7 @@ func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*openB
 	} else if open == nil {
 		return nil, errors.New("this via.Runner has no Servers; set that to servers.Open")
 	}
-	settings, err := setting.Read(declared, r.lookupEnv)
+	settings, err := setting.Read(declared, r.envOf(key.caller))
 	if err != nil {
 		return nil, err
 	}
@@ -171,17 +198,25 @@ func (r *Runner) open(program *runtime.Program, declared *table.Backend) (*openB
 		}
 	}
 	if r.backends == nil {
-		r.backends = map[*table.Backend]*openBackend{}
+		r.backends = map[backendKey]*openBackend{}
 	}
-	r.backends[declared] = &openBackend{open(config), settings.Secrets}
-	return r.backends[declared], nil
+	r.backends[key] = &openBackend{open(config), settings.Secrets}
+	return r.backends[key], nil
 }
 
-func (r *Runner) lookupEnv(name string) (string, bool) {
-	if r.LookupEnv != nil {
-		return r.LookupEnv(name)
+func (r *Runner) envOf(id string) func(name string) (string, bool) {
+	return func(name string) (string, bool) {
+		for _, variables := range r.CallerEnv {
+			if _, isPerCaller := variables[name]; isPerCaller {
+				value, ok := r.CallerEnv[id][name]
+				return value, ok
+			}
+		}
+		if r.LookupEnv != nil {
+			return r.LookupEnv(name)
+		}
+		return os.LookupEnv(name)
 	}
-	return os.LookupEnv(name)
 }
 
 func (r *Runner) warn(message string) {

@@ -37,6 +37,8 @@ type Config struct {
 	Agents   []agent.Option   // these come last, and so win
 	Walks    []runtime.Option // for the walks of agents, commands and flows
 
+	CallerEnv map[string]map[string]string // as in via.Runner
+
 	RunsNothing bool   // so it does not matter whether it could run what rules fetch
 	Unattended  bool   // Console is left alone, so that approvals and questions wait in the store
 	runs        string // where the runs of flows are stored; KeepingRuns sets it
@@ -66,7 +68,7 @@ func Open(ctx context.Context, program *compiler.Program, config Config) (h *Hos
 	if config.Approver == nil && config.Console != nil {
 		config.Approver = config.Console.Approve
 	}
-	h = &Host{Program: program, config: config, backends: &via.Runner{Servers: servers.Open, Warn: config.Warn}}
+	h = &Host{Program: program, config: config, backends: &via.Runner{Servers: servers.Open, Warn: config.Warn, CallerEnv: config.CallerEnv}}
 	program.Tables.Backends = h.backends
 	if config.Store != "" {
 		h.Store, err = auto.Open(ctx, config.Store)

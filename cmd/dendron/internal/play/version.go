@@ -191,13 +191,14 @@ func (*version) readAudit(_ *http.Request, in struct{ Log string }) (walks [][]a
 		if err != nil {
 			return nil, err
 		}
-		if record.Kind == audit.Request {
+		if record.Kind == audit.Request || record.Kind == audit.Reload {
 			continue
 		}
-		if _, ok := places[record.Walk]; !ok {
-			places[record.Walk], walks = len(walks), append(walks, nil)
+		name := record.Walk + record.Caller
+		if _, ok := places[name]; !ok {
+			places[name], walks = len(walks), append(walks, nil)
 		}
-		walks[places[record.Walk]] = append(walks[places[record.Walk]], record)
+		walks[places[name]] = append(walks[places[name]], record)
 	}
 	return walks, nil
 }

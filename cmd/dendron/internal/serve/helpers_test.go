@@ -1,7 +1,6 @@
 package serve_test
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,7 +12,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -45,23 +46,61 @@ func startHTTP(t *testing.T, args ...string) (string, *exec.Cmd) {
 	t.Helper()
 	cmd := command(t, append(args, "--http", ":0")...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	said := bufio.NewScanner(must(cmd.StderrPipe()))
+	said := listenTo(t, cmd)
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() })
-	for said.Scan() {
-		if url := regexp.MustCompile(`http://127\S+`).FindString(said.Text()); url != "" {
-			go func() {
-				for said.Scan() { // or the server would block on a full pipe
-				}
-			}()
-			return url, cmd
+	return regexp.MustCompile(`http://127\S+`).FindString(said.await("mode at http")), cmd
+}
+
+// stderr keeps what a gateway says.
+type stderr struct {
+	t      *testing.T
+	mu     sync.Mutex
+	unread string
+}
+
+func listenTo(t *testing.T, cmd *exec.Cmd) *stderr {
+	said := &stderr{t: t}
+	cmd.Stderr = said
+	return said
+}
+
+func (s *stderr) Write(text []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unread += string(text)
+	return len(text), nil
+}
+
+// await returns the next line that has part in it.
+func (s *stderr) await(part string) (line string) {
+	s.t.Helper()
+	pattern := regexp.MustCompile(".*" + regexp.QuoteMeta(part) + ".*\n")
+	eventually(s.t, func() string {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		at := pattern.FindStringIndex(s.unread)
+		if at == nil {
+			return fmt.Sprintf("no %q in:\n%s", part, s.unread)
 		}
-		t.Log(said.Text())
+		line, s.unread = s.unread[at[0]:at[1]], s.unread[at[1]:]
+		return ""
+	})
+	return line
+}
+
+// eventually waits until nothing is wrong.
+func eventually(t *testing.T, whatIsWrong func() string) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		if wrong := whatIsWrong(); wrong == "" {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatal(wrong)
+		}
 	}
-	t.Fatal("the gateway did not start")
-	return "", nil
 }
 
 func writeFile(t *testing.T, dir, name, content string) string {

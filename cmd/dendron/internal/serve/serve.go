@@ -3,12 +3,11 @@
 package serve
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
+	"net/url"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -19,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dendronc/dendron/cmd/dendron/internal/host"
+	"github.com/dendronc/dendron/cmd/dendron/internal/metrics"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
@@ -28,15 +28,12 @@ import (
 	"github.com/dendronc/dendron/runtime/mcp"
 )
 
-const (
-	tokenVariable  = "DENDRON_TOKEN"
-	minTokenLength = 16
-)
-
 type settings struct {
 	mcp.Config
-	noTree, auditTexts, observe       bool
-	params, address, store, auditFile string
+	httpSettings
+	noTree, auditTexts, observe, noReload bool
+	params, store, auditFile              string
+	askedTree                             string // Tree may be the only one, though none was asked for
 }
 
 // Command returns the command.
@@ -53,7 +50,10 @@ A package's only tree is used without --tree. With no tree, the model can search
 Each call is in a session, which has one walk. The session is this process or, with --http, what the caller sends in the
 header ` + mcp.SessionHeader + `, or else an older protocol's own session.
 
---http listens on loopback unless it names a host. Any other address needs a bearer token in ` + tokenVariable + `.`,
+--http listens on loopback unless it names a host. Any other address needs a bearer token in ` + tokenVariable + `, or an --issuer
+whose tokens say who each caller is.
+
+Edits of the sources are served as they are saved. If a tool can write to DIR, give --no-reload.`,
 		Example: `  dendron serve ./files
   dendron serve ./support --tree orders --params '{"store": "ShopEase"}' --http :8080
   DENDRON_TOKEN=... dendron serve ./support --http 0.0.0.0:8080 --store postgres://db/dendron --audit audit.jsonl`,
@@ -65,7 +65,8 @@ header ` + mcp.SessionHeader + `, or else an older protocol's own session.
 	flags.BoolVar(&s.noTree, "no-tree", false, "offer every tool, though the package has trees")
 	flags.StringVar(&s.params, "params", "{}", "the tree's parameters, as a `JSON` object")
 	flags.StringVar(&s.Expose, "expose", "", "the `MODE`: fixed, proxy or swap (default: fixed for a tree of up to 40 tools, or else proxy)")
-	flags.StringVar(&s.address, "http", "", "serve streamable HTTP at /mcp on this `ADDR`, such as :8080")
+	s.addFlags(cmd)
+	flags.BoolVar(&s.noReload, "no-reload", false, "serve the sources as they are now, whatever edits follow")
 	flags.StringVar(&s.store, "store", "", "keep sessions at `PATH_OR_URL`: a SQLite file or a postgres:// database, which replicas may share")
 	flags.StringVar(&s.Session, "session", "", "on standard input and output, go on with the session of this `NAME` in the store")
 	flags.BoolVar(&s.observe, "observe", false, "do not enforce rules: log what they would refuse, and let it run")
@@ -83,8 +84,7 @@ header ` + mcp.SessionHeader + `, or else an older protocol's own session.
 }
 
 func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
-	token := strings.TrimSpace(os.Getenv(tokenVariable))
-	if err := s.check(token); err != nil {
+	if err := s.check(); err != nil {
 		return err
 	}
 	usual := debug.SetGCPercent(400) // a client is waiting, and the compiler's heap mostly grows
@@ -111,7 +111,7 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 		s.Options = []runtime.Option{runtime.ObserveRules()} // which says so on standard error
 		served += " WITHOUT ENFORCING ITS RULES (--observe),"
 	}
-	h, err := host.Open(ctx, program, host.Config{Store: s.store, Warn: warn, Approver: mcp.Approve, Walks: s.Options})
+	h, err := host.Open(ctx, program, host.Config{Store: s.store, Warn: warn, Approver: mcp.Approve, Walks: s.Options, CallerEnv: s.callerEnv})
 	if err != nil {
 		return err
 	}
@@ -122,6 +122,14 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	}
 	defer func() { err = errors.Join(err, closeLog()) }()
 	s.Store, s.Logger = h.Store, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	meters, err := metrics.Start(ctx, s.Logger)
+	if err != nil {
+		return err
+	}
+	defer meters.Close()
+	if meters != nil {
+		s.OnCall = meters.CountCall
+	}
 	server, err := mcp.New(program.Runtime(), h.Runner(), s.Config)
 	if errors.As(err, new(*runtime.ArgsError)) {
 		return cli.Usagef("%v\nGive the tree's parameters with --params, as a JSON object.", err)
@@ -129,6 +137,13 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 		return cli.Usagef("%v", err)
 	}
 	h.WarnOfGoTools(servedTools(program, s.Tree))
+	edits := &reloader{dir: dir, settings: s, server: server, metrics: meters, say: say, stderr: cmd.ErrOrStderr()}
+	if err := meters.Watch(server, edits.isStale.Load); err != nil {
+		return err
+	}
+	if s.Reloads {
+		defer edits.start(ctx, h)()
+	}
 	if s.address == "" {
 		say(fmt.Sprintf("serving %s in %s mode on standard input and output", served, server.Mode()))
 		if s.Session == "" && (s.Tree != "" || program.Tables.Rules != nil) {
@@ -139,12 +154,12 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	if s.store == "" && (s.Tree != "" || program.Tables.Rules != nil) {
 		warn("with no --store, a restart forgets what each session has done")
 	}
-	return s.serveHTTP(ctx, server, token, func(address net.Addr) {
-		say(fmt.Sprintf("serving %s in %s mode at http://%s/mcp", served, server.Mode(), address))
+	return s.serveHTTP(ctx, &health{server: server, isStale: edits.isStale.Load, logger: s.Logger}, func(address *url.URL) {
+		say(fmt.Sprintf("serving %s in %s mode at %s", served, server.Mode(), address))
 	})
 }
 
-func (s *settings) check(token string) error {
+func (s *settings) check() error {
 	params, err := jsonv.Parse([]byte(s.params))
 	switch {
 	case err != nil || params.Kind() != jsonv.ObjectKind:
@@ -155,11 +170,9 @@ func (s *settings) check(token string) error {
 		return cli.Usagef("--session names a session in a store, so it needs --store")
 	case s.TTL < 0 || s.MaxWalks <= 0 || s.MaxCalls <= 0:
 		return cli.Usagef("--ttl, --max-walks and --max-calls must be above zero")
-	case s.address != "" && token != "" && len(token) < minTokenLength:
-		return cli.Usagef("%s must have at least %d characters", tokenVariable, minTokenLength)
 	}
-	s.Params = json.RawMessage(params)
-	return nil
+	s.Params, s.askedTree, s.Reloads = json.RawMessage(params), s.Tree, !s.noReload
+	return s.httpSettings.check(params, &s.Config)
 }
 
 // chooseTree settles the tree, and says what will be served.
@@ -195,17 +208,6 @@ func (s *settings) openLog(cmd *cobra.Command) (closeLog func() error, err error
 	}
 	s.Audit = &audit.Log{To: file, Texts: s.auditTexts}
 	return file.Close, nil
-}
-
-func (s *settings) serveHTTP(ctx context.Context, server *mcp.Server, token string, ready func(net.Addr)) error {
-	listener, err := mcp.Listen(s.address, token)
-	if errors.Is(err, mcp.ErrNeedsToken) {
-		return cli.Usagef("%v: set %s", err, tokenVariable)
-	} else if err != nil {
-		return err
-	}
-	ready(listener.Addr())
-	return server.Serve(ctx, listener, token)
 }
 
 func servedTools(program *compiler.Program, treeName string) (tools []*ir.Tool) {

@@ -59,6 +59,9 @@ type auditLog struct {
 
 func (l *auditLog) conversationOf(record *audit.Record) *Conversation {
 	name := cmp.Or(record.Session, record.Walk)
+	if record.Caller != "" {
+		name = record.Caller + "/" + name // two callers may give their sessions one name
+	}
 	if l.byName[name] == nil {
 		l.byName[name] = &Conversation{ID: name}
 		l.conversations = append(l.conversations, l.byName[name])
