@@ -30,7 +30,7 @@ type sourcePlan struct {
 func (g *generator) planSources() (*sourcePlan, error) {
 	plan, root := &sourcePlan{}, g.program.Syntax
 	taken := map[string]bool{}
-	for _, pkg := range strip.WithImports(root) {
+	for _, pkg := range root.WithImports() {
 		dir, err := relativeDir(root.Dir, pkg.Dir)
 		if err != nil {
 			return nil, err

@@ -65,7 +65,7 @@ func TestStrippedSourcesGiveTheSamePackage(t *testing.T) {
 				t.Fatal(err)
 			}
 			overlay := map[string]string{}
-			for _, pkg := range strip.WithImports(whole.Syntax) {
+			for _, pkg := range whole.Syntax.WithImports() {
 				for _, file := range pkg.Files {
 					overlay[file.Source.Name] = strip.File(file)
 				}

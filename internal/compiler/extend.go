@@ -25,13 +25,9 @@ const AddedFile = "{learned}.dendron"
 func (p *Program) Extend(source string) (*Program, error) {
 	options := load.InMemory(map[string]string{})
 	options.Cache = cmp.Or(p.options.Cache, &load.Cache{})
-	seen := map[*ir.Package]bool{}
-	for queue := []*ir.Package{p.Package}; len(queue) > 0; queue = queue[1:] {
-		if pkg := queue[0]; !seen[pkg] {
-			seen[pkg], queue = true, append(queue, pkg.Imports...)
-			for _, file := range pkg.Sources {
-				options.Overlay[file.Name] = file.Text
-			}
+	for _, pkg := range p.Package.WithImports() {
+		for _, file := range pkg.Sources {
+			options.Overlay[file.Name] = file.Text
 		}
 	}
 	options.Overlay[filepath.Join(p.dir, AddedFile)] = source

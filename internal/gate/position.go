@@ -126,3 +126,21 @@ type State struct {
 	Facts    Facts
 	Attempts map[int32]int32 // by step
 }
+
+// FramesOf returns the sub-trees that a node lies in, the innermost first.
+func FramesOf(t *table.Tree, n int32) (frames []int32) {
+	for frame := t.Nodes[n].Frame; frame != 0; frame = t.Nodes[t.Nodes[frame].Parent].Frame {
+		frames = append(frames, frame)
+	}
+	return frames
+}
+
+// RulesAround returns the rules that bind a step and all the calls within it, in the order in which they judge.
+// Any of them may be nil.
+func RulesAround(program *table.Program, t *table.Tree, step int32) []*table.Rules {
+	all := []*table.Rules{program.Rules, t.Nodes[0].Rules}
+	for _, frame := range slices.Backward(FramesOf(t, step)) {
+		all = append(all, t.Nodes[frame].Rules)
+	}
+	return all
+}

@@ -66,3 +66,16 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) map[K][]T {
 	}
 	return groups
 }
+
+// Reachable returns the starts and all that next leads to from them, each once, the nearest first.
+func Reachable[T comparable](starts []T, next func(T) []T) (found []T) {
+	seen := map[T]bool{}
+	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
+		if item := queue[0]; !seen[item] {
+			seen[item] = true
+			found = append(found, item)
+			queue = append(queue, next(item)...)
+		}
+	}
+	return found
+}

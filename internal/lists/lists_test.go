@@ -21,6 +21,7 @@ func TestOperations(t *testing.T) {
 		"Filter":       {lists.Filter(words, long), []string{"a b", "d e"}},
 		"Find":         {lists.Find(words, long), "a b"},
 		"Find of none": {lists.Find(words[1:2], long), ""},
+		"Reachable":    {lists.Reachable([]int{1}, func(n int) []int { return []int{2 * n % 5, 3} }), []int{1, 2, 3, 4}},
 		"Set":          {lists.Set([]int{1, 2, 1}), map[int]bool{1: true, 2: true}},
 		"ByKey":        {lists.ByKey(words, size), map[int]string{1: "c", 3: "d e"}},
 		"GroupBy":      {lists.GroupBy(words, size), map[int][]string{1: {"c"}, 3: {"a b", "d e"}}},

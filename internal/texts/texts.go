@@ -2,6 +2,7 @@
 package texts
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,4 +48,12 @@ func ReplaceControls(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// Few lists the first names, and says how many more there are.
+func Few(names []string, maxNames int) string {
+	if len(names) > maxNames {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNames], ", "), len(names)-maxNames)
+	}
+	return strings.Join(names, ", ")
 }

@@ -124,12 +124,8 @@ func (f *facade) declare(t *ir.Type) {
 		decl.Name, f.used[decl], f.types = f.taken.claim(decl.Name), true, append(f.types, decl)
 		f.declare(decl.Type)
 	}
-	f.declare(t.Elem)
-	for _, field := range t.Fields {
-		f.declare(field.Type)
-	}
-	for _, variant := range t.Variants {
-		f.declare(variant)
+	for _, part := range t.Parts() {
+		f.declare(part)
 	}
 }
 

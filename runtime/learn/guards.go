@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
+	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -201,9 +202,9 @@ func (g *guards) sidestepped(proposed, hosts int32) string {
 	case otherRow.Watched != "":
 		return "a rule that names its step"
 	}
-	for _, frame := range g.framesOf(hosts) {
+	for _, frame := range gate.FramesOf(t, hosts) {
 		rules := t.Nodes[frame].Rules
-		if rules != nil && !slices.Contains(g.framesOf(proposed), frame) && (other.Tool.Composite() || rules.For(other.Tool.Outside) != nil) {
+		if rules != nil && !slices.Contains(gate.FramesOf(t, proposed), frame) && (other.Tool.Composite() || rules.For(other.Tool.Outside) != nil) {
 			return "the rules of the tree that it is in"
 		}
 	}
@@ -241,15 +242,6 @@ func (g *guards) sidestepped(proposed, hosts int32) string {
 	return ""
 }
 
-// framesOf returns the sub-trees that a node lies in.
-func (g *guards) framesOf(n int32) (frames []int32) {
-	nodes := g.tree.Table.Nodes
-	for frame := nodes[n].Frame; frame != 0; frame = nodes[nodes[frame].Parent].Frame {
-		frames = append(frames, frame)
-	}
-	return frames
-}
-
 // standingIn returns, by id, each tool with code of its own whose call would meet a need that does not name it.
 // Such code computes whatever its author likes, and may be a model's.
 func (b *built) standingIn() map[string]error {
@@ -278,14 +270,12 @@ func (b *built) standingIn() map[string]error {
 			}
 		}
 	}
-	for _, rule := range rules {
-		rule.Walk(func(_ *ir.Rule, clause *ir.Clause) {
-			if clause.Kind == table.ClauseNeeds || clause.Kind == table.ClauseNeedsTried {
-				for _, tool := range clause.Of.AllTools() {
-					note(tool, clause.Source)
-				}
+	for _, clause := range ir.ClausesOf(rules...) {
+		if clause.Kind == table.ClauseNeeds || clause.Kind == table.ClauseNeedsTried {
+			for _, tool := range clause.Of.AllTools() {
+				note(tool, clause.Source)
 			}
-		})
+		}
 	}
 	return found
 }

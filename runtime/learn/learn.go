@@ -23,6 +23,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
 	"github.com/dendronc/dendron/runtime/table"
@@ -194,8 +195,7 @@ func (l *Learner) add(ctx context.Context, r *record, run Func) (Entry, error) {
 		if run != nil {
 			d.setFunc(r.item.tool, run)
 		}
-		if i := slices.IndexFunc(d.state.Entries, r.same); i >= 0 {
-			known := d.state.Entries[i]
+		if known := lists.Find(d.state.Entries, r.same); known != nil {
 			if known.Code != r.Code {
 				return refusef("%s is known already, with other code; prune it first", r.item.tool)
 			}
@@ -218,12 +218,7 @@ func (l *Learner) add(ctx context.Context, r *record, run Func) (Entry, error) {
 var ErrFull = errors.New("no more can be learned")
 
 func (l *Learner) checkRoom(s *state, r *record) error {
-	proposed := 0
-	for _, other := range s.Entries {
-		if other.ByModel {
-			proposed++
-		}
-	}
+	proposed := len(lists.Filter(s.Entries, func(other *record) bool { return other.ByModel }))
 	switch {
 	case len(s.Entries) >= l.config.MaxEntries:
 		return Refusal{fmt.Errorf("%w: the limit is %d entries", ErrFull, l.config.MaxEntries)}

@@ -112,10 +112,7 @@ func (s *state) encode() (string, error) {
 func isID(id string) bool { return id != "" && strings.Trim(id, "0123456789abcdef") == "" }
 
 func (s *state) find(id string) *record {
-	if i := slices.IndexFunc(s.Entries, func(r *record) bool { return r.ID == id }); i >= 0 {
-		return s.Entries[i]
-	}
-	return nil
+	return lists.Find(s.Entries, func(r *record) bool { return r.ID == id })
 }
 
 func (s *state) add(r record, now time.Time) (id string) {

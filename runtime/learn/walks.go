@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/table"
@@ -118,10 +119,7 @@ func (r *recentVersions) keep(v *version) {
 func (r *recentVersions) find(revision int) *version {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i := slices.IndexFunc(r.versions, func(v *version) bool { return v.state.Revision == revision }); i >= 0 {
-		return r.versions[i]
-	}
-	return nil
+	return lists.Find(r.versions, func(v *version) bool { return v.state.Revision == revision })
 }
 
 // follower keeps one walk on the latest program, and counts its calls and rejections for the learner.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -13,7 +14,7 @@ import (
 func (p *planner) ruleNeeds(h hop) (needs []*table.Clause) {
 	nodes := p.start.Tree.Nodes
 	all := []*table.Rules{p.program.Rules, nodes[0].Rules, nodes[h.step].Rules}
-	for frame := nodes[h.step].Frame; frame != 0; frame = nodes[nodes[frame].Parent].Frame {
+	for _, frame := range gate.FramesOf(p.start.Tree, h.step) {
 		all = append(all, nodes[frame].Rules)
 	}
 	for _, rules := range all {

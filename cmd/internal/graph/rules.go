@@ -1,12 +1,12 @@
 package graph
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -70,12 +70,8 @@ func clauses(rules ...*ir.Rule) (texts []string) {
 
 // rulesOn names the rules that bind a step's call, in the order in which they judge it, or returns nil.
 func rulesOn(program *table.Program, tree *table.Tree, step int) []string {
-	var inForce []*table.Rules
-	for frame := tree.Nodes[step].Frame; frame != 0; frame = tree.Nodes[tree.Nodes[frame].Parent].Frame {
-		inForce = append(inForce, tree.Nodes[frame].Rules)
-	}
 	var names []string
-	for _, rules := range slices.Backward(append(inForce, tree.Nodes[0].Rules, program.Rules)) {
+	for _, rules := range gate.RulesAround(program, tree, int32(step)) {
 		if binding := rules.For(program.Tools[tree.Nodes[step].Tool].Name); binding != nil {
 			for _, clause := range binding.Clauses {
 				names = append(names, clause.Within.Name)

@@ -18,7 +18,7 @@ func (s *Scope) Arguments(args []*grammar.Arg, params *ir.Type, owner string, ch
 		switch {
 		case params == nil || params.Kind == ir.Invalid:
 		case field == nil:
-			s.diags.Errorf(diag.UnknownArgument, arg.Name.Span, "%s has no parameter %s", owner, arg.Name.Text).Suggest(arg.Name.Text, params.FieldNames())
+			s.diags.Errorf(diag.UnknownArgument, arg.Name.Span, "%s has no parameter %s", owner, arg.Name.Text).Suggest(arg.Name.Text, slices.Values(params.FieldNames()))
 		case slices.ContainsFunc(pins, func(pin ir.Pin) bool { return pin.Field == field }):
 			s.diags.Errorf(diag.RepeatedItem, arg.Name.Span, "%s is given twice", arg.Name.Text)
 		default:

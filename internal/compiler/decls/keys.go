@@ -25,7 +25,7 @@ func (s *Scope) checkKeys(t *tool) {
 			continue
 		case param == nil:
 			s.diags.Errorf(diag.BadKey, name.Span, "%s has no parameter %s", t.Name, name.Text).
-				Helpf("say what the key is, as in: key %s = args.id", name.Text).Suggest(name.Text, t.Params.FieldNames())
+				Helpf("say what the key is, as in: key %s = args.id", name.Text).Suggest(name.Text, slices.Values(t.Params.FieldNames()))
 			continue
 		case !alwaysHasValue(param):
 			s.diags.Errorf(diag.BadKey, name.Span, "%s may be left out, so it cannot be a key by itself", name.Text).

@@ -428,7 +428,7 @@ func (c *checker) unguarded(src ast.Node, n *ir.Term) *ir.Term {
 	d := c.errorf(diag.ExprUnguarded, src, "%s may be absent", text)
 	if of, outside, ok := n.Field(); ok {
 		for _, record := range present(of.Type) {
-			if f := outsideField(record.Underlying(), outside); f != nil && nullable(fieldType(f)) && f.Span.Source != nil {
+			if f := record.FieldCalled(outside); f != nil && nullable(fieldType(f)) && f.Span.Source != nil {
 				d.Notef(f.Span, "%s is declared here", f.Name)
 				break
 			}

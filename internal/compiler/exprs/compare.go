@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -153,22 +154,17 @@ func outsideName(t *ir.Type, text string) string {
 
 func (c *checker) noMember(src ast.Node, text string, t *ir.Type) *ir.Term {
 	names, named := members(t), union(present(t))
-	d := c.errorf(diag.ExprNoMember, src, "%q is not one of %s", text, someOf(names))
+	d := c.errorf(diag.ExprNoMember, src, "%q is not one of %s", text, texts.Few(names, maxListed))
 	if named.Kind == ir.Named {
 		d.Message = fmt.Sprintf("%q is not a member of %s", text, named.Decl.Name)
-		d.Notef(named.Decl.Span, "%s has %s", named.Decl.Name, someOf(names))
+		d.Notef(named.Decl.Span, "%s has %s", named.Decl.Name, texts.Few(names, maxListed))
 	}
 	d.Suggest(text, slices.Values(names))
 	return c.bad()
 }
 
-func someOf(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+// maxListed bounds the members or fields that a diagnostic lists.
+const maxListed = 10
 
 func (c *checker) order(a side, op string, b side) *ir.Term {
 	ka, kb := a.class(), b.class()

@@ -44,7 +44,7 @@ func (f *Function) Check(diags *diag.List) {
 		param, ok := params[name]
 		return param, ok
 	}
-	env.Names = (&ir.Type{Kind: ir.Record, Fields: f.Params}).FieldNames()
+	env.Names = slices.Values((&ir.Type{Kind: ir.Record, Fields: f.Params}).FieldNames())
 	if Value(f.Body, f.Result, &env, diags).Tree == nil {
 		f.Result = invalidType
 	}

@@ -202,7 +202,7 @@ func (c *checker) object(src *ast.MapNode, want *ir.Type) *ir.Term {
 		}
 	}
 	for _, f := range target.Fields {
-		if ok && f.Required() && outsideField(result, f.Outside) == nil {
+		if ok && f.Required() && result.FieldCalled(f.Outside) == nil {
 			c.errorf(diag.ExprType, src, "the field %q is missing", f.Name).Notef(f.Span, "%s is declared here", f.Name)
 			ok = false
 		}
@@ -233,7 +233,7 @@ func (c *checker) key(src ast.Node, of, sofar *ir.Type) *ir.Field {
 		f = &ir.Field{Name: key.Value, Outside: key.Value, Type: elemOf(of)}
 	}
 	c.noteUse(key, f.Name, f.Span, f.Type)
-	if outsideField(sofar, f.Outside) != nil {
+	if sofar.FieldCalled(f.Outside) != nil {
 		c.errorf(diag.ExprArguments, src, "the key %q is given twice", key.Value)
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -148,7 +149,7 @@ func (c *checker) unknownField(at ast.Node, name, owner string, t *ir.Type) {
 	}
 	d := c.errorf(diag.ExprNoField, at, "%s has no field %q", owner, name).Suggest(name, slices.Values(names))
 	if d.Help == "" && len(names) > 0 {
-		d.Helpf("its fields are %s", someOf(names))
+		d.Helpf("its fields are %s", texts.Few(names, maxListed))
 	}
 	if record := present(t)[0]; record.Kind == ir.Named && record.Decl.Span.Source != nil {
 		d.Notef(record.Decl.Span, "%s is declared here", record.Decl.Name)

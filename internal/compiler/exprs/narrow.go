@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -50,7 +51,7 @@ func (c *checker) declared(n *ir.Term) *ir.Type {
 	}
 	types := []*ir.Type{n.Type}
 	for _, variant := range c.declared(of).Alternatives() {
-		if f := outsideField(variant.Underlying(), name); f != nil {
+		if f := variant.FieldCalled(name); f != nil {
 			types = append(types, f.Type)
 		}
 	}
@@ -91,7 +92,7 @@ func (c *checker) deduce(n *ir.Term, outcome bool) []ir.Fact {
 		}
 		// The right side is reached only after the left gave the other outcome.
 		right := slices.Concat(c.factsOf(n.Args[1], outcome), c.factsOf(n.Args[0], !outcome))
-		return slices.DeleteFunc(slices.Clone(left), func(f ir.Fact) bool { return !slices.Contains(right, f) })
+		return lists.Filter(left, func(f ir.Fact) bool { return slices.Contains(right, f) })
 	case n.Name == "eval.Equal" && outcome:
 		for i, side := range n.Args {
 			if !nullable(side.Type) && classOf(side.Type) != jsonClass {
@@ -164,7 +165,7 @@ func exclude(n *ir.Term, possible func(*ir.Type) bool) (facts []ir.Fact) {
 		if isNull(t) {
 			return possible(t)
 		}
-		f := outsideField(t.Underlying(), name)
+		f := t.FieldCalled(name)
 		return f == nil || slices.ContainsFunc(fieldType(f).Alternatives(), possible)
 	})...)
 }

@@ -110,7 +110,7 @@ func byTag(types []*ir.Type, name string) map[jsonv.Value][]*ir.Type {
 	groups := map[jsonv.Value][]*ir.Type{}
 	for _, t := range types {
 		var value jsonv.Value
-		if f := outsideField(t, name); f != nil && !f.Optional && f.Type.Underlying().Value.Kind() == jsonv.StringKind {
+		if f := t.FieldCalled(name); f != nil && !f.Optional && f.Type.Underlying().Value.Kind() == jsonv.StringKind {
 			value = f.Type.Underlying().Value
 		}
 		groups[value] = append(groups[value], t)
@@ -132,7 +132,7 @@ func containers(types []*ir.Type) (found []*ir.Type) {
 }
 
 func ofKind(types []*ir.Type, kinds ...ir.Kind) []*ir.Type {
-	return slices.DeleteFunc(slices.Clone(types), func(t *ir.Type) bool { return !slices.Contains(kinds, t.Kind) })
+	return lists.Filter(types, func(t *ir.Type) bool { return slices.Contains(kinds, t.Kind) })
 }
 
 func elems(types []*ir.Type, kind ir.Kind) (found []*ir.Type) {

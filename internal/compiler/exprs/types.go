@@ -1,6 +1,7 @@
 package exprs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -208,17 +209,7 @@ func fieldType(f *ir.Field) *ir.Type {
 
 // findField finds a field by its name in source, or else by its outside name.
 func findField(record *ir.Type, name string) *ir.Field {
-	if i := slices.IndexFunc(record.Fields, func(f *ir.Field) bool { return f.Name == name }); i >= 0 {
-		return record.Fields[i]
-	}
-	return outsideField(record, name)
-}
-
-func outsideField(record *ir.Type, outside string) *ir.Field {
-	if i := slices.IndexFunc(record.Fields, func(f *ir.Field) bool { return f.Outside == outside }); i >= 0 {
-		return record.Fields[i]
-	}
-	return nil
+	return cmp.Or(record.FieldNamed(name), record.FieldCalled(name))
 }
 
 // admits reports whether a type may have the value, going by kinds and members and not by limits.
@@ -307,10 +298,10 @@ func (a assumed) compare(from, to *ir.Type) bool {
 
 func (a assumed) record(from, to *ir.Type) bool {
 	for _, want := range to.Fields {
-		required, have := want.Required(), outsideField(from, want.Outside)
+		required, have := want.Required(), from.FieldCalled(want.Outside)
 		if have == nil && required || have != nil && (!a.assignable(have.Type, want.Type) || required && have.Optional && have.Default == "") {
 			return false
 		}
 	}
-	return to.Open || !slices.ContainsFunc(from.Fields, func(f *ir.Field) bool { return outsideField(to, f.Outside) == nil })
+	return to.Open || !slices.ContainsFunc(from.Fields, func(f *ir.Field) bool { return to.FieldCalled(f.Outside) == nil })
 }

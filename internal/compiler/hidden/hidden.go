@@ -16,6 +16,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -68,7 +69,7 @@ type start struct {
 // Check reports where a hidden field could reach a model, and sets ReadsHidden, HoldsHidden and UsesHidden in expressions.
 // Rules are those of the package and of all that it imports.
 func Check(pkg *ir.Package, rules []*ir.Rule, diags *diag.List) Findings {
-	if !hidesAny(pkg, map[*ir.Package]bool{}) {
+	if !slices.ContainsFunc(pkg.WithImports(), hides) {
 		return Findings{}
 	}
 	c := &checker{
@@ -99,19 +100,13 @@ func Check(pkg *ir.Package, rules []*ir.Rule, diags *diag.List) Findings {
 	return c.Findings
 }
 
-func hidesAny(pkg *ir.Package, seen map[*ir.Package]bool) (found bool) {
-	if seen[pkg] {
-		return false
+func hides(pkg *ir.Package) bool {
+	for _, clause := range ir.ClausesOf(slices.Concat(pkg.Rules, lists.FlatMap(pkg.Trees, rulesOf))...) {
+		if clause.Kind == table.ClauseHide {
+			return true
+		}
 	}
-	seen[pkg] = true
-	rules := slices.Clone(pkg.Rules)
-	for _, tree := range pkg.Trees {
-		rules = append(rules, rulesOf(tree)...)
-	}
-	for _, rule := range rules {
-		rule.Walk(func(_ *ir.Rule, clause *ir.Clause) { found = found || clause.Kind == table.ClauseHide })
-	}
-	return found || slices.ContainsFunc(pkg.Imports, func(imported *ir.Package) bool { return hidesAny(imported, seen) })
+	return false
 }
 
 func rulesOf(tree *ir.Tree) []*ir.Rule {
@@ -168,7 +163,7 @@ func (c *checker) evaluate(e *ir.Expr, in scope) value {
 	if e == nil || e.Tree == nil || len(e.Reads) == 0 {
 		return nil
 	}
-	run := evaluation{scope: in}
+	run := evaluation{scope: in, locals: map[string]value{}}
 	v := run.term(e.Tree)
 	e.ReadsHidden = e.ReadsHidden || len(run.read) > 0
 	e.HoldsHidden = e.HoldsHidden || len(v.present()) > 0

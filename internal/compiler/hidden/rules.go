@@ -23,19 +23,10 @@ func (c *checker) clausesFor(rules []*ir.Rule, tool *ir.Tool) []*ir.Clause {
 	if len(rules) == 0 {
 		return nil
 	}
-	byTool := c.bound[rules[0]]
-	if byTool == nil {
-		byTool = map[*ir.Tool][]*ir.Clause{}
-		for _, rule := range rules {
-			rule.Walk(func(within *ir.Rule, clause *ir.Clause) {
-				for _, named := range within.Tools {
-					byTool[named] = append(byTool[named], clause)
-				}
-			})
-		}
-		c.bound[rules[0]] = byTool
+	if c.bound[rules[0]] == nil {
+		c.bound[rules[0]] = ir.ClausesByTool(rules)
 	}
-	return byTool[tool]
+	return c.bound[rules[0]][tool]
 }
 
 // hiddenIn returns a tool's result, with the marks of the package's rules and of those of the trees around the call.

@@ -74,9 +74,6 @@ func (e *evaluation) place(place ir.Place) (v value) {
 
 // with evaluates a term with a variable set.
 func (e *evaluation) with(name string, v value, body *ir.Term) value {
-	if e.locals == nil {
-		e.locals = map[string]value{}
-	}
 	outer := e.locals[name]
 	e.locals[name] = v
 	result := e.term(body)

@@ -2,10 +2,10 @@ package hidden
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // This file makes the types of values that hidden fields have been taken out of. Paths are as in table.Clause, and are
@@ -61,10 +61,7 @@ func (r *rewriter) copy(t *ir.Type, paths [][]string) *ir.Type {
 	case ir.Record:
 		copied.Fields = r.copyFields(t.Fields, paths)
 	case ir.Union:
-		copied.Variants = slices.Clone(t.Variants)
-		for i, variant := range t.Variants {
-			copied.Variants[i] = r.copy(variant, paths)
-		}
+		copied.Variants = lists.Map(t.Variants, func(variant *ir.Type) *ir.Type { return r.copy(variant, paths) })
 	}
 	return &copied
 }

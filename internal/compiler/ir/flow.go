@@ -78,18 +78,10 @@ func (b *FlowBlock) Walk(visit func(*FlowNode)) {
 // Repeatable reports whether a call does no harm if it is made twice: the tool says so, or it is an agent or flow
 // that can reach only such tools.
 func (t *Tool) Repeatable() bool {
-	harmless := func(t *Tool) bool {
-		return t.ReadOnly || t.Idempotent || t.Composite() && !t.Destructive && (t.Agent == nil || t.Agent.Command == nil)
+	harmful := func(t *Tool) bool {
+		return !t.ReadOnly && !t.Idempotent && (!t.Composite() || t.Destructive || t.Agent != nil && t.Agent.Command != nil)
 	}
-	if t.ReadOnly || t.Idempotent || !harmless(t) {
-		return harmless(t)
-	}
-	for _, inner := range t.Within() {
-		if !harmless(inner) {
-			return false
-		}
-	}
-	return true
+	return t.ReadOnly || t.Idempotent || !harmful(t) && !slices.ContainsFunc(t.Within(), harmful)
 }
 
 // Exprs returns the node's own expressions.

@@ -2,10 +2,10 @@
 package ir
 
 import (
-	"slices"
 	"time"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -26,6 +26,11 @@ type Package struct {
 	Tests    []*Scenario
 
 	Untrusted bool // as in load.Options
+}
+
+// WithImports returns the package, and then each that it imports, however indirectly.
+func (p *Package) WithImports() []*Package {
+	return lists.Reachable([]*Package{p}, func(pkg *Package) []*Package { return pkg.Imports })
 }
 
 // Tool is a tool with every extend applied.
@@ -71,17 +76,8 @@ func FeatureParams(method string) *Type {
 func (t *Tool) Composite() bool { return t.Agent != nil || t.Flow != nil }
 
 // Within returns every tool that a call of t may call in turn, however deeply.
-func (t *Tool) Within() (within []*Tool) {
-	if len(t.Calls) == 0 {
-		return nil
-	}
-	seen := map[*Tool]bool{}
-	for queue := slices.Clone(t.Calls); len(queue) > 0; queue = queue[1:] {
-		if tool := queue[0]; !seen[tool] {
-			seen[tool], within, queue = true, append(within, tool), append(queue, tool.Calls...)
-		}
-	}
-	return within
+func (t *Tool) Within() []*Tool {
+	return lists.Reachable(t.Calls, func(tool *Tool) []*Tool { return tool.Calls })
 }
 
 // Confirm says when a call needs approval.

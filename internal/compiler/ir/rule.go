@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/dendronc/dendron/grammar"
@@ -78,15 +79,37 @@ func (n *Node) Watch() *Node {
 	return n
 }
 
-// Walk visits the clauses of the rule and of the rules inside it, in order, each with the rule in whose body it stands.
-func (r *Rule) Walk(visit func(*Rule, *Clause)) {
-	for _, clause := range r.Clauses {
-		visit(r, clause)
-		if clause.Rule != nil {
-			clause.Rule.Walk(visit)
+// ClausesOf yields the clauses of some rules and of the rules inside them, in order, each with the rule in whose body it stands.
+func ClausesOf(rules ...*Rule) iter.Seq2[*Rule, *Clause] {
+	return func(yield func(*Rule, *Clause) bool) { yieldClauses(rules, yield) }
+}
+
+func yieldClauses(rules []*Rule, yield func(*Rule, *Clause) bool) (more bool) {
+	for _, rule := range rules {
+		for _, clause := range rule.Clauses {
+			if !yield(rule, clause) || clause.Rule != nil && !yieldClauses([]*Rule{clause.Rule}, yield) {
+				return false
+			}
 		}
 	}
+	return true
 }
+
+// ClausesByTool returns the clauses that some rules have for each tool, in order. An inner rule gives way to its clauses.
+func ClausesByTool(rules []*Rule) map[*Tool][]*Clause {
+	byTool := map[*Tool][]*Clause{}
+	for rule, clause := range ClausesOf(rules...) {
+		for _, tool := range rule.Tools {
+			if clause.Rule == nil {
+				byTool[tool] = append(byTool[tool], clause)
+			}
+		}
+	}
+	return byTool
+}
+
+// RulesOf returns the rules that some nodes bring into force.
+func RulesOf(nodes []*Node) []*Rule { return lists.FlatMap(nodes, (*Node).RulesInForce) }
 
 // RulesInForce returns the rules that a node brings into force: those of a tree, of a sub-tree, or of one step.
 func (n *Node) RulesInForce() []*Rule {
@@ -106,8 +129,5 @@ type Key struct {
 
 // KeyNamed returns one of the tool's Keys, or nil.
 func (t *Tool) KeyNamed(name string) *Key {
-	if i := slices.IndexFunc(t.Keys, func(key *Key) bool { return key.Name == name }); i >= 0 {
-		return t.Keys[i]
-	}
-	return nil
+	return lists.Find(t.Keys, func(key *Key) bool { return key.Name == name })
 }

@@ -1,8 +1,6 @@
 package ir
 
 import (
-	"iter"
-
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/toolschema"
@@ -97,13 +95,20 @@ func (t *Type) FieldNamed(name string) *Field {
 	return lists.Find(t.Underlying().Fields, func(field *Field) bool { return field.Name == name })
 }
 
-// FieldNames yields the names in source of a record's fields.
-func (t *Type) FieldNames() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, field := range t.Underlying().Fields {
-			if !yield(field.Name) {
-				return
-			}
-		}
+// FieldCalled returns a record's field by its outside name, or nil.
+func (t *Type) FieldCalled(outside string) *Field {
+	return lists.Find(t.Underlying().Fields, func(field *Field) bool { return field.Outside == outside })
+}
+
+// FieldNames returns the names in source of a record's fields.
+func (t *Type) FieldNames() []string {
+	return lists.Map(t.Underlying().Fields, func(field *Field) string { return field.Name })
+}
+
+// Parts returns the types that are written directly inside t.
+func (t *Type) Parts() []*Type {
+	if t.Elem != nil {
+		return []*Type{t.Elem}
 	}
+	return append(lists.Map(t.Fields, func(field *Field) *Type { return field.Type }), t.Variants...)
 }

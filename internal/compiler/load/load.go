@@ -14,6 +14,7 @@ import (
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // Options say where sources come from. The zero value reads the disk.
@@ -163,4 +164,12 @@ func (l *loader) imported(from *Package, path grammar.String) *Package {
 		return nil
 	}
 	return pkg
+}
+
+// WithImports returns the package, and then each that it imports and that could be loaded, however indirectly.
+func (p *Package) WithImports() []*Package {
+	return lists.Reachable([]*Package{p}, func(pkg *Package) []*Package {
+		imported := lists.Map(pkg.Imports, func(line Import) *Package { return line.Package })
+		return lists.Filter(imported, func(pkg *Package) bool { return pkg != nil })
+	})
 }

@@ -98,7 +98,7 @@ func newLedger(p *Prover, i int) *ledger {
 		if node.Kind != table.Step {
 			continue
 		}
-		around := l.rulesAround(step)
+		around := gate.RulesAround(l.tables.Program, l.tree, step)
 		for _, keying := range l.keyingsOf(node.Tool) {
 			own := call{step: step, tool: node.Tool, name: node.Tool.Outside, watched: p.tree.Nodes[step].Watched, keying: keying}
 			own.conditions = pins.conditionsOn(step, keying)
@@ -119,17 +119,6 @@ func (l *ledger) keyingsOf(tool *ir.Tool) []Keying {
 		return []Keying{NoKey}
 	}
 	return []Keying{SameKey, OtherKey}
-}
-
-// rulesAround returns the rules that bind a step and all the calls within it, in the order in which they judge.
-func (l *ledger) rulesAround(step int32) (all []*table.Rules) {
-	nodes := l.tree.Nodes
-	for frame := nodes[step].Frame; frame != 0; frame = nodes[nodes[frame].Parent].Frame {
-		all = append(all, nodes[frame].Rules)
-	}
-	all = append(all, nodes[0].Rules, l.tables.Program.Rules)
-	slices.Reverse(all)
-	return all
 }
 
 // addCalls adds a call that passes the rules, and one for each reason that can show the model a fetched result.
@@ -180,20 +169,15 @@ func (l *ledger) addAgentsReasons(step int32) {
 	if !outermost.Composite() {
 		return
 	}
-	add := func(rule *ir.Rule, clause *ir.Clause) {
-		if clause.Reveals != nil && len(rule.Tools) > 0 {
-			refused := call{step: step, tool: rule.Tools[0], name: rule.Tools[0].Outside, inner: true}
-			l.add(refused, ir.Calls{Tools: clause.Reveals}.Names(), IsRefused)
-		}
-	}
 	tools := append(outermost.Within(), outermost)
 	for _, tree := range l.tables.Trees {
 		if !slices.ContainsFunc(tools, func(tool *ir.Tool) bool { return tool.Agent != nil && tool.Agent.Tree == tree.Source }) {
 			continue
 		}
-		for _, node := range tree.Nodes {
-			for _, rule := range node.RulesInForce() {
-				rule.Walk(add)
+		for rule, clause := range ir.ClausesOf(ir.RulesOf(tree.Nodes)...) {
+			if clause.Reveals != nil && len(rule.Tools) > 0 {
+				refused := call{step: step, tool: rule.Tools[0], name: rule.Tools[0].Outside, inner: true}
+				l.add(refused, ir.Calls{Tools: clause.Reveals}.Names(), IsRefused)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/exprs"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -32,7 +33,7 @@ func (b *body) addKey(clause *ir.Clause, name grammar.Name) {
 
 func (c *checker) checkAssertionKey(a *ir.Assertion) {
 	inTree := func(selector ir.Selector) []*ir.Tool {
-		return only(c.calls(selector, a.Span).AllTools(), func(tool *ir.Tool) bool { return c.reached[tool] })
+		return lists.Filter(c.calls(selector, a.Span).AllTools(), func(tool *ir.Tool) bool { return c.reached[tool] })
 	}
 	use := keyUse{
 		name:     grammar.Name{Text: a.Key, Span: a.KeySpan},
@@ -88,7 +89,7 @@ func (c *checker) reportNoKey(use keyUse, tool *ir.Tool, message string) {
 		Notef(tool.Span, "a key is a required parameter, or is declared with key").
 		Helpf("say which thing a call is about: extend %s { key %s = args.NAME }", tool.Name, name.Text)
 	if tool.Params.FieldNamed(name.Text) == nil {
-		names := slices.Collect(tool.Params.FieldNames())
+		names := tool.Params.FieldNames()
 		for _, key := range tool.Keys {
 			names = append(names, key.Name)
 		}

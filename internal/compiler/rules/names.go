@@ -132,9 +132,8 @@ func (b *body) declare(name grammar.Name, t *ir.Type, fetched []*ir.Tool) {
 }
 
 // fetchedFor returns the tools whose fetched results go into an expression.
-func (b *body) fetchedFor(e *ir.Expr) (tools []*ir.Tool) {
-	tools = lists.FlatMap(e.Reads, func(place ir.Place) []*ir.Tool { return b.locals[place.Var].fetched })
-	return distinct.Values(tools)
+func (b *body) fetchedFor(e *ir.Expr) []*ir.Tool {
+	return distinct.Values(lists.FlatMap(e.Reads, func(place ir.Place) []*ir.Tool { return b.locals[place.Var].fetched }))
 }
 
 // readsCall reports whether an expression, which may be nil, depends on the call that is being judged.

@@ -120,7 +120,7 @@ func (b *body) reportNoField(tool *ir.Tool, field *grammar.Ref) {
 		t = next.Type
 	}
 	d := b.diags.Errorf(diag.BadScreen, name.Span, "the result of %s has no field %s", tool.Name, grammar.Ref{Parts: field.Parts[1:]})
-	if names := slices.Collect(t.FieldNames()); len(names) > 0 {
+	if names := t.FieldNames(); len(names) > 0 {
 		d.Helpf("the fields there are %s", strings.Join(names, ", ")).Suggest(name.Text, slices.Values(names))
 	}
 }

@@ -6,7 +6,6 @@
 package rules
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/dendronc/dendron/grammar"
@@ -35,12 +34,7 @@ func Check(hosts []*trees.Host, scope *decls.Scope, diags *diag.List) {
 		return
 	}
 	all := usedTools(hosts, scope.Package)
-	tags := map[string]bool{}
-	for _, tool := range all {
-		for _, tag := range tool.Tags {
-			tags[tag] = true
-		}
-	}
+	tags := lists.Set(lists.FlatMap(all, func(tool *ir.Tool) []string { return tool.Tags }))
 	for i, host := range hosts {
 		if !hasWork(host) {
 			continue
@@ -62,29 +56,20 @@ func hasWork(host *trees.Host) bool {
 }
 
 func usedTools(hosts []*trees.Host, pkg *ir.Package) []*ir.Tool {
-	tools := slices.Clone(pkg.Tools)
-	for _, host := range hosts {
-		for _, step := range host.Steps() {
-			tools = append(tools, step.Tool)
-		}
-	}
+	tools := withCalled(slices.Concat(pkg.Tools, lists.FlatMap(hosts, toolsOfSteps)))
+	return slices.DeleteFunc(tools, func(tool *ir.Tool) bool { return tool.Params.Kind == ir.Invalid })
+}
+
+func toolsOfSteps(host *trees.Host) []*ir.Tool { return ir.Calls{Steps: host.Steps()}.AllTools() }
+
+// withCalled returns some tools, and then all that they may call, each once.
+func withCalled(tools []*ir.Tool) []*ir.Tool {
 	tools = distinct.Values(tools)
-	for _, tool := range tools {
-		tools = append(tools, tool.Within()...)
-	}
-	return slices.DeleteFunc(distinct.Values(tools), func(tool *ir.Tool) bool { return tool.Params.Kind == ir.Invalid })
+	return distinct.Values(append(tools, lists.FlatMap(tools, (*ir.Tool).Within)...))
 }
 
 func (c *checker) checkTree() {
-	c.reached = map[*ir.Tool]bool{}
-	for _, step := range c.host.Steps() {
-		c.reached[step.Tool] = true
-	}
-	for _, tool := range slices.Collect(maps.Keys(c.reached)) {
-		for _, inner := range tool.Within() {
-			c.reached[inner] = true
-		}
-	}
+	c.reached = lists.Set(withCalled(toolsOfSteps(c.host)))
 	tree := c.host.Tree
 	tree.Nodes[0].Rules = c.rules()
 	for _, keyed := range c.host.Keyed {
@@ -126,9 +111,9 @@ func (c *checker) newRule(item *grammar.Item, outer *ir.Rule) *ir.Rule {
 	rule.Tools = c.picked(selector)
 	rule.Picked = rule.Tools
 	if outer != nil {
-		rule.Picked = only(rule.Picked, isAmong(outer.Picked))
-		rule.Tools = only(rule.Tools, isAmong(outer.Tools))
-	} else if inTree := only(rule.Tools, func(tool *ir.Tool) bool { return c.reached[tool] || slices.Contains(selector.Tools, tool) }); c.reached != nil && len(inTree) > 0 {
+		rule.Picked = lists.Filter(rule.Picked, isAmong(outer.Picked))
+		rule.Tools = lists.Filter(rule.Tools, isAmong(outer.Tools))
+	} else if inTree := lists.Filter(rule.Tools, func(tool *ir.Tool) bool { return c.reached[tool] || slices.Contains(selector.Tools, tool) }); c.reached != nil && len(inTree) > 0 {
 		// The tools that the tree cannot call need not have what the rule reads.
 		rule.Tools = inTree
 	}
@@ -150,7 +135,7 @@ func (c *checker) picked(selector ir.Selector) []*ir.Tool {
 	}
 	byClass := selector
 	byClass.All = false
-	return only(distinct.Values(slices.Concat(c.all, selector.Tools)), func(tool *ir.Tool) bool {
+	return lists.Filter(distinct.Values(slices.Concat(c.all, selector.Tools)), func(tool *ir.Tool) bool {
 		return byClass.PicksTool(tool) || !tool.Composite() && selector.PicksTool(tool)
 	})
 }
@@ -173,8 +158,4 @@ func (c *checker) calls(selector ir.Selector, span grammar.Span) ir.Calls {
 func isAmong(tools []*ir.Tool) func(*ir.Tool) bool {
 	set := lists.Set(tools)
 	return func(tool *ir.Tool) bool { return set[tool] }
-}
-
-func only(tools []*ir.Tool, keep func(*ir.Tool) bool) []*ir.Tool {
-	return slices.DeleteFunc(slices.Clone(tools), func(tool *ir.Tool) bool { return !keep(tool) })
 }

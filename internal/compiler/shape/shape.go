@@ -88,14 +88,9 @@ func (c *Cache) named(t *ir.Type) *table.Type {
 }
 
 func (c *Cache) fields(fields []*ir.Field) []table.Field {
-	if len(fields) == 0 {
-		return nil
-	}
-	out := make([]table.Field, len(fields))
-	for i, f := range fields {
-		out[i] = table.Field{Name: f.Outside, Alias: f.Alias, Type: c.Of(f.Type), Optional: f.Optional, Default: f.Default}
-	}
-	return out
+	return lists.Map(fields, func(f *ir.Field) table.Field {
+		return table.Field{Name: f.Outside, Alias: f.Alias, Type: c.Of(f.Type), Optional: f.Optional, Default: f.Default}
+	})
 }
 
 // union keeps the variants in order, as the Go struct does, except where the Go type is a plain scalar.

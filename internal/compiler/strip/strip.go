@@ -16,13 +16,14 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/index"
 	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // Digest stands for a package, all that it imports, and its embeddings, which may be nil.
 // Generated code holds it, so a change in how it is worked out makes every generated package refuse to learn.
 func Digest(root *load.Package, vectors *index.Vectors) (string, error) {
 	hash := sha256.New()
-	for _, pkg := range WithImports(root) {
+	for _, pkg := range root.WithImports() {
 		for _, file := range Files(pkg) {
 			text := File(file)
 			fmt.Fprintf(hash, "%d:%s", len(text), text)
@@ -38,26 +39,10 @@ func Digest(root *load.Package, vectors *index.Vectors) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)[:8]), nil
 }
 
-// WithImports returns root, and then each package that it imports, however indirectly.
-func WithImports(root *load.Package) []*load.Package {
-	all, seen := []*load.Package{root}, map[*load.Package]bool{root: true}
-	for i := 0; i < len(all); i++ {
-		for _, imported := range all[i].Imports {
-			if !seen[imported.Package] {
-				seen[imported.Package] = true
-				all = append(all, imported.Package)
-			}
-		}
-	}
-	return all
-}
-
 // Files returns the files of a package that the program needs. One that holds only tests is left out, so that adding
 // it changes no generated file, and a build does not need it.
 func Files(pkg *load.Package) []*grammar.File {
-	needed := slices.DeleteFunc(slices.Clone(pkg.Files), func(file *grammar.File) bool {
-		return !slices.ContainsFunc(file.Decls, bearsOnProgram)
-	})
+	needed := lists.Filter(pkg.Files, func(file *grammar.File) bool { return slices.ContainsFunc(file.Decls, bearsOnProgram) })
 	if !slices.ContainsFunc(needed, namesPackage) {
 		return pkg.Files
 	}

@@ -55,14 +55,9 @@ func (t *Tables) allowing(tree *Tree, s ir.Selector) ir.Calls {
 	return t.callsNamed(tree, s, func(tool *ir.Tool) bool { return s.PicksTool(tool) && !inPart[tool] })
 }
 
-func (t *Tables) callsNamed(tree *Tree, s ir.Selector, whole func(*ir.Tool) bool) (calls ir.Calls) {
-	calls.Tools = lists.Filter(t.Tools, whole)
-	for _, node := range tree.Nodes {
-		if node.Kind == table.Step && s.PicksStep(node) && !whole(node.Tool) {
-			calls.Steps = append(calls.Steps, node)
-		}
-	}
-	return calls
+func (t *Tables) callsNamed(tree *Tree, s ir.Selector, whole func(*ir.Tool) bool) ir.Calls {
+	inPart := func(node *ir.Node) bool { return node.Kind == table.Step && s.PicksStep(node) && !whole(node.Tool) }
+	return ir.Calls{Tools: lists.Filter(t.Tools, whole), Steps: lists.Filter(tree.Nodes, inPart)}
 }
 
 // watch sees to it that a walk records some calls, and returns the names under which it does.

@@ -78,7 +78,7 @@ func newFactBuilder(tree *Tree) *factBuilder {
 // match returns the steps that a selector names, ascending.
 func (b *factBuilder) match(s ir.Selector) (steps []int32) {
 	if s.All || s.NeedsScan() {
-		return slices.DeleteFunc(slices.Clone(b.steps), func(step int32) bool { return !s.PicksStep(b.sources[step]) })
+		return lists.Filter(b.steps, func(step int32) bool { return s.PicksStep(b.sources[step]) })
 	}
 	steps = lists.FlatMap(s.Tags, func(tag string) []int32 { return b.byTag[tag] })
 	for _, tool := range s.Tools {

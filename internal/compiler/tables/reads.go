@@ -26,7 +26,9 @@ func historyReads(rules []*ir.Rule) (reads table.Reads) {
 // readingOf goes from the last clause to the first, so that at each let it knows how much of that value is used.
 func readingOf(rule *ir.Rule) exprs.Reading {
 	var clauses []*ir.Clause
-	rule.Walk(func(_ *ir.Rule, clause *ir.Clause) { clauses = append(clauses, clause) })
+	for _, clause := range ir.ClausesOf(rule) {
+		clauses = append(clauses, clause)
+	}
 	reading := exprs.Reading{}
 	for _, clause := range slices.Backward(clauses) {
 		wanted := table.Whole

@@ -1,10 +1,13 @@
 package tables
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -22,7 +25,7 @@ func packageRules(pkg *ir.Package, seen map[*ir.Package]bool) (rules []*ir.Rule)
 // addRules lays out all the rules. It comes last, when it is known which tools can be called: a rule is left out if it
 // names none of them, and a tool that only a rule brings in is there to be fetched.
 func (t *Tables) addRules(diags *diag.List) {
-	l := &ruleLayout{Tables: t, diags: diags, callable: int32(len(t.Tools))}
+	l := &ruleLayout{Tables: t, diags: diags, callable: int32(len(t.Tools)), laidOut: map[*ir.Rule]*table.Rules{}}
 	t.Program.Rules = l.rules(t.Rules)
 	for _, tree := range t.Trees {
 		for n, source := range tree.Nodes {
@@ -73,17 +76,14 @@ func (l *ruleLayout) rules(rules []*ir.Rule) *table.Rules {
 			rows.List = append(rows.List, *row)
 		}
 	}
-	if l.laidOut == nil {
-		l.laidOut = map[*ir.Rule]*table.Rules{}
-	}
 	l.laidOut[rules[0]], l.any = rows, l.any || rows != nil
 	return rows
 }
 
 func (l *ruleLayout) rule(rule *ir.Rule) *table.Rule {
-	tools := slices.DeleteFunc(slices.Clone(rule.Tools), func(tool *ir.Tool) bool {
+	tools := lists.Filter(rule.Tools, func(tool *ir.Tool) bool {
 		id, ok := l.toolIDs[tool]
-		return !ok || id >= l.callable
+		return ok && id < l.callable
 	})
 	if len(tools) == 0 {
 		return nil
@@ -134,19 +134,14 @@ func (l *ruleLayout) names(clause *ir.Clause, calls ir.Calls) table.NameSet {
 	return calls.Names()
 }
 
-// RulesOver yields each clause that is in force at a step, with the rule in whose body it stands. It is in force for
-// the step's own call if that rule names its tool, and likewise for the calls within.
-func (t *Tables) RulesOver(tree *Tree, step int32, visit func(*ir.Rule, *ir.Clause)) {
+// RulesOver returns the rules that are in force at a step. Each binds the step's own call if it names its tool, and
+// likewise the calls within.
+func (t *Tables) RulesOver(tree *Tree, step int32) []*ir.Rule {
 	rules := slices.Concat(t.Rules, tree.Nodes[step].Rules)
-	for frame := tree.Table.Nodes[step].Frame; ; frame = tree.Table.Nodes[tree.Table.Nodes[frame].Parent].Frame {
+	for _, frame := range append(gate.FramesOf(tree.Table, step), 0) {
 		rules = append(rules, tree.Nodes[frame].RulesInForce()...)
-		if frame == 0 {
-			break
-		}
 	}
-	for _, rule := range rules {
-		rule.Walk(visit)
-	}
+	return rules
 }
 
 // ruleEffects is what the rules of a program can do to a walk, besides refusing its calls. A rule of any tree counts,
@@ -163,32 +158,21 @@ func (t *Tables) ruleEffects() *ruleEffects {
 	t.effects = &ruleEffects{asked: map[*ir.Tool]bool{}}
 	rules := slices.Clone(t.Rules)
 	for _, tree := range t.Trees {
-		for _, node := range tree.Nodes {
-			rules = append(rules, node.RulesInForce()...)
-		}
+		rules = append(rules, ir.RulesOf(tree.Nodes)...)
 	}
-	for _, rule := range rules {
-		rule.Walk(t.effects.note)
+	for rule, clause := range ir.ClausesOf(rules...) {
+		t.effects.revealed = append(t.effects.revealed, clause.Reveals...)
+		if clause.Kind == table.ClauseConfirm {
+			maps.Copy(t.effects.asked, lists.Set(rule.Tools))
+		}
 	}
 	return t.effects
-}
-
-func (e *ruleEffects) note(rule *ir.Rule, clause *ir.Clause) {
-	e.revealed = append(e.revealed, clause.Reveals...)
-	if clause.Kind == table.ClauseConfirm {
-		for _, tool := range rule.Tools {
-			e.asked[tool] = true
-		}
-	}
 }
 
 // MayAsk reports whether a call of a step can need approval.
 func (t *Tables) MayAsk(tree *Tree, step int32) bool {
 	source := tree.Nodes[step]
-	if source.Confirm != nil && source.Confirm.Needed || source.Confirm == nil && source.Tool.Confirm.Needed {
-		return true
-	}
-	return t.ruleEffects().asked[source.Tool]
+	return cmp.Or(source.Confirm, &source.Tool.Confirm).Needed || t.ruleEffects().asked[source.Tool]
 }
 
 // MayReveal reports whether a rule's reason can print from a fetched tool whose attempts count against an assertion.

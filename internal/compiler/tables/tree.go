@@ -154,11 +154,10 @@ func (f *flattener) branches(branches []*ir.Branch, place func(*ir.Node) int32, 
 	return rows
 }
 
-func (f *flattener) pins(pins []ir.Pin) (rows []table.Pin) {
-	for _, pin := range pins {
-		rows = append(rows, table.Pin{Name: pin.Field.Outside, Value: f.Expr(pin.Value), Hidden: pin.Value.HoldsHidden})
-	}
-	return rows
+func (f *flattener) pins(pins []ir.Pin) []table.Pin {
+	return lists.Map(pins, func(pin ir.Pin) table.Pin {
+		return table.Pin{Name: pin.Field.Outside, Value: f.Expr(pin.Value), Hidden: pin.Value.HoldsHidden}
+	})
 }
 
 func (f *flattener) promptUses(uses []ir.PromptUse) (rows []table.PromptUse) {

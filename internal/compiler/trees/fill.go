@@ -149,7 +149,7 @@ func (b *builder) checkPinsApply(s *site) {
 		if !slices.ContainsFunc(s.nodes, func(n *ir.Node) bool { return n.Tool.Params.FieldNamed(arg.Name.Text) != nil }) {
 			var names []string
 			for _, n := range s.nodes {
-				names = slices.AppendSeq(names, n.Tool.Params.FieldNames())
+				names = append(names, n.Tool.Params.FieldNames()...)
 			}
 			b.diags.Errorf(diag.UnknownArgument, arg.Name.Span, "none of these tools has a parameter %s", arg.Name.Text).
 				Suggest(arg.Name.Text, slices.Values(names))

@@ -7,6 +7,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/nearmiss"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -49,7 +50,7 @@ func indexSteps(tree *ir.Tree) stepIndex {
 
 func (x stepIndex) match(s ir.Selector) []*ir.Node {
 	if s.All || s.NeedsScan() {
-		return slices.DeleteFunc(slices.Clone(x.all), func(step *ir.Node) bool { return !s.PicksStep(step) })
+		return lists.Filter(x.all, func(step *ir.Node) bool { return s.PicksStep(step) })
 	}
 	steps := slices.Clone(s.Steps)
 	for _, tag := range s.Tags {

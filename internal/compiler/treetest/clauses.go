@@ -26,16 +26,14 @@ func (r *Report) countClauses(pkg *ir.Package, taken map[place]bool) {
 		}
 	}
 	counted := map[place]bool{}
-	for _, rule := range rules {
-		rule.Walk(func(_ *ir.Rule, clause *ir.Clause) {
-			refuses := clause.Kind.Counts() || clause.Kind == table.ClauseRequire || clause.Kind == table.ClauseEnsure
-			if at := placeOfClause(clause); refuses && !counted[at] {
-				counted[at] = true
-				if !taken[at] {
-					r.Unrefused = append(r.Unrefused, Clause{clause.Source, clause.Span})
-				}
+	for _, clause := range ir.ClausesOf(rules...) {
+		refuses := clause.Kind.Counts() || clause.Kind == table.ClauseRequire || clause.Kind == table.ClauseEnsure
+		if at := placeOfClause(clause); refuses && !counted[at] {
+			counted[at] = true
+			if !taken[at] {
+				r.Unrefused = append(r.Unrefused, Clause{clause.Source, clause.Span})
 			}
-		})
+		}
 	}
 	r.Clauses = len(counted)
 }
@@ -55,17 +53,15 @@ func (r *run) coverRefusal(tool *ir.Tool, err error) {
 	}
 	rules := slices.Clone(r.program.Layout.Rules)
 	for _, tree := range r.program.Layout.Trees {
-		for i := 0; tree.Table.Name == r.walk.Tree() && i < len(tree.Nodes); i++ {
-			rules = append(rules, tree.Nodes[i].RulesInForce()...)
+		if tree.Table.Name == r.walk.Tree() {
+			rules = append(rules, ir.RulesOf(tree.Nodes)...)
 		}
 	}
-	found := false
-	for _, outermost := range rules {
-		outermost.Walk(func(rule *ir.Rule, clause *ir.Clause) {
-			binds := slices.ContainsFunc(rule.Tools, func(bound *ir.Tool) bool { return bound.Outside == tool.Outside })
-			if !found && binds && rule.Name == refusal.Rule && clause.Source == refusal.Clause {
-				r.taken[placeOfClause(clause)], found = true, true
-			}
-		})
+	for rule, clause := range ir.ClausesOf(rules...) {
+		binds := slices.ContainsFunc(rule.Tools, func(bound *ir.Tool) bool { return bound.Outside == tool.Outside })
+		if binds && rule.Name == refusal.Rule && clause.Source == refusal.Clause {
+			r.taken[placeOfClause(clause)] = true
+			return
+		}
 	}
 }

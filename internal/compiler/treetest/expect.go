@@ -65,28 +65,16 @@ func (r *run) expectResult(part string, wanted bool) error {
 }
 
 func (r *run) expectOffered(want []*ir.Tool) error {
-	offered := map[string]bool{}
-	for _, tool := range r.walk.Offered() {
-		offered[tool.Name()] = true
-	}
-	var missing, surplus, differences []string
-	for _, tool := range want {
-		if _, ok := offered[tool.Outside]; !ok {
-			missing = append(missing, tool.Name)
-		} else {
-			offered[tool.Outside] = false
-		}
-	}
-	for _, tool := range r.walk.Offered() {
-		if offered[tool.Name()] {
-			surplus = append(surplus, r.nameOf(tool))
-		}
-	}
+	offered := lists.Set(lists.Map(r.walk.Offered(), runtime.Tool.Name))
+	wanted := lists.Set(ir.Calls{Tools: want}.Names())
+	missing := lists.Filter(want, func(tool *ir.Tool) bool { return !offered[tool.Outside] })
+	surplus := lists.Filter(r.walk.Offered(), func(tool runtime.Tool) bool { return !wanted[tool.Name()] })
+	var differences []string
 	if missing != nil {
-		differences = append(differences, "expected but not offered: "+list(missing))
+		differences = append(differences, "expected but not offered: "+list(lists.Map(missing, func(tool *ir.Tool) string { return tool.Name })))
 	}
 	if surplus != nil {
-		differences = append(differences, "offered but not expected: "+list(surplus))
+		differences = append(differences, "offered but not expected: "+list(lists.Map(surplus, r.nameOf)))
 	}
 	if differences == nil {
 		return nil

@@ -2,6 +2,8 @@
 package treetest
 
 import (
+	"slices"
+
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/diag"
@@ -34,13 +36,11 @@ func Run(p *compiler.Program, match func(name string) bool) *Report {
 	counted := map[place]bool{}
 	for _, tree := range p.Package.Trees {
 		for _, node := range tree.Nodes {
-			for _, branches := range [][]*ir.Branch{node.Branches, node.OnError} {
-				for _, branch := range branches {
-					if at := placeOf(branch); branch.Span.Source != nil && !counted[at] {
-						counted[at] = true
-						if !taken[at] {
-							report.Uncovered = append(report.Uncovered, branch.Span)
-						}
+			for _, branch := range slices.Concat(node.Branches, node.OnError) {
+				if at := placeOf(branch); branch.Span.Source != nil && !counted[at] {
+					counted[at] = true
+					if !taken[at] {
+						report.Uncovered = append(report.Uncovered, branch.Span)
 					}
 				}
 			}

@@ -70,17 +70,16 @@ func (d *differ) clausesByTool(rules []*ir.Rule) map[string][]placedClause {
 		return known
 	}
 	index := map[string][]placedClause{}
-	for _, outermost := range rules {
-		docs := map[*ir.Rule]string{outermost: outermost.Doc}
-		outermost.Walk(func(rule *ir.Rule, c *ir.Clause) {
-			if c.Rule != nil {
-				docs[c.Rule] = docs[rule] + c.Rule.Doc
-			}
-			for i := 0; c.Rule == nil && i < len(rule.Picked); i++ {
-				name := rule.Picked[i].Outside
-				index[name] = append(index[name], placedClause{rule, c, docs[rule]})
-			}
-		})
+	outerDocs := map[*ir.Rule]string{}
+	for rule, c := range ir.ClausesOf(rules...) {
+		doc := outerDocs[rule] + rule.Doc
+		if c.Rule != nil {
+			outerDocs[c.Rule] = doc
+			continue
+		}
+		for _, tool := range rule.Picked {
+			index[tool.Outside] = append(index[tool.Outside], placedClause{rule, c, doc})
+		}
 	}
 	d.ruleIndexes[rules[0]] = index
 	return index

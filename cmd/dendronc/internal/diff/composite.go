@@ -63,10 +63,7 @@ func compareBudget[T int | time.Duration](r reporter, what string, a, b T) {
 }
 
 func treeOf(p *compiler.Program, source *ir.Tree) *tables.Tree {
-	if i := slices.IndexFunc(p.Layout.Trees, func(t *tables.Tree) bool { return t.Source == source }); i >= 0 {
-		return p.Layout.Trees[i]
-	}
-	return nil
+	return lists.Find(p.Layout.Trees, func(t *tables.Tree) bool { return t.Source == source })
 }
 
 // compareFlow compares two blocks node by node. It does not reason about them, so any change to when or how a

@@ -55,7 +55,7 @@ func (c Changes) Fails() bool {
 // Compare returns what changed between two programs.
 func Compare(before, after *compiler.Program) Changes {
 	d := &differ{before: before, after: after, types: newTypes(), done: map[any]bool{}, ruleIndexes: map[*ir.Rule]map[string][]placedClause{}}
-	d.oldTools, d.tools = toolsByName(before), toolsByName(after)
+	d.oldTools, d.tools = lists.ByKey(before.Tools, outsideName), lists.ByKey(after.Tools, outsideName)
 	d.values = newValueGraph(after, d.types)
 	d.packageRules = newRuleComparison(d.about("", grammar.Span{}), newLogic(), nil)
 	if a, b := before.Package.Name, after.Package.Name; a != b {
@@ -78,10 +78,6 @@ type differ struct {
 	values          *valueGraph // of the new version
 	changes         Changes
 	done            map[any]bool // see firstTime
-}
-
-func toolsByName(p *compiler.Program) map[string]*ir.Tool {
-	return lists.ByKey(p.Tools, func(tool *ir.Tool) string { return tool.Outside })
 }
 
 // firstTime reports whether it has not been given the key before. A key is a Change to report or a pair of things to
@@ -214,8 +210,5 @@ func samePins(before, after []ir.Pin) bool {
 }
 
 func pinOn(pins []ir.Pin, field string) *ir.Expr {
-	if i := slices.IndexFunc(pins, func(pin ir.Pin) bool { return pin.Field.Outside == field }); i >= 0 {
-		return pins[i].Value
-	}
-	return nil
+	return lists.Find(pins, func(pin ir.Pin) bool { return pin.Field.Outside == field }).Value
 }

@@ -2,11 +2,13 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 func (m *matcher) compareGuards() {
@@ -71,7 +73,7 @@ func (g guardComparison) compareLimit() {
 func (g guardComparison) comparePins() {
 	pairByKey(g.a.Pins, g.b.Pins, func(pin ir.Pin) string { return pin.Field.Outside },
 		func(a ir.Pin) {
-			if fieldNamed(g.b.Tool.Params, a.Field.Outside) != nil || g.b.Tool.Params.Underlying().Open {
+			if g.b.Tool.Params.FieldCalled(a.Field.Outside) != nil || g.b.Tool.Params.Underlying().Open {
 				g.note(Widening, "%s is no longer pinned, so the model chooses it", a.Field.Outside)
 			}
 		},
@@ -147,20 +149,12 @@ func (g guardComparison) compareApproval() {
 func (s *treeVersion) countedByRules(step *ir.Node) bool {
 	if s.counted == nil {
 		s.counted = map[string]bool{}
-		rules := slices.Clone(s.m.before.Layout.Rules)
-		for _, node := range s.Nodes {
-			rules = append(rules, node.RulesInForce()...)
-		}
-		for _, rule := range distinct.Values(rules) {
-			rule.Walk(func(_ *ir.Rule, c *ir.Clause) {
-				names := c.Since.Names()
-				if !isNeed(c) {
-					names = c.Of.Names()
-				}
-				for _, name := range names {
-					s.counted[name] = true
-				}
-			})
+		for _, c := range ir.ClausesOf(distinct.Values(slices.Concat(s.m.before.Layout.Rules, ir.RulesOf(s.Nodes)))...) {
+			calls := c.Of
+			if isNeed(c) {
+				calls = c.Since
+			}
+			maps.Copy(s.counted, lists.Set(calls.Names()))
 		}
 	}
 	return s.counted[step.Tool.Outside] || s.counted[step.Watched]

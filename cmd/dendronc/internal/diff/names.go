@@ -111,7 +111,7 @@ func (s *treeVersion) variable(read *ir.Term, frame int32, now moment) *ir.Term 
 			read.Place.Kind = w.place
 		}
 	}
-	param, isParam := paramName(read.Place)
+	param, isParam := table.ParamOf(read.Place.Var)
 	switch {
 	case read.Place.Kind == ir.InOut:
 		admitAlso(read, s.gained(table.KeepOut, now.step)...)
@@ -119,7 +119,7 @@ func (s *treeVersion) variable(read *ir.Term, frame int32, now moment) *ir.Term 
 	case read.Place.Kind != ir.InVar:
 		return ownCall(s.m.tools[s.tool(now.step)])(read)
 	case isParam && frame == 0:
-		if field := fieldNamed(s.m.new.Source.Params, param); field != nil && !s.m.types.fits(field.Type, read.Whole, input) {
+		if field := s.m.new.Source.Params.FieldCalled(param); field != nil && !s.m.types.fits(field.Type, read.Whole, input) {
 			admitAlso(read, field.Type)
 		}
 		return read
@@ -157,14 +157,6 @@ func admitAlso(read *ir.Term, more ...*ir.Type) {
 	}
 }
 
-func fieldNamed(record *ir.Type, outside string) *ir.Field {
-	fields := record.Underlying().Fields
-	if i := slices.IndexFunc(fields, func(f *ir.Field) bool { return f.Outside == outside }); i >= 0 {
-		return fields[i]
-	}
-	return nil
-}
-
 // signature returns a name for some steps, which is the same in both versions if they are called at the same moments.
 // Before any steps have been paired, it guesses by their tools.
 func (s *treeVersion) signature(steps ...int32) string {
@@ -198,7 +190,7 @@ const maxArgumentSize = 100
 // argument returns the value of a sub-tree's parameter.
 func (s *treeVersion) argument(frame int32, param string, read *ir.Term, now moment) *ir.Term {
 	use := s.Nodes[frame]
-	field, pin := fieldNamed(use.Callee.Params, param), pinOn(use.Pins, param)
+	field, pin := use.Callee.Params.FieldCalled(param), pinOn(use.Pins, param)
 	if pin == nil {
 		read.Op, read.Place, read.Value = ir.OpConst, ir.Place{}, field.Default
 		return read

@@ -156,18 +156,16 @@ func newValueGraph(program *compiler.Program, t *types) *valueGraph {
 	return g
 }
 
-func (g *valueGraph) valuesOf(key any) *callValues {
-	if g.byOwner[key] == nil {
-		g.byOwner[key] = &callValues{}
-	}
-	return g.byOwner[key]
-}
+func (g *valueGraph) valuesOf(key any) *callValues { return entry(g.byOwner, key) }
 
-func (g *valueGraph) declared(params *ir.Type) *value {
-	if g.params[params] == nil {
-		g.params[params] = &value{}
+func (g *valueGraph) declared(params *ir.Type) *value { return entry(g.params, params) }
+
+// entry returns what a map has under a key, after adding an empty one if it has none.
+func entry[K comparable, V any](m map[K]*V, key K) *V {
+	if m[key] == nil {
+		m[key] = new(V)
 	}
-	return g.params[params]
+	return m[key]
 }
 
 // acts reports whether a tool may change something by itself. An agent or a flow does so through its calls, unless
@@ -231,7 +229,7 @@ func (s site) reads(e *ir.Expr) iter.Seq2[*value, string] {
 			if t.Op != ir.OpRead || !more {
 				return
 			}
-			field, isParam := paramName(t.Place)
+			field, isParam := table.ParamOf(t.Place.Var)
 			if !isParam {
 				field = fields[t]
 			}
@@ -239,10 +237,6 @@ func (s site) reads(e *ir.Expr) iter.Seq2[*value, string] {
 			more = yield(s.find(t.Place), field)
 		})
 	}
-}
-
-func paramName(place ir.Place) (string, bool) {
-	return strings.CutPrefix(place.Var, table.ParamVar(""))
 }
 
 // computedBy adds what an expression reads to the sources of one part of v. Role is how a report words the

@@ -14,12 +14,7 @@ type ruleValues struct {
 	success value // whether one has succeeded
 }
 
-func (g *valueGraph) ruled(tool *ir.Tool) *ruleValues {
-	if g.rules[tool] == nil {
-		g.rules[tool] = &ruleValues{}
-	}
-	return g.rules[tool]
-}
+func (g *valueGraph) ruled(tool *ir.Tool) *ruleValues { return entry(g.rules, tool) }
 
 // addRules adds the rules of the package, or with a tree those of one of its nodes.
 func (g *valueGraph) addRules(rules []*ir.Rule, t *treeValues, node int32) {

@@ -132,7 +132,7 @@ func (t *treeValues) leavesScope(from, to int32) bool {
 func (t *treeValues) site(n int32) site {
 	frame := t.tree.Table.Nodes[n].Frame
 	return site{name: t.name, find: func(place ir.Place) *value {
-		_, isParam := paramName(place)
+		_, isParam := table.ParamOf(place.Var)
 		switch {
 		case isParam:
 			return &t.nodes[frame].args

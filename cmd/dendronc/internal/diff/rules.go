@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/distinct"
+	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/internal/lists"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -87,11 +88,7 @@ func (r *ruleComparison) compareTreeRules() {
 
 // nodesOver returns a step, the sub-trees that it lies in, the body and the package: all that bring rules into force there.
 func (s *treeVersion) nodesOver(step int32) []int32 {
-	nodes := []int32{step}
-	for frame := s.Table.Nodes[step].Frame; frame != 0; frame = s.Table.Nodes[s.Table.Nodes[frame].Parent].Frame {
-		nodes = append(nodes, frame)
-	}
-	return append(nodes, 0, inPackage)
+	return slices.Concat([]int32{step}, gate.FramesOf(s.Table, step), []int32{0, inPackage})
 }
 
 // compareStepRules compares a pair's keyed guards, and the rules of the sub-trees that it lies in.
@@ -158,7 +155,7 @@ func (r *ruleComparison) find(class Class, c clause, tool *ir.Tool, message stri
 
 func (r *ruleComparison) reportFindings() {
 	for _, f := range r.findings {
-		message := fmt.Sprintf(f.message, quote(f.source), fewOf(slices.Sorted(maps.Keys(r.affected[f]))))
+		message := fmt.Sprintf(f.message, quote(f.source), texts.Few(slices.Sorted(maps.Keys(r.affected[f])), maxNamedTools))
 		if r.m == nil {
 			r.about("rule "+brief(f.rule.Name), f.span).report(f.class, "%s", message)
 		} else {
@@ -167,13 +164,8 @@ func (r *ruleComparison) reportFindings() {
 	}
 }
 
-func fewOf(names []string) string {
-	const maxNames = 5
-	if len(names) > maxNames {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNames], ", "), len(names)-maxNames)
-	}
-	return strings.Join(names, ", ")
-}
+// maxNamedTools bounds the tools that one finding names.
+const maxNamedTools = 5
 
 // likeness groups the tools that a rule would likely treat alike: those that only read, or those that do not, with
 // one tag or else on one back end.
@@ -234,7 +226,7 @@ func (d *differ) findUncoveredTools() {
 				return len(own) == 0 || len(g.named[rule]) == g.tools && !slices.Contains(own, rule)
 			})
 			if i >= 0 {
-				d.aboutTool(tool).report(Widening, "it is like %s, but rule %s does not name it", fewOf(g.named[g.rules[i]]), brief(g.rules[i].Name))
+				d.aboutTool(tool).report(Widening, "it is like %s, but rule %s does not name it", texts.Few(g.named[g.rules[i]], maxNamedTools), brief(g.rules[i].Name))
 				break
 			}
 		}
@@ -243,10 +235,8 @@ func (d *differ) findUncoveredTools() {
 
 // compareKeys compares what a tool's keys do by themselves. What they do for a per is compared with its clause.
 func (r reporter) compareKeys(a, b *ir.Tool) {
-	declared := func(tool *ir.Tool) []*ir.Key {
-		return slices.DeleteFunc(slices.Clone(tool.Keys), func(key *ir.Key) bool { return !key.Declared })
-	}
-	before, after := declared(a), declared(b)
+	declared := func(key *ir.Key) bool { return key.Declared }
+	before, after := lists.Filter(a.Keys, declared), lists.Filter(b.Keys, declared)
 	barred := !a.ReadOnly && !a.Idempotent
 	if barred && len(before) == 0 && len(after) > 0 {
 		r.at(after[0].Span).report(Widening, "it now has the key %s, so an unknown outcome bars it only for that value", after[0].Name)

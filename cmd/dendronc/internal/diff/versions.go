@@ -10,7 +10,6 @@ import (
 
 	"github.com/dendronc/dendron/cmd/dendronc/internal/folders"
 	"github.com/dendronc/dendron/cmd/dendronc/internal/gitfs"
-	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/load"
 )
@@ -102,21 +101,15 @@ func (v version) compile(other version) (*compiler.Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("at %s: %w", v.revision, err)
 	}
-	v.label(program.Syntax, map[*grammar.Source]bool{})
+	v.label(program.Syntax)
 	return program, diags.Err()
 }
 
 // label puts the revision before the name of each file, which may since have changed on disk.
-func (v version) label(pkg *load.Package, labelled map[*grammar.Source]bool) {
-	for _, file := range pkg.Files {
-		if labelled[file.Source] {
-			return
-		}
-		labelled[file.Source], file.Source.Name = true, v.revision+":"+filepath.ToSlash(file.Source.Name)
-	}
-	for _, imported := range pkg.Imports {
-		if imported.Package != nil {
-			v.label(imported.Package, labelled)
+func (v version) label(root *load.Package) {
+	for _, pkg := range root.WithImports() {
+		for _, file := range pkg.Files {
+			file.Source.Name = v.revision + ":" + filepath.ToSlash(file.Source.Name)
 		}
 	}
 }

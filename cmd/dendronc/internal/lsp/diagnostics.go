@@ -80,15 +80,7 @@ func (a analysis) packages() []*ir.Package {
 	if a.program == nil {
 		return nil
 	}
-	packages := []*ir.Package{a.program.Package}
-	for i := 0; i < len(packages); i++ {
-		for _, imported := range packages[i].Imports {
-			if !slices.Contains(packages, imported) {
-				packages = append(packages, imported)
-			}
-		}
-	}
-	return packages
+	return a.program.Package.WithImports()
 }
 
 func (s *server) convert(d *diag.Diagnostic) diagnostic {

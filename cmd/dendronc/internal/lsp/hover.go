@@ -7,6 +7,7 @@ import (
 	"github.com/dendronc/dendron/cmd/internal/plaintext"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/schema"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/internal/tokens"
 	"github.com/dendronc/dendron/internal/toolschema"
 )
@@ -27,16 +28,7 @@ func (s *server) hover(params *parameters) *hover {
 		return nil
 	}
 	// A description is the user's text, and often a stranger's, so it must not turn into links or images.
-	text := fenced("dendron", c.code)
-	if c.doc != "" {
-		text += "\n\n" + escapeMarkdown(c.doc)
-	}
-	if c.rules != "" {
-		text += "\n\n" + fenced("dendron", c.rules)
-	}
-	if c.cost != "" {
-		text += "\n\n" + c.cost
-	}
+	text := texts.Paragraphs(fenced(c.code), escapeMarkdown(c.doc), fenced(c.rules), c.cost)
 	return &hover{Contents: markup{Kind: "markdown", Value: text}, Range: rangeOf(found.Span)}
 }
 
@@ -74,17 +66,15 @@ func (found symbol) hoverTextIn(pkg *ir.Package) (c hoverText) {
 				record := (&ir.Type{Kind: ir.Record, Fields: []*ir.Field{f}}).String()
 				c = hoverText{code: strings.TrimSpace(record[1 : len(record)-1]), doc: f.Doc}
 			}
-			search(f.Type)
 		}
 		for _, m := range t.Members {
 			if m.Span == found.Decl {
 				c = hoverText{code: fmt.Sprintf("%s = %q", m.Name, m.Outside), doc: m.Doc}
 			}
 		}
-		for _, variant := range t.Variants {
-			search(variant)
+		for _, part := range t.Parts() {
+			search(part)
 		}
-		search(t.Elem)
 	}
 	for _, decl := range pkg.Types {
 		search(decl.Type)
@@ -149,12 +139,16 @@ func (found symbol) cost(tool *ir.Tool) string {
 		count(toolschema.OpenAI), count(toolschema.Anthropic), count(toolschema.Gemini), tokens.Count(schema.Signature(shown[0])))
 }
 
-func fenced(language, code string) string {
+// fenced returns a block of source for Markdown, or nothing if there is no source.
+func fenced(code string) string {
+	if code == "" {
+		return ""
+	}
 	fence := "```"
 	for strings.Contains(code, fence) {
 		fence += "`"
 	}
-	return fence + language + "\n" + code + "\n" + fence
+	return fence + "dendron\n" + code + "\n" + fence
 }
 
 func escapeMarkdown(text string) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 func (s *server) definition(params *parameters) []location {
@@ -80,10 +81,7 @@ func (s *server) packageDirs(home string) []string {
 		found, _ := folders.SourcesBelow(root, isIgnored) // what cannot be read has no uses to find
 		files = append(files, found...)
 	}
-	dirs := map[string]bool{home: true}
-	for _, file := range files {
-		dirs[filepath.Dir(file)] = true
-	}
+	dirs := lists.Set(append(lists.Map(files, filepath.Dir), home))
 	return slices.Sorted(maps.Keys(dirs))
 }
 
@@ -160,15 +158,13 @@ func (a analysis) remoteCalls() (names []string) {
 		seen[t] = true
 		for _, field := range t.Fields {
 			names = append(names, field.Outside)
-			add(field.Type)
 		}
 		for _, member := range t.Members {
 			names = append(names, member.Outside)
 		}
-		for _, variant := range t.Variants {
-			add(variant)
+		for _, part := range t.Parts() {
+			add(part)
 		}
-		add(t.Elem)
 	}
 	for _, tool := range a.program.Package.Tools {
 		if tool.Via == nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/load"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // symbol is the name under the cursor.
@@ -63,20 +64,11 @@ func (s *server) symbolAt(params *parameters) (found symbol, ok bool) {
 }
 
 // files returns the files of the analysis's package and of all that it imports.
-func (a analysis) files() (files []*grammar.File) {
+func (a analysis) files() []*grammar.File {
 	if a.program == nil {
 		return nil
 	}
-	packages := []*load.Package{a.program.Syntax}
-	for i := 0; i < len(packages); i++ {
-		files = append(files, packages[i].Files...)
-		for _, imported := range packages[i].Imports {
-			if imported.Package != nil && !slices.Contains(packages, imported.Package) {
-				packages = append(packages, imported.Package)
-			}
-		}
-	}
-	return files
+	return lists.FlatMap(a.program.Syntax.WithImports(), func(pkg *load.Package) []*grammar.File { return pkg.Files })
 }
 
 // declaredBy returns the name that a construct declares, or nil.

@@ -111,18 +111,18 @@ func newReport(program *compiler.Program, options *Options) *Report {
 			r.clauses = append(r.clauses, Clause{rule.Name, c.Source, c.Span.String(), judges})
 		}
 	}
-	for _, rule := range program.Layout.Rules {
-		rule.Walk(list)
+	for rule, c := range ir.ClausesOf(program.Layout.Rules...) {
+		list(rule, c)
 	}
 	for _, tree := range program.Layout.Trees {
 		for step := 0; tree.Table.Name == options.Tree && step < len(tree.Nodes); step++ {
-			program.Layout.RulesOver(tree, int32(step), func(rule *ir.Rule, c *ir.Clause) {
+			for rule, c := range ir.ClausesOf(program.Layout.RulesOver(tree, int32(step))...) {
 				if node := tree.Nodes[step]; node.Tool != nil && slices.Contains(node.Rules, rule) {
 					r.ofSteps[topic{Refused, rule.Name, c.Source}] = true
 				} else {
 					list(rule, c)
 				}
-			})
+			}
 		}
 	}
 	for _, clause := range r.clauses {

@@ -7,7 +7,6 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
 	"github.com/dendronc/dendron/internal/distinct"
-	"github.com/dendronc/dendron/runtime/table"
 )
 
 // RuleRow is what rules add to one tool.
@@ -24,17 +23,10 @@ func (c counter) rules(p *compiler.Program, tree *tables.Tree) (rows []RuleRow) 
 		return nil
 	}
 	inForce := slices.Clone(p.Layout.Rules)
-	for i := 0; tree != nil && i < len(tree.Nodes); i++ {
-		inForce = append(inForce, tree.Nodes[i].RulesInForce()...)
+	if tree != nil {
+		inForce = append(inForce, ir.RulesOf(tree.Nodes)...)
 	}
-	clauses := map[*ir.Tool][]*ir.Clause{}
-	for _, outermost := range distinct.Values(inForce) {
-		outermost.Walk(func(rule *ir.Rule, clause *ir.Clause) {
-			for i := 0; clause.Kind != table.ClauseRule && i < len(rule.Tools); i++ {
-				clauses[rule.Tools[i]] = append(clauses[rule.Tools[i]], clause)
-			}
-		})
-	}
+	clauses := ir.ClausesByTool(distinct.Values(inForce))
 	for _, shown := range p.Layout.Shown(tree) {
 		if bound := clauses[shown.Tool]; bound != nil {
 			rows = append(rows, RuleRow{shown.Tool.Outside, len(bound), c.count(shown.Rules), fetchedBy(bound)})
