@@ -46,7 +46,12 @@ func constantNames(value any) []string {
 	case table.Place:
 		return nameAt(int(v), []string{
 			table.InBody: "InBody", table.InPath: "InPath", table.InQuery: "InQuery",
-			table.InHeader: "InHeader", table.InCookie: "InCookie", table.AsBody: "AsBody",
+			table.InHeader: "InHeader", table.InCookie: "InCookie", table.AsBody: "AsBody", table.AsQuery: "AsQuery",
+		})
+	case table.Layout:
+		return nameAt(int(v), []string{
+			table.Commas: "Commas", table.Spaces: "Spaces", table.Pipes: "Pipes", table.Tabs: "Tabs", table.Brackets: "Brackets",
+			table.Label: "Label", table.Matrix: "Matrix", table.AsJSON: "AsJSON", table.AsFile: "AsFile",
 		})
 	case table.Keep:
 		var names []string

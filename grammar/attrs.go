@@ -48,7 +48,7 @@ func (t *Term) leavesToTool(a *Attr) bool {
 func settleField(field *Field) {
 	term := field.Type.last()
 	term.Attrs, field.Attrs = append(term.Attrs, field.Attrs...), nil
-	moveAttrs(&field.Attrs, &term.Attrs, func(a *Attr) bool { return a.Name.Text == "name" || a.Name.Text == "in" })
+	moveAttrs(&field.Attrs, &term.Attrs, func(a *Attr) bool { return a.Name.Text == "name" || a.Name.Text == "in" || a.Name.Text == "as" })
 }
 
 func settleTerm(t *Term) {

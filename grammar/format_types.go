@@ -109,6 +109,7 @@ func (p *printer) clause(c *Clause) {
 		p.ref("via ", &c.Via.Server)
 		p.text(" ", c.Via.Route)
 		p.word(c.Via.Form, " form")
+		p.text(" as ", c.Via.Media)
 		p.word(c.Via.Feature != "", " "+c.Via.Feature)
 	}
 	p.texts("tags ", c.Tags)

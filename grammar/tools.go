@@ -55,12 +55,13 @@ type Confirm struct {
 	After    *Selector `parser:"| 'after' @@ )?"`
 }
 
-// Via is `via server ["name" | resources | prompts]` or `via api "METHOD /path" [form]`.
+// Via is `via server ["name" | resources | prompts]` or `via api "METHOD /path" [form | as "media/type"]`.
 type Via struct {
 	Node
 	Server  Ref     `parser:"'via' @@"`
 	Route   *String `parser:"(@@"`
-	Form    bool    `parser:"@'form'?"`
+	Form    bool    `parser:"(@'form'"`
+	Media   *String `parser:"| 'as' @@)?"`
 	Feature string  `parser:"| @('resources' | 'prompts'))?"`
 }
 

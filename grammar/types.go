@@ -59,7 +59,7 @@ type Field struct {
 	Optional bool   `parser:"@'?'?"`
 	Type     *Type  `parser:"':' @@"`
 	Default  *Value `parser:"('=' @@"`
-	// Attrs holds @name and @in, wherever they stood. Any other attribute is on a Term, even if it followed the default.
+	// Attrs holds @name, @in and @as, wherever they stood. Any other attribute is on a Term, even if it followed the default.
 	Attrs []*Attr `parser:"@@*)?"`
 }
 

@@ -99,7 +99,7 @@ func TestOpenAPI32(t *testing.T) {
 		},
 		{"other methods", head + "paths: {/a: {additionalOperations: {COPY: {}, FROB: {}}}}", all(`"COPY /a"`, "!FROB"), all(`frob_a: not imported: unknown HTTP method "FROB"`)},
 		{"the whole query as a form", head + fmt.Sprintf(whole, "application/x-www-form-urlencoded"), all("tool get_a(n: int)"), nil},
-		{"the whole query as JSON", head + fmt.Sprintf(whole, "application/json"), all("!get_a"), all("get_a: not imported: its parameter q is the whole query")},
+		{"the whole query as JSON", head + fmt.Sprintf(whole, "application/json"), all(`get_a(q?: Q @in("querystring") @as("json"))`), nil},
 		{"a stream", head + "paths: {/a: {get: {responses: {200: {content: {application/jsonl: {itemSchema: {type: object}}}}}}}}", all("!->"), nil},
 	} {
 		e.check(t, importer.Options{Name: "shop"})

@@ -8,15 +8,23 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
-	"github.com/dendronc/dendron/compiler/importer/internal/typer"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/headername"
+	"github.com/dendronc/dendron/internal/mediatype"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-func (op *operation) addArgument(field *ir.Field, place table.Place) {
+func (op *operation) addArgument(field *ir.Field, place table.Place, style table.Style) {
+	op.addStyle(field.Outside, "", style)
 	op.tool.Params.Fields = append(op.tool.Params.Fields, field)
 	op.tool.Via.Places = append(op.tool.Via.Places, place)
+}
+
+func (op *operation) addStyle(argument, key string, style table.Style) {
+	if style != (table.Style{}) {
+		style.Argument, style.Key = argument, key
+		op.tool.Via.Styles = append(op.tool.Via.Styles, style)
+	}
 }
 
 func (op *operation) argument(name string) int {
@@ -32,23 +40,10 @@ func (op *operation) hasHeader(name string) bool {
 	return false
 }
 
-// declaredParameters returns the path's parameters and the operation's, which override them.
-func (op *operation) declaredParameters() (*document.Node, error) {
-	all := document.NewObject()
-	for _, node := range slices.Concat(op.item.Get("parameters").Items(), op.node.Get("parameters").Items()) {
-		node, err := op.schemas.Resolve(node)
-		if err != nil {
-			return nil, err
-		}
-		all.Set(node.Get("in").Text()+" "+node.Get("name").Text(), node)
-	}
-	return all, nil
-}
-
 func (op *operation) parameters(backend *table.Backend) error {
-	declared, err := op.declaredParameters()
-	if err != nil {
-		return err
+	declared := document.NewObject()
+	for _, node := range op.node.Get("parameters").Items() {
+		declared.Set(node.Get("in").Text()+" "+node.Get("name").Text(), node)
 	}
 	if err := op.pathParameters(declared); err != nil {
 		return err
@@ -56,22 +51,23 @@ func (op *operation) parameters(backend *table.Backend) error {
 	for _, node := range declared.Members() {
 		name, in := node.Get("name").Text(), node.Get("in").Text()
 		place, known := map[string]table.Place{"query": table.InQuery, "header": table.InHeader, "cookie": table.InCookie}[in]
+		var err error
 		switch {
 		case in == "path":
+		case in == "querystring":
+			err = op.wholeQuery(node)
 		case !known || name == "":
-			op.note("the parameter %q in %q is left out, since OpenAPI 3 has no such thing", name, in)
-		case place == table.InHeader && setsHeader(backend, name):
+			err = fmt.Errorf("OpenAPI has no such thing as its parameter %q in %q", name, in)
+		case place == table.InHeader && (setsHeader(backend, name) || headername.IsProtocol(name)):
 			op.note("the header %s is not an argument, since it is not the model's to set", name)
-		case place == table.InHeader && op.hasHeader(name):
-			op.note("the header %s is left out, since another parameter sets it", name)
-		case op.argument(name) >= 0 && node.Get("required").IsTrue():
-			return fmt.Errorf("two of its parameters are called %s", name)
+		case place == table.InHeader && op.hasHeader(name): // two spellings of one header
 		case op.argument(name) >= 0:
-			op.note("the %s parameter %s is left out, since another has its name", in, name)
+			err = fmt.Errorf("two of its parameters are called %s", name)
 		default:
-			if err := op.parameter(name, node, place); err != nil {
-				return err
-			}
+			err = op.parameter(name, node, place)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -86,8 +82,9 @@ func (op *operation) pathParameters(declared *document.Node) error {
 			return errors.New("the braces in its path do not hold a name")
 		}
 		node := declared.Get("path " + strings.ReplaceAll(name, "%20", " "))
-		// Unlike the others, this name is never sent, so it can give way.
-		if cmp.Or(declared.Get("query "+name), declared.Get("header "+name), declared.Get("cookie "+name)) != nil {
+		// Unlike the others, this name is not sent, except in a matrix, so it can give way.
+		taken := cmp.Or(declared.Get("query "+name), declared.Get("header "+name), declared.Get("cookie "+name)) != nil
+		if taken && node.Get("style").Text() != "matrix" {
 			via.Path = strings.ReplaceAll(via.Path, "{"+name+"}", "{"+name+"_path}")
 			name += "_path"
 		}
@@ -100,12 +97,7 @@ func (op *operation) pathParameters(declared *document.Node) error {
 	return nil
 }
 
-func (op *operation) parameter(name string, node *document.Node, place table.Place) error {
-	schema := node.Get("schema")
-	_, content := mediaType(node.Get("content"), isJSON)
-	if content != nil {
-		schema = content.Get("schema")
-	}
+func parameterDoc(node *document.Node) string {
 	text := strings.TrimSpace(node.Get("description").Text())
 	if example := node.Get("example"); example != nil {
 		text += "\nFor example " + string(example.JSON()) + "."
@@ -113,65 +105,59 @@ func (op *operation) parameter(name string, node *document.Node, place table.Pla
 	if node.Get("deprecated").IsTrue() {
 		text += "\nDeprecated."
 	}
-	field, err := op.schemas.Field(name, text, schema, place == table.InPath || node.Get("required").IsTrue())
+	return text
+}
+
+func (op *operation) parameter(name string, node *document.Node, place table.Place) error {
+	schema := node.Get("schema")
+	media, content := mediaType(node.Get("content"), isJSON)
+	if content == nil {
+		media, content = mediaType(node.Get("content"), func(string) bool { return true })
+	}
+	if content != nil {
+		schema = content.Get("schema")
+	}
+	field, err := op.schemas.Field(name, parameterDoc(node), schema, place == table.InPath || node.Get("required").IsTrue())
 	if err != nil {
 		return err
 	}
 	if place == table.InPath {
 		field.Optional = false
 	}
-	if schema == nil {
+	var style table.Style
+	if schema == nil && !isJSON(media) {
 		field.Type = &ir.Type{Kind: ir.String}
 	}
 	if content != nil {
-		op.asText(field, "JSON text")
-	} else if place == table.InQuery && op.queryStyle(field, node) {
-		return nil
+		style, err = contentStyle(media, field.Type)
+	} else {
+		style, err = namedStyle(node, place, field.Type)
 	}
-	if style := node.Get("style").Text(); style == "label" || style == "matrix" {
-		op.note("the parameter %s is sent in the default style, not as %s", name, style)
+	if err != nil {
+		return fmt.Errorf("its parameter %s %w", name, err)
 	}
-	op.addArgument(field, place)
+	op.addArgument(field, place, style)
 	return nil
 }
 
-// queryStyle rewrites a parameter so that the default style sends what its own style would.
-// It reports whether other arguments have taken its place.
-func (op *operation) queryStyle(field *ir.Field, node *document.Node) (replaced bool) {
-	t, style := field.Type.Underlying(), cmp.Or(node.Get("style").Text(), "form")
-	if t.Kind == ir.Union && len(t.Variants) == 2 && t.Variants[1].Kind == ir.Null {
-		t = t.Variants[0].Underlying()
+// wholeQuery reads a parameter that is all of the query, and is written as a body would be.
+func (op *operation) wholeQuery(node *document.Node) error {
+	name := cmp.Or(node.Get("name").Text(), "query")
+	_, form := mediaType(node.Get("content"), func(media string) bool { return media == mediatype.FormType })
+	if form == nil {
+		return op.parameter(op.freeName(name), node, table.AsQuery)
 	}
-	joined := node.Get("explode").IsFalse() || style != "form" && !node.Get("explode").IsTrue()
-	separator := map[string]string{"form": "commas", "spaceDelimited": "spaces", "pipeDelimited": `"|"`}[style]
-	switch {
-	case t.Kind == ir.List && joined && separator != "":
-		op.asText(field, "values separated by "+separator)
-		if members := t.Elem.Underlying().Members; len(members) > 0 {
-			values := make([]string, len(members))
-			for i, member := range members {
-				values[i] = member.Outside
-			}
-			field.Doc += " Each is one of: " + strings.Join(values, ", ") + "."
-		}
-	case t.Kind == ir.Record && style == "deepObject" && len(t.Fields) > 0:
-		for _, inner := range t.Fields {
-			key := *inner
-			key.Outside = field.Outside + "[" + inner.Outside + "]"
-			key.Doc = strings.TrimSpace(field.Doc + "\n" + inner.Doc)
-			key.Optional = key.Optional || field.Optional
-			op.addArgument(&key, table.InQuery)
-		}
-		return true
-	case style == "deepObject" || joined && (t.Kind == ir.Record || t.Kind == ir.Map):
-		op.note("the parameter %s is sent in the default style, not as its style and explode say", field.Outside)
+	whole, err := op.schemas.Field(op.freeName(name), parameterDoc(node), form.Get("schema"), node.Get("required").IsTrue())
+	if err != nil {
+		return err
 	}
-	return false
+	return op.addForm(whole, form, table.AsQuery, mediatype.Form)
 }
 
-// asText leaves it to the model to write a parameter as the API wants it.
-func (op *operation) asText(field *ir.Field, form string) {
-	op.note("the parameter %s is a string, written as %s", field.Outside, form)
-	typer.DescribeDefault(field)
-	field.Type, field.Doc = &ir.Type{Kind: ir.String}, strings.TrimSpace(field.Doc+"\nWrite it as "+form+".")
+// freeName is for an argument whose name is never sent.
+func (op *operation) freeName(name string) string {
+	for op.argument(name) >= 0 {
+		name = "request_" + name
+	}
+	return name
 }

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
@@ -25,11 +24,7 @@ func (api *openAPI) resolveOperation(item, node *document.Node) (*document.Node,
 	}
 	var list []*document.Node
 	for _, parameter := range parameters.Members() {
-		if parameter.Get("in").Text() == "querystring" {
-			list = append(list, r.queryParameters(parameter)...)
-		} else {
-			list = append(list, parameter)
-		}
+		list = append(list, parameter)
 	}
 	responses := document.NewObject()
 	for status, response := range successes(r.follow(node.Get("responses"))).Members() {
@@ -81,32 +76,4 @@ func (r *resolving) withContent(node *document.Node) *document.Node {
 		content.Set(media, r.follow(entry))
 	}
 	return node.With("content", content)
-}
-
-// queryParameters turns OpenAPI 3.2's parameter for the whole query into one for each field of its form.
-func (r *resolving) queryParameters(whole *document.Node) (parameters []*document.Node) {
-	form := whole.Get("content").Get(formMedia)
-	schema := r.follow(form.Get("schema"))
-	properties := r.follow(schema.Get("properties"))
-	combined := schema.Get("allOf") != nil || schema.Get("anyOf") != nil || schema.Get("oneOf") != nil
-	if r.err == nil && (properties.Len() == 0 || combined) {
-		r.err = fmt.Errorf("its parameter %s is the whole query, which can be sent only as a form with named fields", whole.Get("name").Text())
-	}
-	required := map[string]bool{}
-	for _, name := range schema.Get("required").Items() {
-		required[name.Text()] = true
-	}
-	for name, property := range properties.Members() {
-		parameter := form.Get("encoding").Get(name).With("name", document.NewText(name))
-		parameter.Set("in", document.NewText("query"))
-		parameter.Set("required", document.NewBool(required[name]))
-		// A form writes an object as JSON unless its encoding gives a style.
-		if r.schemas.Keyword(property, "type").Text() == "object" && parameter.Get("style") == nil && parameter.Get("explode") == nil {
-			parameter.Set("content", contentOf([]string{"application/json"}, property))
-		} else {
-			parameter.Set("schema", property)
-		}
-		parameters = append(parameters, parameter)
-	}
-	return parameters
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/compiler/decls"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/goname"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -74,10 +75,16 @@ func toolSyntax(tool *ir.Tool) *grammar.Decl {
 		} else if route := cmp.Or(via.Remote, strings.TrimSpace(via.Method+" "+via.Path)); route != "" {
 			syntax.Route = str(route)
 		}
+		if via.Media != "" {
+			syntax.Media = str(via.Media)
+		}
 		clause(true, grammar.Clause{Via: syntax})
 		for i, place := range via.Places {
 			if place != usualPlace(via, tool.Params.Fields[i].Outside) {
-				out.Params[i].Attrs = append(out.Params[i].Attrs, ir.Attribute("in", jsonv.Text(placeName(place))))
+				out.Params[i].Attrs = append(out.Params[i].Attrs, ir.Attribute("in", jsonv.Text(decls.PlaceName(place))))
+			}
+			if style := styleValue(via, tool.Params.Fields[i].Outside); style != "" {
+				out.Params[i].Attrs = append(out.Params[i].Attrs, ir.Attribute("as", style))
 			}
 		}
 	}
@@ -110,11 +117,22 @@ func usualPlace(via *table.Via, argument string) table.Place {
 	return table.InBody
 }
 
-func placeName(place table.Place) string {
-	return [...]string{
-		table.InBody: "body", table.InPath: "path", table.InQuery: "query",
-		table.InHeader: "header", table.InCookie: "cookie", table.AsBody: "payload",
-	}[place]
+// styleValue returns what an argument's @as says, or nothing if it needs none.
+func styleValue(via *table.Via, argument string) jsonv.Value {
+	var fields []jsonv.Member
+	for _, style := range via.Styles {
+		switch {
+		case style.Argument != argument:
+		case style.Key == "":
+			return jsonv.Text(decls.StyleText(style))
+		default:
+			fields = append(fields, jsonv.Member{Key: style.Key, Value: jsonv.Text(decls.StyleText(style))})
+		}
+	}
+	if fields == nil {
+		return ""
+	}
+	return jsonv.Object(fields...)
 }
 
 func serverSyntax(backend *table.Backend) *grammar.Server {

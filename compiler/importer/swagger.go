@@ -7,16 +7,12 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/internal/mediatype"
 )
 
 // Swagger 2.0 is rewritten as OpenAPI 3 as it is read, so nothing else knows of it. Schemas are shared, not copied,
 // and their references still lead into the original. The converters that libraries offer go through Go maps and
 // float64, which would lose the order of arguments and the digits of bounds.
-
-const (
-	formMedia      = "application/x-www-form-urlencoded"
-	multipartMedia = "multipart/form-data"
-)
 
 // swagger is the root of a Swagger 2.0 document.
 type swagger struct {
@@ -66,7 +62,7 @@ func (s swagger) upgradeOperation(op *document.Node) *document.Node {
 		case "formData":
 			fields = append(fields, parameter)
 		default:
-			parameters = append(parameters, upgradeParameter(parameter, parameter.Get("in").Text() == "query"))
+			parameters = append(parameters, upgradeParameter(parameter))
 		}
 	}
 	if len(fields) > 0 {
@@ -111,15 +107,15 @@ func formBody(fields []*document.Node, consumes []string) *document.Node {
 	accepts := func(media string) bool {
 		return slices.ContainsFunc(consumes, func(listed string) bool { return strings.HasPrefix(strings.ToLower(listed), media) })
 	}
-	media := formMedia
-	if accepts(multipartMedia) && !accepts(formMedia) || slices.ContainsFunc(fields, holdsFile) {
-		media = multipartMedia
+	media := mediatype.FormType
+	if accepts(mediatype.MultipartType) && !accepts(mediatype.FormType) || slices.ContainsFunc(fields, holdsFile) {
+		media = mediatype.MultipartType
 	}
 	properties, encoding := document.NewObject(), document.NewObject()
 	var required []*document.Node
 	for _, field := range fields {
 		name := field.Get("name").Text()
-		upgraded := upgradeParameter(field, media == formMedia)
+		upgraded := upgradeParameter(field)
 		schema := upgraded.Get("schema")
 		if text := upgraded.Get("description"); text != nil && schema.Get("$ref") == nil {
 			schema = schema.With("description", text)
@@ -145,8 +141,7 @@ func holdsFile(parameter *document.Node) bool {
 }
 
 // upgradeParameter moves a parameter's type into a schema, and turns its collectionFormat into a style.
-// Only queries and plain forms, for which styled is true, have a choice of styles.
-func upgradeParameter(parameter *document.Node, styled bool) *document.Node {
+func upgradeParameter(parameter *document.Node) *document.Node {
 	schema := cmp.Or(parameter.Get("schema"), parameterSchema(parameter))
 	upgraded := parameter.With("schema", schema)
 	if example := parameter.Get("x-example"); example != nil {
@@ -156,13 +151,13 @@ func upgradeParameter(parameter *document.Node, styled bool) *document.Node {
 		return upgraded
 	}
 	format := collectionFormat(parameter)
-	style := map[string]string{"csv": "form", "ssv": "spaceDelimited", "pipes": "pipeDelimited"}[format]
+	style := map[string]string{"csv": "form", "ssv": "spaceDelimited", "tsv": tabDelimited, "pipes": "pipeDelimited"}[format]
 	switch flat := parameter.Get("items").Get("type").Text() != "array"; {
 	case format == "multi" && !flat:
 		upgraded.Set("schema", schema.With("items", joinedText(parameter.Get("items"))))
-	case format == "multi", flat && format == "csv" && !styled && parameter.Get("in").Text() != "formData":
+	case format == "multi":
 		// OpenAPI 3 does the same unless it is told otherwise.
-	case flat && styled && style != "":
+	case flat && style != "":
 		upgraded.Set("style", document.NewText(style))
 		upgraded.Set("explode", document.NewBool(false))
 	default:

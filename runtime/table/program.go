@@ -71,35 +71,6 @@ type Confirm struct {
 	When   *Expr // narrows Needed
 }
 
-// Via sends a tool's calls to a back end.
-type Via struct {
-	Backend *Backend
-	Remote  string  // what an MCP server calls the tool, where that is not its outside name
-	Method  string  // of HTTP; or ReadResource or GetPrompt, for a tool that stands for those of an MCP server
-	Path    string  // the rest is for HTTP APIs
-	Form    bool    // the body is form-encoded, not JSON
-	Places  []Place // one for each field of the tool's Params
-}
-
-// The requests that a tool can make of an MCP server in place of a call.
-const (
-	ReadResource = "resources/read"
-	GetPrompt    = "prompts/get"
-)
-
-// Place is the part of an HTTP request that carries an argument.
-type Place uint8
-
-// The places of an argument.
-const (
-	InBody Place = iota // one field of the body
-	InPath
-	InQuery
-	InHeader
-	InCookie
-	AsBody // the whole body
-)
-
 // Backend is an MCP server or an HTTP API.
 type Backend struct {
 	Name    string

@@ -271,3 +271,10 @@ func TestBadEnvironment(t *testing.T) {
 	rig.Want("read", `{"id":"x"}`, runtime.Succeeded, "")
 	rig.Want("s1", `{}`, runtime.Failed, "servers.Open")
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

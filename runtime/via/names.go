@@ -3,7 +3,7 @@ package via
 // This file keeps one argument from setting another's place in a request.
 //
 // Most names in a request come from the source. The rest come from values: the keys of an object in a query or a
-// cookie, the keys of a payload, and the extra arguments of an open tool. Such a key must not be one that a server
+// cookie, the keys of a payload, those in brackets, and the extra arguments of an open tool. Such a key must not be one that a server
 // could read as a different parameter, or it would get round that parameter's pin, bounds and approval. It makes no
 // difference whether the call gives that parameter, or in which place, since many servers merge all places into one map.
 
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dendronc/dendron/internal/mediatype"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
@@ -26,6 +27,7 @@ const (
 	parameterName             // the tool declares it
 	declaredKey               // the type of an object declares it
 	freeKey                   // only a value has it
+	keyInBrackets             // it is sent under its argument's own name, as in filter[owner]
 )
 
 // claim is one use of a name in a request.
@@ -39,7 +41,7 @@ type claim struct {
 
 // names holds the claims of one request.
 type names struct {
-	form   bool               // the body is form-encoded
+	body   mediatype.Kind
 	claims map[string][]claim // by folded name
 	nested map[string][]claim // by each folded name that they lie under, as page[size] lies under page
 	sent   []claim            // those that this call's arguments make
@@ -47,30 +49,28 @@ type names struct {
 }
 
 // declaredNames returns the claims that a tool makes in every call, whichever arguments are given.
-func declaredNames(call backend.Call, form bool) *names {
-	n := &names{form: form, claims: map[string][]claim{}, nested: map[string][]claim{}, fields: map[[2]string]bool{}}
+func declaredNames(call backend.Call, body mediatype.Kind) *names {
+	n := &names{body: body, claims: map[string][]claim{}, nested: map[string][]claim{}, fields: map[[2]string]bool{}}
 	given := map[string]jsonv.Value{}
 	for name, value := range call.Args.Members() {
 		given[name] = value
 	}
 	for i, parameter := range call.Tool.Fields() {
 		place := call.Tool.Via.Places[i]
-		if place != table.AsBody {
+		if !isWhole(place) {
 			n.add(claim{parameter.Name, parameterName, place, parameter.Name, given[parameter.Name]})
 		}
-		if place == table.InQuery || place == table.InCookie || place == table.AsBody {
+		if isWhole(place) || givesWayToKeys(place, call.Tool.Via.StyleOf(parameter.Name, "")) {
 			n.declareKeys(parameter.Name, place, parameter.Type)
 		}
 	}
 	return n
 }
 
+func isWhole(place table.Place) bool { return place == table.AsBody || place == table.AsQuery }
+
 func (n *names) declareKeys(argument string, place table.Place, t *table.Type) {
-	t = t.Resolved()
-	for _, variant := range t.Variants {
-		n.declareKeys(argument, place, variant)
-	}
-	for _, field := range t.Fields {
+	for field := range shapesOf(t).fields() {
 		n.fields[[2]string{argument, field.Name}] = true
 		n.add(claim{name: field.Name, role: declaredKey, place: place, argument: argument})
 	}
@@ -83,20 +83,26 @@ func (n *names) reserve(name string, place table.Place) {
 
 // send notes that an argument goes out under its own name.
 func (n *names) send(a argument) {
-	if a.declared {
+	switch {
+	case a.whole != nil:
+		n.sendKey(*a.whole, a.name, a.value)
+	case a.declared:
 		n.sent = append(n.sent, claim{name: a.name, role: parameterName, place: a.place, argument: a.name})
-	} else {
+	default:
 		n.sendKey(a, a.name, "")
 	}
 }
 
+// sendInBrackets notes a name such as filter[owner]. Its argument's own name already keeps other keys away from it.
+func (n *names) sendInBrackets(a argument, name string) {
+	n.sent = append(n.sent, claim{name: name, role: keyInBrackets, place: a.place, argument: a.parameter()})
+}
+
 // sendKey notes a name that comes from the value of an argument.
 func (n *names) sendKey(a argument, key string, value jsonv.Value) {
-	c := claim{name: key, role: freeKey, place: a.place, value: value}
-	if a.declared {
-		c.argument = a.name
-	}
-	if n.fields[[2]string{c.argument, key}] {
+	c := claim{name: key, role: freeKey, place: a.place, argument: a.parameter(), value: value}
+	// The keys of a payload's field are not those that the payload's type declares.
+	if a.whole == nil && n.fields[[2]string{c.argument, key}] {
 		c.role = declaredKey
 	}
 	n.add(c)
@@ -131,6 +137,9 @@ func (n *names) check() error {
 		if c.role == freeKey && strings.EqualFold(c.name, "_method") {
 			return c.refusal("the method of the request")
 		}
+		if c.role == freeKey && n.body == mediatype.Multipart && strings.EqualFold(c.name, "_charset_") {
+			return c.refusal("the character set of the other parts")
+		}
 		folded, parents := fold(c.name)
 		rivals := slices.Concat(n.claims[folded], n.nested[folded])
 		for _, parent := range parents {
@@ -147,11 +156,14 @@ func (n *names) check() error {
 
 // clashes reports whether c may not be sent beside a claim to a name that folds into its own.
 func (n *names) clashes(c, rival claim) bool {
-	inDocument := c.place == table.AsBody && !n.form
+	inDocument := c.place == table.AsBody && !n.body.HasFields()
 	switch {
 	case c.role == parameterName:
 		// A source that declares two like names knows that its API tells them apart.
 		return rival.role == setBySource && rival.place == c.place
+	case c.role == keyInBrackets:
+		// No server takes card[number] for card_number, and an API may well have both.
+		return (rival.role == setBySource || rival.argument != c.argument) && strings.ContainsAny(rival.name, "[.")
 	case rival.role == setBySource:
 		return rival.place == c.place || rival.place == table.InQuery && !inDocument
 	case rival.argument == c.argument:

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"mime"
+	"mime/multipart"
 	"net/url"
 	"regexp"
 	"slices"
@@ -98,7 +100,7 @@ func TestManyKeysAreCheckedInLinearTime(t *testing.T) {
 func TestEachParameterIsReadAsItsOwnValueOrNothing(t *testing.T) {
 	server := record(t, nil)
 	sent, refused := 0, 0
-	for seed := range uint64(60) {
+	for seed := range uint64(120) {
 		g := &generator{rand.New(rand.NewPCG(seed, 1))}
 		source, places := g.tool()
 		rig := viatest.New(t, source, &via.Runner{}, map[string]string{"URL": server.URL})
@@ -145,9 +147,29 @@ func (g *generator) tool() (source string, places map[string]string) {
 		}
 		params += fmt.Sprintf("%s%s: string @in(%q), ", name, optional, places[name])
 	}
+	media := g.pick("", "form", `as "multipart/form-data"`)
+	if places["first"] != body && media != "form" {
+		media = ""
+	}
+	for _, name := range []string{"first", "second"} {
+		params += fmt.Sprintf("%s?: json @in(%q) %s, ", name, places[name], g.style(places[name], media != ""))
+	}
 	return fmt.Sprintf(`api a { url env("URL") }
-		tool t(%sfirst?: json @in(%q), second?: json @in(%q)) @open { via a "%s %s?mode=safe" %s }`,
-		params, places["first"], places["second"], g.pick("POST", "DELETE"), path, g.pick("", "form")), places
+		tool t(%s) @open { via a "%s %s?mode=safe" %s }`, params, g.pick("POST", "DELETE"), path, media), places
+}
+
+func (g *generator) style(place string, inForm bool) string {
+	styles := map[string][]string{
+		"query":   {"commas", "pipes reserved", "reserved", "brackets", "json"},
+		"cookie":  {"commas", "raw", "commas raw", "reserved", "json"},
+		"header":  {"exploded", "spaces", "json"},
+		"body":    {"exploded", "commas", "brackets", "json"},
+		"payload": {"brackets"},
+	}[place]
+	if g.IntN(3) == 0 || !inForm && (place == "body" || place == "payload") {
+		return ""
+	}
+	return fmt.Sprintf("@as(%q)", g.pick(styles...))
 }
 
 func (g *generator) arguments(places map[string]string) map[string]any {
@@ -208,8 +230,18 @@ func readLeniently(r recorded) map[string][]string {
 	for name, values := range r.Header {
 		add(name, values...)
 	}
-	forms := []string{r.URL.RawQuery, strings.ReplaceAll(r.Header.Get("Cookie"), "; ", "&")}
-	if strings.Contains(r.Header.Get("Content-Type"), "form") {
+	forms := []string{r.URL.RawQuery}
+	for cookie := range strings.FieldsFuncSeq(r.Header.Get("Cookie"), func(r rune) bool { return r == ';' || r == ',' }) {
+		name, value, named := strings.Cut(cookie, "=")
+		if named {
+			add(must(url.PathUnescape(name)), must(url.PathUnescape(value)))
+		}
+	}
+	if _, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); parameters["boundary"] != "" {
+		for name, values := range must(multipart.NewReader(strings.NewReader(r.body), parameters["boundary"]).ReadForm(1 << 20)).Value {
+			add(name, values...)
+		}
+	} else if strings.Contains(r.Header.Get("Content-Type"), "form") {
 		forms = append(forms, r.body)
 	} else {
 		var fields map[string]any

@@ -6,16 +6,55 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
+// writePathArguments settles what takes the place of each {name} in the route.
+func (d *draft) writePathArguments() error {
+	d.pathTexts = make(map[string]string, len(d.placed[table.InPath]))
+	for _, arg := range d.placed[table.InPath] {
+		text, err := d.pathText(arg)
+		if err != nil {
+			return err
+		}
+		d.pathTexts[arg.name] = text
+	}
+	return nil
+}
+
+func (d *draft) pathText(arg argument) (string, error) {
+	switch arg.style.Layout {
+	case table.Label:
+		return "." + arg.joined(arg.escape), arg.checkParts(true)
+	case table.Matrix:
+		pairs, err := d.pairsOf([]argument{arg})
+		var text strings.Builder
+		for _, p := range pairs {
+			text.WriteString(";" + texts.Join("=", p.name, p.text))
+		}
+		return text.String(), err
+	}
+	return arg.joined(arg.escape), arg.checkParts(true)
+}
+
+func (d *draft) inPath(name string) argument {
+	for _, arg := range d.placed[table.InPath] {
+		if arg.name == name {
+			return arg
+		}
+	}
+	return argument{}
+}
+
 // fillPath puts the arguments into the path of a route.
-func fillPath(template string, args jsonv.Value) (string, error) {
+func (d *draft) fillPath(template string) (string, error) {
 	var path strings.Builder
 	for segment := range strings.SplitSeq(template[1:], "/") {
-		filled := fill(segment, args, func(text string) string { return (&url.URL{Path: text}).EscapedPath() })
+		filled := d.fill(segment, func(text string) string { return (&url.URL{Path: text}).EscapedPath() })
 		if strings.Contains(segment, "{") {
-			if err := checkSegment(segment, filled, args); err != nil {
+			if err := d.checkSegment(segment, filled); err != nil {
 				return "", err
 			}
 		}
@@ -24,7 +63,7 @@ func fillPath(template string, args jsonv.Value) (string, error) {
 	return path.String(), nil
 }
 
-func checkSegment(segment, filled string, args jsonv.Value) error {
+func (d *draft) checkSegment(segment, filled string) error {
 	// Servers and proxies resolve dots even when they are escaped, and some do so after decoding slashes, or after
 	// dropping what follows a semicolon.
 	plain, _ := url.PathUnescape(filled)
@@ -37,11 +76,15 @@ func checkSegment(segment, filled string, args jsonv.Value) error {
 		return fmt.Errorf("%s cannot be %s, which would make the path lead somewhere else", segment, jsonv.Text(plain).Brief())
 	}
 	// In a segment such as {owner}:{name}, a second colon would leave it to the server where the owner ends.
-	texts, parameters := splitTemplate(segment)
+	fixed, parameters := splitTemplate(segment)
 	for i := 1; i < len(parameters); i++ {
-		for _, name := range parameters[i-1 : i+1] {
-			if texts[i] != "" && strings.Contains(simpleStyle(args.Field(name), unescaped), texts[i]) {
-				return fmt.Errorf("%s cannot hold %q, which separates %s from %s in the path", name, texts[i], parameters[i-1], parameters[i])
+		between, sides := fixed[i], parameters[i-1:i+1]
+		if between == "" && d.inPath(parameters[i]).style.Layout == table.Label {
+			between, sides = ".", sides[:1]
+		}
+		for _, name := range sides {
+			if between != "" && strings.Contains(d.inPath(name).joined(unescaped), between) {
+				return fmt.Errorf("%s cannot hold %q, which separates %s from %s in the path", name, between, parameters[i-1], parameters[i])
 			}
 		}
 	}
@@ -49,28 +92,28 @@ func checkSegment(segment, filled string, args jsonv.Value) error {
 }
 
 // fill replaces each {name}. The template's own text may be escaped already, or not.
-func fill(template string, args jsonv.Value, escapeFixed func(string) string) string {
+func (d *draft) fill(template string, escapeFixed func(string) string) string {
 	var filled strings.Builder
-	texts, parameters := splitTemplate(template)
-	for i, text := range texts {
+	fixed, parameters := splitTemplate(template)
+	for i, text := range fixed {
 		if !strings.Contains(text, "%") {
 			text = escapeFixed(text)
 		}
 		filled.WriteString(text)
 		if i < len(parameters) {
-			filled.WriteString(simpleStyle(args.Field(parameters[i]), escape))
+			filled.WriteString(d.pathTexts[parameters[i]])
 		}
 	}
 	return filled.String()
 }
 
 // splitTemplate returns the names in braces, and the texts before, between and after them.
-func splitTemplate(template string) (texts, parameters []string) {
+func splitTemplate(template string) (fixed, parameters []string) {
 	for {
 		text, rest, opened := strings.Cut(template, "{")
-		texts = append(texts, text)
+		fixed = append(fixed, text)
 		if !opened {
-			return texts, parameters
+			return fixed, parameters
 		}
 		name, after, _ := strings.Cut(rest, "}")
 		parameters = append(parameters, name)

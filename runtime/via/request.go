@@ -8,52 +8,68 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/mediatype"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 	"github.com/dendronc/dendron/runtime/via/internal/backend"
 )
 
-const formMedia = "application/x-www-form-urlencoded"
-
-// argument is one argument of a call, with the place that carries it.
+// argument is one argument of a call, with the place that carries it. It may also be one field of a whole form.
 type argument struct {
 	name     string
 	value    jsonv.Value
 	place    table.Place
-	declared bool // false for an extra argument of an open tool
+	style    table.Style
+	declared bool        // false for an extra argument of an open tool
+	typ      *table.Type // of a declared one
+	whole    *argument   // the form that this is a field of
+}
+
+// parameter returns the name of the parameter that the value belongs to, if it has one.
+func (a argument) parameter() string {
+	switch {
+	case a.whole != nil:
+		return a.whole.name
+	case a.declared:
+		return a.name
+	}
+	return ""
 }
 
 // draft is a request that is being written.
 type draft struct {
-	api    *api
-	route  *table.Via
-	args   jsonv.Value
-	placed [table.AsBody + 1][]argument
-	form   bool // the body is form-encoded
-	names  *names
+	api       *api
+	route     *table.Via
+	placed    [table.AsQuery + 1][]argument
+	kind      mediatype.Kind // of the body
+	names     *names
+	pathTexts map[string]string
 }
 
 // request builds the HTTP request for a call. It fails if an argument could change a part of it other than its own.
 func (a *api) request(ctx context.Context, call backend.Call) (*http.Request, error) {
 	d := a.newDraft(call)
-	template, _, _ := strings.Cut(d.route.Path, "#")
-	pathTemplate, queryTemplate, _ := strings.Cut(template, "?")
-	path, err := fillPath(pathTemplate, call.Args)
+	address, err := d.address()
 	if err != nil {
 		return nil, err
 	}
-	origin := url.URL{Scheme: a.URL.Scheme, User: a.URL.User, Host: a.URL.Host}
-	address := texts.Join("?", origin.String()+strings.TrimSuffix(a.URL.EscapedPath(), "/")+path, d.query(queryTemplate))
-	body, hasBody := d.body()
-	header, err := d.header(hasBody)
+	body, err := d.body()
+	if err != nil {
+		return nil, err
+	}
+	header, err := d.header(body)
 	if err != nil {
 		return nil, err
 	}
 	if err := d.names.check(); err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, d.route.Method, address, strings.NewReader(body))
+	var text string
+	if body != nil {
+		text = body.text
+	}
+	request, err := http.NewRequestWithContext(ctx, d.route.Method, address, strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
@@ -66,8 +82,8 @@ func (a *api) request(ctx context.Context, call backend.Call) (*http.Request, er
 // or in the query if the body is absent or taken.
 func (a *api) newDraft(call backend.Call) *draft {
 	route, fields := call.Tool.Via, call.Tool.Fields()
-	form := route.Form || strings.HasPrefix(strings.ToLower(a.Headers.Get("Content-Type")), formMedia)
-	d := &draft{api: a, route: route, args: call.Args, form: form, names: declaredNames(call, form)}
+	kind := a.bodyKind(route)
+	d := &draft{api: a, route: route, kind: kind, names: declaredNames(call, kind)}
 	extrasPlace := table.InBody
 	if m := route.Method; m == http.MethodGet || m == http.MethodHead || m == http.MethodDelete || slices.Contains(route.Places, table.AsBody) {
 		extrasPlace = table.InQuery
@@ -75,21 +91,39 @@ func (a *api) newDraft(call backend.Call) *draft {
 	for name, value := range call.Args.Members() {
 		arg := argument{name: name, value: value, place: extrasPlace}
 		if i := slices.IndexFunc(fields, func(f table.Field) bool { return f.Name == name }); i >= 0 {
-			arg.place, arg.declared = route.Places[i], true
+			arg.place, arg.style = route.Places[i], route.StyleOf(name, "")
+			arg.declared, arg.typ = true, fields[i].Type
 		}
 		d.placed[arg.place] = append(d.placed[arg.place], arg)
 	}
 	return d
 }
 
-// query joins the query of the api's URL, that of the route, and the arguments.
-func (d *draft) query(template string) string {
+func (d *draft) address() (string, error) {
+	if err := d.writePathArguments(); err != nil {
+		return "", err
+	}
+	template, _, _ := strings.Cut(d.route.Path, "#")
+	pathTemplate, queryTemplate, _ := strings.Cut(template, "?")
+	path, err := d.fillPath(pathTemplate)
+	if err != nil {
+		return "", err
+	}
+	fixed := d.fixedQuery(queryTemplate)
+	query, err := d.query()
+	base := d.api.URL
+	origin := url.URL{Scheme: base.Scheme, User: base.User, Host: base.Host}
+	return texts.Join("?", origin.String()+strings.TrimSuffix(base.EscapedPath(), "/")+path, texts.Join("&", fixed, query)), err
+}
+
+// fixedQuery joins the query of the api's URL and that of the route.
+func (d *draft) fixedQuery(template string) string {
 	parts := []string{d.api.URL.RawQuery}
 	for _, name := range namesInForm(d.api.URL.RawQuery) {
 		d.names.reserve(name, table.InQuery)
 	}
 	for part := range strings.SplitSeq(template, "&") {
-		filled := fill(part, d.args, func(text string) string { return strings.ReplaceAll(text, " ", "%20") })
+		filled := d.fill(part, func(text string) string { return strings.ReplaceAll(text, " ", "%20") })
 		parts = append(parts, filled)
 		nameTemplate, _, _ := strings.Cut(part, "=")
 		_, parameters := splitTemplate(nameTemplate)
@@ -101,70 +135,32 @@ func (d *draft) query(template string) string {
 			}
 		}
 	}
-	return texts.Join("&", append(parts, d.explode(table.InQuery)...)...)
+	return texts.Join("&", parts...)
 }
 
-// explode is the style of queries and cookies: a list repeats its name, and an object gives way to its members.
-func (d *draft) explode(place table.Place) (pairs []string) {
-	for _, arg := range d.placed[place] {
-		if arg.value.Kind() != jsonv.ObjectKind {
-			if own := pairsOf(arg.name, arg.value); own != nil {
-				d.names.send(arg)
-				pairs = append(pairs, own...)
-			}
+// query writes the arguments that go in the query.
+func (d *draft) query() (string, error) {
+	args, whole := d.placed[table.InQuery], ""
+	for _, arg := range d.placed[table.AsQuery] {
+		if arg.value.Kind() == jsonv.ObjectKind && arg.style.Layout != table.AsJSON {
+			args = append(args, d.fieldsOf(arg)...)
 			continue
 		}
-		for key, member := range arg.value.Members() {
-			if own := pairsOf(key, member); own != nil {
-				d.names.sendKey(arg, key, member)
-				pairs = append(pairs, own...)
-			}
-		}
+		// A server that expects names takes all of this for one.
+		d.names.sendKey(arg, arg.joined(unescaped), "")
+		whole = texts.Join("&", whole, arg.joined(escape))
 	}
-	return pairs
+	pairs, err := d.pairsOf(args)
+	return texts.Join("&", joinPairs(pairs, "&"), whole), err
 }
 
-// body returns the text of the body, and whether the request has one.
-func (d *draft) body() (string, bool) {
-	if payload := d.placed[table.AsBody]; payload != nil {
-		return d.payload(payload[0]), true
+// fieldsOf takes apart an object that is a whole form.
+func (d *draft) fieldsOf(whole argument) (fields []argument) {
+	for key, member := range whole.value.Members() {
+		style := cmp.Or(d.route.StyleOf(whole.name, key), whole.style)
+		fields = append(fields, argument{name: key, value: member, place: whole.place, style: style, whole: &whole})
 	}
-	if d.placed[table.InBody] == nil && !slices.Contains(d.route.Places, table.InBody) {
-		return "", false
-	}
-	var fields []jsonv.Member
-	for _, arg := range d.placed[table.InBody] {
-		d.names.send(arg)
-		fields = append(fields, jsonv.Member{Key: arg.name, Value: arg.value})
-	}
-	return d.encode(jsonv.Object(fields...)), true
-}
-
-func (d *draft) payload(arg argument) string {
-	text := d.encode(arg.value)
-	if arg.value.Kind() == jsonv.ObjectKind {
-		for key, member := range arg.value.Members() {
-			d.names.sendKey(arg, key, member)
-		}
-	} else if d.form {
-		for _, name := range namesInForm(text) {
-			d.names.sendKey(arg, name, "")
-		}
-	}
-	return text
-}
-
-func (d *draft) encode(body jsonv.Value) string {
-	media := d.api.Headers.Get("Content-Type")
-	switch {
-	case d.form && body.Kind() == jsonv.ObjectKind:
-		return formBody(body)
-	case d.route.Form:
-		return simpleStyle(body, escape)
-	case media != "" && !strings.Contains(media, "json"):
-		return body.Plain()
-	}
-	return string(body)
+	return fields
 }
 
 // namesInForm returns the names in a query or a form. Unlike url.ParseQuery, it also reads the pairs that only a

@@ -65,7 +65,7 @@ paths:
   /photos:
     post:
       operationId: upload
-      requestBody: {required: true, content: {multipart/form-data: {}}}
+      requestBody: {required: true, content: {multipart/form-data: {schema: {properties: {photo: {type: string, format: binary}}}}}}
       responses: {201: {description: Stored.}}
 components:
   securitySchemes:

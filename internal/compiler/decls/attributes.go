@@ -40,6 +40,7 @@ var attributeForms = [...]attributeForm{
 	{"extensible", jsonv.NullKind, "", ""},
 	{"name", jsonv.StringKind, `"outside-name"`, "alias json rename"},
 	{"in", jsonv.StringKind, `"query"`, ""},
+	{"as", jsonv.StringKind, `"commas"`, "style explode encoding"},
 }
 
 // attributes returns those that are well formed, and reports the rest.
@@ -94,7 +95,8 @@ func (s *Scope) attributeValue(attr *grammar.Attr, form attributeForm) (jsonv.Va
 			return "", false
 		}
 	}
-	if value.Kind() != form.kind {
+	byField := form.name == "as" && value.Kind() == jsonv.ObjectKind
+	if value.Kind() != form.kind && !byField {
 		wanted := [...]string{jsonv.NumberKind: "a number", jsonv.StringKind: "a string", jsonv.ObjectKind: "an object"}[form.kind]
 		s.diags.Errorf(diag.BadAttribute, attr.Span, "@%s needs %s", form.name, wanted).Helpf("write it like @%s(%s)", form.name, form.example)
 		return "", false
@@ -156,7 +158,7 @@ func (s *Scope) misplaced(attr attribute, on string) *diag.Diagnostic {
 		return d.Helpf("it applies to a record, or to a tool's parameter list")
 	case "name":
 		return d.Helpf("it applies to a field, a parameter, an enum's member or a tool's declaration")
-	case "in":
+	case "in", "as":
 		return d.Helpf("it applies to a parameter of a tool that goes via an api")
 	}
 	return d

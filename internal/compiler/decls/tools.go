@@ -28,14 +28,19 @@ type tool struct {
 	keys   []*grammar.ToolKey
 	result *grammar.Type
 	redoc  *grammar.Decl // the extend that replaced the description
-	places map[*ir.Field]attribute
+
+	places, styles map[*ir.Field]attribute // each parameter's @in and @as
 }
 
-func (t *tool) place(field *ir.Field, in attribute) {
+func (t *tool) noteRequestAttribute(field *ir.Field, attr attribute) {
 	if t.places == nil {
-		t.places = map[*ir.Field]attribute{}
+		t.places, t.styles = map[*ir.Field]attribute{}, map[*ir.Field]attribute{}
 	}
-	t.places[field] = in
+	if attr.Name.Text == "in" {
+		t.places[field] = attr
+	} else {
+		t.styles[field] = attr
+	}
 }
 
 func (s *Scope) checkTools(extends []*grammar.Decl) {

@@ -229,7 +229,7 @@ func (s *Scope) enum(syntax *grammar.Enum) *ir.Type {
 	return enum
 }
 
-// record checks fields or parameters. Only those of a tool may have @in, so only a tool passes itself as owner.
+// record checks fields or parameters. Only those of a tool may have @in and @as, so only a tool passes itself as owner.
 func (s *Scope) record(fields []*grammar.Field, kind string, owner *tool) *ir.Type {
 	record := &ir.Type{Kind: ir.Record, Fields: make([]*ir.Field, 0, len(fields))}
 	seen := siblings{map[string]grammar.Span{}, map[string]grammar.Span{}}
@@ -241,8 +241,8 @@ func (s *Scope) record(fields []*grammar.Field, kind string, owner *tool) *ir.Ty
 			switch {
 			case attr.Name.Text == "name":
 				field.Outside = attr.value.Text()
-			case attr.Name.Text == "in" && owner != nil:
-				owner.place(field, attr)
+			case (attr.Name.Text == "in" || attr.Name.Text == "as") && owner != nil:
+				owner.noteRequestAttribute(field, attr)
 			default:
 				s.misplaced(attr, "this "+kind)
 			}

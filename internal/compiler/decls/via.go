@@ -21,9 +21,12 @@ var (
 	}
 	placeNames = [...]string{
 		table.InBody: "body", table.InPath: "path", table.InQuery: "query",
-		table.InHeader: "header", table.InCookie: "cookie", table.AsBody: "payload",
+		table.InHeader: "header", table.InCookie: "cookie", table.AsBody: "payload", table.AsQuery: "querystring",
 	}
 )
+
+// PlaceName returns what @in calls a place.
+func PlaceName(place table.Place) string { return placeNames[place] }
 
 func (s *Scope) checkVia(t *tool) {
 	if t.via == nil {
@@ -39,7 +42,7 @@ func (s *Scope) checkVia(t *tool) {
 	switch {
 	case syntax.Feature != "":
 		s.checkFeature(t, syntax)
-	case !backend.API && syntax.Route != nil && (syntax.Form || syntax.Route.Text == "" || strings.Contains(syntax.Route.Text, " /")):
+	case !backend.API && syntax.Route != nil && (syntax.Form || syntax.Media != nil || syntax.Route.Text == "" || strings.Contains(syntax.Route.Text, " /")):
 		s.diags.Errorf(diag.BadRoute, syntax.Route.Span, "%s is an MCP server, which takes a tool's name and no route", syntax.Server).
 			Helpf(`an HTTP API is declared with "api"`)
 	case !backend.API:
@@ -52,7 +55,11 @@ func (s *Scope) checkVia(t *tool) {
 			Helpf(`write it like: via %s "GET /items/{id}"`, syntax.Server)
 	case t.Params.Kind == ir.Record:
 		if inPath, ok := s.checkRoute(t, syntax.Route); ok {
+			before := len(*s.diags)
 			s.placeArguments(t, inPath)
+			if len(*s.diags) == before {
+				s.checkStyles(t)
+			}
 		}
 	}
 }
@@ -81,8 +88,10 @@ func (s *Scope) checkFeature(t *tool, syntax *grammar.Via) {
 
 func (s *Scope) refusePlaces(t *tool) {
 	for _, field := range t.Params.Fields {
-		if in, ok := t.places[field]; ok && !t.unsure {
-			s.misplaced(in, "this tool")
+		for _, attr := range [...]attribute{t.places[field], t.styles[field]} {
+			if attr.Attr != nil && !t.unsure {
+				s.misplaced(attr, "this tool")
+			}
 		}
 	}
 }

@@ -51,6 +51,18 @@ func try(t *testing.T, source string, changes []change) {
 	}
 }
 
+func TestRequests(t *testing.T) {
+	tool := func(params, media string) string {
+		return "tool t(" + params + `) { readonly; via a "POST /" ` + media + " }"
+	}
+	try(t, "package p\napi a { url \"https://a.example.com\" }\n$", []change{
+		{tool("v: []int", "form"), tool(`v: []int @as("commas")`, "form"), "breaking", "breaking", "v is written in another style"},
+		{tool(`v: json @in("payload") @as({k: "pipes"})`, "form"), tool(`v: json @in("payload") @as({k: "tabs"})`, "form"), "breaking", "breaking", "another style"},
+		{tool("v: int", "form"), tool(`w?: []int @as("commas"), v: int`, "form"), "safe", "breaking", "w: added"},
+		{tool("v: int", ""), tool("v: int", `as "application/merge-patch+json"`), "breaking", "breaking", "another media type"},
+	})
+}
+
 func TestParameters(t *testing.T) {
 	try(t, "package p\ntool t($) { readonly }", []change{
 		{"a: int", "a:  int", "none", "none", "no changes"},

@@ -170,10 +170,13 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 	}
 	routes := [2]table.Via{*was, *is}
 	for i := range routes {
-		routes[i].Backend, routes[i].Places = nil, nil
+		routes[i].Backend, routes[i].Places, routes[i].Styles, routes[i].Media = nil, nil, nil, ""
 	}
 	if !reflect.DeepEqual(routes[0], routes[1]) {
 		r.reportNewValues(Breaking, "it calls something else on %s", is.Backend.Name)
+	}
+	if was.Media != is.Media {
+		r.reportNewValues(Breaking, "its body is sent as another media type")
 	}
 	places := map[string]table.Place{}
 	for i, place := range was.Places {
@@ -181,8 +184,13 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 	}
 	for i, place := range is.Places {
 		field := b.Params.Underlying().Fields[i]
-		if earlier, ok := places[field.Outside]; ok && earlier != place {
+		restyled := func(s table.Style) bool { return was.StyleOf(field.Outside, s.Key) != is.StyleOf(field.Outside, s.Key) }
+		switch earlier, ok := places[field.Outside]; {
+		case !ok:
+		case earlier != place:
 			r.at(field.Span).reportNewValues(Breaking, "%s goes in another part of the request", field.Outside)
+		case slices.ContainsFunc(was.Styles, restyled) || slices.ContainsFunc(is.Styles, restyled):
+			r.at(field.Span).reportNewValues(Breaking, "%s is written in another style", field.Outside)
 		}
 	}
 }

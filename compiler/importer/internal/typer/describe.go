@@ -113,8 +113,8 @@ func sentence(doc, next string) string {
 	return doc + "\n" + next
 }
 
-// DescribeDefault moves a field's default into its description.
-func DescribeDefault(field *ir.Field) {
+// describeDefault moves a field's default into its description.
+func describeDefault(field *ir.Field) {
 	if field.Default != "" {
 		field.Doc, field.Default = sentence(field.Doc, "The default is "+string(field.Default)+"."), ""
 	}
@@ -141,7 +141,7 @@ func (d *Document) settleDefaults() {
 	for _, def := range d.defaults {
 		def.field.Default = def.value // it stays optional, so that a back end is not sent its own default
 		if !def.fill {
-			DescribeDefault(def.field)
+			describeDefault(def.field)
 		}
 	}
 }

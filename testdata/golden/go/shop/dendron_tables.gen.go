@@ -105,6 +105,13 @@ var countStockReturns = table.Type{Kind: table.Record, Fields: []table.Field{
 	{Name: "count", Type: &table.IntType},
 }}
 
+var labelStockArgs = table.Type{Kind: table.Record, Fields: []table.Field{
+	{Name: "skus", Type: &table.Type{Kind: table.List, Elem: &table.StringType}},
+	{Name: "photo", Type: &table.Type{Kind: table.Record, Fields: []table.Field{
+		{Name: "content", Type: &table.StringType},
+	}}},
+}}
+
 var chargeArgs = table.Type{Kind: table.Record, Fields: []table.Field{
 	{Name: "amount", Type: &moneyType},
 	{Name: "card", Type: &table.Type{Kind: table.Record, Fields: []table.Field{
@@ -280,6 +287,7 @@ const (
 	toolPack
 	toolReadManual
 	toolCountStock
+	toolLabelStock
 	toolCharge
 	toolBalance
 )
@@ -297,6 +305,10 @@ var program = table.Program{
 		}}, Handler: callPack},
 		{Name: "read_manual", Params: &readManualArgs, Via: &table.Via{Backend: &filesBackend}},
 		{Name: "count_stock", Params: &countStockArgs, Result: &countStockReturns, Via: &table.Via{Backend: &stockBackend, Method: "GET", Path: "/stock/{sku}", Places: []table.Place{table.InPath, table.InQuery}}},
+		{Name: "label_stock", Params: &labelStockArgs, Via: &table.Via{Backend: &stockBackend, Method: "POST", Path: "/labels", Media: "multipart/form-data", Places: []table.Place{table.InBody, table.InBody}, Styles: []table.Style{
+			{Argument: "skus", Layout: table.Commas},
+			{Argument: "photo", Layout: table.AsFile, Media: "image/png"},
+		}}},
 		{Name: "charge", Description: "Takes a payment.", Params: &chargeArgs, Result: &chargeReturns, Destructive: true, Timeout: 30 * time.Second, Confirm: table.Confirm{Needed: true}, Handler: callCharge},
 		{Name: "balance", Description: "Says how much is owed.", Params: &balanceArgs, Result: &moneyType, ReadOnly: true, Handler: callBalance},
 	},
@@ -426,7 +438,7 @@ var sourceFiles embed.FS
 
 // Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used.
 var Sources = table.SourceFolder{
-	Digest:   "bf05b9e2558270ce",
+	Digest:   "d65ed5910265c236",
 	Embedded: &sourceFiles,
 	Copies: []table.SourceCopy{
 		{Path: "../billing/billing.dendron", Lines: []string{
