@@ -111,3 +111,7 @@ func TestKillingOneOfTwoReplicasOnPostgreSQL(t *testing.T) {
 		t.Errorf("the bank got %d payments for two calls", n)
 	}
 }
+
+func TestNoModelMakesASessionForgetOnTwoReplicas(t *testing.T) {
+	checkNoForgetting(t, 24, 2, true, opener(t, testenv.PostgresURL(t)))
+}
