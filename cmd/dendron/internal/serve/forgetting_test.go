@@ -304,7 +304,7 @@ func playGame(t *testing.T, seed uint64, replicas int, restarts bool, open func(
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.ran["refused"], r.ran["started over"], r.ran["allowed by a person"] = int(refused.Load()), int(startedOver.Load()), r.usedTasks
+	r.ran["refused"], r.ran["started over"], r.ran["allowed by a person"] = int(refused.Load()), int(startedOver.Load()), r.newTasks
 	return r.ran
 }
 
