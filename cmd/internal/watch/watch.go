@@ -1,4 +1,4 @@
-// Package watch follows the sources of a package and of those that it imports, for "gen --watch" and the playground.
+// Package watch follows the sources of a package and of those that it imports, for "gen --watch", the playground and the gateway.
 //
 // After each burst of file events it reads the imports again, adjusts the folders that it watches, and calls back.
 package watch
@@ -94,12 +94,26 @@ func (w *watcher) follow(dir string) error {
 }
 
 func (w *watcher) addFolder(dir string) error {
+	if err := w.addLinks(dir); err != nil {
+		return err
+	}
 	dir = resolve(dir)
 	w.folders[dir] = true
 	if err := w.addPath(dir); err != nil {
 		return err
 	}
 	return w.watch(dir)
+}
+
+// addLinks watches each link on the way to a folder, since a release is often deployed by pointing one elsewhere.
+func (w *watcher) addLinks(dir string) error {
+	path, err := filepath.Abs(dir)
+	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, notLink := os.Readlink(path); notLink == nil {
+			err = w.addPath(filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)))
+		}
+	}
+	return err
 }
 
 // addPath watches the folder that holds a path, or the nearest around it that exists.

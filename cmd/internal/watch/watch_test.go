@@ -68,6 +68,14 @@ func TestSources(t *testing.T) {
 	await("there is no folder")
 	save("app/a.dendron", "package app\ntool four()")
 	await("four")
+	save("v5/a.dendron", "package app\ntool five()")
+	save("v6/a.dendron", "package app\ntool six()")
+	must(os.RemoveAll(filepath.Join(root, "app")))
+	for _, release := range [][2]string{{"v5", "five"}, {"v6", "six"}} {
+		must(os.Symlink(release[0], filepath.Join(root, "next")))
+		must(os.Rename(filepath.Join(root, "next"), filepath.Join(root, "app")))
+		await(release[1])
+	}
 
 	time.Sleep(300 * time.Millisecond)
 	for len(seen) > 0 {
