@@ -42,7 +42,7 @@ func gatherToolAttrs(attrs *[]*Attr, result *Type, clauses *[]*Clause) {
 
 // leavesToTool reports whether an attribute after this term, as a tool's result, belongs to the tool.
 func (t *Term) leavesToTool(a *Attr) bool {
-	return a.Name.Text == "name" || opensRecord(a.Name.Text) && t.Record == nil
+	return a.Name.Text == "name" || a.Name.Text == "loose" || opensRecord(a.Name.Text) && t.Record == nil
 }
 
 func settleField(field *Field) {

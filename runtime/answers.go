@@ -19,6 +19,7 @@ type answer struct {
 	Outcome Outcome  `json:"outcome,omitempty"`
 	Text    string   `json:"text,omitempty"`
 	JSON    bool     `json:"json,omitempty"`
+	Strays  bool     `json:"strays,omitempty"`
 	Labels  []string `json:"labels,omitempty"`
 	Cause   string   `json:"cause,omitempty"`
 	Running bool     `json:"running,omitempty"` // the call has been set aside, and this holds its place
@@ -116,7 +117,7 @@ func (w *Walk) recall(p *Pending) error {
 	}
 	repeated := &Repeated{}
 	if a.Outcome == Succeeded {
-		repeated.Result = Result{Text: a.Text, JSON: a.JSON, Labels: slices.Clone(a.Labels), Repeated: true}
+		repeated.Result = Result{Text: a.Text, JSON: a.JSON, Strays: a.Strays, Labels: slices.Clone(a.Labels), Repeated: true}
 	}
 	if a.Outcome != Succeeded || a.Cause != "" {
 		err := w.callError(name, a.Outcome, errors.New(a.Cause))

@@ -68,7 +68,7 @@ func (lender) CheckInput(tool Tool, input any) (jsonv.Value, error) {
 }
 
 func (lender) CheckResult(tool Tool, output any) (json.RawMessage, error) {
-	result, out, err := readOutput(tool.row().Result, output, false)
+	result, out, err := readOutput(tool.row(), output, false)
 	if out == "" {
 		out = jsonv.Text(result.Text)
 	}

@@ -54,6 +54,7 @@ func (p *Pending) Args() json.RawMessage { return json.RawMessage(p.sent) }
 type Result struct {
 	Text     string   // for the model: a text result as it is, and any other as JSON
 	JSON     bool     // Text is JSON
+	Strays   bool     // the tool is @loose, and some part of Text is off its result type
 	Value    any      // what the handler returned; nil when Repeated
 	Labels   []string // that its branches set
 	Repeated bool     // it was recorded for an earlier request with the same id
@@ -63,7 +64,7 @@ var errEnded = errors.New("the call has already ended")
 
 // Record ends the call with a result that the caller got itself. It takes what a Runner may return.
 func (p *Pending) Record(output any) (Result, error) {
-	result, out, err := readOutput(p.tool.row().Result, output, false)
+	result, out, err := readOutput(p.tool.row(), output, false)
 	return p.end(result, out, err)
 }
 
@@ -167,12 +168,12 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 	}
 
 	if routeErr == nil {
-		w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Labels: labels})
+		w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Strays: result.Strays, Labels: labels})
 		return nil
 	}
 	err := w.callError(p.tool.Alias(), Succeeded, routeErr)
 	err.result = result.Text
-	w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Cause: routeErr.Error()})
+	w.answers.record(p, answer{Text: result.Text, JSON: result.JSON, Strays: result.Strays, Cause: routeErr.Error()})
 	return err
 }
 

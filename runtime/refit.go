@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -101,7 +102,7 @@ func (s *state) checkStep(node *table.Node) error {
 		if group := (variable{node.Frame, kept.part.Var(node.Group)}); node.Group != "" && s.vars[group].value == "" {
 			s.copyVariable(v, group)
 		}
-		if err := s.refit(node, kept.part, kept.t); err != nil {
+		if err := s.refit(node, kept.part, keptType{kept.t, tool.Loose && kept.part != table.KeepArgs}); err != nil {
 			return fmt.Errorf("what this walk kept as the %s of %s no longer fits: %w", partNames[kept.part], node.Name, err)
 		}
 	}
@@ -118,7 +119,7 @@ func (s *state) copyVariable(from, to variable) {
 }
 
 // refit checks every value that is kept of one part of a step against its type, and fills in new defaults.
-func (s *state) refit(node *table.Node, part table.Keep, t *table.Type) (err error) {
+func (s *state) refit(node *table.Node, part table.Keep, t keptType) (err error) {
 	names := []string{node.Name}
 	if table.GroupName(node.Group) == node.Name && !s.sharesGroup(node) {
 		names = append(names, node.Group)
@@ -147,18 +148,35 @@ func (s *state) refit(node *table.Node, part table.Keep, t *table.Type) (err err
 	return nil
 }
 
-func (h held) refit(t *table.Type) (held, error) {
-	value, err := check.Result(h.only.Type(t), []byte(h.value))
+// keptType is the type of something that a walk keeps. Loose says that it holds the result of a @loose tool.
+type keptType struct {
+	whole *table.Type
+	loose bool
+}
+
+// check holds a value to cut, which is the part of the whole type that was kept.
+func (t keptType) check(cut *table.Type, value string) (jsonv.Value, error) {
+	switch {
+	case t.loose:
+		return check.Loose(cut, []byte(value)), nil
+	case table.HasStray(jsonv.Value(value)):
+		return "", errors.New("it strayed from its type, and the tool is no longer @loose")
+	}
+	return check.Result(cut, []byte(value))
+}
+
+func (h held) refit(t keptType) (held, error) {
+	value, err := t.check(h.only.Type(t.whole), string(h.value))
 	return held{value, h.only}, err
 }
 
 // refitList leaves the earlier items as they are, since the walk that this one was upgraded from may go on with them.
-func (s *state) refitList(list *callList, call *table.Type) error {
-	call = list.kept.Only.Type(call)
+func (s *state) refitList(list *callList, t keptType) error {
+	call := list.kept.Only.Type(t.whole)
 	items := make([]jsonv.Value, len(list.items))
 	for i, item := range list.items {
 		var err error
-		items[i], err = check.Result(call, []byte(item))
+		items[i], err = t.check(call, string(item))
 		if err != nil {
 			return err
 		}

@@ -118,7 +118,7 @@ func (p *Pending) invoke(ctx context.Context) (result Result, out jsonv.Value, e
 	if err != nil {
 		return Result{}, "", err
 	}
-	return readOutput(tool.Result, output, typed)
+	return readOutput(tool, output, typed)
 }
 
 // masking is what a program's back ends can do if they mask credentials in results. They check their own calls,
@@ -129,16 +129,19 @@ type masking interface {
 
 // readOutput checks a result against its type. It leaves out empty for text, which is quoted only if it is read.
 // Typed means that a generated method returned it.
-func readOutput(t *table.Type, output any, typed bool) (result Result, out jsonv.Value, err error) {
+func readOutput(tool *table.Tool, output any, typed bool) (result Result, out jsonv.Value, err error) {
+	t := tool.Result
 	if t == nil {
 		result.Text, err = readText(output)
 	} else if out, err = readValue(t, output, typed); err == nil {
 		result.Text, result.JSON = out.Plain(), out.Kind() != jsonv.StringKind
+	} else if _, isOutput := output.(Output); tool.Loose && (isOutput || !typed) {
+		result, out, err = readStray(t, output)
 	}
 	if err != nil {
 		return Result{}, "", once.InDoubt(fmt.Errorf("%w: %w", errWrongType, err))
 	}
-	result.Value = output
+	result.Value, result.Strays = output, tool.Loose && table.HasStray(out)
 	return result, out, nil
 }
 

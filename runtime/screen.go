@@ -44,6 +44,7 @@ func (r *ruling) screen(result *Result, out jsonv.Value) error {
 	if r.hides() {
 		// What the handler returned may hold the fields in any form, such as content blocks.
 		result.Text, result.Value = shown.Plain(), json.RawMessage(shown)
+		result.JSON, result.Strays = shown.Kind() != jsonv.StringKind, result.Strays && table.HasStray(shown)
 		r.unscreened = out
 	}
 	return nil
@@ -77,6 +78,9 @@ var errTextInPlaceOfRecord = errors.New("it has text where a field is to be hidd
 func withoutFields(v jsonv.Value, paths [][]string, named bool) (jsonv.Value, error) {
 	switch v.Kind() {
 	case jsonv.StringKind:
+		if v == table.Stray {
+			break // whatever stood here is gone
+		}
 		text := strings.ToLower(v.Text())
 		mentions := func(path []string) bool { return strings.Contains(text, strings.ToLower(cmp.Or(path...))) }
 		if named || strings.Contains(text, `\u`) || slices.ContainsFunc(paths, mentions) {

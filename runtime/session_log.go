@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/internal/lent"
 	"github.com/dendronc/dendron/runtime/internal/once"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 // This file takes the calls of a durable run through the gate, in whichever process makes them.
@@ -232,7 +233,7 @@ func (p *Pending) endAsStored(result *Result, out jsonv.Value, cause error) (jso
 	switch outcome := Outcome(end.Outcome); {
 	case outcome == Succeeded && end.Out != nil:
 		out, e.replayed = jsonv.Value(end.Out), true
-		*result = Result{Text: out.Plain(), JSON: out.Kind() != jsonv.StringKind}
+		*result = Result{Text: out.Plain(), JSON: out.Kind() != jsonv.StringKind, Strays: p.tool.row().Loose && table.HasStray(out)}
 		return out, nil
 	case outcome == Succeeded:
 		return out, cause

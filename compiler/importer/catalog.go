@@ -11,6 +11,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/compiler/importer/internal/typer"
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/table"
@@ -83,7 +84,7 @@ func (c *catalog) add(subject string, read func() (*ir.Tool, error)) *ir.Tool {
 	ordinal := len(c.tools) + c.skipped
 	if fault, ok := c.faults[ordinal]; ok && err == nil {
 		if fault.inResult {
-			tool.Result = nil
+			tool.Result, tool.Loose = nil, false
 			c.note("its result is left as text: %s", fault.message)
 		} else {
 			err = errors.New(fault.message)
@@ -135,12 +136,16 @@ func (c *catalog) nameTools(near *neighbours) {
 	}
 }
 
-// relaxResults drops what would only be noise on a type that no argument uses. Any result may carry extra fields,
-// and a call that has run should not fail over a rule that is no part of its result's type.
-func (c *catalog) relaxResults() {
+// relax makes the tools forgiving of what their descriptions get wrong. A format is only a
+// hint, since APIs spell dates and addresses in their own ways, unless it guards an argument of a Go handler, which
+// has no server behind it to check that. A type that no argument uses loses what would only be noise.
+func (c *catalog) relax() {
 	seen, inArguments := map[*ir.TypeDecl]bool{}, map[*ir.Type]bool{}
 	for _, tool := range c.tools {
-		naming.Walk(tool.Params, seen, func(t *ir.Type) { inArguments[t] = true })
+		naming.Walk(tool.Params, seen, func(t *ir.Type) {
+			inArguments[t] = true
+			t.Limits.FormatIsHint = tool.Via != nil && check.ChecksFormat(t.Limits.Format)
+		})
 	}
 	for _, tool := range c.tools {
 		naming.Walk(tool.Result, seen, func(t *ir.Type) {
@@ -153,6 +158,7 @@ func (c *catalog) relaxResults() {
 				}
 			}
 			t.Open, t.Extensible, t.Limits.Schema = false, false, ""
+			t.Limits.FormatIsHint = check.ChecksFormat(t.Limits.Format)
 		})
 	}
 }

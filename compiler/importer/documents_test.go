@@ -29,13 +29,13 @@ func TestSwagger(t *testing.T) {
 			"a body",
 			post("parameters: [{name: pet, in: body, required: true, schema: {$ref: '#/definitions/Pet'}}], responses: {201: {schema: {$ref: '#/definitions/Pet'}}}") +
 				"definitions: {Pet: {required: [name], properties: {name: {type: string}, age: {type: integer, x-nullable: true}}}}",
-			all("tool a(name: string, age?: int | null) -> Pet"), nil,
+			all("tool a(name: string, age?: int | null) @loose -> Pet"), nil,
 		},
 		{
 			"shared parameters and responses",
 			head + "paths: {'/a/{id}': {parameters: [{$ref: '#/parameters/id'}], get: {responses: {200: {$ref: '#/responses/n'}}}}}\n" +
 				"parameters: {id: {name: id, in: path, type: integer}}\nresponses: {n: {schema: {type: number}}}",
-			all("(id: int) -> float"), nil,
+			all("(id: int) @loose -> float"), nil,
 		},
 		{
 			"a form",
@@ -149,7 +149,7 @@ components:
   parameters: {a/b~: {name: back, in: query, schema: {type: number}}}
   schemas: {$ref: models/all.yaml}
   securitySchemes: {$ref: schemes.yaml}`,
-		all(`own?: bool @in("query") id?: int @in("query") back?: float @in("query") owner?: Owner ) -> Pet`, "type Owner { pet?: Pet, tag?: Tag }", `"X-Key"`),
+		all(`own?: bool @in("query") id?: int @in("query") back?: float @in("query") owner?: Owner ) @loose -> Pet`, "type Owner { pet?: Pet, tag?: Tag }", `"X-Key"`),
 		all("set SHOP_KEY"),
 	}.check(t, beside(t, files))
 }

@@ -29,5 +29,6 @@ func (op *operation) result() error {
 	}
 	var err error
 	op.tool.Result, err = op.schemas.Type(schema, "output")
+	op.tool.Loose = true
 	return err
 }

@@ -32,7 +32,7 @@ func (c *catalog) print(near *neighbours) []byte {
 
 	c.nameTools(near)
 	naming.Share(c.tools, c.typer.Origins)
-	c.relaxResults()
+	c.relax()
 	types := naming.Types(c.tools, c.typer.Origins, near.types)
 	for _, tool := range c.tools {
 		items = append(items, toolSyntax(tool))

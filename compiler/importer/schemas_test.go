@@ -122,7 +122,7 @@ func schemaExamples() []example {
 				{"name":"delete_all","annotations":{"idempotentHint":true}},{"name":"c","annotations":{"destructiveHint":true}}],"nextCursor":"2"}}`,
 			all("tool a() { readonly annotations {destructiveHint: true} }", "tool delete_all() { idempotent }", "tool c() { destructive }"), all("nextCursor"),
 		},
-		{"result", `[{"name":"a","outputSchema":{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"]}}]`, all("tool a() -> { ok: bool }", "!@open"), nil},
+		{"result", `[{"name":"a","outputSchema":{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"]}}]`, all("tool a() @loose -> { ok: bool }", "!@open"), nil},
 		{
 			"providers",
 			`[{"type":"function","function":{"name":"chat","parameters":{"properties":{"a":{"type":"string"}}}}},

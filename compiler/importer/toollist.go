@@ -113,6 +113,7 @@ func (c *catalog) listedTool(entry *document.Node) (*ir.Tool, error) {
 	}
 	if output := cmp.Or(entry.Get("outputSchema"), entry.Get("output_schema")); output.IsObject() {
 		tool.Result, err = c.typer.Document(output).Type(output, "output")
+		tool.Loose = true
 		if err != nil {
 			return nil, err
 		}

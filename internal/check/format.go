@@ -34,6 +34,12 @@ func format(name string) (valid func(string) bool, example string) {
 	}
 }
 
+// ChecksFormat reports whether @format checks values for this format.
+func ChecksFormat(name string) bool {
+	valid, _ := format(name)
+	return valid != nil
+}
+
 const decimalDigits = "0123456789"
 
 func isDigit(c byte) bool  { return c-'0' <= 9 }

@@ -63,6 +63,7 @@ type Limits struct {
 	HasMaxLen      bool
 	Pattern        string
 	Format         string
+	FormatIsHint   bool        // nothing checks the format; a definition reads the same either way
 	Schema         jsonv.Value // a self-contained JSON Schema 2020-12 object that the value must also meet
 }
 

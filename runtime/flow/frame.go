@@ -93,6 +93,11 @@ func (t *task) release() {
 func (f *frame) end() {
 	value := f.tasks[f.block.Result].value
 	if f.block.Type != nil {
+		if path, found := table.Whole.FindStray(value); found && f.outer == nil {
+			// Its calls have run, so it must not look as if they had not.
+			f.owner.failWith(runtime.Unknown, fmt.Errorf("its result has the wrong type: a reply was not as described, at result%s", path))
+			return
+		}
 		var err error
 		value, err = check.Result(f.block.Type, []byte(value))
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/internal/toolcall"
@@ -87,7 +88,7 @@ func (x *executor) agentHooks(node string) *runtime.Hooks {
 		},
 		After: func(ctx context.Context, passed runtime.Approval, ended runtime.Result, err error) {
 			defer x.failOnPanic(new(Result)) // the walk has moved, so a panic can only be logged
-			x.after(ctx, callOf(passed), resultOf(ended, err, x.Now()))
+			x.after(ctx, callOf(passed), resultOf(passed.Tool, ended, err, x.Now()))
 		},
 	}
 }
@@ -106,10 +107,13 @@ func (x *executor) beforeInWalk(ctx context.Context, call Call) (json.RawMessage
 }
 
 // resultOf restates how a walk's call ended.
-func resultOf(ended runtime.Result, err error, at time.Time) Result {
+func resultOf(tool runtime.Tool, ended runtime.Result, err error, at time.Time) Result {
 	value, failed := toolcall.Ended(ended, err)
 	if failed != nil {
 		return failure(failed.Outcome, failed.Cause, at)
+	}
+	if ended.Strays {
+		value = check.Loose(toolcall.ResultType(tool), []byte(value)) // a model gets the reply as it came, but expressions must not
 	}
 	return Result{Value: value, At: at}
 }

@@ -63,7 +63,7 @@ func (x *executor) pass(ctx context.Context, call Call, opts []runtime.Option) (
 	}
 	a.Pending, err = walk.Admit(ctx, runtime.Request{ID: call.ID, Name: call.Tool.Name(), Args: []byte(call.Args)})
 	if err != nil {
-		return nil, resultOf(runtime.Result{}, err, x.Now())
+		return nil, resultOf(call.Tool, runtime.Result{}, err, x.Now())
 	}
 	a.call.Args, a.call.admission = jsonv.Value(a.Args()), a
 	return a, Result{Value: a.call.Args, At: x.Now()}
@@ -106,7 +106,7 @@ func (a *admission) resultOf(ended runtime.Result, err error) Result {
 	if err != nil && !errors.As(err, new(*runtime.CallError)) { // it was abandoned while it ran
 		return failure(runtime.Unknown, errAbandoned, a.executor.Now())
 	}
-	return resultOf(ended, err, a.executor.Now())
+	return resultOf(a.Tool(), ended, err, a.executor.Now())
 }
 
 var errAbandoned = errors.New("its flow gave it up")

@@ -35,6 +35,7 @@ func writeFacade(tree *table.Tree, tools []runtime.Tool) (source string, toolNam
 		shown.Params = &ir.Type{Kind: ir.Record, Fields: f.params(tree, tool), Open: row.Params.Open}
 		if row.Result != nil {
 			shown.Result = hidden.Without(f.typ(row.Result), hiddenPaths(tree, tool))
+			shown.Loose = row.Loose
 		}
 		f.declare(shown.Params)
 		f.declare(shown.Result)

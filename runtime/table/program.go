@@ -36,6 +36,7 @@ type Tool struct {
 	Tags        []string
 	Params      *Type // a record
 	Result      *Type // nil for text
+	Loose       bool  // a result may stray from its type; see Stray
 	ReadOnly    bool
 	Idempotent  bool
 	Destructive bool

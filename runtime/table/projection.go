@@ -99,7 +99,7 @@ func (p Projection) Apply(v jsonv.Value) jsonv.Value {
 
 func (p Projection) write(w *rawjson.Writer, v jsonv.Value) {
 	switch kind := v.Kind(); {
-	case p == NoFields && kind == jsonv.StringKind:
+	case p == NoFields && kind == jsonv.StringKind && v != Stray:
 		w.Text("")
 	case p != Whole && kind == jsonv.ListKind:
 		w.Open('[')

@@ -47,7 +47,7 @@ func (a *api) Call(ctx context.Context, call backend.Call) (jsonv.Value, error) 
 	if err != nil {
 		return "", err
 	}
-	result, err := a.send(request, call.Tool.Result != nil)
+	result, err := a.send(request, emptyIsNull(call.Tool))
 	if err == nil {
 		return result, nil
 	}
@@ -58,7 +58,7 @@ func (a *api) Call(ctx context.Context, call backend.Call) (jsonv.Value, error) 
 	return "", once.InDoubt(err)
 }
 
-func (a *api) send(request *http.Request, typed bool) (jsonv.Value, error) {
+func (a *api) send(request *http.Request, emptyIsNull bool) (jsonv.Value, error) {
 	response, err := a.client.Do(request)
 	if err != nil {
 		return "", err
@@ -67,7 +67,7 @@ func (a *api) send(request *http.Request, typed bool) (jsonv.Value, error) {
 	if response.StatusCode/100 != 2 {
 		return "", a.statusError(response)
 	}
-	return readResponse(response, typed)
+	return readResponse(response, emptyIsNull)
 }
 
 // checkRedirect lets only a bare GET or HEAD leave the API's origin.

@@ -16,10 +16,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/dendronc/dendron/internal/check"
 	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/internal/mcpblock"
 	"github.com/dendronc/dendron/runtime/jsonv"
+	"github.com/dendronc/dendron/runtime/table"
 )
 
 const (
@@ -27,8 +29,14 @@ const (
 	maxErrorBytes    = 4 << 10 // that an error quotes
 )
 
-// readResponse returns a successful response as an MCP result. Typed means that the tool has a result type.
-func readResponse(response *http.Response, typed bool) (jsonv.Value, error) {
+// emptyIsNull reports whether an empty response is read as null. Otherwise it is its status line, which says
+// more than a null that strays, but must not pass for a string that the API sent.
+func emptyIsNull(tool *table.Tool) bool {
+	return tool.Result != nil && (!tool.Loose || check.Takes(tool.Result, jsonv.NullKind) || check.Takes(tool.Result, jsonv.StringKind))
+}
+
+// readResponse returns a successful response as an MCP result.
+func readResponse(response *http.Response, emptyIsNull bool) (jsonv.Value, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
 	if err != nil {
 		return "", fmt.Errorf("reading the response: %w", err)
@@ -38,7 +46,7 @@ func readResponse(response *http.Response, typed bool) (jsonv.Value, error) {
 	}
 	var block jsonv.Value
 	switch text, media, ok := asText(response.Header, body); {
-	case len(body) == 0 && typed:
+	case len(body) == 0 && emptyIsNull:
 		block = mcpblock.Text("null")
 	case len(body) == 0:
 		block = mcpblock.Text(response.Status)

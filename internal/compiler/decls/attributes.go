@@ -35,9 +35,11 @@ var attributeForms = [...]attributeForm{
 	{"max_len", jsonv.NumberKind, "80", "maxlength maxitems maxproperties"},
 	{"pattern", jsonv.StringKind, `"^[a-z]+$"`, "regex regexp matches"},
 	{"format", jsonv.StringKind, `"date"`, ""},
+	{"format_hint", jsonv.StringKind, `"date"`, ""},
 	{"schema", jsonv.ObjectKind, `{"multipleOf": 5}`, ""},
 	{"open", jsonv.NullKind, "", "additionalproperties"},
 	{"extensible", jsonv.NullKind, "", ""},
+	{"loose", jsonv.NullKind, "", ""},
 	{"name", jsonv.StringKind, `"outside-name"`, "alias json rename"},
 	{"in", jsonv.StringKind, `"query"`, ""},
 	{"as", jsonv.StringKind, `"commas"`, "style explode encoding"},
@@ -152,10 +154,12 @@ func (s *Scope) misplaced(attr attribute, on string) *diag.Diagnostic {
 		return d.Helpf("it applies to int and float")
 	case "min_len", "max_len":
 		return d.Helpf("it applies to strings, lists and maps")
-	case "pattern", "format":
+	case "pattern", "format", "format_hint":
 		return d.Helpf("it applies to strings")
 	case "open", "extensible":
 		return d.Helpf("it applies to a record, or to a tool's parameter list")
+	case "loose":
+		return d.Helpf("it applies to a tool")
 	case "name":
 		return d.Helpf("it applies to a field, a parameter, an enum's member or a tool's declaration")
 	case "in", "as":

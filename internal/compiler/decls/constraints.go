@@ -28,7 +28,7 @@ func (c constraint) appliesTo(kind ir.Kind) bool {
 		return kind == ir.Int || kind == ir.Float
 	case "min_len", "max_len":
 		return kind == ir.String || kind == ir.List || kind == ir.Map
-	case "pattern", "format":
+	case "pattern", "format", "format_hint":
 		return kind == ir.String
 	case "open", "extensible":
 		return kind == ir.Record
@@ -136,10 +136,11 @@ func (s *Scope) tighten(t ir.Type, c constraint) *ir.Type {
 			return withSchema(&t, rawjson.Object("pattern", c.value))
 		}
 		limits.Pattern = c.value.Text()
-	case "format":
+	case "format", "format_hint":
 		if limits.Format != "" && limits.Format != c.value.Text() {
 			s.diags.Errorf(diag.BadAttribute, c.Span, "the type already has the format %q", limits.Format)
 		}
+		limits.FormatIsHint = c.Name.Text == "format_hint" && (limits.Format == "" || limits.FormatIsHint)
 		limits.Format = c.value.Text()
 	case "open":
 		t.Open = true

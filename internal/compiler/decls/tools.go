@@ -80,7 +80,7 @@ func (s *Scope) checkTool(t *tool) {
 	for _, attr := range s.attributes(syntax.Attrs) {
 		switch {
 		case attr.Name.Text != "name":
-			s.constrainParams(t, attr)
+			s.applyToTool(t, attr)
 		case strings.TrimSpace(attr.value.Text()) == "":
 			s.diags.Errorf(diag.BadName, attr.Value.Span, "a tool's outside name cannot be empty")
 		default:
@@ -88,6 +88,17 @@ func (s *Scope) checkTool(t *tool) {
 		}
 	}
 	s.addTo(t, syntax.Result, syntax.Clauses)
+}
+
+func (s *Scope) applyToTool(t *tool, attr attribute) {
+	switch {
+	case attr.Name.Text != "loose":
+		s.constrainParams(t, attr)
+	case t.Composite():
+		s.misplaced(attr, "an agent or a flow")
+	default:
+		t.Loose = true
+	}
 }
 
 // salvageTags keeps a tree's #tag from seeming unknown because of a syntax error in the tool.
@@ -169,7 +180,7 @@ func (s *Scope) extend(decl *grammar.Decl, t *tool) {
 		if attr.Name.Text == "name" {
 			s.misplaced(attr, "an extend")
 		} else {
-			s.constrainParams(t, attr)
+			s.applyToTool(t, attr)
 		}
 	}
 	s.addTo(t, syntax.Result, syntax.Clauses)

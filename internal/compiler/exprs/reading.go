@@ -19,9 +19,9 @@ func (r Reading) Add(e *ir.Expr, wanted table.Projection) {
 	if e == nil || e.Tree == nil {
 		return
 	}
-	fields := fieldFinder{variables: map[string]table.Projection{}, locals: map[string]table.Projection{}}
-	fields.visit(e.Tree, wanted)
-	for variable, only := range fields.variables {
+	variables := fieldsRead(e.Tree, wanted)
+	delete(variables, "")
+	for variable, only := range variables {
 		read := table.Read{Var: variable, Only: only}
 		read.Last, read.Tail = tailRead(e.Plan, variable)
 		r.Merge(read)
@@ -34,6 +34,13 @@ func (r Reading) Merge(read table.Read) {
 		read = read.Union(earlier)
 	}
 	r[read.Var] = read
+}
+
+// fieldsRead returns what a term reads of each variable, and under "" what it reads of out.
+func fieldsRead(n *ir.Term, wanted table.Projection) map[string]table.Projection {
+	fields := fieldFinder{variables: map[string]table.Projection{}, locals: map[string]table.Projection{}}
+	fields.visit(n, wanted)
+	return fields.variables
 }
 
 type fieldFinder struct{ variables, locals map[string]table.Projection }
@@ -51,7 +58,7 @@ func (f fieldFinder) visit(n *ir.Term, wanted table.Projection) {
 		return
 	}
 	switch {
-	case n.Op == ir.OpRead && n.Place.Kind == ir.InVar:
+	case n.Op == ir.OpRead && (n.Place.Kind == ir.InVar || n.Place.Kind == ir.InOut):
 		widen(f.variables, n.Place.Var, wanted)
 	case n.Op == ir.OpLocal:
 		widen(f.locals, n.Name, wanted)

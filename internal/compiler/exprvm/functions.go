@@ -48,6 +48,7 @@ func plumbing() map[string]function {
 		}),
 		"Scope.Arg":        of2(func(s *state, name string) jsonv.Value { return s.scope.Arg(name) }),
 		"Scope.CountCalls": of2(func(s *state, name string) int64 { return s.scope.CountCalls(name) }),
+		"Scope.Described":  of3(func(s *state, v jsonv.Value, read string) jsonv.Value { return s.scope.Described(v, read) }),
 		"Scope.FirstCalls": of3(func(s *state, name string, n int64) jsonv.Value { return s.scope.FirstCalls(name, n) }),
 		"Scope.LastCalls":  of3(func(s *state, name string, n int64) jsonv.Value { return s.scope.LastCalls(name, n) }),
 

@@ -27,6 +27,9 @@ func FieldsSyntax(fields []*Field) []*grammar.Field { return unparser{}.fields(f
 func (t *Tool) Signature() *grammar.Decl {
 	tool := &grammar.Tool{Name: grammar.Name{Text: t.Name}, Params: FieldsSyntax(t.Params.Fields)}
 	tool.Attrs = append(NameAttribute(t.Name, t.Outside), unparser{}.attributes(t.Params)...)
+	if t.Loose {
+		tool.Attrs = append(tool.Attrs, &grammar.Attr{Name: grammar.Name{Text: "loose"}})
+	}
 	if t.Result != nil {
 		tool.Result = t.Result.Syntax()
 	}
@@ -167,7 +170,8 @@ func (u unparser) attributes(t *Type) (attrs []*grammar.Attr) {
 		add(l.MinLen > 0, "min_len", jsonv.Int(int64(l.MinLen)))
 		add(l.HasMaxLen, "max_len", jsonv.Int(int64(l.MaxLen)))
 		add(l.Pattern != "", "pattern", jsonv.Text(l.Pattern))
-		add(l.Format != "", "format", jsonv.Text(l.Format))
+		add(l.Format != "" && !l.FormatIsHint, "format", jsonv.Text(l.Format))
+		add(l.FormatIsHint, "format_hint", jsonv.Text(l.Format))
 		add(l.Schema != "", "schema", l.Schema)
 	}
 	return attrs

@@ -43,6 +43,7 @@ type Tool struct {
 	Span        grammar.Span
 	Params      *Type // a record
 	Result      *Type // nil for text
+	Loose       bool  // a result may stray from its type
 	Tags        []string
 	Examples    []string
 	Notes       []string // what was learned about using it; searched, and not part of its schema

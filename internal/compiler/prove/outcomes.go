@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/exprs/cases"
+	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -30,6 +31,7 @@ type chooser struct {
 	answers []bool           // to the choices of this run, in order; a choice beyond them is first answered true
 	used    int              // how many answers this run has given
 	wishes  map[*fork]wishes // what this run has settled so far
+	step    int32            // whose call is being followed
 	canFail bool             // some run has met a condition or a pin whose evaluation can give an error
 }
 
@@ -50,14 +52,18 @@ func (c *chooser) branchSpent(branch *table.Branch) cases.Truth {
 func (c *chooser) Enter(subtree int32) error {
 	for _, pin := range c.source.Nodes[subtree].Pins {
 		t := c.tables.Type(pin.Field.Type)
-		c.canFail = c.canFail || pin.Value.CanFail || t.Limits != nil || t.Kind > table.Enum
+		c.canFail = c.canFail || c.mayFail(pin.Value) || t.Limits != nil || t.Kind > table.Enum
 	}
 	return nil
 }
 
+func (c *chooser) mayFail(e *ir.Expr) bool {
+	return e.CanFail || c.tables.MayReadStray(c.tree, c.step, e)
+}
+
 // Holds answers for one branch, in keeping with the answers that this run has given for the others of its fork.
 func (c *chooser) Holds(_ int32, branch *table.Branch, _ bool) (bool, error) {
-	c.canFail = c.canFail || branch.When != nil && c.tables.Origin(branch.When).CanFail
+	c.canFail = c.canFail || branch.When != nil && c.mayFail(c.tables.Origin(branch.When))
 	if len(c.wishes) == 0 && !c.branches[branch] {
 		return true, nil
 	}
@@ -102,6 +108,7 @@ func (c *chooser) advance() bool {
 
 // outcomes lists how the start (step 0), a success or a failure can turn out.
 func (c *chooser) outcomes(step int32, onError bool) ([]outcome, error) {
+	c.step = step
 	branches := c.tree.Nodes[step].Branches
 	if onError {
 		branches = c.tree.Nodes[step].OnError

@@ -15,6 +15,9 @@ func Tools(shown []ir.Shown, follows func(int) int) []toolschema.Tool {
 	tools := make([]toolschema.Tool, len(shown))
 	rations := make([]toolschema.Ration, 1+len(shown)) // after each tool, and first after none
 	for i, s := range shown {
+		if s.Tool.Loose {
+			s.Result = nil // a client throws away a result that does not fit the schema that it was promised
+		}
 		tools[i] = toolschema.Tool{
 			Name: s.Tool.Outside, Alias: s.Tool.Alias, Description: texts.Paragraphs(s.Tool.Doc, s.Rules),
 			Params: c.typ(s.Params), Result: c.typ(s.Result),
@@ -73,6 +76,7 @@ func convertOnce[K comparable](c *converter, known map[K]*toolschema.Type, key K
 
 func (c *converter) convert(out *toolschema.Type, t *ir.Type) {
 	*out = toolschema.Type{Kind: toolschema.Kind(t.Kind), Open: t.Open, Extensible: t.Extensible, Value: t.Value, Limits: toolschema.Limits(t.Limits)}
+	out.Limits.FormatIsHint = false
 	if t.Limits.Schema != "" {
 		out.RuleDigest = digest(string(t.Limits.Schema), longDigest)
 	}

@@ -134,6 +134,9 @@ func limited(t *table.Type, limits *table.Limits) *table.Type {
 }
 
 func (c *Cache) limits(l ir.Limits) *table.Limits {
+	if l.FormatIsHint {
+		l.Format, l.FormatIsHint = "", false
+	}
 	if l == (ir.Limits{}) {
 		return nil
 	}

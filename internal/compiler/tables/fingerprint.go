@@ -67,7 +67,7 @@ func (f *fingerprinter) node(p *table.Program, node *table.Node) {
 		f.words(tool.Name)
 		if node.Keep != 0 {
 			f.typ(tool.Params)
-			f.typ(tool.Result)
+			f.result(tool)
 		}
 	}
 	for _, need := range node.Needs {
@@ -105,5 +105,13 @@ func (f *fingerprinter) typ(t *table.Type) {
 	}
 	for _, variant := range t.Variants {
 		f.typ(variant)
+	}
+}
+
+// result adds nothing for a tool that is not @loose, so that the walks which were saved before that word still resume.
+func (f *fingerprinter) result(tool *table.Tool) {
+	f.typ(tool.Result)
+	if tool.Loose {
+		f.words("loose")
 	}
 }

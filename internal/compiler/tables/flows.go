@@ -69,7 +69,7 @@ func (l *flowLayout) block(source *ir.FlowBlock, depth int32) *table.FlowBlock {
 func (l *flowLayout) node(row *table.FlowNode, n *ir.FlowNode, depth int32) {
 	*row = table.FlowNode{
 		Name: n.Name, Unnamed: n.Unnamed, ID: n.ID, Title: n.Title, Function: n.Function, Kind: n.Kind,
-		When: l.Expr(n.When), Gathers: n.Gathers, With: l.pins(n.With), Value: l.Expr(n.Value), Args: l.pins(n.Args),
+		When: l.Expr(n.When), Gathers: n.Gathers, With: l.pins(n.With), Value: l.namedValue(n.Value), Args: l.pins(n.Args),
 		Body: l.block(n.Body, depth+1), Limit: int32(n.Limit),
 		Retries: int32(n.Retries), Backoff: n.Backoff, Timeout: n.Timeout, OnError: l.block(n.OnError, depth+1),
 	}
@@ -134,7 +134,7 @@ func (f *fingerprinter) flowTool(tool *table.Tool) {
 	f.words(tool.Name, strconv.FormatBool(tool.Confirm.Needed))
 	f.exprs(tool.Confirm.When)
 	f.typ(tool.Params)
-	f.typ(tool.Result)
+	f.result(tool)
 	if tool.Flow != nil {
 		f.words(tool.Flow.Fingerprint, tool.Timeout.String())
 	}

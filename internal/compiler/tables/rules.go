@@ -100,8 +100,12 @@ func (l *ruleLayout) rule(rule *ir.Rule) *table.Rule {
 }
 
 func (l *ruleLayout) clause(c *ir.Clause) table.Clause {
+	expr := l.Expr
+	if c.Kind == table.ClauseLet {
+		expr = l.namedValue
+	}
 	row := table.Clause{
-		Kind: c.Kind, Source: c.Source, Expr: l.Expr(c.Expr), Var: c.Var, Of: l.names(c, c.Of), Since: l.names(c, c.Since),
+		Kind: c.Kind, Source: c.Source, Expr: expr(c.Expr), Var: c.Var, Of: l.names(c, c.Of), Since: l.names(c, c.Since),
 		Label: c.Label, Key: c.Key, Limit: int32(c.Limit), Paths: c.Paths,
 		Template: l.Expr(c.Template), Reveals: ir.Calls{Tools: c.Reveals}.Names(), Early: c.Early, Serial: c.Serial,
 	}

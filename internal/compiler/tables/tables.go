@@ -20,6 +20,7 @@ type Tables struct {
 	Rules   []*ir.Rule // of the package and those that it imports
 
 	hidden   hidden.Findings
+	loose    bool // some tool is @loose
 	builtins []builtin
 	effects  *ruleEffects // made on first use
 
@@ -40,6 +41,7 @@ func Build(pkg *ir.Package, diags *diag.List) *Tables {
 	t := &Tables{
 		Program: &table.Program{Package: pkg.Name, Tools: make([]table.Tool, 0, len(pkg.Tools))},
 		Rules:   packageRules(pkg, map[*ir.Package]bool{}),
+		loose:   hasLooseTool(pkg, map[*ir.Package]bool{}),
 		toolIDs: make(map[*ir.Tool]int32, len(pkg.Tools)),
 		exprs:   map[*ir.Expr]*table.Expr{},
 		origins: map[*table.Expr]*ir.Expr{},
@@ -91,10 +93,20 @@ func (t *Tables) Prompt(p *ir.Prompt) *table.Prompt {
 }
 
 // Expr returns the table of an expression, which runs it on the VM. It gives nil for nil.
-func (t *Tables) Expr(e *ir.Expr) *table.Expr {
+func (t *Tables) Expr(e *ir.Expr) *table.Expr { return t.expr(e, table.Whole) }
+
+// namedValue is Expr for a value that only other expressions read. It may pass on the parts of a @loose result that
+// are off their type, since those stay marked.
+func (t *Tables) namedValue(e *ir.Expr) *table.Expr { return t.expr(e, table.NoFields) }
+
+func (t *Tables) expr(e *ir.Expr, wanted table.Projection) *table.Expr {
 	if e != nil && t.exprs[e] == nil {
-		t.exprs[e] = exprs.Table(e)
-		t.origins[t.exprs[e]] = e
+		origin := e
+		if t.loose {
+			origin = exprs.Guarded(e, wanted)
+		}
+		t.exprs[e] = exprs.Table(origin)
+		t.origins[t.exprs[e]] = origin
 	}
 	return t.exprs[e]
 }
@@ -112,7 +124,7 @@ func (t *Tables) toolID(tool *ir.Tool) int32 {
 		row.Ident = tool.Name
 	}
 	if tool.Result != nil {
-		row.Result = t.checked(&tool.Result)
+		row.Result, row.Loose = t.checked(&tool.Result), tool.Loose
 	}
 	t.toolIDs[tool] = int32(len(t.Tools))
 	t.Tools = append(t.Tools, tool)

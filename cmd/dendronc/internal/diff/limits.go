@@ -11,7 +11,14 @@ func (l *typeComparison) compareLimits(a, b *ir.Limits) {
 	l.compareBound("@min_len", length(a.MinLen, a.MinLen > 0), length(b.MinLen, b.MinLen > 0), 1)
 	l.compareBound("@max_len", length(a.MaxLen, a.HasMaxLen), length(b.MaxLen, b.HasMaxLen), -1)
 	l.compareRule("@pattern", a.Pattern, b.Pattern)
-	l.compareRule("@format", a.Format, b.Format)
+	l.compareRule("@format", checkedFormat(a), checkedFormat(b))
+}
+
+func checkedFormat(limits *ir.Limits) string {
+	if limits.FormatIsHint {
+		return ""
+	}
+	return limits.Format
 }
 
 // bound is one end of a range. It has no value if that end is open.

@@ -120,6 +120,11 @@ func (r reporter) compareEffects(a, b *ir.Tool) {
 	case !a.ReadOnly && !a.Idempotent && repeatable:
 		r.report(Widening, "now idempotent, so it may be repeated after an unknown outcome")
 	}
+	if b.Loose && !a.Loose {
+		r.report(Widening, "now @loose, so a call succeeds even if its result is off its type")
+	} else if a.Loose && !b.Loose {
+		r.report(Breaking, "no longer @loose, so a result that is off its type makes the outcome unknown")
+	}
 	if a.Destructive && !b.Destructive {
 		r.report(Widening, "no longer marked destructive, so a client may not warn of it")
 	} else if b.Destructive && !a.Destructive {
