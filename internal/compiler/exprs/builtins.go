@@ -66,8 +66,7 @@ func (c *checker) call(src *ast.CallNode) *ir.Term {
 			return c.method(callee.Node, invocation{src, name.Value, src.Arguments})
 		}
 	}
-	c.errorf(diag.ExprFunction, src, "only a function can be called")
-	return c.bad()
+	return c.refuse(diag.ExprFunction, src, "only a function can be called")
 }
 
 func (c *checker) builtin(in invocation) *ir.Term {
@@ -127,8 +126,7 @@ func (c *checker) parsed(in invocation, n *ir.Term) *ir.Term {
 	}
 	value, err := evaluate(&ir.Expr{Plan: as(n, ir.AsJSON)})
 	if err != nil {
-		c.errorf(diag.ExprBadLiteral, in.args[0], "%v", err)
-		return c.bad()
+		return c.refuse(diag.ExprBadLiteral, in.args[0], "%v", err)
 	}
 	if n.Rep == ir.AsDuration {
 		return constant(eval.Duration(value.Text()))
@@ -240,8 +238,7 @@ func (c *checker) length(x side) *ir.Term {
 			return call("eval.Len", intType, x.Term)
 		}
 	}
-	c.errorf(diag.ExprType, x.src, "len needs a string, a list or a map, but %s is %s", c.quote(x.src), describe(x.Type))
-	return c.bad()
+	return c.refuse(diag.ExprType, x.src, "len needs a string, a list or a map, but %s is %s", c.quote(x.src), describe(x.Type))
 }
 
 func (c *checker) method(receiver ast.Node, in invocation) *ir.Term {

@@ -66,6 +66,12 @@ func (c *checker) errorf(code diag.Code, n ast.Node, format string, args ...any)
 	return c.errorAt(code, c.span(n), format, args...)
 }
 
+// refuse reports a mistake that needs no help, and returns what stands for the expression.
+func (c *checker) refuse(code diag.Code, n ast.Node, format string, args ...any) *ir.Term {
+	c.errorf(code, n, format, args...)
+	return c.bad()
+}
+
 // check checks a use of a value, which a name that may be absent does not have.
 func (c *checker) check(src ast.Node) *ir.Term { return c.plain(src, c.guarded(src)) }
 
@@ -80,7 +86,7 @@ func (c *checker) plain(src ast.Node, n *ir.Term) *ir.Term {
 func (c *checker) guarded(src ast.Node) *ir.Term {
 	n, skipped := c.link(src)
 	if skipped && !isBad(n) {
-		return c.narrow(retyped(n, join(n.Type, nullType)))
+		return c.narrow(retyped(n, Join(n.Type, nullType)))
 	}
 	return n
 }
@@ -237,11 +243,11 @@ func (c *checker) identifier(src *ast.IdentifierNode) *ir.Term {
 		return call("Value.Plain", stringType, &ir.Term{Op: ir.OpRead, Place: name.Place, Type: jsonType, Whole: jsonType})
 	}
 	t := name.Type
-	if name.Maybe != "" && !nullable(t) {
+	if name.Maybe != "" && !Nullable(t) {
 		t = union(append(t.Alternatives(), nullType))
 	}
 	n := c.narrow(&ir.Term{Op: ir.OpRead, Place: name.Place, Type: t, Whole: t})
-	if name.Maybe != "" && nullable(n.Type) {
+	if name.Maybe != "" && Nullable(n.Type) {
 		if c.absent == nil {
 			c.absent = map[*ir.Term]Name{}
 		}
@@ -351,7 +357,7 @@ func (c *checker) conditional(src *ast.ConditionalNode, arm func(ast.Node) *ir.T
 	}
 	yes := c.assuming(condition, true, func() *ir.Term { return arm(src.Exp1) })
 	no := c.assuming(condition, false, func() *ir.Term { return arm(src.Exp2) })
-	t := join(yes.Type, no.Type)
+	t := Join(yes.Type, no.Type)
 	return operation(ir.OpIf, "", t, repOf(t), condition, as(yes, repOf(t)), as(no, repOf(t)))
 }
 
@@ -379,7 +385,7 @@ func (c *checker) convert(src ast.Node, n *ir.Term, want class) *ir.Term {
 		return retyped(n, t)
 	}
 	d := c.errorf(diag.ExprType, src, "expected %s, but %s is %s", want, c.quote(src), describe(n.Type))
-	if want == boolClass && nullable(n.Type) {
+	if want == boolClass && Nullable(n.Type) {
 		return c.help(d, "to test for a value, write %s != nil", c.quote(src))
 	}
 	return c.helpConvert(d, src, n, want)
@@ -410,7 +416,7 @@ func (c *checker) helpConvert(d *diag.Diagnostic, src ast.Node, n *ir.Term, want
 
 // required refuses a value that may be nil.
 func (c *checker) required(src ast.Node, n *ir.Term) *ir.Term {
-	if nullable(n.Type) {
+	if Nullable(n.Type) {
 		return c.unguarded(src, n)
 	}
 	return n
@@ -428,7 +434,7 @@ func (c *checker) unguarded(src ast.Node, n *ir.Term) *ir.Term {
 	d := c.errorf(diag.ExprUnguarded, src, "%s may be absent", text)
 	if of, outside, ok := n.Field(); ok {
 		for _, record := range present(of.Type) {
-			if f := record.FieldCalled(outside); f != nil && nullable(fieldType(f)) && f.Span.Source != nil {
+			if f := record.FieldCalled(outside); f != nil && Nullable(fieldType(f)) && f.Span.Source != nil {
 				d.Notef(f.Span, "%s is declared here", f.Name)
 				break
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -127,11 +128,9 @@ func (c *checker) comparable(t *ir.Type, subject func() string, b side) *ir.Term
 
 // members lists the strings of a type that has only certain ones.
 func members(t *ir.Type) (names []string) {
-	for _, variant := range t.Alternatives() {
-		for _, v := range variant.Values() {
-			if v.Kind() == jsonv.StringKind {
-				names = append(names, v.Text())
-			}
+	for _, v := range lists.FlatMap(t.Alternatives(), (*ir.Type).Values) {
+		if v.Kind() == jsonv.StringKind {
+			names = append(names, v.Text())
 		}
 	}
 	return names
@@ -218,8 +217,8 @@ func (c *checker) in(src *ast.BinaryNode) *ir.Term {
 		return failingIf(x.class() != stringClass, call("eval.In", boolType, as(x.Term, ir.AsJSON), all.Term))
 	case mapClass:
 		key := c.sideAs(x, stringClass)
-		if !nullable(elem) && classOf(elem) != jsonClass { // as a nil test, it guards all[key]
-			entry := callJSON("Value.Field", join(elem, nullType), all.Term, key)
+		if !Nullable(elem) && classOf(elem) != jsonClass { // as a nil test, it guards all[key]
+			entry := callJSON("Value.Field", Join(elem, nullType), all.Term, key)
 			entry.Text = func() string { return c.quote(all.src) + "[" + c.quote(x.src) + "]" }
 			return not(isNilTest(entry))
 		}
@@ -246,9 +245,7 @@ func (c *checker) inRange(src ast.Node, bounds *ast.BinaryNode) *ir.Term {
 		from, to := side{bounds.Left, c.operand(bounds.Left, intClass)}, side{bounds.Right, c.operand(bounds.Right, intClass)}
 		return operation(ir.OpAnd, "", boolType, ir.AsBool, c.order(x, ">=", from), c.order(x, "<=", to))
 	}
-	size := 0
-	x.Walk(func(*ir.Term) { size++ })
-	if size <= 16 { // small enough to compute twice, which keeps it open to analysis
+	if x.Size() <= 16 { // small enough to compute twice, which keeps it open to analysis
 		return within(x)
 	}
 	variable := &ir.Term{Op: ir.OpLocal, Name: fmt.Sprintf("n#range%d", c.depth), Type: x.Type, Rep: x.Rep}

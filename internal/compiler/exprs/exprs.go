@@ -100,28 +100,22 @@ func Param(f *ir.Field, place ir.Place) Name {
 
 // Argument returns the type that a value given for a field must have. It admits nil if the field may be left out.
 func Argument(f *ir.Field) *ir.Type {
-	if !f.Required() && !nullable(f.Type) {
-		return join(f.Type, nullType)
+	if !f.Required() && !Nullable(f.Type) {
+		return Join(f.Type, nullType)
 	}
 	return f.Type
 }
-
-// Join returns a type that has the values of all the given ones.
-func Join(types ...*ir.Type) *ir.Type { return join(types...) }
 
 // CanEqual reports whether some value has both types.
 func CanEqual(a, b *ir.Type) bool { return overlap(Stored(a), Stored(b)) }
 
 // OrNull returns a type that has the values of t, and null.
 func OrNull(t *ir.Type) *ir.Type {
-	if nullable(t) {
+	if Nullable(t) {
 		return t
 	}
-	return join(t, nullType)
+	return Join(t, nullType)
 }
-
-// Nullable reports whether null is among the variants of t.
-func Nullable(t *ir.Type) bool { return nullable(t) }
 
 // Items returns the type of the items of a value that is sure to be a list, or is json and so may be one.
 func Items(t *ir.Type) (*ir.Type, bool) {
@@ -129,7 +123,7 @@ func Items(t *ir.Type) (*ir.Type, bool) {
 	if k == invalidClass {
 		return t, true
 	}
-	return elemOf(t), k == jsonClass || k == listClass && !nullable(t)
+	return elemOf(t), k == jsonClass || k == listClass && !Nullable(t)
 }
 
 // Stored returns the type that a value has once it is kept as JSON, where a time or a duration is a string.

@@ -9,6 +9,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 )
 
 // Function is a declared fn. A call of one is replaced by its body, so that neither back end nor any analysis has to
@@ -140,11 +141,7 @@ func (c *checker) inline(f *Function, in invocation) *ir.Term {
 		}
 		return c.bad()
 	}
-	for _, source := range append(body.inlined, f.Body.Text) {
-		if !slices.Contains(c.inlined, source) {
-			c.inlined = append(c.inlined, source)
-		}
-	}
+	c.inlined = distinct.Values(slices.Concat(c.inlined, body.inlined, []string{f.Body.Text}))
 	result = retyped(as(result, repOf(f.Result)), f.Result)
 	result.Text = nil
 	for _, let := range slices.Backward(lets) {

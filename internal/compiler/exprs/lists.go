@@ -46,7 +46,7 @@ func (c *checker) listFunction(in invocation) *ir.Term {
 func (c *checker) onList(in invocation, list *ir.Term, elem *ir.Type) *ir.Term {
 	switch name := "eval." + exported(in.name); in.name {
 	case "first", "last":
-		return callJSON(name, join(elem, nullType), list)
+		return callJSON(name, Join(elem, nullType), list)
 	case "reverse", "uniq":
 		return callJSON(name, listOf(elem), list)
 	case "flatten":
@@ -63,7 +63,7 @@ func (c *checker) onList(in invocation, list *ir.Term, elem *ir.Type) *ir.Term {
 		if isBad(other) {
 			return other
 		}
-		pair := listOf(join(elem, elemOf(other.Type)))
+		pair := listOf(Join(elem, elemOf(other.Type)))
 		pair.Pair = []*ir.Type{elem, elemOf(other.Type)}
 		return failing(callJSON("Work.Zip", listOf(pair), list, other))
 	case "sort":
@@ -83,7 +83,7 @@ func (c *checker) onList(in invocation, list *ir.Term, elem *ir.Type) *ir.Term {
 		next := c.operand(src, listClass)
 		lists, elems = append(lists, next), append(elems, elemOf(next.Type))
 	}
-	return failing(callJSON("Work.Append", listOf(join(elems...)), lists...))
+	return failing(callJSON("Work.Append", listOf(Join(elems...)), lists...))
 }
 
 func leafType(t *ir.Type, depth int) *ir.Type {
@@ -96,7 +96,7 @@ func leafType(t *ir.Type, depth int) *ir.Type {
 			leaves[i] = leafType(elemOf(variant), depth+1)
 		}
 	}
-	return join(leaves...)
+	return Join(leaves...)
 }
 
 // items reports items that may be nil, or that do not suit the function.
@@ -105,7 +105,7 @@ func (c *checker) items(in invocation, src ast.Node, elem *ir.Type, suits bool, 
 	case k == invalidClass:
 	case !suits && k != jsonClass:
 		c.errorf(diag.ExprType, src, "%s needs %s, but gets %s", in.name, what, describe(elem))
-	case nullable(elem):
+	case Nullable(elem):
 		c.errorf(diag.ExprUnguarded, src, "%s needs %s, but some may be absent", in.name, what).
 			Helpf("give each a default with ??, or leave them out with filter(list, # != nil)")
 	default:
@@ -133,7 +133,7 @@ func (c *checker) get(in invocation) *ir.Term {
 	default:
 		of.Term, key = c.sideAs(of, listClass), c.operand(in.args[1], intClass)
 	}
-	return failingIf(of.class() == jsonClass, callJSON("eval.Get", join(elemOf(of.Type), nullType), of.Term, as(key, ir.AsJSON)))
+	return failingIf(of.class() == jsonClass, callJSON("eval.Get", Join(elemOf(of.Type), nullType), of.Term, as(key, ir.AsJSON)))
 }
 
 // orderOf returns the eval.Order of a list's items.
@@ -180,7 +180,7 @@ func (c *checker) sorted(in invocation, keySource ast.Node, list *ir.Term, direc
 	descending := constant(false)
 	if len(direction) > 0 {
 		asc, desc := constant("asc"), constant("desc")
-		descending = compare(as(c.expect(direction[0], join(asc.Type, desc.Type)), ir.AsString), "==", desc)
+		descending = compare(as(c.expect(direction[0], Join(asc.Type, desc.Type)), ir.AsString), "==", desc)
 		if text, ok := constantText(descending.Args[0]); ok {
 			descending = constant(text == "desc")
 		}
@@ -281,11 +281,11 @@ func (c *checker) tested(in invocation, list *ir.Term) *ir.Term {
 	case "filter":
 		return callJSON("eval.Filter", listOf(passed), list, test)
 	case "find":
-		return callJSON("eval.Find", join(passed, nullType), list, test)
+		return callJSON("eval.Find", Join(passed, nullType), list, test)
 	case "findLast":
-		return callJSON("eval.Last", join(passed, nullType), callJSON("eval.Filter", listOf(passed), list, test))
+		return callJSON("eval.Last", Join(passed, nullType), callJSON("eval.Filter", listOf(passed), list, test))
 	}
-	return callJSON("eval.FindIndex", join(intType, nullType), list, test)
+	return callJSON("eval.FindIndex", Join(intType, nullType), list, test)
 }
 
 func (c *checker) sum(in invocation, list *ir.Term) *ir.Term {

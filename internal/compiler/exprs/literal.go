@@ -66,7 +66,7 @@ func (c *checker) assign(src ast.Node, n *ir.Term, want *ir.Type) *ir.Term {
 	switch {
 	case isBad(n):
 		return n
-	case !Assignable(have, want) && nullable(have) && !isNull(have) && Assignable(union(present(have)), want):
+	case !Assignable(have, want) && Nullable(have) && !isNull(have) && Assignable(union(present(have)), want):
 		return c.unguarded(src, n)
 	case !Assignable(have, want):
 		d := c.errorf(diag.ExprType, src, "expected %s, but %s is %s", describeWanted(want), c.quote(src), describe(n.Type))
@@ -110,7 +110,7 @@ func listNode(items []*ir.Term) *ir.Term {
 			values = append(values, item.JSON())
 		}
 	}
-	t := listOf(join(types...))
+	t := listOf(Join(types...))
 	if len(values) == len(items) {
 		return constantJSON(jsonv.List(values...), t)
 	}
@@ -191,7 +191,7 @@ func (c *checker) object(src *ast.MapNode, want *ir.Type) *ir.Term {
 		}
 		value := c.expect(pair.Value, fieldType(f))
 		have := &ir.Field{Name: f.Name, Outside: f.Outside, Type: value.Type}
-		if f.Optional && !nullable(f.Type) && nullable(value.Type) { // nil leaves an optional field out
+		if f.Optional && !Nullable(f.Type) && Nullable(value.Type) { // nil leaves an optional field out
 			have.Optional, have.Type = true, union(present(value.Type))
 			value = operation(ir.OpCoalesce, "", value.Type, ir.AsJSON, value, constantJSON("", nullType))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -19,7 +20,7 @@ func (c *checker) base(src ast.Node, optional bool) (n *ir.Term, skipped bool) {
 	if !optional {
 		n = c.required(src, n)
 	}
-	return n, skipped || optional && (nullable(n.Type) || classOf(n.Type) == jsonClass)
+	return n, skipped || optional && (Nullable(n.Type) || classOf(n.Type) == jsonClass)
 }
 
 func (c *checker) member(src *ast.MemberNode) (*ir.Term, bool) {
@@ -30,7 +31,7 @@ func (c *checker) member(src *ast.MemberNode) (*ir.Term, bool) {
 	case recordClass:
 		return c.field(src, of), skipped
 	case mapClass:
-		return callJSON("Value.Field", join(elemOf(of.Type), nullType), of, c.operand(src.Property, stringClass)), skipped
+		return callJSON("Value.Field", Join(elemOf(of.Type), nullType), of, c.operand(src.Property, stringClass)), skipped
 	case jsonClass:
 		return c.dynamicMember(src, of, skipped), skipped
 	case listClass:
@@ -105,8 +106,7 @@ func (c *checker) dynamicMember(src *ast.MemberNode, of *ir.Term, lenient bool) 
 func (c *checker) field(src *ast.MemberNode, of *ir.Term) *ir.Term {
 	name, ok := src.Property.(*ast.StringNode)
 	if !ok {
-		c.errorf(diag.ExprType, src.Property, "a record's field must be named by a literal")
-		return c.bad()
+		return c.refuse(diag.ExprType, src.Property, "a record's field must be named by a literal")
 	}
 	var types []*ir.Type
 	var lacking *ir.Type
@@ -124,7 +124,7 @@ func (c *checker) field(src *ast.MemberNode, of *ir.Term) *ir.Term {
 		}
 	}
 	if lacking == nil {
-		return callJSON("Value.Field", join(types...), of, constant(outside))
+		return callJSON("Value.Field", Join(types...), of, constant(outside))
 	}
 	if found && c.blind {
 		return c.bad()
@@ -141,12 +141,7 @@ func (c *checker) field(src *ast.MemberNode, of *ir.Term) *ir.Term {
 }
 
 func (c *checker) unknownField(at ast.Node, name, owner string, t *ir.Type) {
-	var names []string
-	for _, variant := range present(t) {
-		for _, f := range variant.Underlying().Fields {
-			names = append(names, f.Name)
-		}
-	}
+	names := lists.FlatMap(present(t), (*ir.Type).FieldNames)
 	d := c.errorf(diag.ExprNoField, at, "%s has no field %q", owner, name).Suggest(name, slices.Values(names))
 	if d.Help == "" && len(names) > 0 {
 		d.Helpf("its fields are %s", texts.Few(names, maxListed))

@@ -55,7 +55,7 @@ func (c *checker) declared(n *ir.Term) *ir.Type {
 			types = append(types, f.Type)
 		}
 	}
-	return join(types...)
+	return Join(types...)
 }
 
 type outcomeOf struct {
@@ -95,7 +95,7 @@ func (c *checker) deduce(n *ir.Term, outcome bool) []ir.Fact {
 		return lists.Filter(left, func(f ir.Fact) bool { return slices.Contains(right, f) })
 	case n.Name == "eval.Equal" && outcome:
 		for i, side := range n.Args {
-			if !nullable(side.Type) && classOf(side.Type) != jsonClass {
+			if !Nullable(side.Type) && classOf(side.Type) != jsonClass {
 				return exclude(n.Args[1-i], func(t *ir.Type) bool { return !isNull(t) })
 			}
 		}

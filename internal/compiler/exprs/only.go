@@ -9,6 +9,7 @@ import (
 
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/distinct"
 	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -32,8 +33,7 @@ func (c *checker) only(src ast.Node, n *ir.Term, want *ir.Type) *ir.Term {
 	s.index([]*ir.Type{n.Type}, []*ir.Type{want})
 	switch {
 	case len(s.shapes) > maxShapes:
-		c.errorf(diag.ExprTooLarge, src, "the type of %s has more than the limit of %d parts", c.quote(src), maxShapes)
-		return c.bad()
+		return c.refuse(diag.ExprTooLarge, src, "the type of %s has more than the limit of %d parts", c.quote(src), maxShapes)
 	case s.drops:
 		return callJSON("eval.Only", n.Type, n, constantJSON(jsonv.List(s.shapes...), jsonType))
 	}
@@ -107,28 +107,18 @@ func (s *shaper) cases(haves, wants []*ir.Type) []jsonv.Member {
 
 // byTag groups types by the one string that their field must hold, or under "" if there is none.
 func byTag(types []*ir.Type, name string) map[jsonv.Value][]*ir.Type {
-	groups := map[jsonv.Value][]*ir.Type{}
-	for _, t := range types {
-		var value jsonv.Value
+	return lists.GroupBy(types, func(t *ir.Type) jsonv.Value {
 		if f := t.FieldCalled(name); f != nil && !f.Optional && f.Type.Underlying().Value.Kind() == jsonv.StringKind {
-			value = f.Type.Underlying().Value
+			return f.Type.Underlying().Value
 		}
-		groups[value] = append(groups[value], t)
-	}
-	return groups
+		return ""
+	})
 }
 
 // containers returns, once each, the alternatives of types that can hold a record.
-func containers(types []*ir.Type) (found []*ir.Type) {
-	seen := map[*ir.Type]bool{}
-	for _, t := range types {
-		for _, alternative := range t.Alternatives() {
-			if u := alternative.Underlying(); !seen[u] {
-				seen[u], found = true, append(found, u)
-			}
-		}
-	}
-	return ofKind(found, ir.Record, ir.Map, ir.List, ir.JSON)
+func containers(types []*ir.Type) []*ir.Type {
+	alternatives := lists.Map(lists.FlatMap(types, (*ir.Type).Alternatives), (*ir.Type).Underlying)
+	return ofKind(distinct.Values(alternatives), ir.Record, ir.Map, ir.List, ir.JSON)
 }
 
 func ofKind(types []*ir.Type, kinds ...ir.Kind) []*ir.Type {

@@ -103,7 +103,7 @@ func (c *checker) coalesce(src *ast.BinaryNode, fallback func(ast.Node) *ir.Term
 	if text, ok := constantText(right); ok {
 		right = c.enumMember(src.Right, left.Type, text)
 	}
-	t := join(append(present(left.Type), right.Type)...)
+	t := Join(append(present(left.Type), right.Type)...)
 	return operation(ir.OpCoalesce, "", t, ir.AsJSON, as(left, ir.AsJSON), as(right, ir.AsJSON))
 }
 
@@ -127,8 +127,7 @@ func (c *checker) pattern(src ast.Node) *ir.Term {
 		return c.help(d, "to look for text that is known only at run time, use contains, startsWith or endsWith")
 	}
 	if _, err := regexp.Compile(text); err != nil {
-		c.errorf(diag.ExprBadLiteral, src, "%v", err)
-		return c.bad()
+		return c.refuse(diag.ExprBadLiteral, src, "%v", err)
 	}
 	return n
 }
@@ -146,8 +145,7 @@ func (c *checker) arithmetic(a side, op string, b side) *ir.Term {
 	case op == "+" && ka == listClass:
 		return c.help(c.errorf(diag.ExprType, a.src, "+ does not join lists"), "write concat(%s, %s)", c.quote(a.src), c.quote(b.src))
 	case (op == "/" || op == "%") && (b.Value == int64(0) || b.Value == 0.0):
-		c.errorf(diag.ExprAlwaysFails, b.src, "division by zero")
-		return c.bad()
+		return c.refuse(diag.ExprAlwaysFails, b.src, "division by zero")
 	case op == "%":
 		return failingIf(b.Op != ir.OpConst, call("eval.Mod", intType, c.sideAs(a, intClass), c.sideAs(b, intClass)))
 	case op == "/":

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // plan readies a tree to run. Values are JSON text, so reading out.limit for each item of out.items would take
@@ -88,10 +89,7 @@ func (p *planner) rewrite(n *ir.Term, metered bool) *ir.Term {
 	planned.Args, planned.Test = slices.Clone(n.Args), nil
 	switch {
 	case n.Op == ir.OpLambda:
-		f := &frame{loop: true}
-		for _, param := range n.Args[1:] {
-			f.names = append(f.names, param.Name)
-		}
+		f := &frame{loop: true, names: lists.Map(n.Args[1:], func(param *ir.Term) string { return param.Name })}
 		planned.Args[0] = p.within(f, n.Args[0])
 		return &planned
 	case n.Op == ir.OpLet:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -140,11 +141,7 @@ func matching(re *syntax.Regexp) string {
 	case syntax.OpRepeat:
 		return strings.Repeat(matching(re.Sub[0]), re.Min)
 	case syntax.OpConcat:
-		var b strings.Builder
-		for _, part := range re.Sub {
-			b.WriteString(matching(part))
-		}
-		return b.String()
+		return strings.Join(lists.Map(re.Sub, matching), "")
 	}
 	return ""
 }

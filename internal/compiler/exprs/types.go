@@ -127,9 +127,10 @@ func classOfValue(v jsonv.Value) class {
 
 func isNull(t *ir.Type) bool { return t.Underlying().Kind == ir.Null }
 
-func nullable(t *ir.Type) bool {
+// Nullable reports whether null is among the variants of t.
+func Nullable(t *ir.Type) bool {
 	if u := t.Underlying(); u.Kind == ir.Union {
-		return slices.ContainsFunc(u.Variants, nullable)
+		return slices.ContainsFunc(u.Variants, Nullable)
 	}
 	return isNull(t)
 }
@@ -138,7 +139,7 @@ func nullable(t *ir.Type) bool {
 func present(t *ir.Type) []*ir.Type { return slices.DeleteFunc(t.Alternatives(), isNull) }
 
 func repOf(t *ir.Type) ir.Rep {
-	if nullable(t) {
+	if Nullable(t) {
 		return ir.AsJSON
 	}
 	_, rep := classOf(t).native()
@@ -157,8 +158,8 @@ func union(variants []*ir.Type) *ir.Type {
 	return &ir.Type{Kind: ir.Union, Variants: variants}
 }
 
-// join returns a type that has the values of all the given ones.
-func join(types ...*ir.Type) *ir.Type {
+// Join returns a type that has the values of all the given ones.
+func Join(types ...*ir.Type) *ir.Type {
 	if len(types) == 1 {
 		return types[0]
 	}
@@ -197,12 +198,12 @@ func elemOf(t *ir.Type) *ir.Type {
 		}
 		elems = append(elems, v.Underlying().Elem)
 	}
-	return join(elems...)
+	return Join(elems...)
 }
 
 func fieldType(f *ir.Field) *ir.Type {
-	if f.Optional && f.Default == "" && !nullable(f.Type) {
-		return join(f.Type, nullType)
+	if f.Optional && f.Default == "" {
+		return OrNull(f.Type)
 	}
 	return f.Type
 }

@@ -202,6 +202,12 @@ func (n *Term) Rewrite(replace func(*Term) *Term) *Term {
 	return result
 }
 
+// Size returns the number of terms in n.
+func (n *Term) Size() (size int) {
+	n.Walk(func(*Term) { size++ })
+	return size
+}
+
 // ReadsClock reports whether n calls now().
 func (n *Term) ReadsClock() (found bool) {
 	n.Walk(func(n *Term) { found = found || n.Name == "Scope.Now" })

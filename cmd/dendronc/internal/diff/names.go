@@ -204,9 +204,7 @@ func (s *treeVersion) argument(frame int32, param string, read *ir.Term, now mom
 
 // inPlaceOfRead returns the value that a read gives or, if that is large, the read under a name for it.
 func (l *logic) inPlaceOfRead(read, value *ir.Term) *ir.Term {
-	size := 0
-	value.Walk(func(*ir.Term) { size++ })
-	if size > maxArgumentSize {
+	if value.Size() > maxArgumentSize {
 		return named(read, fmt.Sprint("argument ", l.unknown(value.Key())))
 	}
 	return value

@@ -27,13 +27,17 @@ func (s *server) documentSymbols(params *parameters) []documentSymbol {
 // outline returns the symbols directly within a construct.
 func outline(root any, depth int) (symbols []documentSymbol) {
 	grammar.Inspect(root, func(node any) bool {
-		kind, name, whole := entryOf(node)
-		if node == root || kind == 0 || name.Source == nil || whole.Source == nil {
+		e := entryOf(node)
+		name, whole := e.title, e.whole
+		if e.declared != nil {
+			name = e.declared.Span
+		}
+		if node == root || e.kind == 0 || name.Source == nil || whole.Source == nil {
 			return depth < maxOutlineDepth
 		}
 		whole.Start, whole.End = min(whole.Start, name.Start), max(whole.End, name.End)
 		symbols = append(symbols, documentSymbol{
-			Name: cmp.Or(strings.TrimSpace(name.Text()), "?"), Kind: kind,
+			Name: cmp.Or(strings.TrimSpace(name.Text()), "?"), Kind: e.kind,
 			Range: rangeOf(whole), SelectionRange: rangeOf(name), Children: outline(node, depth+1),
 		})
 		return false
@@ -41,56 +45,64 @@ func outline(root any, depth int) (symbols []documentSymbol) {
 	return symbols
 }
 
-// entryOf returns a kind of 0 for a construct that the outline leaves out.
-func entryOf(node any) (kind symbolKind, name, whole grammar.Span) {
-	if declared := declaredBy(node); declared != nil {
-		name = declared.Span
-	}
+// entry is what a construct declares, and how the outline shows it.
+type entry struct {
+	kind     symbolKind    // 0 if the outline leaves it out
+	declared *grammar.Name // nil if it declares no name
+	title    grammar.Span  // stands for the name of one that declares none
+	whole    grammar.Span
+}
+
+func entryOf(node any) entry {
 	switch n := node.(type) {
 	case *grammar.Tool:
-		return symbolFunction, name, n.Span
+		return entry{kind: symbolFunction, declared: &n.Name, whole: n.Span}
 	case *grammar.Fn:
-		return symbolFunction, name, n.Span
-	case *grammar.Rule:
-		return symbolObject, n.Tools.Span, n.Span
+		return entry{kind: symbolFunction, declared: &n.Name, whole: n.Span}
 	case *grammar.Let:
-		return symbolVariable, name, n.Span
+		return entry{kind: symbolVariable, declared: &n.Name, whole: n.Span}
 	case *grammar.Fetch:
-		return symbolVariable, name, n.Span
+		return entry{kind: symbolVariable, declared: &n.Name, whole: n.Span}
 	case *grammar.ToolKey:
-		return symbolKey, name, n.Span
+		return entry{kind: symbolKey, declared: &n.Name, whole: n.Span}
 	case *grammar.Agent:
-		return symbolClass, name, n.Span
+		return entry{kind: symbolClass, declared: &n.Name, whole: n.Span}
 	case *grammar.Flow:
-		return symbolClass, name, n.Span
+		return entry{kind: symbolClass, declared: &n.Name, whole: n.Span}
 	case *grammar.Tree:
-		return symbolNamespace, name, n.Span
-	case *grammar.ExtendTree:
-		return symbolNamespace, n.Name.Span, n.Span
+		return entry{kind: symbolNamespace, declared: &n.Name, whole: n.Span}
 	case *grammar.TypeDecl:
-		return symbolStruct, name, n.Span
+		return entry{kind: symbolStruct, declared: &n.Name, whole: n.Span}
 	case *grammar.Enum:
-		return symbolEnum, name, n.Span
+		return entry{kind: symbolEnum, declared: &n.Name, whole: n.Span}
 	case *grammar.EnumMember:
-		return symbolEnumMember, name, n.Span
+		return entry{kind: symbolEnumMember, declared: &n.Name, whole: n.Span}
 	case *grammar.Field:
-		return symbolField, name, n.Span
+		return entry{kind: symbolField, declared: &n.Name, whole: n.Span}
 	case *grammar.Prompt:
-		return symbolString, name, n.Span
+		return entry{kind: symbolString, declared: &n.Name, whole: n.Span}
 	case *grammar.Server:
-		return symbolInterface, name, n.Span
-	case *grammar.Test:
-		return symbolEvent, n.Name.Span, n.Span
+		return entry{kind: symbolInterface, declared: &n.Name, whole: n.Span}
 	case *grammar.FlowItem:
-		return symbolVariable, name, n.Span
+		return entry{kind: symbolVariable, declared: n.Name, whole: n.Span}
 	case *grammar.Block:
-		return symbolObject, name, n.Span
+		return entry{kind: symbolObject, declared: n.As, whole: n.Span}
 	case *grammar.SubTree:
-		return symbolNamespace, cmp.Or(name, n.Name.Span), n.Span
+		return entry{kind: symbolNamespace, declared: n.As, title: n.Name.Span, whole: n.Span}
 	case *grammar.Step:
-		return symbolMethod, cmp.Or(name, n.Tools.Span), n.Span
+		return entry{kind: symbolMethod, declared: n.As, title: n.Tools.Span, whole: n.Span}
+	case *grammar.Rule:
+		return entry{kind: symbolObject, title: n.Tools.Span, whole: n.Span}
+	case *grammar.ExtendTree:
+		return entry{kind: symbolNamespace, title: n.Name.Span, whole: n.Span}
+	case *grammar.Test:
+		return entry{kind: symbolEvent, title: n.Name.Span, whole: n.Span}
+	case *grammar.Each:
+		return entry{declared: &n.Name}
+	case *grammar.Branch:
+		return entry{declared: n.Label}
 	}
-	return 0, name, whole
+	return entry{}
 }
 
 // format leaves a file with a syntax error alone, since part of it could be lost.

@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/ir"
@@ -48,7 +47,7 @@ func (s *server) symbolAt(params *parameters) (found symbol, ok bool) {
 			continue
 		}
 		grammar.Inspect(file, func(node any) bool {
-			if name := declaredBy(node); name != nil && placeOf(name.Span).touches(at) {
+			if name := entryOf(node).declared; name != nil && placeOf(name.Span).touches(at) {
 				found.Use = ir.Use{Span: name.Span, Decl: name.Span}
 			}
 			decl, isDecl := node.(*grammar.Decl)
@@ -57,9 +56,7 @@ func (s *server) symbolAt(params *parameters) (found symbol, ok bool) {
 	}
 	// Only the uses of a let or a fetch have its type.
 	uses := found.program.Package.Uses.List
-	if i := slices.IndexFunc(uses, func(use ir.Use) bool { return use.Decl == found.Span && use.Span.Text() == found.Span.Text() }); i >= 0 {
-		found.Type = uses[i].Type
-	}
+	found.Type = lists.Find(uses, func(use ir.Use) bool { return use.Decl == found.Span && use.Span.Text() == found.Span.Text() }).Type
 	return found, found.Span.Source != nil
 }
 
@@ -69,51 +66,4 @@ func (a analysis) files() []*grammar.File {
 		return nil
 	}
 	return lists.FlatMap(a.program.Syntax.WithImports(), func(pkg *load.Package) []*grammar.File { return pkg.Files })
-}
-
-// declaredBy returns the name that a construct declares, or nil.
-func declaredBy(node any) *grammar.Name {
-	switch n := node.(type) {
-	case *grammar.Tool:
-		return &n.Name
-	case *grammar.TypeDecl:
-		return &n.Name
-	case *grammar.Enum:
-		return &n.Name
-	case *grammar.EnumMember:
-		return &n.Name
-	case *grammar.Field:
-		return &n.Name
-	case *grammar.Prompt:
-		return &n.Name
-	case *grammar.Server:
-		return &n.Name
-	case *grammar.Tree:
-		return &n.Name
-	case *grammar.Agent:
-		return &n.Name
-	case *grammar.Flow:
-		return &n.Name
-	case *grammar.Fn:
-		return &n.Name
-	case *grammar.Let:
-		return &n.Name
-	case *grammar.Fetch:
-		return &n.Name
-	case *grammar.ToolKey:
-		return &n.Name
-	case *grammar.Each:
-		return &n.Name
-	case *grammar.FlowItem:
-		return n.Name
-	case *grammar.Step:
-		return n.As
-	case *grammar.Block:
-		return n.As
-	case *grammar.SubTree:
-		return n.As
-	case *grammar.Branch:
-		return n.Label
-	}
-	return nil
 }

@@ -19,16 +19,12 @@ import (
 
 var approve = durable.Decision{Action: durable.Approve}
 
-func runDurable(t *testing.T, backend Backend) {
-	for name, test := range map[string]func(*testing.T, Backend){
-		"Approval": testApproval, "DecidedWhileRunning": testDecidedWhileRunning, "OneDecision": testOneDecision,
-		"AgentWaits": testAgentWaits, "TimeOutSleeps": testTimeOutSleeps, "Mismatch": testMismatch, "Changed": testChanged,
-		"TwoAtOnce": testTwoAtOnce, "Stop": testStop, "ListAndDelete": testListAndDelete, "TooLarge": testTooLarge,
-		"Interrupted": testInterrupted, "TakeOver": testTakeOver, "FlowNeedsApproval": testFlowNeedsApproval,
-		"ReplayAsksNoHook": testReplayAsksNoHook, "ReplayKeepsBars": testReplayKeepsBars, "WithinRules": testWithinRules,
-	} {
-		t.Run(name, func(t *testing.T) { test(t, backend) })
-	}
+var durableTests = suite{
+	"Approval": testApproval, "DecidedWhileRunning": testDecidedWhileRunning, "OneDecision": testOneDecision,
+	"AgentWaits": testAgentWaits, "TimeOutSleeps": testTimeOutSleeps, "Mismatch": testMismatch, "Changed": testChanged,
+	"TwoAtOnce": testTwoAtOnce, "Stop": testStop, "ListAndDelete": testListAndDelete, "TooLarge": testTooLarge,
+	"Interrupted": testInterrupted, "TakeOver": testTakeOver, "FlowNeedsApproval": testFlowNeedsApproval,
+	"ReplayAsksNoHook": testReplayAsksNoHook, "ReplayKeepsBars": testReplayKeepsBars, "WithinRules": testWithinRules,
 }
 
 func testApproval(t *testing.T, backend Backend) {

@@ -46,6 +46,15 @@ tool large(size: int) -> string
 agent clerk(script: string) { model "test/model"; tools inc, pay, refund; ask }
 `
 
+// suite is some tests, by name.
+type suite map[string]func(*testing.T, Backend)
+
+func (s suite) run(t *testing.T, backend Backend) {
+	for name, test := range s {
+		t.Run(name, func(t *testing.T) { test(t, backend) })
+	}
+}
+
 type handler func(ctx context.Context, args jsonv.Value) (any, error)
 
 // fixture is one program on one engine. Its package has a name of its own, which is also the id of its run.

@@ -18,15 +18,12 @@ import (
 
 // Run runs the suite. The engine in memory is spared the tests in which a run outlives a process.
 func Run(t *testing.T, backend Backend) {
-	tests := map[string]func(*testing.T, Backend){
+	suite{
 		"Results": testResults, "AtOnce": testAtOnce, "Keys": testKeys, "Approver": testApprover, "Hooks": testHooks,
 		"HooksSeeAgents": testHooksSeeAgents, "Effects": testEffects, "Rules": runRules,
-	}
-	for name, test := range tests {
-		t.Run(name, func(t *testing.T) { test(t, backend) })
-	}
+	}.run(t, backend)
 	if backend.Open != nil {
-		runDurable(t, backend)
+		durableTests.run(t, backend)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 func runRules(t *testing.T, backend Backend) {
-	tests := map[string]func(*testing.T, Backend){
+	tests := suite{
 		"Verdicts": testVerdicts, "OneOfMany": testOneOfMany, "Turns": testTurns, "Question": testQuestion, "Hooks": testRuledHooks,
 		"Observe": testObserve, "RunsApart": testRunsApart, "Unfetchable": testUnfetchable, "OwnCall": testOwnCall,
 	}
@@ -28,9 +28,7 @@ func runRules(t *testing.T, backend Backend) {
 		tests["TurnWaits"], tests["TwoWorkers"] = testTurnWaitsForPerson, testTwoWorkers
 		tests["NotStuck"] = testReplayIsNotStuck
 	}
-	for name, test := range tests {
-		t.Run(name, func(t *testing.T) { test(t, backend) })
-	}
+	tests.run(t, backend)
 }
 
 const (
