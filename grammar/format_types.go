@@ -159,6 +159,10 @@ func (p *printer) server(s *Server) {
 		}
 		p.pair("header ", item.Header)
 		p.pair("env ", item.Env)
+		if item.Dir != nil {
+			p.write("dir ")
+			p.setting(item.Dir)
+		}
 		p.prose("instructions ", item.Instructions)
 	})
 }

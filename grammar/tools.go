@@ -81,6 +81,7 @@ type ServerItem struct {
 	URL     *Setting   `parser:"| 'url' @@"`
 	Header  *Pair      `parser:"| 'header' @@"`
 	Env     *Pair      `parser:"| 'env' @@"`
+	Dir     *Setting   `parser:"| 'dir' @@"`
 
 	Instructions *String `parser:"| 'instructions' @@"`
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs the official MCP clients, LangChain and two real MCP servers, for the gateway's tests.
+# Installs the official MCP clients, LangChain and six real MCP servers, for the gateway's tests.
 
 install_mcp_clients() {
   local clients=$PWD/cmd/dendron/internal/serve/testdata/clients
@@ -8,7 +8,8 @@ install_mcp_clients() {
   # LangChain's adapters need the first major version of the Python SDK, so each has its own environment.
   DENDRON_MCP_PYTHON=$(python_venv "$clients/python/requirements.txt")/bin/python
   DENDRON_LANGCHAIN_PYTHON=$(python_venv "$clients/langchain/requirements.txt")/bin/python
-  export DENDRON_MCP_NODE DENDRON_MCP_PYTHON DENDRON_LANGCHAIN_PYTHON
+  DENDRON_MCP_SERVERS=$(python_venv "$clients/servers/requirements.txt")/bin
+  export DENDRON_MCP_SERVERS DENDRON_MCP_NODE DENDRON_MCP_PYTHON DENDRON_LANGCHAIN_PYTHON
 }
 
 install_mcp_clients

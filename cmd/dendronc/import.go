@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendronc/internal/clientconfig"
 	"github.com/dendronc/dendron/cmd/dendronc/internal/fetch"
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/compiler/importer"
@@ -35,9 +36,13 @@ func importCommand() *cobra.Command {
 a command that starts an MCP server. The format is recognised from the content: an MCP tools/list result, an
 OpenAI or Anthropic tool list, OpenAPI 3 or Swagger 2.0 in JSON or YAML, a tree saved by dendron-ai, or a Mantis workflow.
 
+SOURCE may also be an MCP client's own file of "mcpServers" or "servers". Import then runs each server, writes a
+file for it, and prints the entry that replaces them. There, --only and --skip pick servers.
+
 What cannot be carried over is named on standard error. Importing a source again replaces its file and no other.
 Secrets in a URL, a command or a header are written as env("NAME").`,
-		Example: `  dendronc import tools.json -o tools
+		Example: `  dendronc import .mcp.json -o desk
+  dendronc import tools.json -o tools
   dendronc import petstore.yaml -o pets
   dendronc import petstore.yaml -o pets --only /pet --skip 'delete*'
   dendronc import https://mcp.example.com/mcp -H "Authorization: Bearer $TOKEN" -o issues
@@ -69,27 +74,67 @@ func (f *importFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	f.Package, f.Replace = filepath.Base(dir), f.Name != ""
-	data, err := f.fetch(cmd, args)
-	if err != nil {
-		return err
-	}
 	f.Folder, err = importer.ReadFolder(f.dir)
 	if err != nil {
 		return err
 	}
-	result, err := importer.Import(data, f.Options)
-	if err != nil {
-		return fmt.Errorf("%s: %w", cmp.Or(f.Label, "standard input"), err)
-	}
-	path, err := f.Folder.Write(result)
+	data, err := f.fetch(cmd, args)
 	if err != nil {
 		return err
 	}
-	for _, note := range result.Notes {
-		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", note)
+	config, err := f.clientConfig(data, args[0])
+	switch {
+	case config != nil:
+		return f.importConfig(cmd, config, dir)
+	case err == nil:
+		return f.write(cmd, data, f.Options, fetch.NoteTo(cmd.ErrOrStderr()))
+	}
+	return fmt.Errorf("%s: %w", cmp.Or(f.Label, "standard input"), err)
+}
+
+// clientConfig returns nil unless the document is a client's list of servers. Importing one runs its commands, so it is
+// never taken from a URL or from a server.
+func (f *importFlags) clientConfig(data []byte, source string) (*clientconfig.Config, error) {
+	if f.Server != nil || strings.Contains(source, "://") {
+		return nil, nil
+	}
+	if source == "-" {
+		source = ""
+	}
+	config, err := clientconfig.Parse(data, source)
+	if config != nil && importer.Recognises(data) {
+		return nil, nil
+	}
+	return config, err
+}
+
+// write imports a document into the folder as it is now.
+func (f *importFlags) write(cmd *cobra.Command, data []byte, options importer.Options, note func(string)) (err error) {
+	options.Folder, err = importer.ReadFolder(f.dir)
+	if err != nil {
+		return err
+	}
+	result, err := importer.Import(data, options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", cmp.Or(options.Label, "standard input"), err)
+	}
+	path, err := options.Folder.Write(result)
+	if err != nil {
+		return err
+	}
+	for _, text := range result.Notes {
+		note(text)
+	}
+	if names := result.Unannotated; names != nil {
+		note(fmt.Sprintf("no annotations say what these do, so they run without approval: %s; in a file of your own, write "+
+			"`extend %s { destructive }` for each that can do harm, and `{ readonly }` for each that only reads", strings.Join(names, ", "), names[0]))
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", path, result.Summary())
 	return nil
+}
+
+func (f *importFlags) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, f.timeout, fmt.Errorf("no answer within %s; --timeout allows more", f.timeout))
 }
 
 func (f *importFlags) fetch(cmd *cobra.Command, args []string) ([]byte, error) {
@@ -97,7 +142,7 @@ func (f *importFlags) fetch(cmd *cobra.Command, args []string) ([]byte, error) {
 	untilStopped := func(get func(context.Context) ([]byte, error)) ([]byte, error) {
 		ctx, stop := cli.Interruptible(cmd)
 		defer stop()
-		ctx, cancel := context.WithTimeoutCause(ctx, f.timeout, fmt.Errorf("no answer within %s; --timeout allows more", f.timeout))
+		ctx, cancel := f.withTimeout(ctx)
 		defer cancel()
 		return get(ctx)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"dendronc": main})
+	testscript.Main(m, map[string]func(){"dendronc": main, "toolserver": serveTools})
 }
 
 // TestScript runs the files in testdata/script. DENDRON_UPDATE=1 rewrites what their cmp lines expect.

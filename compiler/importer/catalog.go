@@ -31,6 +31,8 @@ type catalog struct {
 	// more gives further declarations, once the tools have their names. It claims its own from names.
 	more func(names naming.Set) []*grammar.Decl
 
+	unannotated []*ir.Tool // MCP tools that say nothing of their effects
+
 	flow string // the name of the flow among those, if there is one
 
 	ordinals []int         // of each tool among all that were read, skipped or not
@@ -106,14 +108,17 @@ func (c *catalog) add(subject string, read func() (*ir.Tool, error)) *ir.Tool {
 }
 
 // nameTools gives each tool an identifier, and an outside name that no other tool of the package has.
-func (c *catalog) nameTools(near *neighbours) {
+// A tool that an earlier import renamed keeps that name, since trees and rules go by it.
+func (c *catalog) nameTools(near *neighbours, earlier map[string]string) {
 	own := map[string]bool{}
 	for _, tool := range c.tools {
 		own[tool.Outside] = true
 	}
 	used, renamed := map[string]bool{}, naming.Set{}
 	for _, tool := range c.tools {
-		if was := tool.Outside; used[was] || near.outside[was] {
+		if kept := earlier[tool.Outside]; kept != "" && tool.Via != nil && tool.Via.Method == "" && !own[kept] && !used[kept] && !near.outside[kept] {
+			tool.Via.Remote, tool.Outside = tool.Outside, kept
+		} else if was := tool.Outside; used[was] || near.outside[was] {
 			base := was
 			if near.outside[was] {
 				base = c.Name + "_" + was

@@ -137,7 +137,7 @@ func (f *Folder) place(c *catalog) string {
 		if old == nil {
 			return name
 		}
-		if strings.HasPrefix(old.Text, headerPrefix) && (c.Replace || hasMostOf(old, c)) {
+		if strings.HasPrefix(old.Text, headerPrefix) && (c.Replace || c.hasMoved(old)) {
 			return old.Name
 		}
 	}
@@ -158,7 +158,11 @@ func hasMostOf(old *grammar.Source, c *catalog) bool {
 // noteLosses names the tools that go with the file that is replaced.
 func (c *catalog) noteLosses(result *Result) {
 	old := c.Folder.find(result.File)
-	if old == nil || old.Text == string(result.Text) {
+	if old == nil {
+		return
+	}
+	c.noteReplacement(old, result)
+	if old.Text == string(result.Text) {
 		return
 	}
 	before := newNeighbours()
@@ -200,8 +204,7 @@ func (f *Folder) neighbours(except string) *neighbours {
 }
 
 func (n *neighbours) add(source *grammar.Source) {
-	file, _ := grammar.Parse(source) // a file with mistakes still gives its names, and check will report them
-	for _, decl := range file.Decls {
+	for _, decl := range declsOf(source) {
 		switch {
 		case decl.Package != nil:
 			n.pkg = decl.Package.Name.Text
@@ -227,10 +230,14 @@ func (n *neighbours) add(source *grammar.Source) {
 
 func (n *neighbours) addTool(name string, attrs []*grammar.Attr) {
 	n.names.Reserve(name)
+	n.outside[outsideName(name, attrs)] = true
+}
+
+func outsideName(name string, attrs []*grammar.Attr) string {
 	for _, attr := range attrs {
 		if attr.Name.Text == "name" && attr.Value != nil && attr.Value.String != nil {
 			name = attr.Value.String.Text
 		}
 	}
-	n.outside[name] = true
+	return name
 }

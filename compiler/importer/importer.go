@@ -17,7 +17,6 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
-	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -65,6 +64,8 @@ type Result struct {
 	Flow    string   // its name, if the document is a workflow
 	Skipped int      // tools that could not be imported; Notes says why
 	Notes   []string // everything that was not carried over as it stood
+
+	Unannotated []string // MCP tools that say nothing of their effects, and so need no approval
 }
 
 // Summary says in a few words what was imported.
@@ -108,10 +109,7 @@ func Import(data []byte, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Name = strings.TrimLeft(naming.Snake(options.Name, "tools"), "_")
-	if options.Name != naming.Identifier(options.Name, "") {
-		options.Name = "tools_" + options.Name
-	}
+	options.Name = sourceName(options.Name)
 	for _, f := range formats() {
 		if f.recognises(root) {
 			s := source{format: f, root: root}
@@ -175,9 +173,14 @@ func (s source) run(options Options) (*Result, error) {
 		}
 		result := &Result{Tools: len(c.tools), Skipped: c.skipped}
 		result.File = c.Folder.place(c)
-		result.Text = c.print(c.Folder.neighbours(result.File))
+		result.Text = c.print(result.File)
 		c.noteLosses(result)
 		result.Notes = c.allNotes()
+		for _, tool := range c.unannotated {
+			if tool.Name != "" { // or it was left out
+				result.Unannotated = append(result.Unannotated, tool.Name)
+			}
+		}
 		result.Flow = c.flow
 		if result.Flow != "" {
 			if err := c.verifyFlow(result); err != nil {

@@ -16,7 +16,8 @@ import (
 )
 
 // print writes each tool, followed by the types that it is the first to use.
-func (c *catalog) print(near *neighbours) []byte {
+func (c *catalog) print(file string) []byte {
+	near := c.Folder.neighbours(file)
 	pkg := cmp.Or(near.pkg, goname.Package(strings.ToLower(cmp.Or(c.Package, c.Name))))
 	items := []*grammar.Decl{{Package: &grammar.Package{Name: name(pkg)}}}
 	declared := c.Via != "" && near.backends.Has(c.Via)
@@ -30,7 +31,7 @@ func (c *catalog) print(near *neighbours) []byte {
 		c.noteVariables(backend)
 	}
 
-	c.nameTools(near)
+	c.nameTools(near, earlierNames(c.Folder.find(file)))
 	naming.Share(c.tools, c.typer.Origins)
 	c.relax()
 	types := naming.Types(c.tools, c.typer.Origins, near.types)
@@ -148,6 +149,9 @@ func serverSyntax(backend *table.Backend) *grammar.Server {
 	for _, e := range backend.Env {
 		server.Items = append(server.Items, &grammar.ServerItem{Env: &grammar.Pair{Name: *str(e.Name), Value: settingSyntax(e.Value)}})
 	}
+	if backend.Dir != nil {
+		server.Items = append(server.Items, &grammar.ServerItem{Dir: settingSyntax(backend.Dir)})
+	}
 	if backend.Instructions != "" {
 		server.Items = append(server.Items, &grammar.ServerItem{Instructions: str(backend.Instructions)})
 	}
@@ -170,13 +174,24 @@ func settingSyntax(setting table.Setting) *grammar.Setting {
 }
 
 func (c *catalog) noteVariables(backend *table.Backend) {
-	parts := slices.Concat(slices.Concat(backend.Command...), backend.URL)
-	for _, h := range backend.Headers {
-		parts = append(parts, h.Value...)
+	for _, name := range variablesOf(backend) {
+		c.note("set %s when the program runs", name)
+	}
+}
+
+// variablesOf returns the names in a back end's env() calls.
+func variablesOf(backend *table.Backend) (names []string) {
+	parts := slices.Concat(slices.Concat(backend.Command...), backend.URL, backend.Dir)
+	for _, named := range slices.Concat(backend.Headers, backend.Env) {
+		parts = append(parts, named.Value...)
+		if named.Value == nil {
+			names = append(names, named.Name)
+		}
 	}
 	for _, part := range parts {
 		if part.Env != "" {
-			c.note("set %s when the program runs", part.Env)
+			names = append(names, part.Env)
 		}
 	}
+	return names
 }

@@ -120,7 +120,7 @@ func schemaExamples() []example {
 			"hints",
 			`{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a","annotations":{"readOnlyHint":true,"destructiveHint":true}},
 				{"name":"delete_all","annotations":{"idempotentHint":true}},{"name":"c","annotations":{"destructiveHint":true}}],"nextCursor":"2"}}`,
-			all("tool a() { readonly annotations {destructiveHint: true} }", "tool delete_all() { idempotent }", "tool c() { destructive }"), all("nextCursor"),
+			all("tool a() { readonly annotations {destructiveHint: true} }", "tool delete_all() { idempotent destructive }", "tool c() { destructive }"), all("nextCursor"),
 		},
 		{"result", `[{"name":"a","outputSchema":{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"]}}]`, all("tool a() @loose -> { ok: bool }", "!@open"), nil},
 		{

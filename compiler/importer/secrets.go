@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,12 +115,12 @@ func CommandServer(name string, command, env []string) *table.Backend {
 // splitSecret returns the start of a word that is safe to write down, and what to call the rest.
 func splitSecret(previous, word string) (public, label string) {
 	afterFlag := strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !strings.HasPrefix(word, "--")
-	if _, err := strconv.ParseUint(word, 10, 16); afterFlag && (namesSecret(previous) ||
+	if _, err := strconv.ParseUint(word, 10, 16); afterFlag && (isSecretName(previous) ||
 		err != nil && slices.Contains([]string{"-p", "-k", "-H", "-u"}, previous) && path.Ext(word) == "") {
 		return "", previous
 	}
 	if key, value, ok := strings.Cut(word, "="); ok && len(words.Runs(key)) > 0 && !strings.ContainsAny(key, " :/{") && !looksRandom(key) {
-		if namesSecret(key) || key[0] != '-' || mayBeSecret(value) { // KEY=value sets a variable, as for env or docker
+		if isSecretName(key) || key[0] != '-' || mayBeSecret(value) { // KEY=value sets a variable, as for env or docker
 			return key + "=", key
 		}
 		return word, ""
@@ -151,3 +152,35 @@ func variableHolding(text string) string {
 	}
 	return ""
 }
+
+// VariableName makes up the name of an environment variable from words, as the importer does.
+func VariableName(words ...string) string { return envName(words...) }
+
+// secretWords mark a secret as whole words of a name, beside those that namesSecret finds anywhere.
+var secretWords = strings.Fields("creds jwt pat pin private pw salt session sid sig signature webhook")
+
+// isSecretName judges the name of a flag or a variable.
+func isSecretName(name string) bool {
+	return namesSecret(name) || slices.ContainsFunc(words.Lower(name), func(word string) bool { return slices.Contains(secretWords, word) })
+}
+
+// MayBeSecret reports whether the value of a variable should be kept out of source. Only a path, a public URL or a few
+// plain words can go there, and only under a name that does not speak of secrets.
+func MayBeSecret(name, value string) bool {
+	const maxPlain = 40
+	switch {
+	case value == "" || value == "true" || value == "false":
+		return false
+	case isSecretName(name) || mayBeSecret(value):
+		return true
+	case strings.Contains(value, "://") || pathStart.MatchString(value):
+		return false
+	}
+	return len(value) > maxPlain || strings.ContainsAny(value, "!#$%&*?^") ||
+		slices.ContainsFunc(words.Runs(value), func(word string) bool { return !plainWord.MatchString(word) })
+}
+
+var (
+	pathStart = regexp.MustCompile(`^(~|\.\.?|[A-Za-z]:)?[/\\]`)
+	plainWord = regexp.MustCompile(`^(\p{Lu}?\p{Ll}+|\p{Lu}+|\d{1,5}|.{1,4})$`)
+)

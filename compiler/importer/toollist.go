@@ -129,7 +129,12 @@ func (c *catalog) describeListed(tool *ir.Tool, entry *document.Node) {
 	// In MCP, the other two hints mean something only for a tool that is not read-only.
 	tool.ReadOnly = hints.Get("readOnlyHint").IsTrue()
 	tool.Idempotent = hints.Get("idempotentHint").IsTrue() && !tool.ReadOnly
-	tool.Destructive = hints.Get("destructiveHint").IsTrue() && !tool.ReadOnly
+	// The default of destructiveHint is true. But a server that gives no annotations has not left it so on purpose.
+	annotated := hints.IsObject() && hints.Len() > 0
+	tool.Destructive = annotated && !hints.Get("destructiveHint").IsFalse() && !tool.ReadOnly
+	if isMCP := c.Server != nil || c.Via != "" || entry.Get("inputSchema") != nil; isMCP && !annotated {
+		c.unannotated = append(c.unannotated, tool)
+	}
 	tool.Tags = distinctTexts(entry.Get("tags"))
 
 	for key := range entry.Members() {

@@ -32,6 +32,7 @@ const maxMessageBytes = 64 << 20
 type Server struct {
 	Command []string
 	Env     []string  // of the command, as for exec.Cmd: nil passes on this process's
+	Dir     string    // where the command starts; it may begin with ~
 	Stderr  io.Writer // takes the command's standard error; nil discards it
 
 	URL     string

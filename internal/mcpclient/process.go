@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/homepath"
 	"github.com/dendronc/dendron/internal/mcplines"
 	"github.com/dendronc/dendron/internal/subprocess"
 )
@@ -43,7 +44,12 @@ func startProcess(server Server) (*process, error) {
 	cmd := exec.Command(server.Command[0], server.Command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = server.Env, stdin, stdout, server.Stderr, gracePeriod/4
 
-	err := errors.Join(inErr, outErr)
+	var dirErr error
+	cmd.Dir, dirErr = homepath.Expand(server.Dir)
+	if dirErr == nil && cmd.Dir != "" {
+		_, dirErr = os.Stat(cmd.Dir) // exec would blame the program
+	}
+	err := errors.Join(inErr, outErr, dirErr)
 	if err == nil {
 		p.Process, err = subprocess.Start(cmd)
 	}

@@ -80,6 +80,7 @@ type Backend struct {
 	URL     Setting
 	Headers []NamedSetting
 	Env     []NamedSetting // of the command
+	Dir     Setting        // where the command starts; nil for this process's folder
 
 	Instructions string // an MCP server's own, which a gateway passes on
 }

@@ -62,6 +62,12 @@ func (s *Scope) checkServer(v *server) {
 		case item.Env != nil:
 			s.once(variables, "variable", item.Env.Name.Text, item.Env.Name)
 			v.Env = append(v.Env, s.variable(item.Env))
+		case item.Dir != nil && v.URL != nil:
+			s.diags.Errorf(diag.BadServer, item.Span, "a dir line needs a command")
+		case item.Dir != nil && v.Dir != nil:
+			s.diags.Errorf(diag.BadServer, item.Span, "server %s already has a dir", v.Name)
+		case item.Dir != nil:
+			v.Dir = s.Setting(item.Dir)
 		case item.Instructions != nil && v.API:
 			s.diags.Errorf(diag.BadServer, item.Span, "only an MCP server has instructions")
 		case item.Instructions != nil:

@@ -15,6 +15,7 @@ import (
 type Settings struct {
 	Command []string
 	Env     []string // NAME=VALUE
+	Dir     string
 	URL     *url.URL
 	Headers http.Header
 	Secrets Secrets
@@ -41,6 +42,7 @@ func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings
 	for _, variable := range declared.Env {
 		s.Env = append(s.Env, variable.Name+"="+r.join(variable.Value, variable.Name, false))
 	}
+	s.Dir = r.join(declared.Dir, "dir", false)
 	var err error
 	for _, header := range declared.Headers {
 		value := strings.TrimSpace(r.join(header.Value, header.Name, true))

@@ -39,7 +39,14 @@ func TestACallerNeverGetsTheOperatorsLogin(t *testing.T) {
 	w, rig := behindALogin(t)
 	w.Login("operator", "")
 	rig.Want("whoami", `{}`, runtime.Succeeded, "operator")
-	if result, err := rig.Call(caller.With(t.Context(), "a"), "whoami", `{}`); err == nil || !strings.Contains(err.Error(), "caller") {
+	if result, err := rig.Call(caller.With(t.Context(), "a"), "whoami", `{}`); err == nil || !strings.Contains(err.Error(), `--caller "a"`) {
 		t.Errorf("got %q, %v", result.Text, err)
+	}
+	w.Login("first", "a")
+	w.Login("second", "b")
+	for id, user := range map[string]string{"a": "first", "b": "second", "": "operator"} {
+		if result, err := rig.Call(caller.With(t.Context(), id), "whoami", `{}`); result.Text != user+" with [$OAuth token]" {
+			t.Errorf("caller %q gets %q, %v", id, result.Text, err)
+		}
 	}
 }

@@ -216,6 +216,7 @@ func (s *server) start(inst *instance) (*mcpclient.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(s.life, startTimeout, fmt.Errorf("it gave no answer in %v", startTimeout))
 	defer cancel()
 	target := mcpclient.Server{Command: s.Command, Env: subprocess.Environment(s.Env), Stderr: &inst.stderr, Headers: s.Headers, Warn: s.Warn}
+	target.Dir = s.Dir
 	target.Inbox, target.Can, target.Older = s.inbox, s.can, s.older
 	failed := "it could not be started"
 	if s.URL != nil {

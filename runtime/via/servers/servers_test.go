@@ -184,6 +184,17 @@ func TestOnlyTheNamedEnvironment(t *testing.T) {
 	}
 }
 
+func TestACommandStartsInItsDir(t *testing.T) {
+	const elsewhere = `server s { command env("SELF"), "play", "quiet"; dir env("DIR"); env "JOURNAL": "journal" }; tool environ() { via s }`
+	dir := t.TempDir()
+	in := func(dir string) *viatest.Rig {
+		return viatest.New(t, elsewhere, &via.Runner{Servers: servers.Open}, map[string]string{"SELF": os.Args[0], "DIR": dir})
+	}
+	in(dir).Want("environ", `{}`, runtime.Succeeded, "")
+	journal(filepath.Join(dir, "journal")).await(t, "pid", 1)
+	in(filepath.Join(dir, "missing")).Want("environ", `{}`, runtime.Failed, "missing")
+}
+
 func TestDriftIsToldOnce(t *testing.T) {
 	rig, j := byCommand(t, "plain", `tool gone() { via shop }; tool changed(id: string, old?: int) { via shop }`)
 	rig.Want("gone", `{}`, runtime.Failed, "gone is missing")

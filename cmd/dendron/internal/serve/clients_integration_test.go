@@ -22,11 +22,13 @@ import (
 	"github.com/dendronc/dendron/internal/testkit/testenv"
 )
 
-func dendronc(t *testing.T, args ...string) {
+func dendronc(t *testing.T, args ...string) (output string) {
 	t.Helper()
-	if out, err := exec.Command("go", append([]string{"tool", "dendronc"}, args...)...).CombinedOutput(); err != nil {
+	out, err := exec.Command("go", append([]string{"tool", "dendronc"}, args...)...).CombinedOutput()
+	if err != nil {
 		t.Fatalf("dendronc %q: %v\n%s", args, err, out)
 	}
+	return string(out)
 }
 
 // importDesk follows the manual: it imports the real filesystem and memory servers, and adds a tree.

@@ -58,7 +58,7 @@ func Read(r io.Reader) ([]byte, error) {
 
 // Command lists the tools of the MCP server that a command starts. Each of env is NAME or NAME=VALUE.
 func Command(ctx context.Context, command, env []string, stderr io.Writer, options *importer.Options) ([]byte, error) {
-	server := mcpclient.Server{Command: command, Env: os.Environ(), Stderr: stderr, Warn: noteTo(stderr)}
+	server := mcpclient.Server{Command: command, Env: os.Environ(), Stderr: stderr, Warn: NoteTo(stderr)}
 	var names []string
 	for _, entry := range env {
 		name, _, hasValue := strings.Cut(entry, "=")
@@ -69,14 +69,15 @@ func Command(ctx context.Context, command, env []string, stderr io.Writer, optio
 			names = append(names, name)
 		}
 	}
-	data, err := list(ctx, server, options)
+	data, err := list(ctx, server, nil, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s did not answer as an MCP server: %w", command[0], err)
 	}
 	options.Name = cmp.Or(options.Name, filepath.Base(command[0]))
-	options.Server = importer.CommandServer(options.Name, command, names)
-	words := lists.Map(options.Server.Command, func(word table.Setting) string { return cmp.Or(word[0].Text, "...") })
+	describe := func(name string) *table.Backend { return importer.CommandServer(name, command, names) }
+	words := lists.Map(describe(options.Name).Command, func(word table.Setting) string { return cmp.Or(word[0].Text, "...") })
 	options.Label = strings.Join(words, " ")
+	NoteTo(stderr)(options.SetServer(describe))
 	return data, nil
 }
 
@@ -96,14 +97,14 @@ func URL(ctx context.Context, address *url.URL, headers http.Header, stderr io.W
 	if errors.As(getErr, new(*url.Error)) {
 		return nil, fmt.Errorf("%s: %w", options.Label, outbound.WithoutURL(getErr))
 	}
-	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers, Warn: noteTo(stderr)}, options)
+	tools, err := list(ctx, mcpclient.Server{URL: address.String(), Headers: headers, Warn: NoteTo(stderr)}, nil, options)
 	var needed *logins.NeededError
 	switch {
 	case errors.As(err, &needed):
 		return nil, fmt.Errorf("%s: %s, or give a header with -H", options.Label, needed.For(loginTarget(address)))
 	case err == nil:
 		options.Name = cmp.Or(options.Name, hostName(address))
-		options.Server = importer.URLServer(options.Name, address, headers)
+		NoteTo(stderr)(options.SetServer(func(name string) *table.Backend { return importer.URLServer(name, address, headers) }))
 		return tools, nil
 	case getErr == nil:
 		_, getErr = importer.Import(data, *options)
@@ -134,7 +135,8 @@ func get(ctx context.Context, client *http.Client, address *url.URL) (data []byt
 }
 
 // list returns a tools/list result with every page in it, and names the import after the server.
-func list(ctx context.Context, server mcpclient.Server, options *importer.Options) ([]byte, error) {
+// If allows is nil, every tool is kept.
+func list(ctx context.Context, server mcpclient.Server, allows func(tool string) bool, options *importer.Options) ([]byte, error) {
 	client, err := mcpclient.Connect(ctx, server)
 	if err != nil {
 		return nil, err
@@ -145,6 +147,11 @@ func list(ctx context.Context, server mcpclient.Server, options *importer.Option
 		server.Warn(err.Error())
 	} else if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	if allows != nil {
+		tools = lists.Filter(tools, func(tool jsonv.Value) bool {
+			return tool.Kind() != jsonv.ObjectKind || allows(tool.Field("name").Plain())
+		})
 	}
 	parts := slices.DeleteFunc(words.Runs(strings.ToLower(path.Base(client.Name()))), func(w string) bool { return w == "mcp" || w == "server" })
 	options.Name = cmp.Or(options.Name, options.Via, strings.Join(parts, "_"))
@@ -159,8 +166,13 @@ func loginTarget(address *url.URL) string {
 	return "URL"
 }
 
-func noteTo(stderr io.Writer) func(string) {
-	return func(message string) { fmt.Fprintf(stderr, "note: %s\n", texts.Printable(message)) }
+// NoteTo returns a function that prints a note for the user, unless it is empty.
+func NoteTo(stderr io.Writer) func(string) {
+	return func(message string) {
+		if message != "" {
+			fmt.Fprintf(stderr, "note: %s\n", texts.Printable(message))
+		}
+	}
 }
 
 func documentName(address *url.URL) string {
