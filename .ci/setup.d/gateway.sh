@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs the official MCP clients, LangChain and six real MCP servers, for the gateway's tests.
+# Installs the official MCP clients, LangChain, six real MCP servers and the conformance suite, for the gateway's tests.
 
 install_mcp_clients() {
   local clients=$PWD/cmd/dendron/internal/serve/testdata/clients
@@ -9,7 +9,12 @@ install_mcp_clients() {
   DENDRON_MCP_PYTHON=$(python_venv "$clients/python/requirements.txt")/bin/python
   DENDRON_LANGCHAIN_PYTHON=$(python_venv "$clients/langchain/requirements.txt")/bin/python
   DENDRON_MCP_SERVERS=$(python_venv "$clients/servers/requirements.txt")/bin
-  export DENDRON_MCP_SERVERS DENDRON_MCP_NODE DENDRON_MCP_PYTHON DENDRON_LANGCHAIN_PYTHON
+  # The conformance suite needs Node 22.
+  DENDRON_CONFORMANCE_NODE=$(command -v node)
+  if (($(node -p 'parseInt(process.versions.node)') < 22)); then
+    DENDRON_CONFORMANCE_NODE=$(conda_package nodejs=22)/node
+  fi
+  export DENDRON_CONFORMANCE_NODE DENDRON_MCP_SERVERS DENDRON_MCP_NODE DENDRON_MCP_PYTHON DENDRON_LANGCHAIN_PYTHON
 }
 
 install_mcp_clients

@@ -46,9 +46,11 @@ var errSilent = errors.New("it answered nothing")
 func Connect(ctx context.Context, server Server) (*Client, error) {
 	defer server.reportSlowStart()()
 	if server.Older {
-		// Only a server that refuses is tried again: one that cannot start would fail as slowly a second time.
 		client, err := connect(ctx, server, noProbe)
-		if err == nil || len(server.Command) > 0 && !errors.As(err, new(*jsonrpc.Error)) {
+		switch isURL := len(server.Command) == 0; {
+		case err == nil && isURL && client.recorder.SessionID() == "":
+			client.Close() // with no session it can ask only in the newest version
+		case err == nil || !isURL && !errors.As(err, new(*jsonrpc.Error)): // a command that cannot start would fail again
 			return client, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
@@ -45,6 +46,9 @@ var (
 
 // call is one tools/call, from its arrival to its answer.
 type call struct {
+	guest
+	from *source // nil unless it stands for reading a resource or getting a prompt
+
 	server  *Server
 	message *sdk.CallToolRequest
 	swap    *swapSession
@@ -70,10 +74,17 @@ type call struct {
 	whole  jsonv.Value // the result before ensure and hide
 }
 
-type callKey struct{}
+// callKey is where a context has its call, which back ends see as its client.
+type callKey = relay.Key
 
-func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, swap *swapSession) (sdk.Result, error) {
+func (s *Server) newCall(ctx context.Context, message *sdk.CallToolRequest, swap *swapSession) *call {
 	c := &call{server: s, message: message, swap: swap, began: time.Now()}
+	c.arrive(ctx, s, message, message.Params.Meta)
+	return c
+}
+
+func (c *call) answer(ctx context.Context) (sdk.Result, error) {
+	s, message := c.server, c.message
 	c.session, c.err = s.sessionOf(message.Extra, isSessionless(message.Params.Meta))
 	name := message.Params.Name
 	_, isTool := s.program.Tool(name)
@@ -97,6 +108,12 @@ func (s *Server) callTool(ctx context.Context, message *sdk.CallToolRequest, swa
 		return question, nil
 	}
 	c.logEnd()
+	if err := c.urlsRequired(); err != nil {
+		return nil, err
+	}
+	if c.from != nil {
+		return c.replyAsFeature()
+	}
 	return c.reply(context.WithoutCancel(ctx)), nil
 }
 
@@ -125,6 +142,7 @@ func (s *Server) releaseSlot() {
 func (c *call) newContext(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, callKey{}, c))
 	stop := context.AfterFunc(c.server.life, cancel)
+	c.allowPause(cancel)
 	if older := olderRequestIn(ctx); older != nil {
 		context.AfterFunc(ctx, older.allowCancel(c.message.ID, cancel))
 	}
@@ -145,6 +163,7 @@ func (c *call) newContext(ctx context.Context) (_ context.Context, done func()) 
 func (c *call) run(ctx context.Context) {
 	s := c.server
 	parseErr := c.parse()
+	c.unqualify()
 	if s.ownTool(c.request.Name, c.session) == readResultTool {
 		c.result.Text, c.next.Offer, c.err = s.readResult(ctx, c.owner(), c.request.Args)
 		return

@@ -125,7 +125,7 @@ func (s *Server) limitRequests(next http.Handler, limit int) http.HandlerFunc {
 	requests, listeners := &quota{limit: limit}, &quota{limit: maxListeners}
 	return func(w http.ResponseWriter, r *http.Request) {
 		quota, caller := requests, s.callerOf(r.Context())
-		if r.Header.Get(methodHeader) == listenMethod && r.Header.Get(versionHeader) >= sessionless { // the SDK holds the body to the header
+		if r.Method == http.MethodGet || r.Header.Get(methodHeader) == listenMethod && r.Header.Get(versionHeader) >= sessionless { // the SDK holds the body to the header
 			quota, r.Body = listeners, http.MaxBytesReader(w, r.Body, maxListenBytes)
 		}
 		if !quota.take(caller) {

@@ -109,6 +109,7 @@ func (c *call) content() (blocks []jsonv.Value) {
 	}
 	if rich, ok := c.result.Value.(Content); ok {
 		blocks = slices.Collect(blocksOf(rich).Items())
+		c.qualifyLinks(blocks)
 	}
 	if len(blocks) == 0 && (c.result.Text != "" || c.handle == "" && c.next.String() == "") {
 		blocks = append(blocks, mcpblock.Text(c.result.Text))

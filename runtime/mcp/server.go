@@ -6,7 +6,8 @@
 // except in swap mode, where it is what the walk offers.
 //
 // The official SDK speaks the protocol, and a middleware answers tools/list and tools/call. A call runs in its walk, and
-// returns the tool's result with a note on what may come next.
+// returns the tool's result with a note on what may come next. The rest of the protocol is passed between the client
+// and the MCP servers that run the tools.
 package mcp
 
 import (
@@ -102,6 +103,7 @@ type Server struct {
 	mode            runtime.Mode
 	needsSession    bool // a second walk could forget a restriction, so there are no handles
 	hidesFields     bool
+	upstreams       *upstreams
 	hasCallReadonly bool
 	scope           string // keeps gateways that share a store from taking each other's walks and approvals
 
@@ -126,6 +128,8 @@ type common struct {
 	process string // the session of the calls that do not come over HTTP
 	open    openWalks
 	results keptResults
+	trips   roundTrips
+	hearers hearers
 	key     atomic.Pointer[[]byte] // signs approval tickets; read from the store on first use
 
 	slots       chan struct{} // holds a token for each running call
@@ -172,6 +176,7 @@ func (c *common) serverOf(program *runtime.Program, handlers any, config Config)
 	}
 	s.needsSession = sibling.Runtime.NeedsSession(s.tree)
 	s.hidesFields = program.Rules != nil && hidesFields(program)
+	s.upstreams = s.findUpstreams()
 	s.hasCallReadonly = s.mode == runtime.Proxy && slices.ContainsFunc(slices.Collect(s.tree.Tools()), isReadonly)
 	s.inSession, s.withHandles = s.newFace(true), s.newFace(false)
 	if len(config.CallerParams) == 0 {
@@ -298,7 +303,7 @@ func (s *Server) writeInstructions(start *runtime.Walk, inSession bool) (string,
 	if opening != "" {
 		opening = "At the first step:\n" + opening
 	}
-	return texts.Paragraphs(s.tree.Instructions(), finding, stepping, opening), err
+	return texts.Paragraphs(s.tree.Instructions(), finding, stepping, opening, s.upstreams.instructions), err
 }
 
 // protocolServer answers for tools itself, since the SDK's registry would parse every schema at the start
@@ -307,6 +312,7 @@ func (s *Server) protocolServer(session *swapSession) *sdk.Server {
 	options := &sdk.ServerOptions{
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: session != nil || s.config.Reloads}},
 	}
+	offerEverything(options)
 	if session != nil {
 		options.SupportedProtocolVersions = slices.DeleteFunc(sdk.SupportedProtocolVersions(), func(v string) bool { return v >= sessionless })
 	}
@@ -325,9 +331,9 @@ func (s *Server) protocolServer(session *swapSession) *sdk.Server {
 			case *sdk.ListToolsRequest:
 				return s.listTools(ctx, request, session)
 			case *sdk.CallToolRequest:
-				return s.callTool(ctx, request, session)
+				return s.newCall(ctx, request, session).serve(ctx)
 			}
-			result, err := next(ctx, method, request)
+			result, err := s.passOn(ctx, method, request, session, next)
 			if err == nil {
 				s.introduce(request, result)
 			}
@@ -342,8 +348,10 @@ func (s *Server) introduce(request sdk.Request, result sdk.Result) {
 	switch result := result.(type) {
 	case *sdk.InitializeResult:
 		result.Instructions = s.inSession.instructions
+		s.upstreams.narrow(result.Capabilities)
 	case *sdk.DiscoverResult:
 		result.Instructions = s.faceFor(request.GetExtra(), true).instructions
+		s.upstreams.narrow(result.Capabilities)
 		if s.caller != "" {
 			result.CacheScope = "private"
 		}

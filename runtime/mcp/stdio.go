@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,12 +18,12 @@ import (
 func (s *Server) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.beginProcessSession()
 	defer s.endProcessSession(ctx)
-	transport := new(drainingConn)
+	transport := &drainingConn{trips: &s.trips}
 	transport.Conn = mcplines.New(in, out, maxRequestBytes, func([]byte) error {
 		text := fmt.Sprintf("a line must be one JSON-RPC message of at most %d MiB", maxRequestBytes>>20)
 		return transport.Conn.Write(ctx, &jsonrpc.Response{Error: &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: text}})
 	})
-	session, err := s.serverForSession().Connect(context.WithoutCancel(ctx), transport, nil)
+	session, err := s.serverForSession().Connect(context.WithValue(context.WithoutCancel(ctx), pipeKey{}, transport), transport, nil)
 	if err != nil {
 		return err
 	}
@@ -44,6 +45,10 @@ func (s *Server) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 type drainingConn struct {
 	*mcplines.Conn
 	unanswered atomic.Int64
+	trips      *roundTrips
+	asked      sync.Map // from the id of a request to the client, to its *keptAnswer
+	takenOver  sync.Map // has the ids of the requests that are not the SDK's to answer
+	anyTaken   atomic.Bool
 }
 
 func (c *drainingConn) Connect(context.Context) (sdk.Connection, error) { return c, nil }
@@ -52,6 +57,12 @@ func (c *drainingConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Conn.Read(ctx)
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
 		c.unanswered.Add(1)
+		c.trips.keepAnswer(request.Params)
+	}
+	if response, ok := message.(*jsonrpc.Response); ok {
+		if kept, ok := c.asked.LoadAndDelete(response.ID); ok {
+			kept.(*keptAnswer).response.Store(response)
+		}
 	}
 	if err != nil {
 		c.awaitAnswers(gracePeriod)
@@ -60,11 +71,46 @@ func (c *drainingConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 }
 
 func (c *drainingConn) Write(ctx context.Context, message jsonrpc.Message) error {
-	if _, ok := message.(*jsonrpc.Response); ok {
+	switch message := message.(type) {
+	case *jsonrpc.Response:
+		if c.anyTaken.Load() && c.takenOver.CompareAndDelete(message.ID, true) {
+			return nil
+		}
 		defer c.unanswered.Add(-1)
+	case *jsonrpc.Request:
+		if kept, ok := ctx.Value(keptAnswerKey{}).(*keptAnswer); ok && message.IsCall() {
+			c.asked.Store(message.ID, kept)
+			kept.forget = func() { c.asked.Delete(message.ID) }
+		}
 	}
 	return c.Conn.Write(ctx, message)
 }
+
+type pipeKey struct{}
+
+// pipeIn returns the connection of a request that came through Run, or else nil.
+func pipeIn(ctx context.Context) *drainingConn {
+	pipe, _ := ctx.Value(pipeKey{}).(*drainingConn)
+	return pipe
+}
+
+// takeOver returns the function that answers a request while its handler is still running.
+func (c *drainingConn) takeOver(id jsonrpc.ID) func(sdk.Result, error) {
+	c.takenOver.Store(id, true)
+	c.anyTaken.Store(true)
+	return func(result sdk.Result, err error) {
+		defer c.unanswered.Add(-1)
+		_ = c.Conn.Write(context.Background(), responseTo(id, result, err)) // a client that has gone ends the input too
+	}
+}
+
+// keptAnswer gets a client's answer before the SDK decodes it, and so rounds its numbers.
+type keptAnswer struct {
+	response atomic.Pointer[jsonrpc.Response]
+	forget   func()
+}
+
+type keptAnswerKey struct{}
 
 func (c *drainingConn) awaitAnswers(limit time.Duration) {
 	for deadline := time.Now().Add(limit); c.unanswered.Load() > 0 && time.Now().Before(deadline); {

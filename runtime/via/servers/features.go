@@ -71,14 +71,28 @@ func (p *pool) mask(value jsonv.Value) jsonv.Value {
 }
 
 func (p *pool) List(ctx context.Context, method string) (items []jsonv.Value, err error) {
+	reached := false
 	err = p.use(ctx, "", func(_ *connection, inst *instance) (err error) {
+		reached = true
 		items, err = inst.client.List(ctx, method)
 		return err
 	})
+	if !reached && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		go p.tellWhenStarted(context.WithoutCancel(ctx))
+	}
 	for i, item := range items {
 		items[i] = p.mask(item)
 	}
 	return items, backend.Masked(ctx, err, p.Secrets)
+}
+
+// tellWhenStarted has clients list again once a slow server is up, since most do so only when they are told.
+func (p *pool) tellWhenStarted(ctx context.Context) {
+	_ = p.use(ctx, "", func(c *connection, _ *instance) error { // a failure has been reported with the list
+		c.Tell(relay.ResourcesChanged, "{}")
+		c.Tell(relay.PromptsChanged, "{}")
+		return nil
+	})
 }
 
 func (p *pool) Complete(ctx context.Context, params jsonv.Value) (result jsonv.Value, err error) {

@@ -21,10 +21,12 @@ import (
 // client that asks for logs gets a connection of its own, and once a server has asked a question, so does each client
 // that could be asked.
 
-// Limits on the connections to one server. Tests lower them.
-var (
-	maxConnections = 64
-	maxIdle        = 15 * time.Minute
+// Limits on the connections to one server.
+const (
+	maxConnections = 256
+	maxIdle        = 30 * time.Minute
+	// A request that counts as a client of its own comes back only with the next step of its agent or flow.
+	maxNamelessIdle = 2 * time.Second
 )
 
 // pool is all the connections to one server.
@@ -230,7 +232,7 @@ func (c *connection) noteIdle() {
 	c.idleSince = time.Now()
 	wait := maxIdle
 	if c.key.owner.request != nil {
-		wait = namelessIdle
+		wait = maxNamelessIdle
 	}
 	if c.idle != nil {
 		c.idle.Reset(wait)
@@ -244,9 +246,6 @@ func (c *connection) noteIdle() {
 		}
 	})
 }
-
-// namelessIdle is for the connection of a single request, which only the next step of its agent or flow can use again.
-const namelessIdle = 5 * time.Second
 
 // use runs a request on a client's connection. Name is the tool that it calls, if any.
 func (p *pool) use(ctx context.Context, name string, request func(*connection, *instance) error) (err error) {
