@@ -68,7 +68,7 @@ func argumentName(use string, index int) string {
 }
 
 // ProviderNames returns the values that --provider takes.
-func ProviderNames() (names []string) {
+func ProviderNames() []string {
 	return lists.Map(runtime.Providers(), runtime.Provider.String)
 }
 
@@ -101,10 +101,10 @@ func treeNames(cmd *cobra.Command, p *compiler.Program) []string {
 	return names
 }
 
-func toolNames(_ *cobra.Command, p *compiler.Program) (names []string) {
+func toolNames(_ *cobra.Command, p *compiler.Program) []string {
 	return lists.Map(p.Tools, func(tool *ir.Tool) string { return tool.Name })
 }
 
-func tagNames(_ *cobra.Command, p *compiler.Program) (names []string) {
+func tagNames(_ *cobra.Command, p *compiler.Program) []string {
 	return lists.FlatMap(p.Tools, func(tool *ir.Tool) []string { return tool.Tags })
 }

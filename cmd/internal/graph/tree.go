@@ -83,7 +83,7 @@ func treeNode(n *ir.Node, row *table.Node) Node {
 	return node
 }
 
-func pins(all []ir.Pin) (texts []string) {
+func pins(all []ir.Pin) []string {
 	return lists.Map(all, func(pin ir.Pin) string { return pin.Field.Name + ": " + pin.Value.Source })
 }
 

@@ -18,7 +18,7 @@ import (
 // constraint is an attribute that stands on a type.
 type constraint attribute
 
-func (s *Scope) constraints(attrs []*grammar.Attr) (all []constraint) {
+func (s *Scope) constraints(attrs []*grammar.Attr) []constraint {
 	return lists.Map(s.attributes(attrs), func(attr attribute) constraint { return constraint(attr) })
 }
 

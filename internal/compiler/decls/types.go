@@ -62,12 +62,6 @@ func (s *Scope) define(t *namedType) {
 	}
 }
 
-// Type checks a type in a signature that another checker owns. It is never nil.
-func (s *Scope) Type(syntax *grammar.Type) *ir.Type {
-	defer s.checkDefaults()
-	return s.typeOf(syntax)
-}
-
 // Params checks a parameter list that another checker owns, and returns it as a record.
 func (s *Scope) Params(params []*grammar.Field) *ir.Type {
 	defer s.checkDefaults()

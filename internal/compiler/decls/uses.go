@@ -10,7 +10,7 @@ func (s *Scope) noteField(span grammar.Span, records []*ir.Type) {
 	if s.Package.Uses == nil {
 		return
 	}
-	for field := range fieldsOf(records) {
+	for _, field := range fieldsOf(records) {
 		if field.Name == span.Text() {
 			s.Package.Uses.Add(span, field.Span, field.Type)
 		}

@@ -3,7 +3,6 @@ package decls
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 
@@ -119,7 +118,7 @@ func hintsInside(hints []*ir.Type, container ir.Kind, key string) (inside []*ir.
 			add(hint.Elem)
 		}
 	}
-	for field := range fieldsOf(hints) {
+	for _, field := range fieldsOf(hints) {
 		if container == ir.Map && field.Outside == key {
 			add(field.Type)
 		}
@@ -130,7 +129,7 @@ func hintsInside(hints []*ir.Type, container ir.Kind, key string) (inside []*ir.
 // outsideKey lets an object name a field as the source does. An outside name comes first.
 func outsideKey(hints []*ir.Type, key string) string {
 	outside := key
-	for field := range fieldsOf(hints) {
+	for _, field := range fieldsOf(hints) {
 		if field.Outside == key {
 			return key
 		}
@@ -141,16 +140,8 @@ func outsideKey(hints []*ir.Type, key string) string {
 	return outside
 }
 
-func fieldsOf(types []*ir.Type) iter.Seq[*ir.Field] {
-	return func(yield func(*ir.Field) bool) {
-		for _, t := range types {
-			for _, field := range t.Fields {
-				if !yield(field) {
-					return
-				}
-			}
-		}
-	}
+func fieldsOf(types []*ir.Type) []*ir.Field {
+	return lists.FlatMap(types, func(t *ir.Type) []*ir.Field { return t.Fields })
 }
 
 type fieldDefault struct {

@@ -125,7 +125,7 @@ func ofKind(types []*ir.Type, kinds ...ir.Kind) []*ir.Type {
 	return lists.Filter(types, func(t *ir.Type) bool { return slices.Contains(kinds, t.Kind) })
 }
 
-func elems(types []*ir.Type, kind ir.Kind) (found []*ir.Type) {
+func elems(types []*ir.Type, kind ir.Kind) []*ir.Type {
 	return lists.Map(ofKind(types, kind), func(t *ir.Type) *ir.Type { return t.Elem })
 }
 

@@ -102,8 +102,7 @@ func (c *Cache) union(variants []*ir.Type) *table.Type {
 		}
 		return enum
 	}
-	out := lists.Map(variants, c.Of)
-	return &table.Type{Kind: table.Union, Variants: out}
+	return &table.Type{Kind: table.Union, Variants: lists.Map(variants, c.Of)}
 }
 
 // literals returns the values of variants that are all literals of one kind, or null; otherwise nil.

@@ -50,7 +50,7 @@ func indexSteps(tree *ir.Tree) stepIndex {
 
 func (x stepIndex) match(s ir.Selector) []*ir.Node {
 	if s.All || s.NeedsScan() {
-		return lists.Filter(x.all, func(step *ir.Node) bool { return s.PicksStep(step) })
+		return lists.Filter(x.all, s.PicksStep)
 	}
 	steps := slices.Clone(s.Steps)
 	for _, tag := range s.Tags {

@@ -21,7 +21,7 @@ import (
 
 // Tools returns a guide's tools for a langchaingo agent. Their calls go through the walk.
 // A call that is refused or fails answers the model in text, and does not end the run.
-func Tools(guide runtime.Guide) (list []tools.Tool) {
+func Tools(guide runtime.Guide) []tools.Tool {
 	return lists.Map(bridge.Tools(guide), func(tool bridge.Tool) tools.Tool { return gatedTool{tool} })
 }
 

@@ -283,7 +283,7 @@ func (t *types) admits(of *ir.Type, value jsonv.Value) bool {
 	return err == nil
 }
 
-func members(variants []*ir.Type) (all []*ir.Member) {
+func members(variants []*ir.Type) []*ir.Member {
 	return lists.FlatMap(variants, func(v *ir.Type) []*ir.Member { return v.Underlying().Members })
 }
 

@@ -218,5 +218,5 @@ func (r *Report) finish() {
 			return cmp.Or(place(a.Clause)-place(b.Clause), a.Kind.rank()-b.Kind.rank())
 		})
 	}
-	r.Silent = lists.Filter(r.clauses, func(clause Clause) bool { return clause.judges && !spoke[place(clause)] })
+	r.Silent = append(r.Silent, lists.Filter(r.clauses, func(clause Clause) bool { return clause.judges && !spoke[place(clause)] })...)
 }

@@ -263,7 +263,7 @@ func (s *Scheduler) forget(step *engine.Step) {
 	}
 }
 
-func (s *Scheduler) underWay() (steps []*engine.Step) {
+func (s *Scheduler) underWay() []*engine.Step {
 	return lists.Map(slices.Sorted(maps.Keys(s.tasks)), func(serial int) *engine.Step { return s.tasks[serial] })
 }
 

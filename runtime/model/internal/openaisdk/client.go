@@ -97,6 +97,6 @@ func IsHosted(name string) bool {
 }
 
 // Tools wraps definitions in one of the SDK's types, which then sends them as they are.
-func Tools[T param.ParamStruct, P param.InferPtr[T]](definitions []runtime.Definition) (tools []T) {
+func Tools[T param.ParamStruct, P param.InferPtr[T]](definitions []runtime.Definition) []T {
 	return lists.Map(definitions, func(definition runtime.Definition) T { return param.Override[T, P](definition) })
 }
