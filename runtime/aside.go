@@ -43,17 +43,6 @@ func (p *Pending) mayRunBesideOthers() bool {
 	return tool.ReadOnly && p.staysPut() && !p.isRead() && (tool.Via != nil || p.ruling == nil)
 }
 
-func (lender) SetAside(p *Pending) bool {
-	w := p.walk
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.running == p && p.staysPut() {
-		w.setAside(p)
-		w.wakeWaiters()
-	}
-	return p.aside != nil
-}
-
 func (w *Walk) setAside(p *Pending) {
 	w.running = nil
 	w.answers.record(p, answer{Running: true})
@@ -119,12 +108,17 @@ func (lender) Detach(p *Pending) []byte {
 }
 
 func (lender) Rejoin(ctx context.Context, w *Walk, saved []byte) (*Pending, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.rejoin(ctx, saved, func(*Pending) bool { return false })
+}
+
+// rejoin has a call whose step has branches count only in the session, unless mayBranch says that it can still take them.
+func (w *Walk) rejoin(ctx context.Context, saved []byte, mayBranch func(*Pending) bool) (*Pending, error) {
 	var t ticket
 	if json.Unmarshal(saved, &t) != nil || t.Version != ticketVersion {
 		return nil, errors.New("the record of a running call is damaged, or of a later format")
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	step, err := w.stepOf(&t)
 	if err != nil {
 		return nil, err
@@ -133,7 +127,7 @@ func (lender) Rejoin(ctx context.Context, w *Walk, saved []byte) (*Pending, erro
 		walk: w, id: t.ID, digest: t.Digest, args: jsonv.Value(t.Args), sent: jsonv.Value(cmp.Or(t.Sent, t.Args)),
 		tool: w.toolOf(step), step: step, node: &w.tree.Nodes[step], history: w.history[step], admitted: ctx, aside: &t.aside,
 	}
-	if p.history == nil || p.history.LastAttempt < t.Attempt || !p.staysPut() {
+	if p.history == nil || p.history.LastAttempt < t.Attempt || !p.staysPut() && !mayBranch(p) {
 		p.aside.Task = -1
 	}
 	if engine := w.engineIn(nil); engine != nil {

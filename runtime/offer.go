@@ -60,10 +60,9 @@ func (w *Walk) Stuck() bool {
 	if w.running != nil || w.mayFinish() {
 		return false
 	}
-	leadsOn := func(b table.Branch) bool { return len(b.Targets) > 0 }
 	for step, why := range w.visibleSteps {
 		node := &w.tree.Nodes[step]
-		changes := !node.Standing || w.isRuled(w.around) || len(node.Sets)+len(node.OnError) > 0 || slices.ContainsFunc(node.Branches, leadsOn)
+		changes := mayMove(node) || w.isRuled(w.around) || len(node.Sets) > 0
 		if changes && (why == notBarred || why == undiscovered) {
 			return false
 		}

@@ -179,7 +179,7 @@ func (w *Walk) succeed(p *Pending, result *Result, out jsonv.Value) error {
 
 // fail leaves the offer as it is, and adds the step's on error branches.
 func (w *Walk) fail(p *Pending, outcome Outcome, cause error) error {
-	if node := p.node; len(node.OnError) > 0 && p.aside == nil {
+	if node := p.node; len(node.OnError) > 0 && !p.isOfEarlierTask() {
 		message := jsonv.Text(cause.Error())
 		w.world.begin(w.offerOf(p.step))
 		w.keep(node, table.KeepErr, message)

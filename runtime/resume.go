@@ -136,10 +136,11 @@ func (p *Program) restore(s *savedWalk, handlers any, opts []Option) (*Walk, err
 	return w, w.checkSession(s)
 }
 
-// restoreToolSets restores what a walk knows of tools wherever it stands, and which task it is in.
+// restoreToolSets restores what a walk knows of tools and calls wherever it stands, and which task it is in.
 func (w *Walk) restoreToolSets(s *savedWalk) {
 	p := w.program
 	w.task, w.found, w.withheld = s.Task, p.toolSet(s.Found), p.toolSet(s.Withheld)
+	w.away = s.Away
 	for _, name := range s.Unsettled {
 		if tool, ok := p.Tool(name); ok {
 			name = tool.Name() // it may have been given another outside name

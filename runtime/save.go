@@ -10,7 +10,7 @@ import (
 )
 
 // savedWalkVersion is the format that is written. Format 1 is the same without Earlier, Pins, Used, Only, History,
-// Task, Session, InSession and Journaled, and has its lists of calls among the Vars.
+// Task, Session, Away, InSession and Journaled, and has its lists of calls among the Vars.
 const savedWalkVersion = 2
 
 // savedWalk is the stored form of a walk. It names nodes by their index in Nodes.
@@ -32,6 +32,7 @@ type savedWalk struct {
 	Unsettled []string       `json:"unsettled,omitempty"`
 	Withheld  []string       `json:"withheld,omitempty"`
 	Running   *savedCall     `json:"running,omitempty"`
+	Away      []awayCall     `json:"away,omitempty"`
 	InSession bool           `json:"in_session,omitempty"`
 	Journaled bool           `json:"journaled,omitempty"` // its ledger is kept apart
 	savedLedger
@@ -83,7 +84,7 @@ func (w *Walk) MarshalJSON() ([]byte, error) {
 func (w *Walk) savePosition() *savedWalk {
 	s := &savedWalk{
 		Version: savedWalkVersion, Package: w.program.Package, Program: w.program.Fingerprint, Tree: w.tree.Name,
-		Task: w.task, Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, InSession: w.session != nil,
+		Task: w.task, Guarded: w.guarded, Nodes: []savedNode{{}}, Open: []int{}, InSession: w.session != nil, Away: slices.Clone(w.away),
 		Found: w.toolNames(w.found), Unsettled: w.unsettled.own.list(), Withheld: w.toolNames(w.withheld),
 	}
 	places := map[int32]int{0: 0, table.NoScope: table.NoScope}

@@ -148,6 +148,7 @@ func (lender) StartOver(w *Walk, from lent.Standing, params any) error {
 		return errMovedOn
 	}
 	fresh.ledger, fresh.found, fresh.withheld, fresh.task = w.ledger, w.found, w.withheld, w.task
+	fresh.away = w.away
 	w.state = fresh.state
 	w.beginTask()
 	return nil

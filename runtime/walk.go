@@ -51,6 +51,7 @@ type state struct {
 	pins     map[table.PinRef]pinValues
 	found    gate.Bits // tools that the model has discovered
 	withheld gate.Bits
+	away     []awayCall
 	ledger
 	// guarded is set for a walk that began under another program. The proofs do not cover where it stands,
 	// so the gate checks the assertions itself.

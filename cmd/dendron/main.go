@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dendronc/dendron/cmd/dendron/internal/hook"
 	"github.com/dendronc/dendron/cmd/dendron/internal/login"
 	"github.com/dendronc/dendron/cmd/dendron/internal/runs"
 	"github.com/dendronc/dendron/cmd/dendron/internal/serve"
@@ -29,6 +30,7 @@ func rootCommand() *cobra.Command {
 		embedCommand(),
 		examplesCommand(),
 		generateCommand(),
+		hook.Command(),
 		hubCommand(),
 		login.Command(),
 		login.LogoutCommand(),

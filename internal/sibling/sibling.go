@@ -68,8 +68,6 @@ var Runtime = lent.Runtime.(interface {
 
 	// SideBySide has a walk set aside each readonly call that no guard could tell from one that ran alone.
 	SideBySide() runtime.Option
-	// SetAside frees a walk from waiting for its running call, if that cannot move it. It reports whether the call is aside.
-	SetAside(p *runtime.Pending) bool
 	// Detach returns a ticket for a call that is aside, and nil for any other. The walk may then be saved, and the call
 	// can end only by Rejoin.
 	Detach(p *runtime.Pending) (ticket []byte)
@@ -79,6 +77,19 @@ var Runtime = lent.Runtime.(interface {
 	Rejoin(ctx context.Context, w *runtime.Walk, ticket []byte) (*runtime.Pending, error)
 	// IsStillRunning reports whether a call was refused because the first with its id is aside, and has not ended.
 	IsStillRunning(err error) bool
+
+	// SendAway frees a walk from its running call, which another program runs. The walk lists it under a name, with a note
+	// of the caller's, in place of any earlier one of that name. The walk must be WithoutAnswers.
+	SendAway(p *runtime.Pending, name, note string)
+	// IsAway reports whether a walk lists a call.
+	IsAway(w *runtime.Walk, name string) (note string, ok bool)
+	// BringBack takes a call off the list, for the caller to end or to leave in doubt. It returns nil if there is none.
+	BringBack(ctx context.Context, w *runtime.Walk, name string) (*runtime.Pending, error)
+	// WouldOvertake returns the tool of a write that is away and could yet move the walk, unless a call of tool could not.
+	// If both ran, the walk could follow only one of them.
+	WouldOvertake(w *runtime.Walk, tool runtime.Tool) string
+	// StopAwaiting has WouldOvertake pass over the calls that are now away.
+	StopAwaiting(w *runtime.Walk)
 
 	// BarredBy returns the entries of Walk.Unsettled for which a call was refused.
 	BarredBy(refusal *runtime.CallError) []string

@@ -36,6 +36,10 @@ var ErrReported = errors.New("already reported")
 // ErrUndecided ends a command with status 3 and no message. It has found nothing, but could not look at everything.
 var ErrUndecided = errors.New("undecided")
 
+// FailsClosed is an annotation for a command whose caller would go on after status 1. Every error but ErrReported then
+// gives status 2.
+const FailsClosed = "fails closed"
+
 type usageError struct{ error }
 
 // Usagef returns an error for a command line that makes no sense.
@@ -76,6 +80,9 @@ func Run(root *cobra.Command, args []string) int {
 		return statusUsage
 	}
 	PrintError(cmd, err)
+	if cmd.Annotations[FailsClosed] != "" && !errors.Is(err, ErrReported) {
+		return statusUsage
+	}
 	return statusFailure
 }
 

@@ -56,7 +56,7 @@ type Host struct {
 
 // Open returns a host. A back end starts when it is first called.
 func Open(ctx context.Context, program *compiler.Program, config Config) (h *Host, err error) {
-	if err := checkFetched(program); err != nil && !config.RunsNothing {
+	if err := CheckFetched(program); err != nil && !config.RunsNothing {
 		return nil, err
 	}
 	if config.Warn == nil {
@@ -80,8 +80,8 @@ func Open(ctx context.Context, program *compiler.Program, config Config) (h *Hos
 	return h, nil
 }
 
-// checkFetched fails if a rule could never be judged. The runtime cannot tell, since Runner takes any tool.
-func checkFetched(program *compiler.Program) error {
+// CheckFetched fails if a rule could never be judged. The runtime cannot tell, since Runner takes any tool.
+func CheckFetched(program *compiler.Program) error {
 	for _, id := range program.Tables.Fetched {
 		fetched := program.Tools[id]
 		for _, tool := range append([]*ir.Tool{fetched}, fetched.Within()...) {
