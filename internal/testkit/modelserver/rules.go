@@ -93,6 +93,9 @@ func (s *Server) check(d dialect, r *Request) (err error) {
 	require(r.Model != "", "no model is named")
 	require(body["tools"] == nil || len(body.list("tools")) > 0, "the list of tools is empty")
 	d.parse(r, body)
+	if s.Lenient {
+		return nil
+	}
 
 	s.checkDefinitions(r.Provider, r.definitions)
 	for _, name := range r.Allowed {

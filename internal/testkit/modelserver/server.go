@@ -28,6 +28,8 @@ type Server struct {
 	Respond func(*Request) Reply // called for one request at a time
 	// Swaps lets the tools change during a conversation.
 	Swaps bool
+	// Lenient is for a client that is not ours to mend. Its definitions, calls and signatures are not judged.
+	Lenient bool
 	// Count counts tokens. The default takes four bytes for one.
 	Count func(text string) int
 

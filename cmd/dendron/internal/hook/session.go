@@ -144,7 +144,7 @@ func (s *session) admit(ctx context.Context, walk *runtime.Walk, c call) (_ *run
 		questions = append(questions, "An earlier call of "+earlier+" has not been seen to end. Go on only if it did not run.")
 	}
 	if beginsAnother {
-		if err := startOver(walk); err != nil {
+		if err := s.startOver(walk); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -164,12 +164,12 @@ func (s *session) admit(ctx context.Context, walk *runtime.Walk, c call) (_ *run
 }
 
 // startOver forgets no restriction. It cannot ask to, since the hook would never hear a no.
-func startOver(walk *runtime.Walk) error {
+func (s *session) startOver(walk *runtime.Walk) error {
 	from := sibling.Runtime.StandingOf(walk)
 	if len(from.Restrictions) > 0 {
 		return fmt.Errorf("it would begin another task, and forget that %s. Only the user can do that, in a new conversation", strings.Join(from.Restrictions, "; "))
 	}
-	return sibling.Runtime.StartOver(walk, from)
+	return sibling.Runtime.StartOver(walk, from, s.policy.params)
 }
 
 // refusalOf words a refusal for the model, which knows the assistant's tools and not the package's.
