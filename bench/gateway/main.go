@@ -47,22 +47,26 @@ func main() {
 		measure.Main(func(r *measure.Report) {
 			dir := measure.TempDir()
 			measure.WriteFile(filepath.Join(dir, "bench.dendron"), fmt.Sprintf(source, self()))
-			throughput(r, dir, "standard input and output", false)
-			throughput(r, dir, "HTTP", true)
+			// On standard input and output all calls are in one session, where steps that move the walk take turns.
+			throughput(r, "steps over standard input and output", false, dir)
+			throughput(r, "reads over standard input and output", false, dir, "--no-tree", "--expose", "fixed")
+			throughput(r, "steps over HTTP", true, dir)
 			openWalks(r, dir)
 			startUp(r)
 		})
 	}
 }
 
-func throughput(r *measure.Report, dir, way string, overHTTP bool) {
+func gateway(port string, args ...string) *exec.Cmd {
+	if port != "0" {
+		args = append(args, "--http", ":"+port)
+	}
+	return exec.Command(measure.Dendron(), append([]string{"serve"}, args...)...)
+}
+
+func throughput(r *measure.Report, what string, overHTTP bool, args ...string) {
 	contenders := []func(port string) *exec.Cmd{
-		func(port string) *exec.Cmd {
-			if port == "0" {
-				return exec.Command(measure.Dendron(), "serve", dir)
-			}
-			return exec.Command(measure.Dendron(), "serve", dir, "--http", ":"+port)
-		},
+		func(port string) *exec.Cmd { return gateway(port, args...) },
 		func(port string) *exec.Cmd { return exec.Command(self(), "pass-through", port) },
 		func(port string) *exec.Cmd {
 			return exec.Command(measure.Python("gateway"), measure.Root("bench", "gateway", "fastmcp_peer.py"), port, self(), "upstream")
@@ -82,9 +86,9 @@ func throughput(r *measure.Report, dir, way string, overHTTP bool) {
 				rates[i] = append(rates[i], rate(session, clients))
 			}
 		}
-		name := fmt.Sprintf("calls over %s, %d at a time", way, clients)
+		name := fmt.Sprintf("%s, %d at a time", what, clients)
 		r.Compare(name, measure.Median(rates[0]), "FastMCP's proxy", measure.Median(rates[2]), 5)
-		r.Compare(name, measure.Median(rates[0]), "bare pass-through, Go SDK", measure.Median(rates[1]), 0.85)
+		r.Compare(name, measure.Median(rates[0]), "bare pass-through, Go SDK", measure.Median(rates[1]), 0.9)
 	}
 }
 
@@ -129,7 +133,7 @@ func lookup(session *mcp.ClientSession, args map[string]any) {
 	}
 }
 
-// rate has some conversations call for a moment. Each begins anew after ten calls.
+// rate has some conversations call for a moment. One that has a handle begins anew after ten calls.
 func rate(session *mcp.ClientSession, conversations int) measure.Quantity {
 	var running sync.WaitGroup
 	counts, began := make(chan int, conversations), time.Now()
@@ -155,9 +159,12 @@ func rate(session *mcp.ClientSession, conversations int) measure.Quantity {
 
 func openWalks(r *measure.Report, dir string) {
 	const name = "10,000 open walks: the whole process's peak memory"
-	cmd := exec.Command(measure.Dendron(), "serve", dir)
-	session := connect(&mcp.CommandTransport{Command: cmd})
-	defer session.Close()
+	var cmd *exec.Cmd
+	session, stop := start(func(port string) *exec.Cmd {
+		cmd = gateway(port, dir)
+		return cmd
+	}, true)
+	defer stop()
 	walks := make([]map[string]any, 10_000)
 	for i := range walks {
 		walks[i] = map[string]any{"id": "ORD-1"}
