@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/dendronc/dendron/compiler"
 	full "github.com/dendronc/dendron/internal/compiler"
@@ -55,17 +56,23 @@ func Generate(program *compiler.Program) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	sections := make(chan table.Packed, 1)
-	go func() { sections <- table.Pack(p.Tables.Sections) }()
+	sections := inBackground(func() table.Packed { return table.Pack(p.Tables.Sections) })
 
 	g := newGenerator(p, api, home)
 	files, renderErr := render(home.name, g.imports, g.goFiles())
-	packed := <-sections
+	packed := sections()
 	if err := cmp.Or(api.mistakes.Err(), g.err, renderErr); err != nil {
 		return nil, err
 	}
 	files[sectionsFile] = []byte(packed)
 	return files, nil
+}
+
+// inBackground starts some work, and returns a function that waits for its result.
+func inBackground[T any](work func() T) func() T {
+	result := sync.OnceValue(work)
+	go result()
+	return result
 }
 
 // generator holds what the parts of one generated package share.
@@ -91,6 +98,7 @@ type generator struct {
 	variables  map[any]string         // by the address of a table
 	referents  map[*table.Type]string // the table.Referent of each recursive type
 
+	jsonMethods string               // their format, once a type has needed them
 	printedOnce map[*table.Type]bool // the records and unions with no name that have been printed in place
 	fields      map[reflect.Type][]field
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/dendronc/dendron/internal/texts"
 )
 
 // docComment prints paragraphs as the comment of a top-level declaration, as gofmt leaves it.
@@ -53,7 +55,7 @@ func escapeComment(text string) string {
 }
 
 func escapeInvisible(line string) string {
-	if !strings.ContainsFunc(line, isInvisible) {
+	if texts.IsPlain(line) {
 		return line
 	}
 	var b strings.Builder

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/dave/jennifer/jen"
@@ -47,6 +48,16 @@ func (s *source) declare(code jen.Code, doc ...string) {
 	s.write("\n", docComment(doc...))
 	s.gaps = append(s.gaps, gap{at: len(s.text), code: code})
 	s.write("\n")
+}
+
+// blank stands for a name in the code that format is given.
+const blank = "NAME"
+
+// format lays out a declaration once for the many that differ from it only in names. It has a verb for each blank.
+func (g *generator) format(code jen.Code, doc ...string) string {
+	text, err := gap{code: code}.fill(g.imports.newFile())
+	g.fail(err)
+	return strings.ReplaceAll("\n"+docComment(doc...)+string(text)+"\n", blank, "%s")
 }
 
 // value adds an expression on a line that has the given indent.

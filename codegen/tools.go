@@ -3,7 +3,6 @@ package codegen
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -38,18 +37,15 @@ func withHandlers(tools []*ir.Tool) []*ir.Tool {
 func hasHandler(tool *ir.Tool) bool { return tool.Via == nil && !tool.Composite() }
 
 // callerFormat returns a tool's table.Handler, with verbs for its name, its input type and its method.
-// Its layout does not depend on those, so it is laid out once for all tools.
 func (g *generator) callerFormat() string {
-	text, err := gap{code: jen.Func().Id("NAME").
+	return g.format(jen.Func().Id(blank).
 		Params(jen.Id("ctx").Qual("context", "Context"), jen.Id("handlers").Any(), jen.Id("args").Qual(tablePath, "Decoder")).
 		Params(jen.Any(), jen.Error()).
 		Block(
-			jen.Var().Id("in").Id("NAME"),
+			jen.Var().Id("in").Id(blank),
 			jen.Id("args").Dot("Decode").Call(jen.Op("&").Id("in")),
-			jen.Return(jen.Id(g.asHandlers).Call(jen.Id("handlers")).Dot("NAME").Call(jen.Id("ctx"), jen.Id("in"))),
-		)}.fill(g.imports.newFile())
-	g.fail(err)
-	return "\n" + strings.ReplaceAll(string(text), "NAME", "%s") + "\n"
+			jen.Return(jen.Id(g.asHandlers).Call(jen.Id("handlers")).Dot(blank).Call(jen.Id("ctx"), jen.Id("in"))),
+		))
 }
 
 func (g *generator) declareHandlers(out *source) {

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -121,15 +122,24 @@ func fieldDoc(field *ir.Field, byCaller bool) string {
 }
 
 func (g *generator) declareJSONMethods(out *source, name string, t *ir.Type) {
-	address := g.program.Shape(t)
-	table := jen.Op("&").Id(g.typeVariable(address, name+"Type"))
-	out.declare(
-		jen.Func().Params(jen.Id("v").Id(name)).Id("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()).Block(
+	if g.jsonMethods == "" {
+		g.jsonMethods = g.jsonMethodsFormat()
+	}
+	table := g.typeVariable(g.program.Shape(t), name+"Type")
+	out.use(gojsonPath)
+	out.text = fmt.Appendf(out.text, g.jsonMethods, name, table, name, table)
+}
+
+// jsonMethodsFormat returns two methods, each with verbs for the name of its type and of that type's table.
+func (g *generator) jsonMethodsFormat() string {
+	table := jen.Op("&").Id(blank)
+	marshal := g.format(
+		jen.Func().Params(jen.Id("v").Id(blank)).Id("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()).Block(
 			jen.Return(jen.Qual(gojsonPath, "Marshal").Call(table, jen.Id("v"))),
 		),
 		"MarshalJSON writes v as a model sees it.")
-	out.declare(
-		jen.Func().Params(jen.Id("v").Op("*").Id(name)).Id("UnmarshalJSON").Params(jen.Id("data").Index().Byte()).Error().Block(
+	return marshal + g.format(
+		jen.Func().Params(jen.Id("v").Op("*").Id(blank)).Id("UnmarshalJSON").Params(jen.Id("data").Index().Byte()).Error().Block(
 			jen.Return(jen.Qual(gojsonPath, "Unmarshal").Call(table, jen.Id("data"), jen.Id("v"))),
 		),
 		"UnmarshalJSON checks data against the type, and reads it into v.")

@@ -8,7 +8,7 @@ func EBNF() string {
 	for line := range strings.SplitSeq(declParser().String(), "\n") {
 		rules = append(rules, withoutLookahead(line))
 	}
-	return strings.Join(rules, "\n") + "\n"
+	return strings.Join(rules, "\n") + "\n" + typeRules
 }
 
 func withoutLookahead(rule string) string {

@@ -92,7 +92,7 @@ func invalidMessage(text string) string {
 // expectedSymbols returns what could have come next. participle tells that only as EBNF inside its message.
 func expectedSymbols(err participle.UnexpectedTokenError) []string {
 	if err.Expect != "" {
-		return []string{err.Expect}
+		return strings.Fields(err.Expect)
 	}
 	err.Unexpected.Value = ""
 	_, rule, found := strings.Cut(err.Message(), "(expected ")

@@ -1,7 +1,7 @@
 // Package grammar parses and prints .dendron source.
 //
-// Each construct is a struct whose tags are its participle grammar. Where a struct lists alternatives, exactly one is
-// set. A tree may also be built by hand, with no Node or Span, and printed by Format.
+// Each construct is a struct whose tags are its participle grammar; types and values have methods instead. Where a
+// struct lists alternatives, exactly one is set. A tree may also be built by hand, with no Node or Span, and printed by Format.
 package grammar
 
 import "github.com/alecthomas/participle/v2/lexer"

@@ -18,85 +18,85 @@ type Enum struct {
 type EnumMember struct {
 	Node
 	Doc   string
-	Name  Name    `parser:"@@"`
-	Attrs []*Attr `parser:"@@*"`
+	Name  Name
+	Attrs []*Attr
 }
 
 // Type is a single term, or a union of several.
 type Type struct {
 	Node
-	Terms []*Term `parser:"@@ ('|' @@)*"`
+	Terms []*Term
 }
 
 // Term is a type that is no union, with the attributes that constrain it.
 type Term struct {
 	Node
 	// Leading is nil once Parse returns: these attributes move to Attrs.
-	Leading []*Attr `parser:"@@*"`
+	Leading []*Attr
 	// Name is a declared type, or string, int, float, bool, json or null.
-	Name *Ref `parser:"( @@"`
+	Name *Ref
 	// List and Map hold the type of the elements.
-	List   *Term   `parser:"| '[' ']' @@"`
-	Record *Record `parser:"| @@"`
-	Map    *Term   `parser:"| 'map[' 'string' ']' @@"`
-	Group  *Type   `parser:"| '(' @@ ')'"`
+	List   *Term
+	Record *Record
+	Map    *Term
+	Group  *Type
 	// Literal is a string, a number, true or false.
-	Literal *Value  `parser:"| @@ )"`
-	Attrs   []*Attr `parser:"@@*"`
+	Literal *Value
+	Attrs   []*Attr
 }
 
 // Record is `{ fields }`.
 type Record struct {
 	Node
-	Fields []*Field `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
+	Fields []*Field
 }
 
 // Field is a record's field, or a parameter.
 type Field struct {
 	Node
 	Doc      string
-	Name     Name   `parser:"@@"`
-	Optional bool   `parser:"@'?'?"`
-	Type     *Type  `parser:"':' @@"`
-	Default  *Value `parser:"('=' @@"`
+	Name     Name
+	Optional bool
+	Type     *Type
+	Default  *Value
 	// Attrs holds @name, @in and @as, wherever they stood. Any other attribute is on a Term, even if it followed the default.
-	Attrs []*Attr `parser:"@@*)?"`
+	Attrs []*Attr
 }
 
 // Attr is `@name` or `@name(value)`.
 type Attr struct {
 	Node
-	Name  Name   `parser:"'@' @@"`
-	Value *Value `parser:"('(':Punct @@ ')')?"`
+	Name  Name
+	Value *Value
 }
 
 // Value is a literal in the manner of JSON.
 type Value struct {
 	Node
-	String *String `parser:"  @@"`
+	String *String
 	// Number is valid JSON, with every digit as written.
-	Number string `parser:"| @Number"`
+	Number string
 	// Word is true, false, null, or a bare name such as an enum's member.
-	Word   string  `parser:"| @Ident"`
-	List   *List   `parser:"| @@"`
-	Object *Object `parser:"| @@"`
+	Word   string
+	List   *List
+	Object *Object
 }
 
 // List is `[values]`.
 type List struct {
 	Node
-	Items []*Value `parser:"'[' (']' | @@ (Sep @@)* ']')"`
+	Items []*Value
 }
 
 // Object is `{key: value}`.
 type Object struct {
 	Node
-	Members []*Member `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
+	Members []*Member
 }
 
 // Member is `key: value`, in an object or among the arguments of a test's call.
 type Member struct {
 	Node
-	Key   Key    `parser:"@@"`
-	Value *Value `parser:"':' @@"`
+	Key   Key
+	Value *Value
 }

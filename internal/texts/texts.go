@@ -25,6 +25,16 @@ func Truncate(text string, maxBytes int) string {
 	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 }
 
+// IsPlain reports whether a text has only printable ASCII and line feeds. Most do, and need none of the slower cleaning.
+func IsPlain(text string) bool {
+	for i := range len(text) {
+		if b := text[i]; (b < ' ' || b > '~') && b != '\n' {
+			return false
+		}
+	}
+	return true
+}
+
 // Printable writes line ends and all other invisible characters as Go's escapes. That keeps someone else's text from
 // steering a terminal or hiding part of itself, and still shows what it held.
 func Printable(text string) string {

@@ -23,6 +23,7 @@ type catalog struct {
 	terms    []*term
 	byStem   map[string]*term
 	tools    [][]use
+	usesIn   map[string][]use // by each text of a parameter, which many tools may share
 
 	uses  []use // of the tool being read
 	field search.Field
@@ -68,7 +69,7 @@ func readCatalog(tools []*ir.Tool) *catalog {
 }
 
 func newCatalog() *catalog {
-	c := &catalog{splitter: NewSplitter(), byText: map[string]*word{}, byStem: map[string]*term{}}
+	c := &catalog{splitter: NewSplitter(), byText: map[string]*word{}, byStem: map[string]*term{}, usesIn: map[string][]use{}}
 	for class, list := range [...]string{search.Weak: weakWords, search.Filler: fillerWords, search.Link: linkWords} {
 		for text := range strings.FieldsSeq(list) {
 			c.addWord(text, search.Class(class))
@@ -103,14 +104,14 @@ func (c *catalog) readType(t *ir.Type, depth int) {
 	case ir.Record:
 		for _, field := range t.Fields {
 			if depth < maxParamDepth && more() {
-				c.read(search.InParameters, field.Outside, field.Doc)
+				c.readParameter(field.Outside, field.Doc)
 				c.readType(field.Type, depth+1)
 			}
 		}
 	case ir.Enum:
 		for _, member := range t.Members {
 			if more() {
-				c.read(search.InParameters, member.Outside, member.Doc)
+				c.readParameter(member.Outside, member.Doc)
 			}
 		}
 	case ir.List, ir.Map:
@@ -120,7 +121,7 @@ func (c *catalog) readType(t *ir.Type, depth int) {
 			c.readType(variant, depth)
 		}
 	case ir.Literal:
-		c.read(search.InParameters, string(t.Value))
+		c.readParameter(string(t.Value))
 	}
 }
 
@@ -128,6 +129,21 @@ func (c *catalog) read(field search.Field, texts ...string) {
 	c.field = field
 	for _, text := range texts {
 		c.splitter.Split(text, c.addUse)
+	}
+}
+
+func (c *catalog) readParameter(texts ...string) {
+	for _, text := range texts {
+		uses, known := c.usesIn[text]
+		if !known {
+			before := len(c.uses)
+			c.read(search.InParameters, text)
+			c.usesIn[text] = slices.Clone(c.uses[before:])
+		}
+		for _, u := range uses {
+			c.words[u.word()].uses++
+		}
+		c.uses = append(c.uses, uses...)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/dendronc/dendron/grammar"
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -224,6 +225,9 @@ var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
 
 // DocText returns a description without what a comment cannot hold.
 func DocText(text string) string {
+	if texts.IsPlain(text) {
+		return strings.TrimSpace(text)
+	}
 	if strings.ContainsAny(text, "\x1b\u009b") {
 		text = terminalCodes().ReplaceAllString(text, "")
 	}
