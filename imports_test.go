@@ -54,7 +54,7 @@ var importRules = []struct {
 	{packages: core, only: coreMayLink},
 	{packages: []string{"runtime/store", "runtime/plan"}, only: coreMayLink},
 	{packages: []string{"runtime/learn", "runtime/flowgen", "cmd/dendronc"}, never: []string{"go.starlark.net/..."}},
-	{packages: []string{"grammar/..."}, only: slices.Concat(participle, []string{"grammar/...", "internal/textfile", "golang.org/x/text/..."})},
+	{packages: []string{"grammar/..."}, only: slices.Concat(participle, []string{"grammar/...", "internal/lists", "internal/textfile", "golang.org/x/text/..."})},
 	{packages: []string{"compiler/...", "internal/compiler/..."}, never: slices.Concat(anyHeavy, jennifer, mcp)},
 	{packages: []string{"codegen/..."}, never: slices.Concat(anyHeavy, mcp)},
 	{packages: []string{"runtime/..."}, never: jennifer},

@@ -21,6 +21,7 @@ import (
 	full "github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/bridge"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/strip"
 	"github.com/dendronc/dendron/internal/goname"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -56,23 +57,20 @@ func Generate(program *compiler.Program) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	sections := inBackground(func() table.Packed { return table.Pack(p.Tables.Sections) })
+	// These need nothing of the Go files, so they are made at the same time.
+	sections := sync.OnceValue(func() table.Packed { return table.Pack(p.Tables.Sections) })
+	digest := sync.OnceValues(func() (string, error) { return strip.Digest(p.Syntax, p.Vectors) })
+	go sections()
+	go digest() //nolint:errcheck // declareSources gets the result
 
 	g := newGenerator(p, api, home)
-	files, renderErr := render(home.name, g.imports, g.goFiles())
+	files, renderErr := render(home.name, g.imports, g.goFiles(digest))
 	packed := sections()
 	if err := cmp.Or(api.mistakes.Err(), g.err, renderErr); err != nil {
 		return nil, err
 	}
 	files[sectionsFile] = []byte(packed)
 	return files, nil
-}
-
-// inBackground starts some work, and returns a function that waits for its result.
-func inBackground[T any](work func() T) func() T {
-	result := sync.OnceValue(work)
-	go result()
-	return result
 }
 
 // generator holds what the parts of one generated package share.
@@ -124,7 +122,7 @@ func newGenerator(p *full.Program, api *api, home *folder) *generator {
 }
 
 // goFiles prints the package. A table is declared before those that point to it.
-func (g *generator) goFiles() map[string]*source {
+func (g *generator) goFiles(digest func() (string, error)) map[string]*source {
 	g.declareEntryPoints()
 	g.declareTypes()
 	g.declareTools()
@@ -133,7 +131,7 @@ func (g *generator) goFiles() map[string]*source {
 	g.declareAgentsAndFlows()
 	g.declareProgram()
 	g.tables.append(&g.shared)
-	g.declareSources(&g.tables)
+	g.declareSources(&g.tables, digest)
 	g.declareGuards(&g.tables)
 
 	files := map[string]*source{apiFile: &g.funcs, tablesFile: &g.tables}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // header starts every generated Go file, and marks it as ours to replace.
@@ -33,7 +35,7 @@ type gap struct {
 
 func (s *source) write(texts ...string) {
 	for _, text := range texts {
-		s.text = append(s.text, text...)
+		s.text = lists.AppendText(s.text, text)
 	}
 }
 
@@ -70,7 +72,7 @@ func (s *source) append(more *source) {
 		g.at += len(s.text)
 		s.gaps = append(s.gaps, g)
 	}
-	s.text = append(s.text, more.text...)
+	s.text = lists.AppendText(s.text, more.text)
 	for _, importPath := range more.packages {
 		s.use(importPath)
 	}

@@ -85,8 +85,8 @@ func relativeDir(from, to string) (string, error) {
 }
 
 // declareSources prints Sources as static data, so that the linker drops it from a program that does not use it.
-func (g *generator) declareSources(out *source) {
-	digest, digestErr := strip.Digest(g.program.Syntax, g.program.Vectors)
+func (g *generator) declareSources(out *source, digestOf func() (string, error)) {
+	digest, digestErr := digestOf()
 	plan, err := g.planSources()
 	if err := errors.Join(digestErr, err); err != nil {
 		g.fail(err)

@@ -2,6 +2,8 @@ package grammar
 
 import (
 	"strings"
+
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 const (
@@ -29,7 +31,7 @@ type printer struct {
 
 func (p *printer) write(texts ...string) {
 	for _, text := range texts {
-		p.out = append(p.out, text...)
+		p.out = lists.AppendText(p.out, text)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -105,6 +106,8 @@ func formats() []format {
 // Import turns a JSON or YAML document into one source file. It opens no file and makes no request,
 // except through Options.Fetch.
 func Import(data []byte, options Options) (*Result, error) {
+	// The parser that will verify the source takes as long to build as a large document takes to read.
+	go grammar.Parse(&grammar.Source{Text: "package p"})
 	root, err := document.Parse(data)
 	if err != nil {
 		return nil, err

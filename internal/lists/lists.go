@@ -79,3 +79,12 @@ func Reachable[T comparable](starts []T, next func(T) []T) (found []T) {
 	}
 	return found
 }
+
+// AppendText is append for a buffer that may grow to megabytes. It doubles a full one, which append would copy five
+// times over on the way.
+func AppendText[S ~string | ~[]byte](buffer []byte, text S) []byte {
+	if cap(buffer)-len(buffer) < len(text) {
+		buffer = append(make([]byte, 0, 2*(len(buffer)+len(text))), buffer...)
+	}
+	return append(buffer, text...)
+}

@@ -29,7 +29,7 @@ func Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !bytes.HasPrefix(data, []byte("\uFEFF")) && bytes.IndexByte(data, '\r') < 0 && utf8.Valid(data) {
+	if isDecoded(data) {
 		return unsafe.String(unsafe.SliceData(data), len(data)), nil // nothing else holds data, which may be huge
 	}
 	text, err := Decode(data)
@@ -68,6 +68,9 @@ func ReadFrom(r io.Reader, maxSize int) (string, error) {
 
 // Decode returns UTF-8, or UTF-16 with a byte-order mark, as UTF-8 with no mark and "\n" for every line end.
 func Decode(data []byte) (string, error) {
+	if isDecoded(data) {
+		return string(data), nil
+	}
 	decoded, _, err := transform.Bytes(newDecoder(), data)
 	if err != nil {
 		return "", err
@@ -75,12 +78,18 @@ func Decode(data []byte) (string, error) {
 	return validText(decoded)
 }
 
+// isDecoded reports whether decoding would leave data as it is.
+func isDecoded(data []byte) bool {
+	return !bytes.HasPrefix(data, []byte("\uFEFF")) && bytes.IndexByte(data, '\r') < 0 && utf8.Valid(data)
+}
+
+// validText takes over its argument, which may be huge, and does not copy it.
 func validText(decoded []byte) (string, error) {
 	if !utf8.Valid(decoded) {
 		line := 1 + slices.IndexFunc(bytes.Split(decoded, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
 		return "", fmt.Errorf("the text is not valid UTF-8 on line %d; save it as UTF-8", line)
 	}
-	return string(decoded), nil
+	return unsafe.String(unsafe.SliceData(decoded), len(decoded)), nil
 }
 
 func newDecoder() transform.Transformer {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/rawjson"
 )
 
@@ -96,7 +97,7 @@ func (p *packer) pack(write func()) int {
 	if !known {
 		offset = len(p.data)
 		p.parts[string(part)] = offset
-		p.data = append(p.data, part...)
+		p.data = lists.AppendText(p.data, part)
 	}
 	return offset
 }
@@ -213,7 +214,7 @@ func (p *packer) putText(text string) {
 	if text != "" && offset == 0 {
 		offset = len(p.data)
 		p.texts[text] = offset
-		p.data = append(binary.AppendUvarint(p.data, uint64(len(text))), text...)
+		p.data = lists.AppendText(binary.AppendUvarint(p.data, uint64(len(text))), text)
 	}
 	p.put(offset)
 }

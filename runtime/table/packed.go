@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+
+	"github.com/dendronc/dendron/internal/rawjson"
 )
 
 // Section names one of the tables that are too large, or shift too much, to be Go source.
@@ -85,7 +87,7 @@ func PackStrings(list []string) Strings {
 	for _, s := range distinct {
 		packed = append(packed, s...)
 	}
-	return Strings(packed)
+	return Strings(rawjson.Borrow(packed))
 }
 
 // Len returns the number of strings.
@@ -115,7 +117,7 @@ func PackUint32s(list []int32) Uint32s {
 	for _, n := range list {
 		packed = binary.LittleEndian.AppendUint32(packed, uint32(n))
 	}
-	return Uint32s(packed)
+	return Uint32s(rawjson.Borrow(packed))
 }
 
 // Len returns the number of numbers.

@@ -122,16 +122,20 @@ func pieces(file *grammar.File) []piece {
 
 // withoutBlankLines drops all white space before each line end, and so the blank lines too.
 func withoutBlankLines(text string) string {
-	lines := strings.Split(text, "\n")
-	kept := lines[:0]
-	for i, line := range lines {
-		isLast := i == len(lines)-1
-		if !isLast {
-			line = strings.TrimRight(line, " \t")
+	var kept strings.Builder
+	kept.Grow(len(text))
+	for line := range strings.Lines(text) {
+		content, ends := strings.CutSuffix(line, "\n")
+		if !ends {
+			kept.WriteString(line)
+			break
 		}
-		if line != "" || i == 0 || isLast {
-			kept = append(kept, line)
+		// The first line goes on from what stands before the text, so it is never blank.
+		content = strings.TrimRight(content, " \t")
+		if content != "" || kept.Len() == 0 {
+			kept.WriteString(content)
+			kept.WriteByte('\n')
 		}
 	}
-	return strings.Join(kept, "\n")
+	return kept.String()
 }
