@@ -28,7 +28,7 @@ func Parse(data []byte) (*Node, error) {
 	case start[0] == '{' || start[0] == '[':
 		return parseJSON(text)
 	}
-	return parseYAML([]byte(text))
+	return parseYAML(text)
 }
 
 func parseJSON(text string) (*Node, error) {

@@ -14,18 +14,28 @@ import (
 // maxAliased bounds the values that aliases may add, since a few lines of them can stand for billions.
 const maxAliased = 1_000_000
 
-func parseYAML(text []byte) (*Node, error) {
+func parseYAML(text string) (*Node, error) {
+	if root := parseYAMLInParts(text, minPartBytes); root != nil {
+		return root, nil
+	}
+	return new(yamlReader).parse(text, 0)
+}
+
+type yamlReader struct {
+	aliased int
+	inPart  bool // aliases and merges are refused, since they depend on the rest of the document
+}
+
+func (r *yamlReader) parse(text string, depth int) (*Node, error) {
 	var root yaml.Node
-	if err := yaml.Unmarshal(text, &root); err != nil {
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		return nil, fmt.Errorf("invalid YAML: %w", err)
 	}
 	if len(root.Content) == 0 {
 		return &Node{kind: jsonv.NullKind}, nil
 	}
-	return new(yamlReader).read(root.Content[0], 0, false)
+	return r.read(root.Content[0], depth, false)
 }
-
-type yamlReader struct{ aliased int }
 
 func (r *yamlReader) read(y *yaml.Node, depth int, inAlias bool) (*Node, error) {
 	if inAlias {
@@ -36,6 +46,8 @@ func (r *yamlReader) read(y *yaml.Node, depth int, inAlias bool) (*Node, error) 
 		return nil, errTooDeep
 	case r.aliased > maxAliased:
 		return nil, fmt.Errorf("YAML aliases expand to more than the limit of %d values", maxAliased)
+	case y.Kind == yaml.AliasNode && r.inPart:
+		return nil, errNeedsWhole
 	case y.Kind == yaml.AliasNode:
 		return r.read(y.Alias, depth+1, true)
 	case y.Kind == yaml.ScalarNode:
@@ -56,6 +68,7 @@ func (r *yamlReader) read(y *yaml.Node, depth int, inAlias bool) (*Node, error) 
 
 func (r *yamlReader) mapping(y *yaml.Node, depth int, inAlias bool) (*Node, error) {
 	object := NewObject()
+	object.keys, object.children = make([]string, 0, len(y.Content)/2), make([]*Node, 0, len(y.Content)/2)
 	for i := 0; i+1 < len(y.Content); i += 2 {
 		key := y.Content[i]
 		value, err := r.read(y.Content[i+1], depth+1, inAlias)
@@ -68,6 +81,9 @@ func (r *yamlReader) mapping(y *yaml.Node, depth int, inAlias bool) (*Node, erro
 		if key.Value != "<<" || key.ShortTag() != "!!merge" {
 			object.Set(key.Value, value)
 			continue
+		}
+		if r.inPart {
+			return nil, errNeedsWhole
 		}
 		for _, merged := range append([]*Node{value}, value.Items()...) {
 			for name, member := range merged.Members() {

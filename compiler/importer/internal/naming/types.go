@@ -123,12 +123,12 @@ func inlineResults(tools []*ir.Tool, usages map[*ir.TypeDecl]*usage) {
 
 func nameParts(t *ir.Type) {
 	if len(t.Fields) > 0 {
-		for i, name := range (Set{}).ClaimAll(len(t.Fields), func(i int) string { return t.Fields[i].Outside }, "field") {
+		for i, name := range make(Set, len(t.Fields)).ClaimAll(len(t.Fields), func(i int) string { return t.Fields[i].Outside }, "field") {
 			t.Fields[i].Name = name
 		}
 	}
 	if len(t.Members) > 0 {
-		for i, name := range (Set{}).ClaimAll(len(t.Members), func(i int) string { return t.Members[i].Outside }, "value") {
+		for i, name := range make(Set, len(t.Members)).ClaimAll(len(t.Members), func(i int) string { return t.Members[i].Outside }, "value") {
 			t.Members[i].Name = name
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/goname"
@@ -22,7 +23,7 @@ func Fold(text string) string { return strings.ToLower(strings.Join(words.Runs(t
 
 // Identifier returns text if it is an identifier, and otherwise the nearest one. Text with no words gives fallback.
 func Identifier(text, fallback string) string {
-	if grammar.IsIdentifier(text) && goname.Join(text) != "" {
+	if grammar.IsIdentifier(text) && (unicode.IsLetter(rune(text[0])) && text[0] < utf8.RuneSelf || goname.Join(text) != "") {
 		return text
 	}
 	name := clip(strings.Join(words.Runs(text), "_"))
@@ -98,8 +99,10 @@ func (s Set) claim(name, separator string) string {
 func (s Set) ClaimAll(count int, outside func(i int) string, fallback string) []string {
 	names := make([]string, count)
 	for i := range names {
-		if name := outside(i); Identifier(name, fallback) == name && !s.Has(name) {
-			names[i] = s.Claim(name)
+		if name := outside(i); Identifier(name, fallback) == name {
+			if key := goname.Exported(name); s[key] == 0 {
+				names[i], s[key] = name, 1
+			}
 		}
 	}
 	for i, name := range names {

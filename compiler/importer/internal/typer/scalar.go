@@ -209,7 +209,7 @@ func canonical(node *document.Node) jsonv.Value {
 // enum keeps the listed values that the other keywords allow.
 func (d *Document) enum(parts []part, values []jsonv.Value, hint string) *ir.Type {
 	d.spend(len(values) / 16)
-	if slices.ContainsFunc(values, func(v jsonv.Value) bool { return literal(v) == nil }) {
+	if slices.ContainsFunc(values, func(v jsonv.Value) bool { return v.Kind() != jsonv.StringKind && literal(v) == nil }) {
 		var rest residue
 		for _, p := range parts {
 			rest.take(p, "enum", "const")
