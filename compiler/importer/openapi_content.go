@@ -146,8 +146,9 @@ func (op *operation) readOffer(media string, entry *document.Node) offer {
 		o.way = asFile
 	case base == mediatype.JSONType:
 		o.way = asPlainJSON
-	case mediatype.IsRange(media) && (kind == mediatype.JSON || typ != "string" && mediatype.Covers(media, mediatype.JSONType)):
+	case mediatype.IsRange(media) && typ != "string" && mediatype.Covers(media, mediatype.JSONType):
 		o.media, o.way = mediatype.JSONType, asOtherJSON
+	case mediatype.IsRange(media) && kind != mediatype.Opaque: // such as application/*+json, which names no type to send
 	case base == "application/json-patch+json" && typ == "object":
 		o.way = asDocument // a list of operations, whatever a schema that it shares with other patches says
 	case kind == mediatype.JSON:

@@ -97,6 +97,9 @@ func (f *form) read(t *ir.Type) (*ir.Type, error) {
 	if !changed {
 		return t, nil
 	}
+	if strings.Contains(string(u.Limits.Schema), `"properties"`) {
+		u.Limits.Schema = "" // it takes a file for a string, and would refuse every record
+	}
 	return &u, nil
 }
 

@@ -73,6 +73,12 @@ func TestRequests(t *testing.T) {
 			body("multipart/form-data: {schema: {oneOf: [{required: [f], properties: {f: " + binary + "}, additionalProperties: false}, {required: [url], properties: {url: {type: string}}}]}}"),
 			all("f: File", `@in("payload") @as({f: "file"})`), nil,
 		},
+		{
+			"a choice of parts that overlap",
+			body("multipart/form-data: {schema: {oneOf: [{required: [f], properties: {f: " + binary + "}}, {required: [url], properties: {url: {type: string}}}]}}"),
+			all("f: File", "!@schema"), nil,
+		},
+		leftOut("only a range of JSON types", body("application/*+json: {"+object+"}"), "its body is application/*+json"),
 		leftOut("XML", body("application/xml: {"+object+"}"), "its body is application/xml"),
 		leftOut("a part in XML", body("multipart/form-data: {schema: {properties: {p: {type: object}}}, encoding: {p: {contentType: text/xml}}}"), "the field p of its form is in text/xml"),
 		leftOut("a part's header", body("multipart/form-data: {"+object+", encoding: {n: {headers: {X-Sum: {required: true}}}}}"), "needs the header X-Sum"),

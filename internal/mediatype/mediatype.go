@@ -2,6 +2,7 @@
 package mediatype
 
 import (
+	"encoding/hex"
 	"mime"
 	"strings"
 )
@@ -99,8 +100,13 @@ func Default(list string) string {
 }
 
 // FitsPart reports whether every server reads a part's name, or its file's, as it was written. They disagree on how a
-// quote is escaped, and some look for the next name after a semicolon even inside quotes, or decode "=?" as mail does.
+// quote is escaped, and some look for the next name after a semicolon even inside quotes, or decode "=?" or "%41".
 func FitsPart(name string) bool {
+	for _, rest := range strings.Split(name, "%")[1:] {
+		if _, err := hex.DecodeString(rest[:min(2, len(rest))]); err == nil && rest != "" {
+			return false
+		}
+	}
 	return name != "" && !strings.Contains(name, "=?") &&
 		!strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == 0x7f || r == '"' || r == '\\' || r == ';' })
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/dendronc/dendron/runtime/table"
 )
 
-const partNameRule = `no quote, backslash, semicolon, control character or "=?"`
+const partNameRule = `no quote, backslash, semicolon, control character, "=?" or escape such as %41`
 
 // readFile reads a file from the record that holds its content. Its name is only ever sent, and never opened.
 func readFile(argument string, record jsonv.Value, choices string) (content, error) {

@@ -60,7 +60,8 @@ func declaredNames(call backend.Call, body mediatype.Kind) *names {
 		if !isWhole(place) {
 			n.add(claim{parameter.Name, parameterName, place, parameter.Name, given[parameter.Name]})
 		}
-		if isWhole(place) || givesWayToKeys(place, call.Tool.Via.StyleOf(parameter.Name, "")) {
+		style := call.Tool.Via.StyleOf(parameter.Name, "")
+		if isWhole(place) && style.Layout != table.AsFile || givesWayToKeys(place, style) {
 			n.declareKeys(parameter.Name, place, parameter.Type)
 		}
 	}

@@ -106,14 +106,15 @@ func TestWhatIsSent(t *testing.T) {
 		{`(v?: string @in("payload")) { via a "PUT /" as "text/csv" }`, `{}`, "/"},
 		{`(v: []json @in("payload")) { via a "PUT /" as "application/x-ndjson" }`, `{"v":[{"a":1},"b"]}`, "/ application/x-ndjson {\"a\":1}\n\"b\""},
 		{`(v: File @in("payload") @as("file")) { via a "PUT /" }`, `{"v":{"content":"/etc/hostname"}}`, "/ application/octet-stream /etc/hostname"},
+		{`(v: File @in("payload") @as("file"), q: json @in("query")) { via a "PUT /" }`, `{"v":{"content":"a"},"q":{"name":1}}`, "/?name=1 application/octet-stream a"},
 		{`(v: File @in("payload") @as("file")) { via a "PUT /" as "image/*" }`, `{"v":{"content":"AP8=","base64":true,"type":"image/png"}}`, "/ image/png \x00\xff"},
 
 		{`(a: string, b: []int, c: json)` + parts, `{"a":"x&\r\n--B--","b":[1,2],"c":{"k":1}}`,
 			multipart + `--B¶name="a"¶¶x&¶--B--¶--B¶name="b"¶¶1¶--B¶name="b"¶¶2¶--B¶name="c"¶Content-Type: application/json¶¶{"k":1}¶--B--`},
 		{`(a: json @as("brackets"), b: []int @as("json"), c: string @as("text/html"))` + parts, `{"a":{"k":"é "},"b":[1],"c":"<p>"}`,
 			multipart + `--B¶name="a[k]"¶¶é ¶--B¶name="b"¶Content-Type: application/json¶¶[1]¶--B¶name="c"¶Content-Type: text/html¶¶<p>¶--B--`},
-		{`(f: [](File | string) @as("file image/png, text/*"))` + parts, `{"f":[{"content":"aGk","base64":true},{"content":"b","name":"é 1.csv","type":"text/csv"},"url"]}`,
-			multipart + `--B¶name="f"; filename="file"¶Content-Type: image/png¶¶hi¶--B¶name="f"; filename="é 1.csv"¶Content-Type: text/csv¶¶b¶--B¶name="f"¶¶url¶--B--`},
+		{`(f: [](File | string) @as("file image/png, text/*"))` + parts, `{"f":[{"content":"aGk","base64":true},{"content":"b","name":"é 1%.csv","type":"text/csv"},"url"]}`,
+			multipart + `--B¶name="f"; filename="file"¶Content-Type: image/png¶¶hi¶--B¶name="f"; filename="é 1%.csv"¶Content-Type: text/csv¶¶b¶--B¶name="f"¶¶url¶--B--`},
 	} {
 		if got := wire(t, server, c[0], c[1]); got != c[2] {
 			t.Errorf("t%s with %s\n got %q\nwant %q", c[0], c[1], got, c[2])
@@ -156,6 +157,7 @@ func TestNoStyleLetsAValueLeaveItsPlace(t *testing.T) {
 		{parts, `{"Owner[]":"b"}`, "the parameter owner"},
 		{parts, `{"_charset_":"utf-16"}`, "the character set"},
 		{parts, `{"x\"; name=\"owner":"b"}`, "cannot be the name of a part"},
+		{parts, `{"%6fwner":"b"}`, "cannot be the name of a part"},
 		{parts, `{"=?utf-8?q?owner?=":"b"}`, "cannot be the name of a part"},
 		{parts, `{"v":{"x\r\n\r\n":"b"}}`, "cannot be the name of a part"},
 		{parts, `{"f":{"content":"","name":"a; name=owner"}}`, "the name of f"},
