@@ -259,6 +259,8 @@ func likelyRemedy(previous, found string, wanted []string) string {
 		return "a map's keys are strings: map[string]type"
 	case found == "-" || strings.HasPrefix(found, `"`) && (slices.Contains(wanted, "Field") || slices.Contains(wanted, "EnumMember")):
 		return `a name has only letters, digits and _; give it any outside name with @name("...")`
+	case found == "multipart" && strings.Contains(previous, " /"):
+		return `write as "multipart/form-data"`
 	case previous == "timeout":
 		return "write a duration without quotes: timeout 30s"
 	case found == "=" && slices.Contains(wanted, `":"`):

@@ -231,7 +231,7 @@ func stylesAt(at site) string {
 		}
 	}
 	if names == nil {
-		return `for a form, put form or as "multipart/form-data" after the route`
+		return `styles are for the fields of a form: put form or as "multipart/form-data" after the route. A file can also be @in("payload")`
 	}
 	return "the styles of " + string(at) + " are " + strings.Join(names, ", ")
 }
