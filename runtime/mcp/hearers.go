@@ -37,6 +37,7 @@ var errTooManyWatches = errors.New("the server has as many subscriptions as it c
 
 // hearer is what an older client has asked to be told.
 type hearer struct {
+	caller   string
 	logLevel string
 	watches  map[string]func() // by URI, what stops each
 	stream   sdk.Connection    // on HTTP, where it listens; may be nil
@@ -48,6 +49,7 @@ type hearers struct {
 	count atomic.Int64
 	mu    sync.Mutex
 	byID  map[string]*hearer
+	held  tally
 }
 
 // with runs a function on a client's hearer, if it has one.
@@ -69,7 +71,7 @@ func (hs *hearers) logLevel(id string) (level string) {
 }
 
 // open sees that a client has a hearer. That ends with its session or, with none, when it has been unused for long.
-func (hs *hearers) open(id string, session *sdk.ServerSession) error {
+func (hs *hearers) open(caller, id string, session *sdk.ServerSession) error {
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
 	switch {
@@ -77,13 +79,14 @@ func (hs *hearers) open(id string, session *sdk.ServerSession) error {
 		return errors.New("this needs the " + protocolSessionHeader + " header from the handshake")
 	case hs.byID[id] != nil:
 		return nil
-	case len(hs.byID) >= maxListeners:
+	case len(hs.byID) >= maxListeners || hs.held.byCaller[caller] >= shareOf(maxListeners):
 		return errTooManyWatches
 	case hs.byID == nil:
 		hs.byID = map[string]*hearer{}
 	}
-	hs.byID[id] = &hearer{watches: map[string]func(){}, used: time.Now()}
+	hs.byID[id] = &hearer{caller: caller, watches: map[string]func(){}, used: time.Now()}
 	hs.count.Add(1)
+	hs.held.add(caller, 1)
 	if session == nil {
 		hs.expire(id, hs.byID[id])
 		return nil
@@ -114,6 +117,7 @@ func (hs *hearers) end(id string) {
 		watches = h.watches
 		delete(hs.byID, id)
 		hs.count.Add(-1)
+		hs.held.add(h.caller, -1)
 	})
 	for _, stop := range watches {
 		stop()
@@ -133,9 +137,9 @@ func (hs *hearers) stop(id, uri string) {
 
 func (g *guest) openHearer() error {
 	if olderRequestIn(g.arrival) != nil || !g.profile.Lasting && g.host.mode != runtime.Swap {
-		return g.host.hearers.open(g.profile.ID, nil) // the SDK's session is for this one request
+		return g.host.hearers.open(g.host.caller, g.profile.ID, nil) // the SDK's session is for this one request
 	}
-	return g.host.hearers.open(g.profile.ID, g.protocol)
+	return g.host.hearers.open(g.host.caller, g.profile.ID, g.protocol)
 }
 
 // keep begins a watch for an older client, unless it has that one.

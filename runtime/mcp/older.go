@@ -66,7 +66,7 @@ func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	version, session := r.Header.Get(versionHeader), r.Header.Get(protocolSessionHeader)
 	s, isOlder := o.server.current.Load(), version == "" || version < sessionless && slices.Contains(sdk.SupportedProtocolVersions(), version)
 	inSession := isOlder && session != ""
-	if inSession && r.Method == http.MethodGet && len(s.upstreams.all) > 0 {
+	if inSession && r.Method == http.MethodGet && (len(s.upstreams.all) > 0 || s.config.Reloads) {
 		o.listen(w, r, session, version)
 		return
 	}
@@ -98,7 +98,7 @@ func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case request.Method == "initialize":
 		w.Header().Set(protocolSessionHeader, newSessionID(request.Params))
 	case !inSession:
-		s.trips.keepAnswer(request.Params)
+		s.trips.keepAnswer(s.callerOf(r.Context()), request.Params)
 	case request.Method == "notifications/cancelled":
 		o.cancel(session, request.Params)
 	case request.Method == relay.RootsChanged:
@@ -138,7 +138,7 @@ func (o *olderClients) serve(w http.ResponseWriter, r *http.Request, session, ve
 // listen serves the stream on which a client gets what belongs to none of its requests.
 func (o *olderClients) listen(w http.ResponseWriter, r *http.Request, session, version string) {
 	hearers := &o.server.hearers
-	if hearers.open(session, nil) != nil {
+	if hearers.open(o.server.callerOf(r.Context()), session, nil) != nil {
 		http.Error(w, "no more streams can be opened", http.StatusMethodNotAllowed) // which tells a client to do without
 		return
 	}

@@ -92,7 +92,9 @@ func (c *call) serve(ctx context.Context) (sdk.Result, error) {
 	work, stop := context.WithCancel(context.WithoutCancel(ctx))
 	c.stop = stop
 	trip := c.beginTrip()
+	c.server.users.join() // the call may outlast its request, which holds the program for it until now
 	go func() {
+		defer c.server.users.leave()
 		defer stop()
 		c.finish(c.answer(work))
 	}()
@@ -198,7 +200,7 @@ func (r *roundTrips) find(state string) *roundTrip {
 }
 
 // keepAnswer takes an answer from a request before the SDK decodes it, and so rounds its numbers.
-func (r *roundTrips) keepAnswer(params json.RawMessage) {
+func (r *roundTrips) keepAnswer(caller string, params json.RawMessage) {
 	if r.count.Load() == 0 {
 		return
 	}
@@ -209,7 +211,7 @@ func (r *roundTrips) keepAnswer(params json.RawMessage) {
 	if json.Unmarshal(params, &repeated) != nil {
 		return // the SDK says what is wrong
 	}
-	if trip := r.find(repeated.RequestState); trip != nil {
+	if trip := r.find(repeated.RequestState); trip != nil && trip.first.host.caller == caller {
 		trip.answer.Store(new(repeated.InputResponses[inputKey]))
 	}
 }

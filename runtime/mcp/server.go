@@ -92,9 +92,9 @@ type Config struct {
 // Server is an MCP server. It is safe for concurrent use.
 type Server struct {
 	*common
-	inUse        *sync.RWMutex // each request holds it for reading, so that a reload can tell when they have ended
-	caller       string        // "" except in the copy that answers one caller
-	commonParams jsonv.Value   // the tree's, without CallerParams
+	users        *users
+	caller       string      // "" except in the copy that answers one caller
+	commonParams jsonv.Value // the tree's, without CallerParams
 
 	config          Config
 	program         *runtime.Program
@@ -165,7 +165,7 @@ func New(program *runtime.Program, handlers any, config Config) (*Server, error)
 }
 
 func (c *common) serverOf(program *runtime.Program, handlers any, config Config) (s *Server, err error) {
-	s = &Server{common: c, inUse: new(sync.RWMutex), config: config, program: program, handlers: handlers}
+	s = &Server{common: c, users: newUsers(), config: config, program: program, handlers: handlers}
 	s.tree, err = program.Tree(config.Tree)
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (c *drainingConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Conn.Read(ctx)
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
 		c.unanswered.Add(1)
-		c.trips.keepAnswer(request.Params)
+		c.trips.keepAnswer("", request.Params)
 	}
 	if response, ok := message.(*jsonrpc.Response); ok {
 		if kept, ok := c.asked.LoadAndDelete(response.ID); ok {
