@@ -1,6 +1,7 @@
 package decls
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -281,11 +282,7 @@ func (s *Scope) checkAnnotations(t *tool) {
 }
 
 func (s *Scope) conflict(t *tool, what string, again, first grammar.Span) {
-	name := t.Name
-	if name == "" {
-		name = "the tool"
-	}
-	s.diags.Errorf(diag.ClauseConflict, again, "%s already has %s", name, what).Notef(first, "given here")
+	s.diags.Errorf(diag.ClauseConflict, again, "%s already has %s", cmp.Or(t.Name, "the tool"), what).Notef(first, "given here")
 }
 
 func (s *Scope) checkEffects(t *tool, clause, opposite *grammar.Clause) {
