@@ -147,8 +147,8 @@ func (p *pool) enter(ctx context.Context, v visit, profile relay.Profile) (*conn
 		c, wanted = nil, own
 	}
 	if c == nil {
-		if !p.makeRoom() {
-			return nil, fmt.Errorf("all of its %d connections are in use; try again shortly", maxConnections)
+		if !p.makeRoom(shared.caller) {
+			return nil, fmt.Errorf("all of its %d connections are in use, or the half that one caller may have; try again shortly", maxConnections)
 		}
 		c = p.add(wanted, v)
 	}
@@ -182,13 +182,21 @@ func (p *pool) warn(message string) {
 }
 
 // makeRoom reports whether another connection may be opened. At the limit, it closes the one that has been idle longest.
-func (p *pool) makeRoom() bool {
-	if len(p.connections) < maxConnections {
+// A caller who has half of the connections can displace only their own, and so cannot shut others out.
+func (p *pool) makeRoom(caller string) bool {
+	held := 0
+	for k := range p.connections {
+		if caller != "" && k.caller == caller {
+			held++
+		}
+	}
+	hasShare := held >= maxConnections/2
+	if len(p.connections) < maxConnections && !hasShare {
 		return true
 	}
 	var oldest *connection
 	for _, c := range p.connections {
-		if c.isIdle() && (oldest == nil || c.idleSince.Before(oldest.idleSince)) {
+		if c.isIdle() && (!hasShare || c.key.caller == caller) && (oldest == nil || c.idleSince.Before(oldest.idleSince)) {
 			oldest = c
 		}
 	}

@@ -2,6 +2,7 @@ package servers
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -58,6 +59,24 @@ func TestCallersNeverShareAConnection(t *testing.T) {
 	}
 	if got := caller.Of(ann.life); got != "ann" {
 		t.Errorf("ann's connection is opened for %q", got)
+	}
+}
+
+func TestOneCallerCannotTakeEveryConnection(t *testing.T) {
+	p, enter := newPool(t)
+	p.asks = true // so that each client needs its own
+	var last stay
+	for i := range maxConnections / 2 {
+		last = must(enter("ann", fmt.Sprint("chat ", i)))
+	}
+	bobs := must(enter("bob", "chat")).end(false)
+	if _, err := enter("ann", "one more"); err == nil {
+		t.Error("a caller got more than half")
+	}
+	last.end(false)
+	must(enter("ann", "one more"))
+	if p.connections[bobs.key] != bobs {
+		t.Error("a caller displaced another's connection")
 	}
 }
 
