@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dendronc/dendron/internal/gate"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -63,10 +62,20 @@ func (w *Walk) noteSuccess(p *Pending) {
 		return
 	}
 	p.history.LastSuccess = max(p.history.LastSuccess, p.aside.Attempt)
-	if len(p.node.Sets) > 0 {
-		w.facts = gate.Facts{}
-		w.replayHistory()
+	for _, fact := range p.node.Sets {
+		if w.tree.Facts[fact].Label == "" && !w.withdrawnAfter(p.aside.Attempt, fact) {
+			w.facts.Add(fact)
+		}
 	}
+}
+
+func (s *state) withdrawnAfter(attempt int, fact int32) bool {
+	for step, past := range s.history {
+		if past.LastAttempt > attempt && slices.Contains(s.tree.Nodes[step].Clears, fact) {
+			return true
+		}
+	}
+	return false
 }
 
 // ticket is the stored form of a call that has been set aside.

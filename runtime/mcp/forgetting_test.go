@@ -317,6 +317,22 @@ func TestOnlyASessionThatRemembersNothingMakesWay(t *testing.T) {
 	inSession(t, url, "ann").call("ship", `{}`).ok()
 }
 
+func TestAnOlderClientEndsOnlyTheProtocolsOwnSession(t *testing.T) {
+	kept := store.NewMemory()
+	url := listen(t, new(workshop).serve("rule edit { limit 1 }", mcp.Config{Store: kept}).Handler(""))
+	u := connect(t, overHTTP(url), "test", older, nil)
+	u.call("edit", `{}`).ok()
+	u.Close()
+	if n := entries(kept); n != 0 {
+		t.Errorf("it left %d entries", n)
+	}
+	ann := sender{mcp.SessionHeader: "ann"}
+	u = ann.connect(t, url, older, nil)
+	u.call("edit", `{}`).ok()
+	u.Close()
+	ann.connect(t, url, older, nil).call("edit", `{}`).fails("limit")
+}
+
 func TestTheCallToolForReadsCallsNothingElse(t *testing.T) {
 	w := new(workshop)
 	u := simple(t, w.serve("tree t { always * }", mcp.Config{Expose: "proxy"}))

@@ -72,6 +72,11 @@ func (o *olderClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if inSession && r.Method == http.MethodDelete {
 		s.hearers.end(session)
+		if r.Header.Get(SessionHeader) == "" {
+			s.dropSession(r.Context(), session)
+		}
+		w.WriteHeader(http.StatusNoContent)
+		return
 	}
 	if !isOlder && s.trips.count.Load() == 0 || r.Method != http.MethodPost || !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
 		o.stateless.ServeHTTP(w, r)

@@ -45,12 +45,18 @@ func (s *Server) beginProcessSession() {
 	}
 }
 
-// endProcessSession leaves nothing in the store that no later process could find.
 func (s *Server) endProcessSession(ctx context.Context) {
-	if s.config.Session != "" {
-		return
+	if s.config.Session == "" && !s.config.Callers {
+		s.dropSession(ctx, s.process)
 	}
-	key := s.sessionKey(s.process)
+}
+
+// dropSession is for the session of a client that has gone for good, which nobody could find again.
+func (s *Server) dropSession(ctx context.Context, name string) {
+	if s.config.Callers {
+		s = s.scopedTo(s.callerOf(ctx))
+	}
+	key := s.sessionKey(name)
 	s.open.forget(key)
 	// Both expire anyway. A walk that the session took up by its handle stays.
 	_ = sessions.End(context.WithoutCancel(ctx), s.config.Store, s.walks, sessions.Session{Key: key, Walk: key})

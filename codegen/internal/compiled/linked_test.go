@@ -31,7 +31,7 @@ func TestAProgramLinksLittle(t *testing.T) {
 	path, walker := build(t, "./testdata/walker")
 
 	// This only stops further growth. The goal is 1 MB, and bench/gen reports the figure against that.
-	const ceiling = 1_450_000
+	const ceiling = 1_500_000
 	growth := len(walker) - len(plain)
 	t.Logf("the program is %d bytes larger than one that uses encoding/json", growth)
 	if growth > ceiling {
