@@ -43,7 +43,7 @@ func (f Folder) Check(provider, tree string, current jsonv.Value) ([]string, err
 		if err := os.MkdirAll(f.Dir, 0o777); err != nil {
 			return nil, err
 		}
-		if err := atomicfile.Write(path, Indent(current), 0o666); err != nil {
+		if err := atomicfile.Write(path, Indent(withoutRepeats(current)), 0o666); err != nil {
 			return nil, err
 		}
 	}
@@ -58,6 +58,9 @@ func compareText(text string, current jsonv.Value) []string {
 	golden, err := parse(text)
 	if err != nil {
 		return []string{fmt.Sprintf("damaged file: %v", err)}
+	}
+	if pointsBack(golden) {
+		current = withoutRepeats(current)
 	}
 	return compare(golden, current)
 }
