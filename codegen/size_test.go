@@ -72,7 +72,7 @@ func main() { for _, provider := range runtime.Providers() { fmt.Println(Program
 }
 
 func TestThePackageOfALargeAPIIsAtMostThreeTimesItsDocument(t *testing.T) {
-	for _, name := range []string{"stripe.yaml", "kubernetes-apps.json"} {
+	for _, name := range []string{"stripe.yaml", "kubernetes-apps.json", "slack-swagger2.json"} {
 		document, err := os.ReadFile(testenv.Corpus(t, "openapi-large", name))
 		if err != nil {
 			t.Fatal(err)

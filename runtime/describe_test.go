@@ -110,7 +110,7 @@ func TestSearchesAndOffersKeepToTheBudget(t *testing.T) {
 }
 
 func TestEveryAnswerAboutALargeAPIKeepsToTheBudget(t *testing.T) {
-	for _, name := range []string{"kubernetes-apps.json", "stripe.yaml"} {
+	for _, name := range []string{"kubernetes-apps.json", "stripe.yaml", "slack-swagger2.json"} {
 		document := must(os.ReadFile(testenv.Corpus(t, "openapi-large", name)))
 		p := must(compiler.Compile(string(must(importer.Import(document, importer.Options{})).Text))).Runtime()
 		for tool := range p.AllTools() {

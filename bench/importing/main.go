@@ -15,7 +15,8 @@ const (
 	oapiCodegen = "github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0"
 )
 
-// Each peer writes types and a client only, which is the nearest to what Dendron writes.
+// Each peer writes types and a client only, which is the nearest to what Dendron writes. Prefixing every enum value spares
+// oapi-codegen a search for clashes, which is a third of its time on Stripe. Its skip-fmt would give code that does not build.
 const (
 	ogenConfig = `generator:
   ignore_not_implemented: [all]
@@ -25,44 +26,66 @@ const (
 output: api/api.go
 generate: {models: true, client: true}
 output-options: {resolve-type-name-collisions: true}
+compatibility: {always-prefix-enum-values: true}
 `
 )
 
 const repeats = 11
 
+var peers = []string{"ogen", "oapi-codegen"}
+
 func main() {
 	measure.Main(func(r *measure.Report) {
-		if documents, ok := r.Corpus("import and gen of OpenAPI documents", "openapi"); ok {
-			compareOpenAPI(r, documents)
+		if corpus, ok := r.Corpus("import and gen of OpenAPI documents"); ok {
+			w := newWorkspace()
+			w.compareLarge(r, filepath.Join(corpus, "openapi-large"))
+			w.compareSmall(r, filepath.Join(corpus, "openapi"))
 		}
 		compareBAML(r)
 	})
 }
 
-func compareOpenAPI(r *measure.Report, documents string) {
-	bin, module := measure.TempDir(), measure.Module()
+// workspace has the peers' programs, and a module in which each contender writes the package api.
+type workspace struct{ bin, module string }
+
+func newWorkspace() workspace {
+	w := workspace{measure.TempDir(), measure.Module()}
 	for _, peer := range []string{ogen, oapiCodegen} {
-		install := measure.Command(bin, "go", "install", peer)
-		install.Env = append(install.Environ(), "GOBIN="+bin)
+		install := measure.Command(w.bin, "go", "install", peer)
+		install.Env = append(install.Environ(), "GOBIN="+w.bin)
 		measure.Output(install)
 	}
-	measure.WriteFile(filepath.Join(module, "ogen.yml"), ogenConfig)
-	measure.WriteFile(filepath.Join(module, "oapi.yml"), oapiCodegenConfig)
-	fresh := func(name string, args ...string) func() *exec.Cmd {
-		return func() *exec.Cmd {
-			measure.Check(os.RemoveAll(filepath.Join(module, "api")))
-			measure.Check(os.Mkdir(filepath.Join(module, "api"), 0o777))
-			return measure.Command(module, name, args...)
-		}
+	measure.WriteFile(filepath.Join(w.module, "ogen.yml"), ogenConfig)
+	measure.WriteFile(filepath.Join(w.module, "oapi-codegen.yml"), oapiCodegenConfig)
+	return w
+}
+
+// fresh returns a function that empties the package, and prepares a command.
+func (w workspace) fresh(name string, args ...string) func() *exec.Cmd {
+	return func() *exec.Cmd {
+		measure.Check(os.RemoveAll(filepath.Join(w.module, "api")))
+		measure.Check(os.Mkdir(filepath.Join(w.module, "api"), 0o777))
+		return measure.Command(w.module, name, args...)
 	}
+}
+
+func (w workspace) dendron(document string) func() *exec.Cmd {
+	return w.fresh("sh", "-c", `"$0" import "$1" -o api && "$0" gen api`, measure.Dendronc(), document)
+}
+
+func (w workspace) peer(name, document string) func() *exec.Cmd {
+	args := []string{"-config", name + ".yml"}
+	if name == "ogen" {
+		args = append(args, "-target", "api", "-package", "api")
+	}
+	return w.fresh(filepath.Join(w.bin, name), append(args, document)...)
+}
+
+func (w workspace) compareSmall(r *measure.Report, documents string) {
 	for _, name := range []string{"petstore.yaml", "museum.yaml", "twilio-verify.json"} {
 		document := filepath.Join(documents, name)
-		s := measure.Commands(repeats,
-			fresh("sh", "-c", `"$0" import "$1" -o api && "$0" gen api`, measure.Dendronc(), document),
-			fresh(filepath.Join(bin, "ogen"), "-config", "ogen.yml", "-target", "api", "-package", "api", document),
-			fresh(filepath.Join(bin, "oapi-codegen"), "-config", "oapi.yml", document),
-		)
-		for i, peer := range []string{"ogen", "oapi-codegen"} {
+		s := measure.Commands(repeats, w.dendron(document), w.peer(peers[0], document), w.peer(peers[1], document))
+		for i, peer := range peers {
 			r.Compare("import and gen, "+name, s[0].Time, peer, s[i+1].Time, 2)
 			r.Compare("import and gen, "+name+", CPU time", s[0].CPU, peer, s[i+1].CPU, 0)
 		}
