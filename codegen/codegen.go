@@ -21,7 +21,6 @@ import (
 	full "github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/bridge"
 	"github.com/dendronc/dendron/internal/compiler/ir"
-	"github.com/dendronc/dendron/internal/compiler/strip"
 	"github.com/dendronc/dendron/internal/goname"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -49,6 +48,12 @@ func Check(program *compiler.Program) compiler.Diagnostics {
 // belongs in that folder.
 func Generate(program *compiler.Program) (Files, error) {
 	p := bridge.Full(program)
+	// These need nothing of the Go files, so they are made at the same time.
+	sections := sync.OnceValue(func() table.Packed { return table.Pack(p.Tables.Sections) })
+	digestsOf := sync.OnceValue(func() digests { return digestAll(p) })
+	go sections()
+	go digestsOf()
+
 	api := nameAll(p)
 	if err := api.mistakes.Err(); err != nil {
 		return nil, err
@@ -57,14 +62,8 @@ func Generate(program *compiler.Program) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	// These need nothing of the Go files, so they are made at the same time.
-	sections := sync.OnceValue(func() table.Packed { return table.Pack(p.Tables.Sections) })
-	digest := sync.OnceValues(func() (string, error) { return strip.Digest(p.Syntax, p.Vectors) })
-	go sections()
-	go digest() //nolint:errcheck // declareSources gets the result
-
 	g := newGenerator(p, api, home)
-	files, renderErr := render(home.name, g.imports, g.goFiles(digest))
+	files, renderErr := render(home.name, g.imports, g.goFiles(digestsOf))
 	packed := sections()
 	if err := cmp.Or(api.mistakes.Err(), g.err, renderErr); err != nil {
 		return nil, err
@@ -122,7 +121,7 @@ func newGenerator(p *full.Program, api *api, home *folder) *generator {
 }
 
 // goFiles prints the package. A table is declared before those that point to it.
-func (g *generator) goFiles(digest func() (string, error)) map[string]*source {
+func (g *generator) goFiles(digestsOf func() digests) map[string]*source {
 	g.declareEntryPoints()
 	g.declareTypes()
 	g.declareTools()
@@ -131,8 +130,8 @@ func (g *generator) goFiles(digest func() (string, error)) map[string]*source {
 	g.declareAgentsAndFlows()
 	g.declareProgram()
 	g.tables.append(&g.shared)
-	g.declareSources(&g.tables, digest)
-	g.declareGuards(&g.tables)
+	g.declareSources(&g.tables, digestsOf())
+	g.declareGuards(&g.tables, digestsOf().types)
 
 	files := map[string]*source{apiFile: &g.funcs, tablesFile: &g.tables}
 	if len(g.types.text) > 0 {

@@ -6,23 +6,39 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	full "github.com/dendronc/dendron/internal/compiler"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/compiler/strip"
 	"github.com/dendronc/dendron/runtime/table"
 )
+
+// digests stand for what a package was generated from.
+type digests struct {
+	sources string
+	err     error // from working out that of the sources
+	types   map[*ir.Package]string
+}
+
+func digestAll(p *full.Program) digests {
+	d := digests{types: map[*ir.Package]string{}}
+	d.sources, d.err = strip.Digest(p.Syntax, p.Vectors)
+	for _, pkg := range withImports(p.Package) {
+		d.types[pkg] = typesDigest(pkg, d.types)
+	}
+	return d
+}
 
 // declareGuards prints constants that fail to compile when the package is built with code that it does not fit.
 //
 // The runtime fills in structs by position, and a package has its own tables for the structs that it imports. If
 // only the imported package were generated again, a value could go to the wrong field.
-func (g *generator) declareGuards(out *source) {
+func (g *generator) declareGuards(out *source, digests map[*ir.Package]string) {
 	root := g.program.Package
-	digests := map[*ir.Package]string{}
 	guards := []jen.Code{
 		guard(jen.Lit(table.Contract).Op("-").Qual(tablePath, "OldestContract"), "too old for the runtime: run go generate"),
 		guard(jen.Qual(tablePath, "Contract").Op("-").Lit(table.Contract), "too new for the runtime: upgrade it"),
 	}
 	for _, pkg := range withImports(root) {
-		digests[pkg] = typesDigest(pkg, digests)
 		if path, used := g.importPaths[pkg]; used {
 			difference := jen.Qual(path, "TypesDigest").Op("^").Id(digests[pkg])
 			guards = append(guards, guard(jen.Op("-").Parens(difference), pkg.Name+" has changed: run go generate in both packages"))

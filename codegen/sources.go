@@ -85,10 +85,9 @@ func relativeDir(from, to string) (string, error) {
 }
 
 // declareSources prints Sources as static data, so that the linker drops it from a program that does not use it.
-func (g *generator) declareSources(out *source, digestOf func() (string, error)) {
-	digest, digestErr := digestOf()
+func (g *generator) declareSources(out *source, d digests) {
 	plan, err := g.planSources()
-	if err := errors.Join(digestErr, err); err != nil {
+	if err := errors.Join(d.err, err); err != nil {
 		g.fail(err)
 		return
 	}
@@ -106,7 +105,7 @@ func (g *generator) declareSources(out *source, digestOf func() (string, error))
 
 	out.write("\n", docComment("Sources holds the source of this package and its imports, for compiling at run time. It is linked only if used."))
 	out.write("var Sources = ", g.qualified(out, tablePath, "SourceFolder"), "{\n")
-	out.write("\tDigest:   ", strconv.Quote(digest), ",\n\tEmbedded: &", embedded, ",\n")
+	out.write("\tDigest:   ", strconv.Quote(d.sources), ",\n\tEmbedded: &", embedded, ",\n")
 	if len(plan.copies) > 0 {
 		out.write("\tCopies: ")
 		(&printer{generator: g, out: out, indent: 1}).value(reflect.ValueOf(plan.copies), true)

@@ -10,8 +10,8 @@ type TypeDecl struct {
 // Enum is a named set of strings.
 type Enum struct {
 	Node
-	Name    Name          `parser:"'enum' @@"`
-	Members []*EnumMember `parser:"'{' ('}' | @@ (Sep @@)* '}')"`
+	Name    Name
+	Members []*EnumMember
 }
 
 // EnumMember is one value of an enum.

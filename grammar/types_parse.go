@@ -13,6 +13,7 @@ const typeRules = `Field = Name "?"? ":" Type ("=" Value Attr*)? .
 Type = Term ("|" Term)* .
 Term = Attr* (Ref | ("[" "]" Term) | Record | ("map[" "string" "]" Term) | ("(" Type ")") | Value) Attr* .
 Record = "{" ("}" | (Field (<sep> Field)* "}")) .
+Enum = "enum" Name "{" ("}" | (EnumMember (<sep> EnumMember)* "}")) .
 EnumMember = Name Attr* .
 Attr = "@" Name ("(" Value ")")? .
 Value = String | <number> | <ident> | List | Object .
@@ -28,9 +29,7 @@ func (f *Field) Parse(lex *lexer.PeekingLexer) error { return parseWith(lex, f, 
 func (t *Type) Parse(lex *lexer.PeekingLexer) error { return parseWith(lex, t, (*reader).typ) }
 
 // Parse implements participle.Parseable.
-func (m *EnumMember) Parse(lex *lexer.PeekingLexer) error {
-	return parseWith(lex, m, (*reader).enumMember)
-}
+func (e *Enum) Parse(lex *lexer.PeekingLexer) error { return parseWith(lex, e, (*reader).enum) }
 
 // Parse implements participle.Parseable.
 func (a *Attr) Parse(lex *lexer.PeekingLexer) error { return parseWith(lex, a, (*reader).attr) }
@@ -107,6 +106,12 @@ func (r *reader) leaf(parse func(*lexer.PeekingLexer) error) bool {
 	return err == nil
 }
 
+func (r *reader) name(into *Name) {
+	if !r.leaf(into.Parse) {
+		r.fail("Name")
+	}
+}
+
 // since returns the node that runs from an earlier token to the last one taken.
 func (r *reader) since(first *lexer.Token) Node {
 	end := r.lex.RawCursor()
@@ -138,7 +143,7 @@ func (r *reader) field() *Field {
 		return nil
 	}
 	first, f := r.lex.Peek(), new(Field)
-	r.leaf(f.Name.Parse)
+	r.name(&f.Name)
 	f.Optional = r.accept("?")
 	r.expect(":")
 	f.Type = need(r, r.typ(), "Type")
@@ -202,12 +207,25 @@ func (r *reader) record() *Record {
 	return &Record{Node: r.since(first), Fields: fields}
 }
 
+func (r *reader) enum() *Enum {
+	first := r.lex.Peek()
+	if !r.accept("enum") {
+		return nil
+	}
+	e := new(Enum)
+	r.name(&e.Name)
+	r.expect("{")
+	e.Members = itemsUpTo(r, "}", (*reader).enumMember, "EnumMember")
+	e.Node = r.since(first)
+	return e
+}
+
 func (r *reader) enumMember() *EnumMember {
 	if !r.at(kindIdent) {
 		return nil
 	}
 	first, m := r.lex.Peek(), new(EnumMember)
-	r.leaf(m.Name.Parse)
+	r.name(&m.Name)
 	m.Attrs = r.attrs()
 	m.Node = r.since(first)
 	return m
@@ -226,9 +244,7 @@ func (r *reader) attr() *Attr {
 		return nil
 	}
 	a := new(Attr)
-	if !r.leaf(a.Name.Parse) {
-		r.fail("Name")
-	}
+	r.name(&a.Name)
 	if r.at(kindPunct) && r.accept("(") {
 		a.Value = need(r, r.value(), "Value")
 		r.expect(")")

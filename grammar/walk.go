@@ -1,6 +1,9 @@
 package grammar
 
-import "reflect"
+import (
+	"reflect"
+	"sync"
+)
 
 // Inspect calls visit with a pointer to each construct and leaf under root, itself included, parents first.
 // It skips the children of a node for which visit returns false.
@@ -25,17 +28,35 @@ func walk(v reflect.Value, enter func(node any) bool, leave func(node any)) {
 			walk(v.Index(i), enter, leave)
 		}
 	case reflect.Struct:
-		switch node := v.Addr().Interface(); node.(type) {
-		case *Node, *Span:
-		default:
-			if enter(node) {
-				for i := range v.NumField() {
-					walk(v.Field(i), enter, leave)
-				}
-				leave(node)
+		node := v.Addr().Interface()
+		if enter(node) {
+			for _, i := range childFields(v.Type()) {
+				walk(v.Field(i), enter, leave)
 			}
+			leave(node)
 		}
 	}
+}
+
+var childFieldsByType sync.Map
+
+// childFields returns the indexes of the fields that can hold constructs or leaves.
+func childFields(t reflect.Type) []int {
+	if known, ok := childFieldsByType.Load(t); ok {
+		return known.([]int)
+	}
+	var indexes []int
+	for field := range t.Fields() {
+		held := field.Type
+		for held.Kind() == reflect.Pointer || held.Kind() == reflect.Slice {
+			held = held.Elem()
+		}
+		if held.Kind() == reflect.Struct && held != reflect.TypeFor[Node]() && held != reflect.TypeFor[Span]() {
+			indexes = append(indexes, field.Index[0])
+		}
+	}
+	childFieldsByType.Store(t, indexes)
+	return indexes
 }
 
 type construct interface{ node() *Node }

@@ -247,5 +247,8 @@ func identity(t *ir.Type) string {
 	case ir.List, ir.Map:
 		return fmt.Sprintf("%d %#v %s", t.Kind, t.Limits, identity(t.Elem))
 	}
+	if t.Limits == (ir.Limits{}) { // which are slow to print
+		return fmt.Sprintf("%d %p", t.Kind, t.Decl)
+	}
 	return fmt.Sprintf("%d %p %#v", t.Kind, t.Decl, t.Limits)
 }
