@@ -8,24 +8,24 @@ import (
 )
 
 // Kind says which values a Type admits.
-type Kind uint8
+type Kind toolschema.Kind
 
-// The kinds of type, in the order of toolschema's.
+// The kinds of type.
 const (
-	Invalid Kind = iota // already reported, so checks that meet it stay silent
-	JSON
-	String
-	Int
-	Float
-	Bool
-	Null
-	Literal
-	Enum
-	List
-	Map
-	Record
-	Union
-	Named
+	Invalid = Kind(toolschema.Invalid) // already reported, so checks that meet it stay silent
+	JSON    = Kind(toolschema.JSON)
+	String  = Kind(toolschema.String)
+	Int     = Kind(toolschema.Int)
+	Float   = Kind(toolschema.Float)
+	Bool    = Kind(toolschema.Bool)
+	Null    = Kind(toolschema.Null)
+	Literal = Kind(toolschema.Literal)
+	Enum    = Kind(toolschema.Enum)
+	List    = Kind(toolschema.List)
+	Map     = Kind(toolschema.Map)
+	Record  = Kind(toolschema.Record)
+	Union   = Kind(toolschema.Union)
+	Named   = Kind(toolschema.Named)
 )
 
 // Type is a resolved type. Only a Named type can lead back to itself.
