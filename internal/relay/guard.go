@@ -109,7 +109,8 @@ func IsFeature(tool *table.Tool) bool {
 }
 
 // CheckOpen returns an error if a tool for resources or prompts could be a way round a rule: the rule concerns other
-// tools of its server and leaves this one out, and no rule names this one.
+// tools of its server and leaves this one out, and no rule names this one. A prompt can embed a resource, so the two
+// concern each other too.
 func CheckOpen(program *table.Program, feature *table.Tool) error {
 	p := policyOf(program)
 	for _, c := range p.concerns {
@@ -117,7 +118,7 @@ func CheckOpen(program *table.Program, feature *table.Tool) error {
 			continue
 		}
 		for _, tool := range p.toolsOf(c) {
-			if tool.Via != nil && tool.Via.Backend == feature.Via.Backend && !IsFeature(tool) {
+			if tool.Via != nil && tool.Via.Backend == feature.Via.Backend {
 				name := cmp.Or(feature.Ident, feature.Name)
 				return fmt.Errorf("%s is closed, since it could be a way round what rules say of %s."+
 					" A rule that names it opens it, such as: rule %s { require true }", name, tool.Name, name)

@@ -176,7 +176,7 @@ func (g *guest) uncached(result jsonv.Value) *rawResult {
 
 // isUnjudged reports whether a source may be asked for data that no rule sees.
 func (s *Server) isUnjudged(from *source) bool {
-	return from.closed == nil && !s.upstreams.guarded()[from.backend.Name]
+	return from.closed == nil && !s.guards(from.backend.Name)
 }
 
 // askServer makes a request that meets no gate. It counts against the limit on calls.

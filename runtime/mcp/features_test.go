@@ -155,6 +155,12 @@ func TestRulesThatNameAResourceApplyToIt(t *testing.T) {
 	contains(t, log.String(), `"tool":"read_town","outcome":"refused"`, `"tool":"read_town","outcome":"succeeded"`)
 }
 
+func TestAPromptIsNoWayRoundARuleOnResources(t *testing.T) {
+	u := simple(t, gatewayTo(t, mcp.Config{}, `rule read_town { require args.uri == "book://a" }`, newLibrary(t, "town", newest)))
+	contains(t, u.read("book://a"), "9021")
+	contains(t, u.prompt("review"), "error:", "prompt_town is closed")
+}
+
 func TestRulesOnOtherThingsLeaveResourcesOpen(t *testing.T) {
 	u := simple(t, gatewayTo(t, mcp.Config{}, `rule work { needs link }; rule * { limit 50 }`, newLibrary(t, "town", newest)))
 	contains(t, u.lists()+u.read("book://a"), "book://b", "9021")

@@ -73,7 +73,7 @@ func (g *guest) arrive(ctx context.Context, s *Server, request sdk.Request, meta
 
 func (g *guest) Profile(server string) relay.Profile {
 	profile := g.profile
-	if (profile.Can&relay.Sampling != 0 || profile.LogLevel != "") && g.host.upstreams.guarded()[server] {
+	if (profile.Can&relay.Sampling != 0 || profile.LogLevel != "") && g.host.guards(server) {
 		profile.Can &^= relay.Sampling | relay.SamplingWithTools | relay.SamplingWithContext
 		profile.LogLevel = ""
 	}
@@ -97,7 +97,7 @@ func (g *guest) Ask(ctx context.Context, server, method string, params jsonv.Val
 	switch {
 	case needs == 0 || g.profile.Can&needs != needs:
 		return "", &relay.Refusal{Code: jsonrpc.CodeMethodNotFound, Message: "the client does not support this kind of " + method}
-	case method == relay.Sample && g.host.upstreams.guarded()[server]:
+	case method == relay.Sample && g.host.guards(server):
 		return "", errGuarded
 	case method == relay.Elicit:
 		params = g.attribute(server, params)
@@ -165,7 +165,7 @@ func (g *guest) attribute(server string, elicitation jsonv.Value) jsonv.Value {
 
 func (g *guest) Tell(server, method string, params jsonv.Value) {
 	if method == relay.Logged {
-		if !g.wantsLog(params.Field("level").Plain()) || g.host.upstreams.guarded()[server] {
+		if !g.wantsLog(params.Field("level").Plain()) || g.host.guards(server) {
 			return
 		}
 		if params.Field("logger") == "" {
@@ -185,7 +185,8 @@ func (g *guest) wantsLog(level string) bool {
 		least = g.host.hearers.logLevel(g.profile.ID) // it may have changed since the request came
 	}
 	if least == "" {
-		return g.profile.Older // those versions leave it to the server
+		// Older versions leave it to the server. But on HTTP a client that reads slowly could hold up a shared connection.
+		return g.profile.Older && g.profile.Lasting
 	}
 	return slices.Index(logLevels, level) >= slices.Index(logLevels, least)
 }

@@ -206,7 +206,9 @@ func (g *guest) watchResource(uri string, tell func(string, jsonv.Value)) (stop 
 	}
 	err = g.askServer(from, func(ctx context.Context, server relay.Server) (err error) {
 		stop, err = server.Watch(ctx, uri, func(method string, params jsonv.Value) {
-			tell(method, from.qualify(rawjson.Object("uri", params.Field("uri")), "uri"))
+			if g.host.isUnjudged(from) { // a reload may have brought rules
+				tell(method, from.qualify(rawjson.Object("uri", params.Field("uri")), "uri"))
+			}
 		})
 		return err
 	})

@@ -90,6 +90,11 @@ func (s *Server) findUpstreams() *upstreams {
 	return u
 }
 
+// guards reports whether rules guard a server. What began before a reload goes by both the old rules and the new.
+func (s *Server) guards(server string) bool {
+	return s.upstreams.guarded()[server] || s.current.Load().upstreams.guarded()[server]
+}
+
 // add takes the first tool for each server. Servers of different packages may have one name.
 func (list *sources) add(tool runtime.Tool, name, separator string) {
 	backend := sibling.Row(tool).Via.Backend

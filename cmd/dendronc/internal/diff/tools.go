@@ -173,6 +173,9 @@ func (r reporter) compareVia(a, b *ir.Tool) {
 			r.about("back end "+is.Backend.Name, r.span).withInfluence(r.influence).reportNewValues(Breaking, "its address, command, headers or environment changed")
 		}
 	}
+	if was.Backend.Instructions != is.Backend.Instructions && r.firstTime(&is.Backend.Instructions) {
+		r.about("back end "+is.Backend.Name, r.span).report(Wording, "its instructions changed")
+	}
 	routes := [2]table.Via{*was, *is}
 	for i := range routes {
 		routes[i].Backend, routes[i].Places, routes[i].Styles, routes[i].Media = nil, nil, nil, ""
