@@ -41,9 +41,9 @@ type Server struct {
 
 	Warn func(message string) // is told of a slow start, and of a server that has hung; may be nil
 
-	// The rest is for a gateway. With no Inbox, the server is told that it can ask for nothing.
-	Inbox Inbox
+	// Can is what the server is told that it can ask for. With no Inbox it gets no roots, and other questions are refused.
 	Can   relay.Abilities
+	Inbox Inbox
 	// Older prefers a version of the protocol with sessions. Many servers can ask their questions only in those.
 	Older bool
 }

@@ -47,16 +47,15 @@ type mail struct {
 	confirmed map[string]chan struct{} // by URI, the subscriptions that wait to be acknowledged
 }
 
-// options declares to a server what the client behind an Inbox can do.
+// options declares to a server what it can ask for.
 func (s Server) options() *mcp.ClientOptions {
 	can := new(mcp.ClientCapabilities)
 	options := &mcp.ClientOptions{Capabilities: can, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
-	if s.Inbox == nil {
-		return options
+	if s.Inbox != nil {
+		// The SDK listens to a newer server only for the changes that it has handlers for.
+		options.PromptListChangedHandler = func(context.Context, *mcp.PromptListChangedRequest) {}
+		options.ResourceListChangedHandler = func(context.Context, *mcp.ResourceListChangedRequest) {}
 	}
-	// The SDK listens to a newer server only for the changes that it has handlers for.
-	options.PromptListChangedHandler = func(context.Context, *mcp.PromptListChangedRequest) {}
-	options.ResourceListChangedHandler = func(context.Context, *mcp.ResourceListChangedRequest) {}
 	can.RootsV2 = ifAble[mcp.RootCapabilities](s.Can & relay.Roots)
 	if can.RootsV2 != nil {
 		can.RootsV2.ListChanged = true

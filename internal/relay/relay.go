@@ -50,6 +50,8 @@ const (
 	SamplingWithContext
 	Forms
 	URLs
+
+	Everything = URLs<<1 - 1
 )
 
 // Profile is what a back end must know of a client to choose a connection for it.

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,8 +99,8 @@ func abilitiesInID(session string) relay.Abilities {
 		return onlyIf(strings.Contains(session, canAskMark), relay.Forms)
 	}
 	digits, _, _ := strings.Cut(rest, ".")
-	can, _ := strconv.ParseUint(digits, 16, bits.Len8(uint8(relay.URLs))) // a client that has changed its id misleads only itself
-	return relay.Abilities(can)
+	can, _ := strconv.ParseUint(digits, 16, 8) // a client that has changed its id misleads only itself
+	return relay.Abilities(can) & relay.Everything
 }
 
 func (c *call) clientCanAsk(ctx context.Context) bool {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dendronc/dendron/runtime/mcp"
 	"github.com/dendronc/dendron/runtime/store"
+	"github.com/dendronc/dendron/runtime/via"
 )
 
 func TestAServersQuestionsReachTheClient(t *testing.T) {
@@ -177,4 +178,18 @@ func TestLogsReachOnlyTheirOwnClient(t *testing.T) {
 			t.Errorf("%s got:\n%s", name, wire)
 		}
 	}
+}
+
+func TestRulesThatAReloadBringsStopLogs(t *testing.T) {
+	l := newLibrary(t, "town", older)
+	gateway := gatewayTo(t, mcp.Config{Reloads: true}, "", l)
+	r := newReader(t, overPipes(t, gateway), "ann", older)
+	r.work("ann").ok()
+	must(gateway.Reload(programOf(t, `rule loan { hide out.pin }`, l), new(via.Runner)))
+	for session := range l.Sessions() {
+		_ = session.Log(t.Context(), &sdk.LoggingMessageParams{Level: "error", Data: "pin 9021"})
+		must(session.ListRoots(t.Context(), nil)) // it follows the log on the same stream
+	}
+	contains(t, r.wire.String(), "working for ann")
+	lacks(t, r.wire.String(), "pin 9021")
 }

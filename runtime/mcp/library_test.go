@@ -17,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/compiler"
+	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/mcp"
 	"github.com/dendronc/dendron/runtime/via"
 	"github.com/dendronc/dendron/runtime/via/servers"
@@ -153,8 +154,8 @@ func (l *library) connections() int {
 	return strings.Count(l.heard.String(), `"notifications/initialized"`)
 }
 
-// gatewayTo serves the tools of the first library, and the resources and prompts of them all.
-func gatewayTo(t *testing.T, config mcp.Config, more string, libraries ...*library) *mcp.Server {
+// programOf has the tools of the first library, and the resources and prompts of them all.
+func programOf(t *testing.T, more string, libraries ...*library) *runtime.Program {
 	t.Helper()
 	source := "package desk\n" + more + "\n"
 	for _, l := range libraries {
@@ -175,13 +176,18 @@ tool loan() -> { pin: string } { via %[1]s; readonly }`, libraries[0].name)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return program.Runtime()
+}
+
+func gatewayTo(t *testing.T, config mcp.Config, more string, libraries ...*library) *mcp.Server {
+	t.Helper()
 	runner := &via.Runner{Servers: servers.Open, Warn: func(string) {}, LookupEnv: func(string) (string, bool) { return libraryKey, true }}
 	t.Cleanup(func() { runner.Close() })
 	config.Logger = slog.New(slog.DiscardHandler)
 	if config.Expose == "" {
 		config.Expose = "fixed"
 	}
-	return must(mcp.New(program.Runtime(), runner, config))
+	return must(mcp.New(programOf(t, more, libraries...), runner, config))
 }
 
 // reader is a client that can answer anything, in its own name.

@@ -26,7 +26,11 @@ func (d drift) String() string {
 	if len(lines) > maxDriftListed {
 		lines = append(lines[:maxDriftListed], fmt.Sprintf("and %d more", len(lines)-maxDriftListed))
 	}
-	return "its tools differ from the source, which should be edited or imported again: " + strings.Join(lines, "; ")
+	text := "its tools differ from the source, which should be edited or imported again: " + strings.Join(lines, "; ")
+	if strings.Contains(text, " is missing") {
+		text += ". A server may also list a tool only for clients that have roots, sampling or elicitation"
+	}
+	return text
 }
 
 func findDrift(tools []*table.Tool, listed []jsonv.Value) drift {

@@ -107,6 +107,7 @@ func (w *watcher) wants(from *connection, method string, params jsonv.Value) boo
 const (
 	rootsAskWait    = time.Second // for it to ask again, after it was told that they have changed
 	rootsAnswerWait = 10 * time.Second
+	rootsApplyWait  = 250 * time.Millisecond // for it to act on the answer, of which it gives no sign
 )
 
 // roots keeps a request from overtaking the roots that an older server should go by. Such a server asks once, and
@@ -116,6 +117,7 @@ type roots struct {
 
 	mu       sync.Mutex
 	everAsks bool
+	told     bool // of a change, since it last asked
 	asking   int
 	owed     bool      // the client could not be asked, so the server must be told to ask again
 	expected time.Time // until when it is expected to ask
@@ -129,19 +131,26 @@ func (r *roots) update(change func()) {
 }
 
 func (r *roots) beginAsking() (done func(error)) {
-	r.update(func() { r.everAsks, r.asking, r.owed, r.expected = true, r.asking+1, false, time.Time{} })
+	var wait time.Duration
+	r.update(func() {
+		if !r.everAsks || r.told { // otherwise it asks for the sake of one call
+			wait = rootsApplyWait
+		}
+		r.everAsks, r.told, r.owed, r.asking, r.expected = true, false, false, r.asking+1, time.Time{}
+	})
 	return func(err error) {
-		// The answer is written just after this, and should reach the server before a request that was waiting.
-		const head = 20 * time.Millisecond
+		if err != nil {
+			wait = 0
+		}
 		r.update(func() {
-			r.asking, r.owed, r.expected = r.asking-1, errors.Is(err, relay.ErrOutOfReach), time.Now().Add(head)
+			r.asking, r.owed, r.expected = r.asking-1, errors.Is(err, relay.ErrOutOfReach), time.Now().Add(wait)
 		})
 	}
 }
 
 func (r *roots) changed(ctx context.Context, client *mcpclient.Client) {
 	r.update(func() {
-		r.owed = false
+		r.told, r.owed = true, false
 		if r.everAsks {
 			r.expected = time.Now().Add(rootsAskWait)
 		}

@@ -26,6 +26,7 @@ import (
 	"github.com/dendronc/dendron/internal/mcpclient"
 	"github.com/dendronc/dendron/internal/outbound"
 	"github.com/dendronc/dendron/internal/rawjson"
+	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/internal/words"
 	"github.com/dendronc/dendron/runtime/jsonv"
@@ -137,6 +138,7 @@ func get(ctx context.Context, client *http.Client, address *url.URL) (data []byt
 // list returns a tools/list result with every page in it, and names the import after the server.
 // If allows is nil, every tool is kept.
 func list(ctx context.Context, server mcpclient.Server, allows func(tool string) bool, options *importer.Options) ([]byte, error) {
+	server.Can = relay.Everything // some servers list a tool only to a client that they can ask for something
 	client, err := mcpclient.Connect(ctx, server)
 	if err != nil {
 		return nil, err
