@@ -185,7 +185,7 @@ func TestRulesThatAReloadBringsStopLogs(t *testing.T) {
 	gateway := gatewayTo(t, mcp.Config{Reloads: true}, "", l)
 	r := newReader(t, overPipes(t, gateway), "ann", older)
 	r.work("ann").ok()
-	must(gateway.Reload(programOf(t, `rule loan { hide out.pin }`, l), new(via.Runner)))
+	must(gateway.Reload(deskProgram(t, `rule loan { hide out.pin }`, l), new(via.Runner)))
 	for session := range l.Sessions() {
 		_ = session.Log(t.Context(), &sdk.LoggingMessageParams{Level: "error", Data: "pin 9021"})
 		must(session.ListRoots(t.Context(), nil)) // it follows the log on the same stream

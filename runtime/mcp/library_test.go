@@ -154,8 +154,8 @@ func (l *library) connections() int {
 	return strings.Count(l.heard.String(), `"notifications/initialized"`)
 }
 
-// programOf has the tools of the first library, and the resources and prompts of them all.
-func programOf(t *testing.T, more string, libraries ...*library) *runtime.Program {
+// deskProgram has the tools of the first library, and the resources and prompts of them all.
+func deskProgram(t *testing.T, more string, libraries ...*library) *runtime.Program {
 	t.Helper()
 	source := "package desk\n" + more + "\n"
 	for _, l := range libraries {
@@ -187,7 +187,7 @@ func gatewayTo(t *testing.T, config mcp.Config, more string, libraries ...*libra
 	if config.Expose == "" {
 		config.Expose = "fixed"
 	}
-	return must(mcp.New(programOf(t, more, libraries...), runner, config))
+	return must(mcp.New(deskProgram(t, more, libraries...), runner, config))
 }
 
 // reader is a client that can answer anything, in its own name.

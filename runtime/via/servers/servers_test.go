@@ -200,7 +200,8 @@ func TestDriftIsToldOnce(t *testing.T) {
 	rig.Want("gone", `{}`, runtime.Failed, "gone is missing")
 	rig.Want("crash", `{}`, runtime.Unknown, "")
 	rig.Want("echo", `{"v":1}`, runtime.Succeeded, "")
-	const want = `changed requires "to", and takes "id" as integer, and does not take "old"; gone is missing`
+	const want = `changed requires "to", and takes "id" as integer, and does not take "old"; gone is missing` +
+		". A server may also list a tool only for clients that have roots, sampling or elicitation"
 	if warnings := j.lines("warning"); len(warnings) != 1 || !strings.HasSuffix(warnings[0], want) {
 		t.Errorf("the warnings are %q", warnings)
 	}
