@@ -81,6 +81,7 @@ func TestOfficialClients(t *testing.T) {
 		for _, way := range []string{"stdio-fixed", "http-fixed", "http-proxy"} {
 			t.Run(client.name+"-"+client.version+"-"+way, func(t *testing.T) {
 				writeFile(t, files, "note.txt", "a cat\n")
+				writeFile(t, files, "memory.jsonl", "") // or Rex would be there already
 				transport, mode, _ := strings.Cut(way, "-")
 				drive(t, client.driver, client.version, transport, steps, dir, "--expose", mode)
 				if got := read(note); got != "a dog\n" {
