@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -43,6 +44,9 @@ func (r *recorder) Connect(ctx context.Context) (mcp.Connection, error) {
 	return r, err
 }
 
+// codesWithStatus are the refusals that a newer server sends with a 4xx status, which the SDK reports as a failed write.
+var codesWithStatus = []int64{jsonrpc.CodeInvalidParams, jsonrpc.CodeMethodNotFound, mcp.CodeMissingRequiredClientCapabilities}
+
 func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 	request, _ := message.(*jsonrpc.Request)
 	if request != nil && !request.IsCall() && ctx.Value(probeKey{}) != nil {
@@ -70,6 +74,8 @@ func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := r.Connection.Write(ctx, request)
 	if err == nil || delivery.MayHaveActed() {
 		p.sent.Store(true)
+	} else if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && slices.Contains(codesWithStatus, refusal.Code) {
+		p.refusal.Store(refusal)
 	}
 	if errors.Is(err, mcp.ErrSessionMissing) {
 		r.broken.Store(true)

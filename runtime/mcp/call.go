@@ -108,7 +108,7 @@ func (c *call) answer(ctx context.Context) (sdk.Result, error) {
 		return question, nil
 	}
 	c.logEnd()
-	if err := c.urlsRequired(); err != nil {
+	if err := c.refusalForClient(); err != nil {
 		return nil, err
 	}
 	if c.from != nil {

@@ -105,6 +105,9 @@ func (c *call) replyAsFeature() (sdk.Result, error) {
 		wire := &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: c.err.Error()}
 		if refusal, ok := errors.AsType[*relay.Refusal](c.err); ok && c.passedGate() {
 			wire.Code = refusal.Code
+			if !c.server.guards(c.from.backend.Name) {
+				wire.Data = json.RawMessage(refusal.Data)
+			}
 		} else if c.passedGate() {
 			wire.Code = jsonrpc.CodeInternalError
 		}
@@ -135,18 +138,23 @@ func (c *call) replyAsFeature() (sdk.Result, error) {
 	return c.uncached(rawjson.Object("contents", jsonv.List(blocks...))), nil
 }
 
-// codeURLsRequired is how an older server refuses a call until the user has opened some URLs.
-const codeURLsRequired = sdk.CodeURLElicitationRequired
-
-// urlsRequired returns such a refusal as it came, if the client can act on it. Other clients get it as text.
-func (c *call) urlsRequired() error {
-	if c.err == nil || !c.profile.Older || c.profile.Can&relay.URLs == 0 || !c.passedGate() {
+// refusalForClient returns a server's refusal as an error of the protocol, if it is one that the client acts on: the
+// client lacks a capability, or its user must first open some URLs. The model gets any other as text.
+func (c *call) refusalForClient() error {
+	if c.err == nil || !c.passedGate() {
 		return nil
 	}
 	refusal, ok := errors.AsType[*relay.Refusal](c.err)
 	backend := c.backend()
+	if !ok || backend == nil {
+		return nil
+	}
+	if refusal.Code == sdk.CodeMissingRequiredClientCapabilities && !c.profile.Older && !c.server.guards(backend.Name) {
+		return mcplines.WireError(refusal)
+	}
 	var data struct{ Elicitations []jsonv.Value }
-	if !ok || refusal.Code != codeURLsRequired || backend == nil || json.Unmarshal([]byte(refusal.Data), &data) != nil {
+	takesURLs := c.profile.Older && c.profile.Can&relay.URLs != 0
+	if refusal.Code != sdk.CodeURLElicitationRequired || !takesURLs || json.Unmarshal([]byte(refusal.Data), &data) != nil {
 		return nil
 	}
 	var asked []jsonv.Value

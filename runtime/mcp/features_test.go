@@ -2,9 +2,11 @@ package mcp_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/runtime/audit"
@@ -21,7 +23,9 @@ func TestResourcesPromptsAndCompletionPassThrough(t *testing.T) {
 		contains(t, r.lists(), `"book://a"`, `"book://b"`, `"loan://{id}"`, `"review"`)
 		contains(t, r.read("loan://7"), `"uri":"loan://7"`, `\"from\":\"town\"`)
 		contains(t, r.read("book://b"), `"mimeType":"image/png","blob":"AQI="`, "[$LIBRARY_KEY]")
-		contains(t, r.read("book://none"), "error:", "not found")
+		_, err := r.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "book://none"})
+		refusal, _ := errors.AsType[*jsonrpc.Error](err)
+		contains(t, shown(refusal, nil), `"code":-32602`, "not found", `"data":{"uri":"book://none"}`)
 		contains(t, r.prompt("review"), `"description":"A review"`, `"town reviews Emma"},"role":"user"`, `"AQ=="},"role":"assistant"`)
 		contains(t, r.prompt("none"), "error:", "unknown prompt")
 		contains(t, r.completion(sdk.CompleteReference{Type: "ref/prompt", Name: "review"}), "town review Em")
