@@ -55,14 +55,10 @@ func (c *Client) gather(ctx context.Context, questions jsonv.Value) (mcp.InputRe
 	if c.recorder.mail == nil || relay.From(ctx) == nil {
 		return nil, errors.New("there is nobody here to ask")
 	}
+	given, err := c.recorder.mail.Ask(ctx, relay.AskSeveral, questions)()
 	answers := mcp.InputResponseMap{}
-	for key, question := range questions.Members() {
-		question = objectOf([]byte(question))
-		answer, err := c.recorder.mail.Ask(ctx, question.Field("method").Plain(), objectOf([]byte(question.Field("params"))))()
-		if err != nil {
-			return nil, err
-		}
+	for key, answer := range given.Members() {
 		answers[key] = rawAnswer{text: answer}
 	}
-	return answers, nil
+	return answers, err
 }

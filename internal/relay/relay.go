@@ -25,6 +25,8 @@ const (
 	ListRoots = "roots/list"
 	Sample    = "sampling/createMessage"
 	Elicit    = "elicitation/create"
+	// AskSeveral is no method of the protocol. It takes a newer server's inputRequests, and gives its inputResponses.
+	AskSeveral = "inputRequests"
 )
 
 // What a server can tell a client.

@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/mcplines"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/relay"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
@@ -92,23 +93,68 @@ func (g *guest) Trace() (trace map[string]any) {
 	return trace
 }
 
+// loneKey names an older server's question in a round trip.
+const loneKey = "server"
+
 func (g *guest) Ask(ctx context.Context, server, method string, params jsonv.Value) (jsonv.Value, error) {
-	needs, limit := abilityFor(method, params), approvalTTL
-	switch {
-	case needs == 0 || g.profile.Can&needs != needs:
-		return "", &relay.Refusal{Code: jsonrpc.CodeMethodNotFound, Message: "the client does not support this kind of " + method}
-	case method == relay.Sample && g.host.guards(server):
-		return "", errGuarded
-	case method == relay.Elicit:
-		params = g.attribute(server, params)
-	case method == relay.ListRoots:
-		limit = rootsTTL
+	if method == relay.AskSeveral {
+		return g.askAll(ctx, server, params)
+	}
+	answers, err := g.askAll(ctx, server, rawjson.Object(loneKey, rawjson.Object("method", jsonv.Text(method), "params", params)))
+	return answers.Field(loneKey), err
+}
+
+// askAll takes requests by key, and returns their results by the same keys. None is sent unless all may be.
+func (g *guest) askAll(ctx context.Context, server string, requests jsonv.Value) (jsonv.Value, error) {
+	var asked []jsonv.Member
+	limit := rootsTTL
+	for key, request := range requests.Members() {
+		method, params, err := g.admit(server, request)
+		if err != nil {
+			return "", err
+		}
+		if method != relay.ListRoots {
+			limit = approvalTTL
+		}
+		asked = append(asked, jsonv.Member{Key: key, Value: rawjson.Object("method", jsonv.Text(method), "params", params)})
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the client gave no answer in %v", limit))
 	defer cancel()
 	if !g.profile.Older {
-		return g.askInPlaceOfResult(ctx, method, params)
+		return g.askInPlaceOfResult(ctx, jsonv.Object(asked...))
 	}
+	var answers []jsonv.Member
+	for _, request := range asked {
+		answer, err := g.askOlder(ctx, request.Value.Field("method").Text(), request.Value.Field("params"))
+		if err != nil {
+			return "", err
+		}
+		answers = append(answers, jsonv.Member{Key: request.Key, Value: answer})
+	}
+	return jsonv.Object(answers...), nil
+}
+
+// admit returns a server's request as the client may be sent it.
+func (g *guest) admit(server string, request jsonv.Value) (method string, params jsonv.Value, err error) {
+	params = "{}"
+	if request.Kind() == jsonv.ObjectKind {
+		method = request.Field("method").Plain()
+		if given := request.Field("params"); given.Kind() == jsonv.ObjectKind {
+			params = given
+		}
+	}
+	switch needs := abilityFor(method, params); {
+	case needs == 0 || g.profile.Can&needs != needs:
+		err = &relay.Refusal{Code: jsonrpc.CodeMethodNotFound, Message: "the client does not support this kind of " + method}
+	case method == relay.Sample && g.host.guards(server):
+		err = errGuarded
+	case method == relay.Elicit:
+		params = g.attribute(server, params)
+	}
+	return method, params, err
+}
+
+func (g *guest) askOlder(ctx context.Context, method string, params jsonv.Value) (jsonv.Value, error) {
 	if older := olderRequestIn(g.arrival); older != nil {
 		return older.exchange(ctx, g.arrival, method, params)
 	}

@@ -61,10 +61,10 @@ func TestAnAnswerToAServerIsForOneCallOfOneClient(t *testing.T) {
 		return shown(u.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, RequestState: state, InputResponses: answers}))
 	}
 	state := ann.call("ask", `{"what":"form"}`).RequestState
-	contains(t, repeat(bob, "ask", state, sdk.InputResponseMap{"server": yes}), "no call is waiting")
+	contains(t, repeat(bob, "ask", state, sdk.InputResponseMap{"form": yes}), "no call is waiting")
 	state = ann.send(&sdk.CallToolParams{Name: "ask", RequestState: state}).RequestState // with no answer it is asked again
-	contains(t, repeat(ann, "burn", state, sdk.InputResponseMap{"server": yes, "approval": yes}), "accept")
-	contains(t, repeat(ann, "ask", state, sdk.InputResponseMap{"server": yes}), "no call is waiting")
+	contains(t, repeat(ann, "burn", state, sdk.InputResponseMap{"form": yes, "approval": yes}), "accept")
+	contains(t, repeat(ann, "ask", state, sdk.InputResponseMap{"form": yes}), "no call is waiting")
 	lacks(t, l.heard.String(), `"name":"burn"`)
 }
 

@@ -25,11 +25,8 @@ import (
 // takes over waiting for it. On a pipe the question is written as an early answer, and the call's own goroutine goes on.
 // An HTTP request must end to be answered, so there a call that may be asked runs on a goroutine of its own.
 
-const (
-	// tripPrefix sets these states apart from an approval's, which has no dot. So no answer here can be an approval.
-	tripPrefix = "asked."
-	inputKey   = "server"
-)
+// tripPrefix sets these states apart from an approval's, which has no dot. So no answer here can be an approval.
+const tripPrefix = "asked."
 
 var errNoTrip = &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no call is waiting for that requestState here; it has been answered, has expired, or is on another replica"}
 
@@ -47,9 +44,26 @@ type roundTrip struct {
 	expiry  *time.Timer
 }
 
+// openQuestion is what is asked in one round.
 type openQuestion struct {
-	request jsonv.Value
-	answer  chan jsonv.Value
+	requests jsonv.Value // by key
+	answer   chan jsonv.Value
+}
+
+// answerIn returns the part of a request's inputResponses that answers the question, or "" if any of that is missing.
+func (q *openQuestion) answerIn(responses *jsonv.Value) jsonv.Value {
+	if responses == nil || responses.Kind() != jsonv.ObjectKind {
+		return ""
+	}
+	var results []jsonv.Member
+	for key := range q.requests.Members() {
+		result := responses.Field(key)
+		if result.Kind() != jsonv.ObjectKind {
+			return ""
+		}
+		results = append(results, jsonv.Member{Key: key, Value: result})
+	}
+	return jsonv.Object(results...)
 }
 
 // roundTrips holds the calls whose clients are being asked, by request state.
@@ -137,12 +151,12 @@ func (g *guest) pause() *roundTrip {
 	return g.trip
 }
 
-func (g *guest) askInPlaceOfResult(ctx context.Context, method string, params jsonv.Value) (jsonv.Value, error) {
+func (g *guest) askInPlaceOfResult(ctx context.Context, requests jsonv.Value) (jsonv.Value, error) {
 	trip := g.pause()
 	if trip == nil {
 		return "", relay.ErrOutOfReach
 	}
-	q := &openQuestion{rawjson.Object("method", jsonv.Text(method), "params", params), make(chan jsonv.Value, 1)}
+	q := &openQuestion{requests, make(chan jsonv.Value, 1)}
 	select {
 	case trip.questions <- q:
 	case <-trip.done:
@@ -182,7 +196,7 @@ func (t *roundTrip) ask() sdk.Result {
 	trips.count.Add(1)
 	trips.byState.Store(state, t)
 	return &rawResult{text: rawjson.Object(
-		"resultType", `"input_required"`, "inputRequests", rawjson.Object(inputKey, t.asked.request), "requestState", jsonv.Text(state))}
+		"resultType", `"input_required"`, "inputRequests", t.asked.requests, "requestState", jsonv.Text(state))}
 }
 
 func (r *roundTrips) take(state string, t *roundTrip) bool {
@@ -206,13 +220,13 @@ func (r *roundTrips) keepAnswer(caller string, params json.RawMessage) {
 	}
 	var repeated struct {
 		RequestState   string
-		InputResponses map[string]jsonv.Value
+		InputResponses jsonv.Value
 	}
 	if json.Unmarshal(params, &repeated) != nil {
 		return // the SDK says what is wrong
 	}
 	if trip := r.find(repeated.RequestState); trip != nil && trip.first.host.caller == caller {
-		trip.answer.Store(new(repeated.InputResponses[inputKey]))
+		trip.answer.Store(&repeated.InputResponses)
 	}
 }
 
@@ -224,12 +238,12 @@ func (c *call) resume(ctx context.Context, state string) (sdk.Result, error) {
 		return nil, errNoTrip
 	}
 	trip.expiry.Stop()
-	answer := trip.answer.Swap(nil)
-	if answer == nil || answer.Kind() != jsonv.ObjectKind {
+	answer := trip.asked.answerIn(trip.answer.Swap(nil))
+	if answer == "" {
 		return trip.ask(), nil
 	}
 	trip.waiting.Store(&c.guest)
-	trip.asked.answer <- *answer
+	trip.asked.answer <- answer
 	return trip.await(ctx)
 }
 
