@@ -152,7 +152,7 @@ func describeSymbol(symbol string) (phrase, choices string) {
 	case "Clause":
 		return "a tool clause", "one of tags, examples, readonly, idempotent, destructive, timeout, confirm, via, note, key, title, annotations"
 	case "ServerItem":
-		return "a server setting", "one of command, url, header, env, dir, instructions"
+		return "a server setting", "one of command, url, header, field, env, dir, instructions"
 	case "Item":
 		return "a branch or clause", "one of ->, when, else, on error, always, discover, needs, require, confirm, limit, system, user, assert, rule"
 	case "RuleItem":

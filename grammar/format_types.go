@@ -158,6 +158,7 @@ func (p *printer) server(s *Server) {
 			p.setting(item.URL)
 		}
 		p.pair("header ", item.Header)
+		p.pair("field ", item.Field)
 		p.pair("env ", item.Env)
 		if item.Dir != nil {
 			p.write("dir ")
@@ -172,6 +173,7 @@ func (p *printer) pair(prefix string, pair *Pair) {
 		return
 	}
 	p.text(prefix, &pair.Name)
+	p.word(pair.Optional, "?")
 	if pair.Value != nil {
 		p.write(": ")
 		p.setting(pair.Value)

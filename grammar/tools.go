@@ -80,17 +80,19 @@ type ServerItem struct {
 	Command []*Setting `parser:"  'command' @@ ((?= ',' (String | 'env' '(')) ',' @@)*"`
 	URL     *Setting   `parser:"| 'url' @@"`
 	Header  *Pair      `parser:"| 'header' @@"`
+	Field   *Pair      `parser:"| 'field' @@"`
 	Env     *Pair      `parser:"| 'env' @@"`
 	Dir     *Setting   `parser:"| 'dir' @@"`
 
 	Instructions *String `parser:"| 'instructions' @@"`
 }
 
-// Pair is `"name": setting`. Only an env may lack the Value.
+// Pair is `"name": setting`. Only an env may lack the Value, and only a header may be Optional.
 type Pair struct {
 	Node
-	Name  String   `parser:"@@"`
-	Value *Setting `parser:"(':' @@)?"`
+	Name     String   `parser:"@@"`
+	Optional bool     `parser:"@'?'?"`
+	Value    *Setting `parser:"(':' @@)?"`
 }
 
 // Setting is text that is put together when the program runs: `"Bearer " + env("TOKEN")`.

@@ -129,6 +129,8 @@ func (r *reading) checkParameter(input *openapi3filter.RequestValidationInput, p
 		return r.checkWholeQuery(p, meant)
 	case !given && strings.HasSuffix(r.got.Header.Get(p.Name)+r.got.URL.Query().Get(p.Name), "credential"):
 		return nil
+	case !given && !p.Required && r.isSpareCredential(p.Name):
+		return nil
 	case !given && meant.complete:
 		return errors.New("the tool has no argument for it")
 	case given:
@@ -264,6 +266,11 @@ func plainValue(value any) any {
 	return value
 }
 
+// isSpareCredential reports whether a name is one that the corpora give to a credential, and the request has another.
+func (r *reading) isSpareCredential(name string) bool {
+	return (name == "token" || name == "api_key") && r.got.Header.Get("Authorization") == "Bearer credential"
+}
+
 func (r *reading) checkWholeQuery(p *openapi3.Parameter, meant meaning) error {
 	want, whole := meant.parameters[table.AsQuery][p.Name]
 	if form := p.Content.Get("application/x-www-form-urlencoded"); form != nil {
@@ -293,7 +300,7 @@ func (r *reading) checkBody(input *openapi3filter.RequestValidationInput, meant 
 	if meant.complete && content.Schema != nil {
 		for name, property := range content.Schema.Value.Properties {
 			_, inQuery := meant.parameters[table.InQuery][name]
-			if _, given := fields[name]; !given && !inQuery && !property.Value.ReadOnly {
+			if _, given := fields[name]; !given && !inQuery && !property.Value.ReadOnly && !r.isSpareCredential(name) {
 				return fmt.Errorf("the tool has no argument for %s", name)
 			}
 		}

@@ -138,11 +138,12 @@ func openTrial(t *testing.T, path string) *trial {
 
 // atMock keeps only the query of an address, which may hold a credential.
 func atMock(address table.Setting, mock string) table.Setting {
-	query := slices.IndexFunc(address, func(part table.SettingPart) bool { return strings.HasPrefix(part.Text, "?") })
-	if query < 0 {
-		query = len(address)
+	for i, part := range address {
+		if _, query, found := strings.Cut(part.Text, "?"); found {
+			return append(table.Setting{{Text: mock + "?" + query}}, address[i+1:]...)
+		}
 	}
-	return append(table.Setting{{Text: mock}}, address[query:]...)
+	return table.Setting{{Text: mock}}
 }
 
 func (tr *trial) callAll() {
@@ -169,6 +170,13 @@ func (tr *trial) call(tool *ir.Tool, round int) error {
 	seed := uint64(slices.Index(tr.program.Tools, tool))
 	maker := maker{Rand: rand.New(rand.NewPCG(seed, uint64(round))), fill: fillChances[round], counts: tr.counts}
 	args, meant := maker.call(tool.Params, &styled)
+
+	for _, field := range styled.Backend.Fields {
+		fields, _ := meant.body.(map[string]any)
+		withCredential := map[string]any{field.Name: "credential"}
+		maps.Copy(withCredential, fields)
+		meant.body = withCredential
+	}
 
 	walk := must(tr.program.Runtime().Start("", nil, tr.runner, runtime.WithApprover(approve)))
 	_, err := walk.Call(tr.t.Context(), tool.Outside, must(json.Marshal(args)))

@@ -59,6 +59,12 @@ func (c *catalog) note(format string, args ...any) {
 	if c.subject != "" {
 		text = c.subject + ": " + text
 	}
+	c.noteForAll("%s", text)
+}
+
+// noteForAll is note for something that many tools may share. It names none of them.
+func (c *catalog) noteForAll(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
 	if !c.noted[text] {
 		c.noted[text], c.notes = true, append(c.notes, texts.Printable(text))
 	}

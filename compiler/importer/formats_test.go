@@ -67,14 +67,14 @@ func TestOpenAPIAddresses(t *testing.T) {
 		return "openapi: 3.1.0\npaths: {/a: {get: {}}}\n" + rest
 	}
 	fetched := importer.Options{Name: "shop", BaseURL: must(url.Parse("https://u:pw@example.com/spec/api.yaml?key=1"))}
-	example{"relative to the document", document("servers: [{url: /v2}]"), all(`url "https://example.com/v2"`), nil}.check(t, fetched)
+	example{"relative to the document", document("security: []\nservers: [{url: /v2}]"), all(`url "https://example.com/v2"`), nil}.check(t, fetched)
 	for _, e := range []example{
 		{"none", document(""), all(`url env("SHOP_URL")`, "tool get_a()"), all("set SHOP_URL")},
 		{"relative", document("servers: [{url: /v2}]"), all(`url env("SHOP_URL") + "/v2"`), all("set SHOP_URL")},
 		{"with a password", document(`servers: [{url: "https://u:pw@example.com"}]`), all("!pw@"), all("set SHOP_URL")},
 		{
 			"key in the query",
-			document("servers: [{url: 'https://example.com'}]\nsecurity: [{k: []}]\ncomponents: {securitySchemes: {k: {type: apiKey, in: query, name: key}}}"),
+			document("servers: [{url: 'https://shop.io'}]\nsecurity: [{k: []}]\ncomponents: {securitySchemes: {k: {type: apiKey, in: query, name: key}}}"),
 			all(`"?key=" + env("SHOP_K")`), all("set SHOP_K"),
 		},
 		{

@@ -152,8 +152,11 @@ func (s source) importAsBefore(options Options) (*Result, error) {
 			return fresh, freshErr
 		}
 	}
+	if unmatched, ok := errors.AsType[unmatchedError](err); ok && !slices.Contains(slices.Concat(options.Only, options.Skip), unmatched.pattern) {
+		return nil, fmt.Errorf(`%w; %s remembers that pattern, so give %s again, or %[3]s "" for none`, err, earlier.Name, unmatched.flag)
+	}
 	if err != nil {
-		return nil, fmt.Errorf(`%w; %s remembers patterns, which --only "" or --skip "" forgets`, err, earlier.Name)
+		return nil, err
 	}
 	result.Notes = append(result.Notes, "picked as before, with "+recalled.flags())
 	return result, nil

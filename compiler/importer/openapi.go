@@ -23,6 +23,9 @@ type openAPI struct {
 	swagger *swagger // nil for OpenAPI 3
 	schemas *typer.Document
 	apis    map[string]*table.Backend // by address and credentials
+	schemes []string                  // the names of the security schemes
+	keys    map[string]bool           // where those put their keys, by keyPlace
+	secured bool                      // the document says somewhere what credentials a call needs, if only that it needs none
 }
 
 // operation is one method of one path, on its way to being a tool.
@@ -51,6 +54,8 @@ func readOpenAPI(c *catalog, root *document.Node) error {
 	default:
 		return fmt.Errorf("this is version %q of OpenAPI; versions 2 (Swagger) and 3 can be imported", version)
 	}
+	api.readSchemes()
+	api.secured = root.Get("security") != nil
 	paths, err := api.schemas.Expand(root.Get("paths"))
 	if err != nil {
 		return err
@@ -61,6 +66,9 @@ func readOpenAPI(c *catalog, root *document.Node) error {
 		} else {
 			api.readPath(path, item)
 		}
+	}
+	if !api.secured {
+		api.offerCredentials()
 	}
 	for name := range root.Get("webhooks").Members() {
 		c.note("the webhook %s is not imported, since the API makes that call", name)
@@ -91,6 +99,7 @@ func (api *openAPI) readPath(path string, item *document.Node) {
 func (api *openAPI) readOperation(method, path string, item, written *document.Node) {
 	node, err := api.schemas.Expand(written)
 	name := cmp.Or(node.Get("operationId").Text(), routeName(strings.ToLower(method), path))
+	api.secured = api.secured || node.Get("security") != nil
 	if !api.picker.wants(name, append(distinctTexts(node.Get("tags")), path)...) {
 		return
 	}
@@ -120,6 +129,7 @@ func (op *operation) read(name, method, path string) (*ir.Tool, error) {
 		return nil, fmt.Errorf("its path %q does not start with a slash", path)
 	}
 	path, _, _ = strings.Cut(path, "#") // a way to give one path several operations
+	path = op.mendPath(path)
 	op.tool = &ir.Tool{
 		Outside: name, Doc: op.description(), Tags: distinctTexts(op.node.Get("tags")),
 		Params:      &ir.Type{Kind: ir.Record},
@@ -129,10 +139,14 @@ func (op *operation) read(name, method, path string) (*ir.Tool, error) {
 		Via:         &table.Via{Method: method, Path: strings.ReplaceAll(path, " ", "%20")},
 	}
 	backend := op.backend()
+	op.takeCredentials(backend)
 	for _, step := range []func() error{func() error { return op.parameters(backend) }, op.body, op.result} {
 		if err := step(); err != nil {
 			return nil, err
 		}
+	}
+	if via := op.tool.Via; backend.Fields != nil && via.Media == "" {
+		via.Form = true // even if the credential is its only field
 	}
 	op.tool.Via.Backend = op.share(backend)
 	for key := range op.node.Members() {

@@ -38,7 +38,7 @@ func (op *operation) backend() *table.Backend {
 
 // share declares one api for each pair of address and credentials, so that no secret goes where it is not asked for.
 func (api *openAPI) share(backend *table.Backend) *table.Backend {
-	key := fmt.Sprint(backend.URL, backend.Headers)
+	key := fmt.Sprint(backend.URL, backend.Headers, backend.Fields)
 	if api.apis[key] == nil {
 		name := cmp.Or(api.Via, api.Name)
 		if len(api.apis) > 0 {
@@ -67,6 +67,9 @@ func (op *operation) address() table.Setting {
 	address, err := url.Parse(strings.TrimSuffix(text, "/"))
 	switch {
 	case err != nil || address.User != nil || address.RawQuery != "" || strings.Contains(text, "{"):
+	case isPlaceholder(address.Hostname()):
+		op.noteForAll("the host %s is a placeholder, so %s takes its place, with the scheme, as in https://HOST", address.Host, origin.Env)
+		return slices.DeleteFunc(table.Setting{origin, {Text: address.EscapedPath()}}, func(part table.SettingPart) bool { return part == table.SettingPart{} })
 	case address.Host != "" && (address.Scheme == "http" || address.Scheme == "https"):
 		return table.Setting{{Text: address.String()}}
 	case op.webAddress() != nil && address.Scheme == "":
@@ -82,7 +85,6 @@ func (op *operation) address() table.Setting {
 
 // authorize adds the credentials of every scheme that a requirement names.
 func (api *openAPI) authorize(backend *table.Backend, requirement *document.Node) error {
-	separator := "?"
 	for name := range requirement.Members() {
 		scheme, err := api.schemas.Lookup(api.root, "components", "securitySchemes", name)
 		if err != nil {
@@ -102,8 +104,7 @@ func (api *openAPI) authorize(backend *table.Backend, requirement *document.Node
 		case kind == "apiKey" && detail == "cookie" && decls.IsToken(key):
 			addHeader(backend, "Cookie", table.SettingPart{Text: key + "="}, secret)
 		case kind == "apiKey" && detail == "query":
-			backend.URL = append(backend.URL, table.SettingPart{Text: separator + url.QueryEscape(key) + "="}, secret)
-			separator = "&"
+			addQuery(backend, key, secret)
 		default:
 			return fmt.Errorf("the security scheme %s cannot be sent as a fixed header", name)
 		}
@@ -123,6 +124,9 @@ func addHeader(backend *table.Backend, name string, value ...table.SettingPart) 
 
 // setsHeader reports whether a header carries credentials, or is one that OpenAPI says to ignore as a parameter.
 func setsHeader(backend *table.Backend, name string) bool {
-	return slices.Contains([]string{"accept", "content-type", "authorization"}, strings.ToLower(name)) ||
-		slices.ContainsFunc(backend.Headers, func(h table.NamedSetting) bool { return headername.Same(h.Name, name) })
+	return slices.Contains([]string{"accept", "content-type", "authorization"}, strings.ToLower(name)) || hasHeader(backend, name)
+}
+
+func hasHeader(backend *table.Backend, name string) bool {
+	return slices.ContainsFunc(backend.Headers, func(h table.NamedSetting) bool { return headername.Same(h.Name, name) })
 }

@@ -113,6 +113,12 @@ func anyMatches(picks []*pick, labels []string) (found bool) {
 	return found
 }
 
+type unmatchedError struct{ *pick }
+
+func (e unmatchedError) Error() string {
+	return fmt.Sprintf("%s %q matches no tag, path or name", e.flag, e.pattern)
+}
+
 // check refuses a pattern that matched nothing, since a misspelt --skip would let in what it was to keep out.
 func (p *picker) check(picked int) error {
 	for _, pick := range slices.Concat(p.only, p.skip) {
@@ -122,7 +128,7 @@ func (p *picker) check(picked int) error {
 		case len(p.seen) == 0:
 			return fmt.Errorf("%s picks from an API or a list of tools, and this document has neither", pick.flag)
 		}
-		err := fmt.Errorf("%s %q matches no tag, path or name", pick.flag, pick.pattern)
+		var err error = unmatchedError{pick}
 		if near, ok := nearmiss.Nearest(strings.Trim(pick.pattern, "*"), slices.Values(slices.Sorted(maps.Keys(p.seen)))); ok {
 			err = fmt.Errorf("%w (did you mean %q?)", err, near)
 		}

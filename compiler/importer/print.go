@@ -144,7 +144,10 @@ func serverSyntax(backend *table.Backend) *grammar.Server {
 	}
 	server.Items = append(server.Items, first)
 	for _, h := range backend.Headers {
-		server.Items = append(server.Items, &grammar.ServerItem{Header: &grammar.Pair{Name: *str(h.Name), Value: settingSyntax(h.Value)}})
+		server.Items = append(server.Items, &grammar.ServerItem{Header: &grammar.Pair{Name: *str(h.Name), Optional: h.Optional, Value: settingSyntax(h.Value)}})
+	}
+	for _, f := range backend.Fields {
+		server.Items = append(server.Items, &grammar.ServerItem{Field: &grammar.Pair{Name: *str(f.Name), Value: settingSyntax(f.Value)}})
 	}
 	for _, e := range backend.Env {
 		server.Items = append(server.Items, &grammar.ServerItem{Env: &grammar.Pair{Name: *str(e.Name), Value: settingSyntax(e.Value)}})
@@ -177,12 +180,20 @@ func (c *catalog) noteVariables(backend *table.Backend) {
 	for _, name := range variablesOf(backend) {
 		c.note("set %s when the program runs", name)
 	}
+	for _, h := range backend.Headers {
+		if h.Optional {
+			c.note("the document does not say that calls need credentials; if they do, set %s, which is sent in the header %s", h.Value[len(h.Value)-1].Env, h.Name)
+		}
+	}
 }
 
-// variablesOf returns the names in a back end's env() calls.
+// variablesOf returns the names in a back end's env() calls that must be set.
 func variablesOf(backend *table.Backend) (names []string) {
 	parts := slices.Concat(slices.Concat(backend.Command...), backend.URL, backend.Dir)
-	for _, named := range slices.Concat(backend.Headers, backend.Env) {
+	for _, named := range slices.Concat(backend.Headers, backend.Fields, backend.Env) {
+		if named.Optional {
+			continue
+		}
 		parts = append(parts, named.Value...)
 		if named.Value == nil {
 			names = append(names, named.Name)

@@ -79,6 +79,7 @@ type Backend struct {
 	Command []Setting
 	URL     Setting
 	Headers []NamedSetting
+	Fields  []NamedSetting // of each form
 	Env     []NamedSetting // of the command
 	Dir     Setting        // where the command starts; nil for this process's folder
 
@@ -91,10 +92,11 @@ type Setting []SettingPart
 // SettingPart is fixed text, or the value of the environment variable Env.
 type SettingPart struct{ Text, Env string }
 
-// NamedSetting is a header or an environment variable.
+// NamedSetting is a header, a field of a form or an environment variable.
 type NamedSetting struct {
-	Name  string
-	Value Setting
+	Name     string
+	Value    Setting
+	Optional bool // a header that is left out if one of its variables is empty or not set
 }
 
 // Prompt is a named template. Its text reads each parameter as a variable.

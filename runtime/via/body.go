@@ -39,7 +39,7 @@ func (d *draft) body() (*content, error) {
 	switch payload := d.placed[table.AsBody]; {
 	case payload != nil:
 		return d.payload(payload[0])
-	case fields == nil && !slices.Contains(d.route.Places, table.InBody):
+	case fields == nil && !slices.Contains(d.route.Places, table.InBody) && (d.api.Fields == nil || !d.kind.HasFields()):
 		return nil, nil
 	case d.kind.HasFields():
 		return d.form(fields)
@@ -117,6 +117,14 @@ func (d *draft) fileBody(arg argument) (*content, error) {
 
 func (d *draft) form(fields []argument) (*content, error) {
 	pairs, err := d.pairsOf(fields)
+	for _, field := range d.api.Fields {
+		d.names.reserve(field.Name, table.InBody)
+		d.names.reserve(field.Name, table.AsBody)
+		if d.kind != mediatype.Multipart {
+			field.Name, field.Value = escape(field.Name), escape(field.Value)
+		}
+		pairs = append(pairs, pair{field.Name, content{text: field.Value}})
+	}
 	switch {
 	case err != nil:
 		return nil, err

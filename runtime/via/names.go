@@ -193,6 +193,8 @@ func (c claim) describe() string {
 	switch {
 	case c.role == setBySource && c.place == table.InCookie:
 		return fmt.Sprintf("the cookie %s, which the source sets", name)
+	case c.role == setBySource && c.place != table.InQuery:
+		return fmt.Sprintf("the field %s, which the source sets", name)
 	case c.role == setBySource:
 		return fmt.Sprintf("the query parameter %s, which the source sets", name)
 	case c.role == parameterName:

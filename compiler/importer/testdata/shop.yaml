@@ -1,7 +1,7 @@
 openapi: 3.0.3
 info: {title: Shop, version: "1"}
 servers:
-  - url: https://{region}.example.com/v1/
+  - url: https://{region}.shop.io/v1/
     variables: {region: {default: eu}}
 security: [{bearer: []}]
 paths:

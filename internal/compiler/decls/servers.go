@@ -8,6 +8,7 @@ import (
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
 	"github.com/dendronc/dendron/internal/lists"
+	"github.com/dendronc/dendron/internal/mediatype"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -49,9 +50,18 @@ func (s *Scope) checkServer(v *server) {
 		s.diags.Errorf(diag.BadServer, syntax.Name.Span, "server %s needs a command or a url", v.Name)
 	}
 
-	headers, variables := map[string]grammar.Span{}, map[string]grammar.Span{}
+	headers, fields, variables := map[string]grammar.Span{}, map[string]grammar.Span{}, map[string]grammar.Span{}
 	for _, item := range syntax.Items {
 		switch {
+		case item.Env != nil && item.Env.Optional, item.Field != nil && item.Field.Optional:
+			s.diags.Errorf(diag.BadServer, item.Span, "only a header can be optional").Helpf(`remove the "?"`)
+		case item.Field != nil && (!v.API || item.Field.Value == nil):
+			s.diags.Errorf(diag.BadServer, item.Span, "a field belongs to an api, and has a value").Helpf(`write it like field "token": env("NAME")`)
+		case item.Field != nil && (item.Field.Name.Text == "" || !mediatype.FitsPart(item.Field.Name.Text)):
+			s.diags.Errorf(diag.BadServer, item.Field.Name.Span, "%q cannot be the name of a field", item.Field.Name.Text)
+		case item.Field != nil:
+			s.once(fields, "field", item.Field.Name.Text, item.Field.Name)
+			v.Fields = append(v.Fields, table.NamedSetting{Name: item.Field.Name.Text, Value: s.Setting(item.Field.Value)})
 		case item.Header != nil && v.Command != nil && !v.API:
 			s.diags.Errorf(diag.BadServer, item.Span, "a header needs a url").Helpf(`a command takes its settings as env "NAME": VALUE`)
 		case item.Header != nil:
@@ -121,7 +131,7 @@ func mayBeURL(setting table.Setting) bool {
 }
 
 func (s *Scope) header(pair *grammar.Pair) table.NamedSetting {
-	header := table.NamedSetting{Name: pair.Name.Text}
+	header := table.NamedSetting{Name: pair.Name.Text, Optional: pair.Optional}
 	if !IsToken(header.Name) {
 		s.diags.Errorf(diag.BadServer, pair.Name.Span, "%q cannot be the name of a header", header.Name).Helpf(`write it like header "Name": "value"`)
 	} else if pair.Value == nil {

@@ -18,8 +18,12 @@ type Settings struct {
 	Dir     string
 	URL     *url.URL
 	Headers http.Header
+	Fields  []Field // of each form
 	Secrets Secrets
 }
+
+// Field is one field of a form.
+type Field struct{ Name, Value string }
 
 // reader joins settings, and notes what it takes from the environment.
 type reader struct {
@@ -45,11 +49,17 @@ func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings
 	s.Dir = r.join(declared.Dir, "dir", false)
 	var err error
 	for _, header := range declared.Headers {
+		if header.Optional && slices.ContainsFunc(header.Value, r.isBlank) {
+			continue
+		}
 		value := strings.TrimSpace(r.join(header.Value, header.Name, true))
 		if !FitsHeader(value) {
 			err = fmt.Errorf("its header %s holds a line end or a control character; see %s", header.Name, variables(header.Value))
 		}
 		s.Headers.Set(header.Name, value)
+	}
+	for _, field := range declared.Fields {
+		s.Fields = append(s.Fields, Field{field.Name, strings.TrimSpace(r.join(field.Value, field.Name, true))})
 	}
 	if declared.URL != nil {
 		s.URL = r.address(declared.URL)
@@ -66,6 +76,14 @@ func Read(declared *table.Backend, lookup func(string) (string, bool)) (Settings
 	}
 	s.Secrets = r.secrets()
 	return s, err
+}
+
+func (r *reader) isBlank(part table.SettingPart) bool {
+	if part.Env == "" {
+		return false
+	}
+	value, _ := r.lookup(part.Env)
+	return strings.TrimSpace(value) == ""
 }
 
 // FitsHeader reports whether text can be the value of a header.

@@ -206,6 +206,7 @@ func (d *Document) list(parts []part, hint string) *ir.Type {
 	}
 	t.Elem = d.convert(items, naming.Singular(hint))
 	if isNever(t.Elem) {
+		d.noteImpossible("an item of "+hint, items)
 		t.Elem, t.Limits.HasMaxLen = &ir.Type{Kind: ir.JSON}, true
 	}
 	if !d.lengths(&t.Limits, parts, "minItems", "maxItems") {

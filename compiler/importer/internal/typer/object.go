@@ -99,9 +99,13 @@ func (d *Document) record(parts []part, rest residue) *ir.Type {
 	fillDefaults := len(rest) == 0 && len(logicResidue(parts)) == 0
 	names, required := d.fieldNames(parts)
 	for _, name := range names {
-		field := d.field(name, "", schemasOfKey(parts, name), required[name], fillDefaults)
+		schemas, wanted := d.schemasOfField(parts, name, required[name])
+		if !wanted {
+			continue
+		}
+		field := d.field(name, "", schemas, required[name], fillDefaults)
 		switch {
-		case d.err != nil || isNever(field.Type) && required[name]:
+		case d.err != nil || isNever(field.Type) && !field.Optional:
 			return never()
 		case !isNever(field.Type) || t.Open:
 			t.Fields = append(t.Fields, field)
@@ -128,6 +132,9 @@ func (d *Document) field(name, doc string, schemas []part, required, fillDefault
 	if d.OpenAPI && (readOnly || d.annotation(schemas, "writeOnly").IsTrue()) {
 		// Requests and responses share the type, and one of them leaves this out.
 		field.Optional, fillDefault = true, false
+	}
+	if isNever(field.Type) && field.Optional {
+		d.noteImpossible(name, schemas)
 	}
 	if readOnly {
 		field.Doc = sentence(field.Doc, "Set by the server.")

@@ -19,12 +19,12 @@ func (d *Document) text(parts []part) *ir.Type {
 	var rest residue
 	for _, p := range parts {
 		t.Limits.Format = cmp.Or(t.Limits.Format, p.get("format").Text())
-		switch source := p.get("pattern").Text(); {
+		switch source := d.patternOf(p); {
 		case source == "" || source == t.Limits.Pattern:
 		case t.Limits.Pattern == "" && pattern.Valid(source) == nil: // @schema takes the rest of ECMA-262
 			t.Limits.Pattern = source
 		default:
-			rest.take(p, "pattern")
+			rest.add("pattern", document.NewText(source))
 		}
 	}
 	if !d.lengths(&t.Limits, parts, "minLength", "maxLength") {
@@ -35,6 +35,7 @@ func (d *Document) text(parts []part) *ir.Type {
 
 // lengths narrows limits by a pair of keywords, and reports whether any length is left.
 func (d *Document) lengths(limits *ir.Limits, parts []part, least, most string) bool {
+	before := *limits
 	for _, p := range parts {
 		if n := d.numeric(p, least); n != "" {
 			limits.MinLen = max(limits.MinLen, int(min(max(math.Ceil(approximate(n)), 0), math.MaxInt32)))
@@ -45,7 +46,11 @@ func (d *Document) lengths(limits *ir.Limits, parts []part, least, most string) 
 			}
 		}
 	}
-	return !limits.HasMaxLen || limits.MinLen <= limits.MaxLen
+	if !limits.HasMaxLen || limits.MinLen <= limits.MaxLen {
+		return true
+	}
+	*limits = before
+	return !before.HasMaxLen && d.forgivesRange(parts, least, most)
 }
 
 // numeric returns a keyword that should hold a number.
@@ -125,7 +130,10 @@ func (d *Document) number(parts []part, whole bool) *ir.Type {
 	}
 	if low.value != "" && high.value != "" {
 		if order := jsonv.CompareNumbers(low.value, high.value); order > 0 || order == 0 && (low.exclusive || high.exclusive) {
-			return never()
+			if !d.forgivesRange(parts, "minimum", "maximum") {
+				return never()
+			}
+			low, high = bound{}, bound{}
 		}
 	}
 	low.store(&t.Limits.Min, &t.Limits.Above)
@@ -217,8 +225,12 @@ func (d *Document) enum(parts []part, values []jsonv.Value, hint string) *ir.Typ
 		return d.withResidue(d.ofKinds(parts, hint), rest)
 	}
 	allowed := kindsOf(parts)
+	if d.isLone(parts) {
+		values = d.retyped(values, allowed)
+	}
 	text, number := d.text(parts), d.number(parts, allowed&fractions == 0)
 	var variants []*ir.Type
+	var refused []jsonv.Value
 	for _, value := range values {
 		switch kind := value.Kind(); {
 		case kind == jsonv.StringKind && allowed&texts != 0 && d.accepts(text, value),
@@ -227,8 +239,14 @@ func (d *Document) enum(parts []part, values []jsonv.Value, hint string) *ir.Typ
 			kind == jsonv.NullKind && allowed&nulls != 0:
 			variants = append(variants, literal(value))
 		case kind != jsonv.NullKind && len(parts) == 1:
-			d.Note("the listed value %s does not meet the rest of its schema; it is left out", value.Brief())
+			refused = append(refused, value)
 		}
+	}
+	if d.isLone(parts) && len(variants) == 0 && len(refused) == len(values) {
+		return d.withoutEnum(parts[0], values, hint)
+	}
+	for _, value := range refused {
+		d.Note("the listed value %s does not meet the rest of its schema; it is left out", value.Brief())
 	}
 	return d.union(variants, hint)
 }

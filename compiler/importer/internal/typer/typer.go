@@ -90,6 +90,9 @@ func (d *Document) Type(schema *document.Node, hint string) (*ir.Type, error) {
 // Field returns a field of that schema, with its description and default. A doc that is given comes first.
 func (d *Document) Field(name, doc string, schema *document.Node, required bool) (*ir.Field, error) {
 	field := d.field(name, doc, []part{{node: schema}}, required, true)
+	if d.err == nil && required && isNever(field.Type) {
+		d.err = fmt.Errorf("no value meets the schema of its %s, which is required", name)
+	}
 	return field, d.finish()
 }
 

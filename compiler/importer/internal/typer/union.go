@@ -170,7 +170,7 @@ func (d *Document) settleOneOfs() {
 		}
 		var rest residue
 		rest.take(choice.part, "oneOf")
-		if t := d.withResidue(choice.decl.Type, rest); !d.OpenAPI || len(t.Limits.Schema) <= maxOverlapText {
+		if t := d.withResidue(choice.decl.Type, rest); !d.OpenAPI || len(t.Limits.Schema) <= maxOverlapText && !hasUselessArm(choice.arms) {
 			choice.decl.Type = t
 		} else {
 			d.Note("the arms of the oneOf in %s overlap; a value that meets several is accepted", d.Origins[choice.decl].Hint)
