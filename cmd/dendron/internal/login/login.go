@@ -89,10 +89,11 @@ func (f *flags) login(cmd *cobra.Command, args []string) error {
 	}
 	f.ClientSecret = os.Getenv(secretVariable)
 	f.Scopes = strings.Fields(strings.Join(f.Scopes, " "))
+	browser.Stdout, browser.Stderr = nil, nil // where there is no browser, the printed address will do
 	f.Visit = func(address string) {
 		cmd.PrintErrf("To log in, open this page in a browser on this machine:\n\n  %s\n\n", address)
 		if !f.noBrowser {
-			go func() { _ = browser.OpenURL(address) }() // with no browser, the address above will do
+			go func() { _ = browser.OpenURL(address) }()
 		}
 	}
 	ctx, stop := cli.Interruptible(cmd)
