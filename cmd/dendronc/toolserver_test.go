@@ -18,7 +18,7 @@ func serveTools() {
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "shop"}, nil)
 	for name := range strings.SplitSeq(os.Args[1], ",") {
-		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+		server.AddTool(&mcp.Tool{Name: name, Description: "Uses " + os.Getenv("API_KEY"), InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
 	}
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 }

@@ -17,7 +17,9 @@ import (
 	"github.com/dendronc/dendron/internal/homepath"
 	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/internal/mcpclient"
+	"github.com/dendronc/dendron/internal/rawjson"
 	"github.com/dendronc/dendron/internal/textfile"
+	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
 
@@ -27,6 +29,8 @@ type Variable struct {
 	Written string // in the gateway's entry: the client's own reference, or where to copy the value from
 	value   string
 }
+
+func (v Variable) mask() string { return "[$" + v.Name + "]" }
 
 // Declaration is a server as source will have it, and as it is reached now.
 type Declaration struct {
@@ -60,10 +64,30 @@ func (d *Declaration) Hide(text string) string {
 	const minBytes = 4 // shorter values turn up by chance
 	for _, v := range d.Variables {
 		if len(v.value) >= minBytes {
-			text = strings.ReplaceAll(text, v.value, "[$"+v.Name+"]")
+			text = strings.ReplaceAll(text, v.value, v.mask())
 		}
 	}
 	return text
+}
+
+// HideInJSON masks the credentials that a server repeats in its list of tools, which would carry them into source.
+// Other values stay, since one may be a member of an enum.
+func (d *Declaration) HideInJSON(valid string) string {
+	const minBytes = 8
+	for _, v := range d.Variables {
+		address, err := url.Parse(v.value)
+		// A plain value is a secret only by its name.
+		if len(v.value) < minBytes || !importer.MayBeSecret(v.Name, "plain") && (err != nil || address.User == nil) {
+			continue
+		}
+		valid = rawjson.ReplaceLiterals(valid, func(literal string) string {
+			if plain := jsonv.Value(literal).Plain(); literal[0] == '"' && strings.Contains(plain, v.value) {
+				return string(jsonv.Text(strings.ReplaceAll(plain, v.value, v.mask())))
+			}
+			return literal
+		})
+	}
+	return valid
 }
 
 func (d *Declaration) declareURL(written, key string) {

@@ -29,7 +29,7 @@ func Declared(ctx context.Context, server *clientconfig.Server, declared *client
 		if unset != "" {
 			note("its tools were listed with no value for " + unset)
 		}
-		return data, nil
+		return []byte(declared.HideInJSON(string(data))), nil
 	}
 	message := declared.Hide(err.Error())
 	if needed, ok := errors.AsType[*logins.NeededError](err); ok {
