@@ -27,6 +27,8 @@ func (d *Document) text(parts []part) *ir.Type {
 			rest.add("pattern", document.NewText(source))
 		}
 	}
+	// An API's own defaults and listed values show how it spells a format, so they must not be held to it.
+	t.Limits.FormatIsHint = d.OpenAPI && check.ChecksFormat(t.Limits.Format)
 	if !d.lengths(&t.Limits, parts, "minLength", "maxLength") {
 		return never()
 	}

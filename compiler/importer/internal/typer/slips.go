@@ -144,7 +144,7 @@ func hasUselessArm(arms []*ir.Type) bool {
 
 // takesAllOfItsKind passes over a format, which @schema does not check, and the optional fields of an open record.
 func takesAllOfItsKind(t *ir.Type) bool {
-	if t.Limits != (ir.Limits{Format: t.Limits.Format}) {
+	if t.Limits != (ir.Limits{Format: t.Limits.Format, FormatIsHint: t.Limits.FormatIsHint}) {
 		return false
 	}
 	switch t.Kind {
