@@ -38,10 +38,11 @@ var (
 func (s *Server) beginProcessSession() {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	s = s.current.Load()
 	if s.outlastsTTL {
-		s.config.TTL = forever
-		s.walks = s.newWalks(s.program)
+		lasting := *s.current.Load()
+		lasting.config.TTL = forever
+		lasting.walks = lasting.newWalks(lasting.program)
+		s.current.Store(&lasting)
 	}
 }
 
