@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime/debug"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -25,6 +26,7 @@ func upstream() {
 
 // passThrough forwards calls to the upstream server, and checks nothing.
 func passThrough(port string) {
+	debug.SetGCPercent(400) // as the gateway does while its heap is small
 	behind := measure.Must(mcp.NewClient(&mcp.Implementation{Name: "bare"}, nil).Connect(ctx, &mcp.CommandTransport{Command: exec.Command(self(), "upstream")}, nil))
 	defer behind.Close()
 	server := mcp.NewServer(&mcp.Implementation{Name: "bare"}, nil)

@@ -30,6 +30,7 @@ type process struct {
 	input, output *os.File
 	unread        *os.File // the command's end of its input, which is kept open during the handshake
 	stop          sync.Once
+	interruptible bool // its input takes deadlines, which on Windows it does not
 
 	found        []jsonrpc.Message // among other text, and not yet returned
 	ahead        chan reading      // a read that was begun early, if any
@@ -59,6 +60,7 @@ func startProcess(server Server) (*process, error) {
 		output.Close()
 		return nil, err
 	}
+	p.interruptible = p.Interruptible()
 	go func() {
 		<-p.Exited()
 		_ = output.SetReadDeadline(time.Now().Add(gracePeriod)) // for a child that has left the group
@@ -68,11 +70,13 @@ func startProcess(server Server) (*process, error) {
 
 func (p *process) Connect(context.Context) (mcp.Connection, error) { return p, nil }
 
-// Write returns when ctx ends, even if the command is not reading and the pipe is full. A message that was begun is
-// finished in the background, so that the ones after it stay readable.
+// Write returns when ctx ends, even if the command is not reading and the pipe is full.
 func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
 		p.lastResponse.Store(response)
+	}
+	if p.interruptible {
+		return p.Conn.Write(ctx, message)
 	}
 	written := make(chan error, 1)
 	go func() { written <- p.Conn.Write(ctx, message) }()

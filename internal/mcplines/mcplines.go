@@ -11,9 +11,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,6 +27,7 @@ import (
 type Conn struct {
 	in    *bufio.Reader
 	out   io.Writer
+	pipe  *os.File // out, if writes can be interrupted
 	limit int
 	onBad func(line []byte) error
 
@@ -162,12 +165,45 @@ func (c *Conn) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 	select {
 	case c.writing <- struct{}{}:
-		defer func() { <-c.writing }()
-		_, err = c.out.Write(append(data, '\n'))
-		return err
+		return c.send(ctx, append(data, '\n'))
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// Interruptible makes Write return when its context ends, even if the pipe is full. It reports whether the output allows that.
+// A line that was begun is finished in the background, so that the ones after it stay readable.
+func (c *Conn) Interruptible() bool {
+	if pipe, ok := c.out.(*os.File); ok && pipe.SetWriteDeadline(time.Time{}) == nil {
+		c.pipe = pipe
+	}
+	return c.pipe != nil
+}
+
+// send writes a line, and then lets go of the lock on writing.
+func (c *Conn) send(ctx context.Context, line []byte) error {
+	if c.pipe == nil {
+		defer func() { <-c.writing }()
+		_, err := c.out.Write(line)
+		return err
+	}
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = c.pipe.SetWriteDeadline(time.Now()) // it fails only once the pipe is closed
+		close(interrupted)
+	})
+	written, err := c.pipe.Write(line)
+	if stop() {
+		<-c.writing
+		return err
+	}
+	go func() {
+		<-interrupted
+		_ = c.pipe.SetWriteDeadline(time.Time{})
+		_, _ = c.pipe.Write(line[written:]) // the next write reports a pipe that has broken
+		<-c.writing
+	}()
+	return ctx.Err()
 }
 
 // encode wraps the usual messages itself. Their bodies are compact JSON already, which the SDK would scan again.

@@ -87,9 +87,10 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	if err := s.check(); err != nil {
 		return err
 	}
-	usual := debug.SetGCPercent(400) // a client is waiting, and the compiler's heap mostly grows
+	usual := debug.SetGCPercent(maxGCPercent) // a client is waiting, and the compiler's heap mostly grows
 	program, err := cli.Load(cmd, dir)
 	debug.SetGCPercent(usual)
+	collectLessOften(usual)
 	if err != nil {
 		return err
 	}
