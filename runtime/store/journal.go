@@ -133,7 +133,7 @@ func (v *visit) currentJournal(ctx context.Context) (string, error) {
 // saveChanges commits what has changed in a walk, with a lease or without one.
 func (v *visit) saveChanges(ctx context.Context, walk *runtime.Walk, leased bool) error {
 	next := v.journal
-	all := next.Name == "" || v.unsaved || v.expiresSoon() || next.Bytes > 3*next.BaseBytes+minSpareBytes
+	all := next.Name == "" || v.unsaved || v.expiresSoon() || v.hasOutgrownBase()
 	position, entry, all, err := sibling.Runtime.TakeChanges(walk, all)
 	if err != nil || !leased && v.record.LeaseMS == 0 && !v.isAging() && entry == nil && bytes.Equal(position, next.position) {
 		return err
@@ -168,6 +168,16 @@ func (v *visit) saveChanges(ctx context.Context, walk *runtime.Walk, leased bool
 		v.mayBeUnused(next) // after any other error, the write may yet arrive
 	}
 	return err
+}
+
+// hasOutgrownBase reports whether to write a new base. That is worth it much sooner once the whole journal has had to be
+// read, as it has for every call where each is a process of its own.
+func (v *visit) hasOutgrownBase() bool {
+	j := &v.journal
+	if v.readAll {
+		return j.Bytes > j.BaseBytes+j.BaseBytes/4+maxRecordBytes
+	}
+	return j.Bytes > 3*j.BaseBytes+minSpareBytes
 }
 
 func (v *visit) addSegment(ctx context.Context, j *journal, entries []byte) error {

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -101,6 +102,7 @@ type verdict struct{ refusal, question string }
 func (s *settings) respond(cmd *cobra.Command) error {
 	ctx, cancel := context.WithTimeout(cmd.Context(), s.timeout)
 	defer cancel()
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the assistant is waiting, and the process ends before its garbage matters
 	var v verdict
 	e, err := inTime(ctx, func() (*event, error) { return s.client.readEvent(cmd.InOrStdin()) })
 	if err == nil {
