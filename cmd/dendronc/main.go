@@ -8,21 +8,16 @@ package main
 
 import (
 	"os"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/dendronc/dendron/cmd/dendronc/internal/headstart" // for its init
 	"github.com/dendronc/dendron/cmd/internal/cli"
 	"github.com/dendronc/dendron/cmd/internal/searchcmd"
 )
 
 func main() {
-	// This is never touched, so it takes no real memory, but the garbage collector counts it. That spares the many early
-	// collections of a heap that mostly grows. A higher GOGC would too, but would multiply a large program's peak.
-	headroom := make([]byte, 64<<20)
-	status := cli.Run(rootCommand(), os.Args[1:])
-	runtime.KeepAlive(headroom)
-	os.Exit(status)
+	os.Exit(cli.Run(rootCommand(), os.Args[1:]))
 }
 
 func rootCommand() *cobra.Command {

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package headstart
+
+func useHugePages(int) {}
