@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/decls"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/goname"
+	"github.com/dendronc/dendron/internal/lists"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/table"
 )
@@ -35,22 +37,23 @@ func (c *catalog) print(file string) []byte {
 	naming.Share(c.tools, c.typer.Origins)
 	c.relax()
 	types := naming.Types(c.tools, c.typer.Origins, near.types)
-	for _, tool := range c.tools {
-		items = append(items, toolSyntax(tool))
-		for _, decl := range types[tool] {
-			items = append(items, decl.Syntax())
-		}
-	}
+	parts := lists.MapInParallel(c.tools, func(tool *ir.Tool) []byte {
+		return printDecls(append([]*grammar.Decl{toolSyntax(tool)}, lists.Map(types[tool], (*ir.TypeDecl).Syntax)...))
+	})
 	if c.more != nil {
-		items = append(items, c.more(near.names)...)
+		if more := c.more(near.names); len(more) > 0 {
+			parts = append(parts, printDecls(more))
+		}
 	}
 	head := header(cmp.Or(c.Label, c.Name))
 	if flags := c.flags(); flags != "" {
 		head += picksPrefix + flags + "\n"
 	}
 	head += "// To add to a tool, use `extend` in a file of your own.\n\n"
-	return append([]byte(head), grammar.Format(&grammar.File{Decls: items})...)
+	return bytes.Join(slices.Insert(parts, 0, append([]byte(head), printDecls(items)...)), []byte("\n"))
 }
+
+func printDecls(items []*grammar.Decl) []byte { return grammar.Format(&grammar.File{Decls: items}) }
 
 func name(text string) grammar.Name { return grammar.Name{Text: text} }
 

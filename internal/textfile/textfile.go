@@ -29,10 +29,7 @@ func Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if isDecoded(data) {
-		return unsafe.String(unsafe.SliceData(data), len(data)), nil // nothing else holds data, which may be huge
-	}
-	text, err := Decode(data)
+	text, err := Borrow(data)
 	if err != nil {
 		err = &fs.PathError{Op: "read", Path: path, Err: err}
 	}
@@ -46,6 +43,10 @@ func ReadAtMost(path string, maxSize int) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	// Decoding never doubles a text, so such a file can be read in one piece.
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && 0 < info.Size() && info.Size() <= int64(maxSize/2) {
+		return Read(path)
+	}
 	text, err := ReadFrom(file, maxSize)
 	if err != nil && !errors.As(err, new(*fs.PathError)) {
 		err = &fs.PathError{Op: "read", Path: path, Err: err}
@@ -76,6 +77,14 @@ func Decode(data []byte) (string, error) {
 		return "", err
 	}
 	return validText(decoded)
+}
+
+// Borrow is Decode with no copy, for data that does not change while the text is in use.
+func Borrow(data []byte) (string, error) {
+	if isDecoded(data) {
+		return unsafe.String(unsafe.SliceData(data), len(data)), nil
+	}
+	return Decode(data)
 }
 
 // isDecoded reports whether decoding would leave data as it is.

@@ -117,7 +117,7 @@ func (f files) readDir(dir string) ([]fs.DirEntry, error) {
 func (f files) read(path string, maxSize int) (string, error) {
 	if len(f.overlay) > 0 {
 		if text, ok := f.overlay[f.identity(filepath.Dir(path))][filepath.Base(path)]; ok {
-			return textfile.Decode([]byte(text))
+			return textfile.Borrow([]byte(text))
 		}
 	}
 	if f.fsys == nil {

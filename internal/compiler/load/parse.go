@@ -2,13 +2,12 @@ package load
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/compiler/diag"
+	"github.com/dendronc/dendron/internal/lists"
 )
 
 // Cache keeps the latest syntax tree of each file. Its zero value is ready, and it is safe for concurrent use.
@@ -50,26 +49,19 @@ func (c *Cache) parse(path, text string) parsed {
 
 // parse reads the files in parallel, and reports their mistakes in order.
 func (l *loader) parse(pkg *Package, paths []string) {
-	results, failures := make([]parsed, len(paths)), make([]error, len(paths))
-	var taken atomic.Int64
-	work := func() {
-		for i := int(taken.Add(1)) - 1; i < len(paths); i = int(taken.Add(1)) - 1 {
-			var text string
-			text, failures[i] = l.files.read(paths[i], grammar.MaxFileSize)
-			if failures[i] == nil {
-				results[i] = l.cache.parse(paths[i], text)
-			}
+	type outcome struct {
+		parsed
+		unreadable error
+	}
+	results := lists.MapInParallel(paths, func(path string) outcome {
+		text, err := l.files.read(path, grammar.MaxFileSize)
+		if err != nil {
+			return outcome{unreadable: err}
 		}
-	}
-	var others sync.WaitGroup
-	for range min(len(paths), runtime.GOMAXPROCS(0)) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
-
+		return outcome{parsed: l.cache.parse(path, text)}
+	})
 	for i, result := range results {
-		if err := failures[i]; err != nil {
+		if err := result.unreadable; err != nil {
 			l.diags.Errorf(diag.UnreadableFile, grammar.Span{Source: &grammar.Source{Name: paths[i]}}, "cannot read the file: %v", cause(err))
 			pkg.Partial = true
 			continue

@@ -26,7 +26,8 @@ func Digest(root *load.Package, vectors *index.Vectors) (string, error) {
 	for _, pkg := range root.WithImports() {
 		for _, file := range Files(pkg) {
 			text := File(file)
-			fmt.Fprintf(hash, "%d:%s", len(text), text)
+			fmt.Fprintf(hash, "%d:", len(text))
+			hash.Write([]byte(text))
 		}
 	}
 	if vectors != nil {
@@ -108,7 +109,7 @@ func pieces(file *grammar.File) []piece {
 		if decl.Test != nil {
 			// The test's /// comment goes too, or it would describe the next declaration.
 			all = append(all, piece{start: lastEnd, end: decl.Span.End})
-		} else if strings.Contains(decl.Span.Text(), "\n") {
+		} else if mayKeepLines(decl) {
 			grammar.Inspect(decl, keep)
 		}
 		lastEnd = decl.Span.End
@@ -118,6 +119,16 @@ func pieces(file *grammar.File) []piece {
 	}
 	slices.SortStableFunc(all, func(a, b piece) int { return cmp.Compare(a.start, b.start) })
 	return all
+}
+
+// mayKeepLines reports whether a declaration can hold a string or an expression of several lines. Types, which are
+// most of a large file, hold no expressions.
+func mayKeepLines(decl *grammar.Decl) bool {
+	text := decl.Span.Text()
+	if decl.Type != nil || decl.Enum != nil {
+		return strings.Contains(text, "`") || strings.Contains(text, `"""`)
+	}
+	return strings.Contains(text, "\n")
 }
 
 // withoutBlankLines drops all white space before each line end, and so the blank lines too.

@@ -49,7 +49,7 @@ var places = [][]string{
 }
 
 var (
-	mayBeConfig = regexp.MustCompile(`"(mcpServers|servers|mcp\.servers)"\s*:\s*[{/]`)
+	serversKey  = regexp.MustCompile(`"(mcpServers|servers|mcp\.servers)"\s*:\s*[{/]`)
 	syntaxPlace = regexp.MustCompile(`line \d+, column \d+`)
 )
 
@@ -89,9 +89,9 @@ func Parse(data []byte, path string) (*Config, error) {
 
 // standardJSON returns a file without its comments and trailing commas, or "" if it cannot be a client's.
 func standardJSON(data []byte) (jsonv.Value, error) {
-	source, err := textfile.Decode(data)
+	source, err := textfile.Borrow(data)
 	start := strings.TrimSpace(source)
-	if err != nil || !mayBeConfig.MatchString(source) || !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "/") {
+	if err != nil || !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "/") || !mayBeConfig(source) {
 		return "", nil //nolint:nilerr // the importer reports it
 	}
 	data = []byte(source + "\n") // which ends a comment on the last line
@@ -103,6 +103,12 @@ func standardJSON(data []byte) (jsonv.Value, error) {
 	}
 	root, _ := jsonv.Parse(data)
 	return root, nil
+}
+
+// mayBeConfig starts the slow search only near what ends such a key, since a large document has quotes everywhere.
+func mayBeConfig(source string) bool {
+	at := strings.Index(source, `ervers"`)
+	return at >= 0 && serversKey.MatchString(source[max(0, at-len(`"mcp.s`)):])
 }
 
 // locate works out from a file's place which client it is for, and which folder is the workspace.

@@ -6,6 +6,7 @@
 package fetch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -54,7 +55,14 @@ func File(name string, options *importer.Options) ([]byte, error) {
 
 // Read stops just past the limit on a document, which the importer then reports.
 func Read(r io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(r, importer.MaxDocumentSize+1))
+	var data bytes.Buffer
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), importer.MaxDocumentSize)) + bytes.MinRead)
+		}
+	}
+	_, err := data.ReadFrom(io.LimitReader(r, importer.MaxDocumentSize+1))
+	return data.Bytes(), err
 }
 
 // Command lists the tools of the MCP server that a command starts. Each of env is NAME or NAME=VALUE.

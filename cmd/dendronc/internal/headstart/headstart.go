@@ -5,6 +5,7 @@
 package headstart
 
 import (
+	"runtime"
 	"runtime/debug"
 
 	"github.com/dendronc/dendron/grammar"
@@ -19,7 +20,10 @@ const headroomSize = 64 << 20
 func init() {
 	percent := debug.SetGCPercent(-1) // or each large block would start a collection
 	headroom = make([]byte, headroomSize)
-	useHugePages(2 * headroomSize)
+	advised := adviseHugePages(2 * headroomSize)
 	debug.SetGCPercent(percent)
+	if advised {
+		runtime.GC() // frees the block, which the heap then grows into
+	}
 	go grammar.Parse(&grammar.Source{Text: "package p"}) // builds the parser
 }

@@ -1,14 +1,9 @@
 package headstart
 
-import (
-	"runtime"
-	"syscall"
-)
+import "syscall"
 
-// useHugePages asks that the next bytes of the heap be mapped megabytes at a time. Most systems do that only on request,
-// and otherwise a third of a compile goes to page faults. The advice stays with the block's addresses once it is freed.
-func useHugePages(bytes int) {
-	if syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) == nil {
-		runtime.GC()
-	}
+// adviseHugePages allocates a block, and asks that its addresses be mapped megabytes at a time. Many systems do that only
+// on request, and otherwise a third of a compile goes to page faults. It reports whether the system agreed.
+func adviseHugePages(size int) bool {
+	return syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) == nil
 }
