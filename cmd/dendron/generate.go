@@ -179,7 +179,7 @@ func generateToolCommand() *cobra.Command {
 		Short: "Write a tool in Starlark, test it, and keep it",
 		Long: `Tool has a model write a declaration, Starlark and tests. It keeps and prints them once the schema, a smoke call and the
 tests have passed. The code only ever runs in the sandbox, which needs Linux.`,
-		Example: `  dendron generate tool . "check an IBAN" --model anthropic/claude-sonnet-4-5`,
+		Example: `  dendron generate tool . "check an IBAN" --model anthropic/claude-sonnet-5-5`,
 		Args:    cli.Args("DIR", "DESCRIPTION"),
 	}
 	writer.addFlags(cmd)

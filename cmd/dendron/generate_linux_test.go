@@ -29,7 +29,7 @@ func TestGenerate(t *testing.T) {
 		say("/// Doubles.\ntool twice(\n/// It.\nn: int) -> int", "def run(a): return len('x' * a['n']) * 2", `{"n": 1}`, `def test_a(): assert_eq(run({"n": 2}), 4)`)))
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "7") }))
 	defer shop.Close()
-	for _, variable := range append(server.Env(), "MODEL=anthropic/claude-sonnet-4-5", "SHOP="+shop.URL) {
+	for _, variable := range append(server.Env(), "MODEL=anthropic/claude-sonnet-5-5", "SHOP="+shop.URL) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}

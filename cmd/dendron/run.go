@@ -31,7 +31,7 @@ A flow shows its progress on standard error if that is a terminal.
 Approvals and questions are asked at the terminal. With no terminal, a call that needs approval is refused, unless the
 run has a store: it then pauses, and --approve, --deny or --answer goes on. A stored run also outlasts a crash.
 The same --id resumes it or prints its result, and repeats no finished call. "dendron runs" manages stored flows.`,
-		Example: `  MODEL=anthropic/claude-sonnet-4-5 dendron run . assistant --input '{"message": "Where is ORD-1?"}'
+		Example: `  MODEL=anthropic/claude-sonnet-5-5 dendron run . assistant --input '{"message": "Where is ORD-1?"}'
   dendron run . assistant --input '{"message": "Refund ORD-1"}' --store runs.db --id ticket-42
   dendron run . assistant --store runs.db --id ticket-42 --approve --for 5f2c09d1e7b34a6c8d90ab12`,
 		Args: cli.Args("DIR", "NAME"),

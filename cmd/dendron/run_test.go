@@ -13,7 +13,7 @@ import (
 func TestRunAndExamples(t *testing.T) {
 	server := modelserver.Start(t, modelserver.Script(
 		modelserver.Call("finish", `{"urgent": true}`), modelserver.Call("finish", `{"requests": ["is this pressing?"]}`)))
-	for _, variable := range append(server.Env(), "MODEL=anthropic/claude-sonnet-4-5") {
+	for _, variable := range append(server.Env(), "MODEL=anthropic/claude-sonnet-5-5") {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}

@@ -157,7 +157,7 @@ import (
 )
 
 func init() {
-	_, modelErr := anthropic.New("claude-sonnet-4-5")
+	_, modelErr := anthropic.New("claude-sonnet-5-5")
 	_, storeErr := sqlite.Open(context.Background(), "walks.db")
 	fmt.Println("opened:", modelErr, storeErr)
 }

@@ -14,11 +14,11 @@ type Source struct {
 	Open func(ctx context.Context, name string) (Model, error)
 }
 
-// Open returns the model for a name such as "anthropic/claude-sonnet-4-5".
+// Open returns the model for a name such as "anthropic/claude-sonnet-5-5".
 func Open(ctx context.Context, name string, sources ...Source) (Model, error) {
 	prefix, rest, _ := strings.Cut(name, "/")
 	if prefix == "" || rest == "" {
-		return nil, fmt.Errorf("the model name %q is not of the form provider/model, as in \"anthropic/claude-sonnet-4-5\"", name)
+		return nil, fmt.Errorf("the model name %q is not of the form provider/model, as in \"anthropic/claude-sonnet-5-5\"", name)
 	}
 	known := make([]string, len(sources))
 	for i, source := range sources {

@@ -101,7 +101,7 @@ func TestFallbackAcrossProviders(t *testing.T) {
 	}
 	server := modelserver.Start(t, modelserver.Script(append(replies, done)...))
 	var models []model.Model
-	for _, name := range []string{"openai/gpt-5.5", "openai-chat/qwen3:8b", "anthropic/claude-opus-5-5", "gemini/gemini-3-flash"} {
+	for _, name := range []string{"openai/gpt-5.5", "openai-chat/qwen3:8b", "anthropic/claude-opus-5-5", "gemini/gemini-3.8-flash"} {
 		models = append(models, open(t, name, server.URL))
 	}
 	if _, err := clerk(t, new(ledger), agent.WithModel(models[0], models[1:]...)).Run(t.Context(), input); err != nil {

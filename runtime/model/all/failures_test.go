@@ -200,7 +200,7 @@ func TestOddReplies(t *testing.T) {
 
 func TestGeminiDropsAnAllowListThatIsRefused(t *testing.T) {
 	server := modelserver.Start(t, modelserver.Script(modelserver.Reply{Status: http.StatusBadRequest, Text: "too many states"}, say("Hi.")))
-	c := &talk{T: t, server: server, model: open(t, "gemini/gemini-3-flash", server.URL)}
+	c := &talk{T: t, server: server, model: open(t, "gemini/gemini-3.8-flash", server.URL)}
 	c.Tools, c.Allowed = []model.Tool{{Name: "a", Definition: `{"name":"a","description":"A."}`}}, []string{"a"}
 	c.send("Hello.")
 	same(t, c.last().Allowed, nil)

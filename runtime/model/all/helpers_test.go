@@ -22,7 +22,7 @@ import (
 // The suite runs each provider through its SDK against modelserver, which fails a test if a request breaks a rule.
 var names = []string{
 	"openai/gpt-5.5", "openai/gpt-4.1", "openai-chat/gpt-5.5", "openai-chat/qwen3:8b",
-	"anthropic/claude-opus-5-5", "anthropic/claude-haiku-4-5", "gemini/gemini-3-flash",
+	"anthropic/claude-opus-5-5", "anthropic/claude-haiku-4-5", "gemini/gemini-3.8-flash",
 }
 
 // The definitions have what an SDK would change: unsorted keys, "<", and an integer that no float holds.

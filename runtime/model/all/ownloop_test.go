@@ -50,7 +50,7 @@ func TestToolsForALoopOfYourOwn(t *testing.T) {
 	geminiClient, err := genai.NewClient(ctx, nil)
 	check(geminiClient, err)
 	config := &genai.GenerateContentConfig{HTTPOptions: gemini.Tools(walk.Tools)}
-	check(geminiClient.Models.GenerateContent(ctx, "gemini-3-flash", genai.Text("Hello."), config))
+	check(geminiClient.Models.GenerateContent(ctx, "gemini-3.8-flash", genai.Text("Hello."), config))
 
 	for _, request := range server.Requests() {
 		same(t, request.InView, []string{"look", "note"})

@@ -15,7 +15,7 @@ import (
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
-// New returns a model, such as "gemini-3-flash".
+// New returns a model, such as "gemini-3.8-flash".
 func New(name string, opts ...model.Option) (model.Model, error) {
 	return Source(opts...).Open(context.Background(), name)
 }
