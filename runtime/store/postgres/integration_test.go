@@ -19,6 +19,7 @@ func TestConformance(t *testing.T) {
 		address, _ := url.Parse(testenv.PostgresURL(t))
 		query := address.Query()
 		query.Set("default_transaction_isolation", "serializable") // the store must not depend on the server's default
+		query.Set("pool_max_conns", "10")
 		address.RawQuery = query.Encode()
 		s, err := Open(t.Context(), address.String())
 		if err != nil {

@@ -15,6 +15,7 @@ func TestBadURLsDoNotShowThePassword(t *testing.T) {
 		"postgres://me:12/hunter2@127.0.0.1/db":                     "percent-encode",
 		"postgres://me:12?hunter2@127.0.0.1/db":                     "percent-encode",
 		"postgres://me:hunter2%zz@127.0.0.1/db":                     "percent-encode",
+		"postgres://me:hunter2@127.0.0.1/db?pool_max_conns=0":       "pool_max_conns",
 		"host=127.0.0.1 password=hunter2":                           "must begin with",
 	} {
 		if _, err := parse(address); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
@@ -38,5 +39,17 @@ func TestAFailedConnectionDoesNotShowThePassword(t *testing.T) {
 	_, err = Open(t.Context(), "postgres://me:hunter2@"+host+"/db")
 	if err == nil || !strings.Contains(err.Error(), host) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPoolSettingsAreNotSentToTheServer(t *testing.T) {
+	for query, want := range map[string]int32{"": defaultMaxConnections, "?pool_max_conns=10&pool_min_conns=1": 10} {
+		config, err := parse("postgres://me@127.0.0.1/db" + query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if sent := config.ConnConfig.RuntimeParams; config.MaxConns != want || sent["pool_max_conns"]+sent["pool_min_conns"] != "" {
+			t.Errorf("%q allows %d connections, and sends %v", query, config.MaxConns, sent)
+		}
 	}
 }
