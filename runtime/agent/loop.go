@@ -73,6 +73,7 @@ func (l *loop) ask(ctx context.Context) error {
 	}
 	next := l.Next
 	next.Role, next.Text = model.User, texts.Paragraphs(l.Said, next.Text)
+	next.FromPerson = l.Said != "" && len(next.Results) > 0
 	if limit := l.agent.Limits.MaxSteps; limit > 0 && l.Steps == limit {
 		next.Text = texts.Paragraphs(next.Text, "You have used all your steps. "+l.howToFinish())
 	}

@@ -13,13 +13,17 @@ const (
 
 // Message is one turn. Its JSON form is stored with conversations.
 //
-// A provider sends the parts of a user message in the order Results, Text, then Added and Removed.
+// A provider sends the parts of a user message in the order Results, Text, then Added and Removed. Some APIs refuse
+// text that follows results, so the text is sent as the end of the last result, unless FromPerson is set.
 type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text,omitempty"`
 
 	// Results answers every call of the message before, in the same order.
 	Results []Result `json:"results,omitempty"`
+	// FromPerson keeps Text out of the results, where a model would not take it for the user's words.
+	// It gets a turn of its own instead.
+	FromPerson bool `json:"from_person,omitempty"`
 	// Added and Removed name tools of the request that come into view or leave it here.
 	Added   []string `json:"added,omitempty"`
 	Removed []string `json:"removed,omitempty"`
@@ -51,4 +55,6 @@ type Native struct {
 	Provider string          `json:"provider"`
 	Model    string          `json:"model"`
 	Data     json.RawMessage `json:"data"`
+	// Form is the provider's note of how it wrote the request. Signatures cover that, so later requests follow it.
+	Form uint8 `json:"form,omitempty"`
 }

@@ -48,6 +48,8 @@ type Request struct {
 	Force       string
 	Temperature *float64 // nil leaves it to the provider
 	MaxTokens   int      // of the reply; 0 leaves it to the provider
+	// Fields is a JSON object of the provider's own fields, or "". They are merged as those of WithField are, and after them.
+	Fields string
 	// Memo is the model's own. Later requests of the conversation to the same model carry what it left here, so
 	// that it need not encode a message twice. It may be nil at any time.
 	Memo any

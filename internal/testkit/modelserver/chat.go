@@ -9,7 +9,8 @@ import (
 )
 
 // chat plays OpenAI for models named "gpt-...", and a local server for others. It has no signatures, so one travels
-// in the first call's extra_content, as it does when Gemini speaks this API.
+// in the first call's extra_content, as it does when Gemini speaks this API. For a model named "vendor/name" it plays
+// OpenRouter, which has the signature in reasoning_details.
 type chat struct{ responses }
 
 func (chat) parse(r *Request, body object) {
@@ -25,6 +26,7 @@ func (chat) parse(r *Request, body object) {
 		require(len(r.Allowed) == 0, "this server has no allowed_tools")
 	}
 	require(r.Streamed == (body.object("stream_options")["include_usage"] == true), "a stream, and only a stream, must ask for usage")
+	checkReasoning(r, body, body.text("reasoning_effort"))
 	r.caches = true
 	for i, message := range body.list("messages") {
 		switch role := message.text("role"); role {
@@ -43,6 +45,10 @@ func (chat) parse(r *Request, body object) {
 				turn.Calls = append(turn.Calls, model.Call{ID: call.text("id"), Name: function.text("name"), Args: function.text("arguments")})
 				turn.signature = cmp.Or(turn.signature, call.object("extra_content").text("signature"))
 			}
+			for _, block := range message.list("reasoning_details") {
+				require(block.text("text") == routedThinking, "message %d has a piece of a reasoning block", i)
+				turn.signature = block.text("signature")
+			}
 			require(turn.Text != "" || turn.Calls != nil, "message %d has neither content nor calls", i)
 			require((message["tool_calls"] == nil) == (turn.Calls == nil), "message %d has an empty list of calls", i)
 		default:
@@ -51,9 +57,17 @@ func (chat) parse(r *Request, body object) {
 	}
 }
 
-func chatCall(reply *Reply, i int, args string) object {
+const routedThinking = "Let me see."
+
+func isRouted(r *Request) bool { return strings.Contains(r.Model, "/") }
+
+func reasoningDetails(text, signature string) []object {
+	return []object{{"type": "reasoning.text", "index": 0, "text": text, "signature": signature}}
+}
+
+func chatCall(r *Request, reply *Reply, i int, args string) object {
 	call := object{"index": i, "id": reply.Calls[i].ID, "type": "function", "function": object{"name": reply.Calls[i].Name, "arguments": args}}
-	if i == 0 {
+	if i == 0 && !isRouted(r) {
 		call["extra_content"] = object{"signature": reply.signature}
 	}
 	return call
@@ -90,9 +104,12 @@ func (chat) whole(r *Request, reply *Reply) object {
 	if reply.Text != "" {
 		message[key] = reply.Text
 	}
+	if isRouted(r) {
+		message["reasoning_details"] = reasoningDetails(routedThinking, reply.signature)
+	}
 	var calls []object
 	for i, call := range reply.Calls {
-		calls = append(calls, chatCall(reply, i, call.Args))
+		calls = append(calls, chatCall(r, reply, i, call.Args))
 		delete(calls[i], "index")
 	}
 	message["tool_calls"] = calls
@@ -108,11 +125,17 @@ func (chat) events(r *Request, reply *Reply) (events []object) {
 	for _, delta := range split(reply.Thinking) {
 		add(object{"reasoning_content": delta}, nil)
 	}
+	if isRouted(r) {
+		for _, delta := range split(routedThinking) {
+			add(object{"reasoning_details": reasoningDetails(delta, "")}, nil)
+		}
+		add(object{"reasoning_details": reasoningDetails("", reply.signature)}, nil)
+	}
 	for _, delta := range split(reply.Text) {
 		add(object{key: delta}, nil)
 	}
 	for i, call := range reply.Calls {
-		add(object{"tool_calls": []object{chatCall(reply, i, "")}}, nil)
+		add(object{"tool_calls": []object{chatCall(r, reply, i, "")}}, nil)
 		for _, delta := range split(call.Args) {
 			add(object{"tool_calls": []object{{"index": i, "function": object{"arguments": delta}}}}, nil)
 		}

@@ -15,6 +15,7 @@ type gemini struct{}
 
 func (g gemini) parse(r *Request, body object) {
 	body.only("systemInstruction contents tools toolConfig generationConfig safetySettings")
+	require(r.version != "/v1" || !strings.HasSuffix(r.Model, "-latest"), "%s is not found for API version v1", r.Model)
 	r.caches = true
 	for _, part := range body.object("systemInstruction").list("parts") {
 		r.System += part.text("text")

@@ -18,6 +18,7 @@ func (responses) parse(r *Request, body object) {
 	r.System, r.caches, r.unsigned = body.text("instructions"), true, strings.HasPrefix(r.Model, "gpt-4")
 	encrypted := fmt.Sprint(body["include"]) == "[reasoning.encrypted_content]"
 	require(encrypted != r.unsigned, "encrypted content is for models that reason, and they need it")
+	checkReasoning(r, body, body.object("reasoning").text("effort"))
 	for _, tool := range body.list("tools") {
 		require(tool["defer_loading"] != true, "a deferred tool needs tool_search")
 		r.declare(tool.text("name"), tool)
@@ -54,6 +55,18 @@ func (responses) parse(r *Request, body object) {
 		default:
 			require(false, "unknown item %q", kind)
 		}
+	}
+}
+
+// checkReasoning holds a request to what OpenAI's models refuse while they reason. The model "deployment" is one of
+// the newest under a name that does not show it, as on Azure.
+func checkReasoning(r *Request, body object, effort string) {
+	isNewest := namesOneOf(r.Model, "gpt-5.6-sol gpt-6-sol gpt-6-astra deployment")
+	if effort == "none" {
+		require(r.Model != "gpt-6-astra", "Unsupported value: 'reasoning_effort' does not support 'none' with this model")
+	} else if isNewest || namesOneOf(r.Model, "o3 gpt-5 gpt-5.5") {
+		require(!isNewest || r.Provider == "openai" || body["tools"] == nil, "Function tools with reasoning_effort are not supported here; use /v1/responses")
+		require(body["temperature"] == nil, "Unsupported parameter: 'temperature' is not supported with this model")
 	}
 }
 

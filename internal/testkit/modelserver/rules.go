@@ -103,6 +103,12 @@ func (s *Server) check(d dialect, r *Request) (err error) {
 	}
 	require(r.Forced == "" || slices.Contains(r.InView, r.Forced), "the forced tool %q is not declared", r.Forced)
 	require(len(r.Turns)%2 == 1 && !r.Turns[0].Assistant, "the user must speak first and last")
+	// Gemini and Mistral refuse this, and Claude may answer it with nothing.
+	require(r.Last().Results == nil || r.Last().Text == "", "text follows the tool results")
+	if r.Provider == "anthropic" {
+		require(!s.Hosted || body["cache_control"] == nil, "cache_control: Extra inputs are not permitted")
+		require(s.MaxStrictTools == 0 || bytes.Count(r.Body, []byte(`"strict":true`)) <= s.MaxStrictTools, "The compiled grammar is too large")
+	}
 	checkCalls(r)
 	s.checkSignatures(r)
 	return nil

@@ -21,6 +21,7 @@ type Request struct {
 	Usage   model.Usage // as the reply reports it
 
 	number      int
+	version     string       // of Gemini's API, as the path has it
 	definitions []definition // declared up front, whether deferred or not
 	prompt      []string     // what follows the tools and the system prompt, piece by piece
 	caches      bool

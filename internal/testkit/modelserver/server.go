@@ -30,6 +30,10 @@ type Server struct {
 	Swaps bool
 	// Lenient is for a client that is not ours to mend. Its definitions, calls and signatures are not judged.
 	Lenient bool
+	// MaxStrictTools stands for Anthropic's unpublished limit on the grammar of strict tools. Zero means none.
+	MaxStrictTools int
+	// Hosted plays Anthropic's API as Bedrock and Vertex AI have it, with no cache mark at the top level.
+	Hosted bool
 	// Count counts tokens. The default takes four bytes for one.
 	Count func(text string) int
 
@@ -124,7 +128,7 @@ func route(request *http.Request) (d dialect, r *Request, key string) {
 		r.Provider = "anthropic"
 		return anthropic{}, r, cmp.Or(request.Header.Get("X-Api-Key"), bearer)
 	default:
-		_, path, _ = strings.Cut(path, "/models/")
+		r.version, path, _ = strings.Cut(path, "/models/")
 		name, method, _ := strings.Cut(path, ":")
 		r.Provider, r.Model = "gemini", name
 		r.Streamed = method == "streamGenerateContent" && request.URL.Query().Get("alt") == "sse"

@@ -159,6 +159,9 @@ func TestErrorBodies(t *testing.T) {
 			{429, `{"error":{"message":"Pay up.","code":"insufficient_quota"}}`, "Pay up. (insufficient_quota)", 1},
 			{429, `{"error":{"message":"Wait.","details":[{"retryDelay":"34s"}]}}`, "retry after 34s", 1},
 			{200, `{"type":"error","error":{"message":"Too long.","code":400}}`, "Too long.", 1},
+			{429, `{"error":{"message":"Pay up.","code":"credit_balance_exhausted"}}`, "Pay up.", 1},
+			{200, `{"status":"failed","error":{"message":"Flagged.","code":"bio_policy"}}`, "Flagged. (bio_policy)", 1},
+			{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"No signature."}}}`, "error: No signature.", 1},
 			{200, "{}", "ends too soon", 3},
 			{200, "<html>", "cannot be read", 3},
 		} {
@@ -170,6 +173,12 @@ func TestErrorBodies(t *testing.T) {
 		c.model = open(c.T, c.name, strings.TrimPrefix(c.server.URL, "http://"))
 		same(c.T, c.fail("base URL").Attempts, 1)
 	})
+}
+
+func TestGeminiErrorOutsideAnEvent(t *testing.T) {
+	body := "data: {}\n\n{\n  \"error\": {\n    \"code\": 400,\n    \"message\": \"Too long.\"\n  }\n}\n"
+	c := &talk{T: t, streamed: true, model: open(t, "gemini/m", canned(t, http.StatusOK, body))}
+	same(t, c.fail("Too long.").Attempts, 1)
 }
 
 func TestOddReplies(t *testing.T) {
@@ -196,14 +205,6 @@ func TestOddReplies(t *testing.T) {
 		reply := c.send("Hello.")
 		same(t, []any{test.body, reply.Message.Calls, reply.Stop}, []any{test.body, test.calls, test.stop})
 	}
-}
-
-func TestGeminiDropsAnAllowListThatIsRefused(t *testing.T) {
-	server := modelserver.Start(t, modelserver.Script(modelserver.Reply{Status: http.StatusBadRequest, Text: "too many states"}, say("Hi.")))
-	c := &talk{T: t, server: server, model: open(t, "gemini/gemini-3.8-flash", server.URL)}
-	c.Tools, c.Allowed = []model.Tool{{Name: "a", Definition: `{"name":"a","description":"A."}`}}, []string{"a"}
-	c.send("Hello.")
-	same(t, c.last().Allowed, nil)
 }
 
 func TestMalformedRequestsAreNotSent(t *testing.T) {

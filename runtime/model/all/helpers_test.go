@@ -21,8 +21,8 @@ import (
 
 // The suite runs each provider through its SDK against modelserver, which fails a test if a request breaks a rule.
 var names = []string{
-	"openai/gpt-5.5", "openai/gpt-4.1", "openai-chat/gpt-5.5", "openai-chat/qwen3:8b",
-	"anthropic/claude-opus-5-5", "anthropic/claude-haiku-4-5", "gemini/gemini-3.8-flash",
+	"openai/gpt-5.5", "openai/gpt-4.1", "openai-chat/gpt-5.6-sol", "openai-chat/qwen3:8b", "openai-chat/google/gemini-3.8-flash",
+	"anthropic/claude-opus-5-5", "anthropic/claude-haiku-4-5", "gemini/gemini-flash-latest",
 }
 
 // The definitions have what an SDK would change: unsorted keys, "<", and an integer that no float holds.
@@ -85,7 +85,9 @@ type talk struct {
 }
 
 // each runs a test for every model, whole and streamed.
-func each(t *testing.T, test func(*talk)) {
+func each(t *testing.T, test func(*talk)) { eachOf(t, names, test) }
+
+func eachOf(t *testing.T, names []string, test func(*talk)) {
 	t.Parallel()
 	program := compile(t)
 	for _, name := range names {

@@ -38,7 +38,7 @@ func TestParallelCallsAndThinkingAreEchoed(t *testing.T) {
 			{ID: calls[0].ID, Name: "look", Text: "found"}, {ID: calls[1].ID, Name: "note", Text: "full", Failed: true}, {ID: calls[2].ID, Name: "rare"},
 		}})
 		heard := c.last().Last()
-		if failed := heard.Results[1]; heard.Text != "Go on." || heard.Results[0].Text != "found" || !failed.Failed && failed.Text != "Error: full" {
+		if failed := heard.Results[1]; heard.Results[2].Text != "Go on." || heard.Results[0].Text != "found" || !failed.Failed && failed.Text != "Error: full" {
 			c.Errorf("the model heard %+v", heard)
 		}
 		c.send("")
@@ -175,16 +175,22 @@ func TestSamplingAndFields(t *testing.T) {
 			field string
 			sent  []string
 		}{
-			runtime.OpenAI:     {"reasoning", []string{`"temperature":0,`, `"max_output_tokens":99`, `"store":false`, `"reasoning":{"a":1}`}},
-			runtime.OpenAIChat: {"reasoning_effort", []string{`"temperature":0,`, `_tokens":99`, `"reasoning_effort":{"a":1}`}},
+			runtime.OpenAI:     {"reasoning", []string{`"max_output_tokens":99`, `"store":false`, `"reasoning":{"a":1}`}},
+			runtime.OpenAIChat: {"reasoning_effort", []string{`_tokens":99`, `"reasoning_effort":{"a":1}`}},
 			runtime.Anthropic:  {"thinking", []string{`"max_tokens":99`, `"thinking":{"a":1}`}},
 			runtime.Gemini:     {"generationConfig", []string{`"generationConfig":{"temperature":0,"maxOutputTokens":99,"a":1}`}},
 		}[c.model.Info().Provider]
 		c.model = open(c.T, c.name, c.server.URL, model.WithField(want.field, map[string]int{"a": 1}))
 		c.Temperature, c.MaxTokens, c.Tools, c.System = new(0.0), 99, nil, ""
-		c.script(say("Hi."))
+		c.script(say("Hi."), say("Hi."))
 		c.send("Hello.")
 		c.wantSent(want.sent...)
+		takesNone := strings.Contains(c.name, "gpt-5") || strings.Contains(c.name, "claude")
+		same(c.T, strings.Contains(string(c.last().Body), `"temperature":0,`), !takesNone)
+
+		c.Fields = `{"` + want.field + `":{"b":2}}`
+		c.send("Hello.")
+		c.wantSent(`"a":1,"b":2}`)
 	})
 }
 

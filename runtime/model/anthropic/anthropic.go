@@ -6,6 +6,7 @@ package anthropic
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -29,6 +30,7 @@ func Source(opts ...model.Option) model.Source {
 		SecretVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"},
 		NewClient:       newClient,
 		Abilities:       abilities,
+		Fallbacks:       fallbacks,
 		NewModel:        func(client *anthropic.Client, config *wire.Config) model.Model { return claude{config, client} },
 	}.Source(opts...)
 }
@@ -74,6 +76,16 @@ func abilities(name string, settings *model.Settings) model.Info {
 	info.RemovesTools = info.AddsTools
 	info.ForcedChoice = (info.ForcedChoice || strings.Contains(name, "claude-3")) && settings.Fields["thinking"] == nil
 	return info
+}
+
+var fallbacks = []wire.Fallback{
+	// All strict tools are compiled into one grammar, whose size has a limit that is not published.
+	{Form: wire.NotStrict, Words: []string{"grammar", "too complex", "strict"}, Changes: func(r *wire.Request) bool {
+		return slices.ContainsFunc(r.Tools, func(tool model.Tool) bool { return strings.HasSuffix(string(tool.Definition), strictEnding) })
+	}},
+	// Bedrock and Vertex AI have refused a mark at the top level.
+	{Form: wire.MarksInBlocks, Words: []string{"cache_control"}, Changes: func(r *wire.Request) bool { return cacheMark(r) != "" }},
+	wire.WithoutToolChoice("tool_choice", "tool choice"),
 }
 
 // claude makes a wire.Model for each request, since a request that changes tools needs the beta endpoint.

@@ -18,22 +18,32 @@ const (
 	maxLookBack         = 20     // how many blocks before a cache mark the API searches for an earlier entry
 )
 
+const (
+	defaultCacheMark = `{"type":"ephemeral"}`
+	strictEnding     = `,"strict":true}` // of a definition in strict mode
+)
+
+// cacheMark returns the mark as the user's fields leave it, or "" if they turn caching off.
+func cacheMark(request *wire.Request) string {
+	return string(request.Field(wire.Object{{Key: "cache_control", Value: defaultCacheMark}}, "cache_control"))
+}
+
 // Encode leaves out the temperature, which this version of the API does not have.
 //
 // One cache mark follows the tools and the system prompt, which other conversations share. The one at the top level
 // stands for the end of the messages.
-func (a api) Encode(request *model.Request, streamed bool) []byte {
+func (a api) Encode(request *wire.Request) []byte {
 	var head wire.Object
 	head.Set("model", wire.Quote(a.Name))
 	head.Set("max_tokens", strconv.Itoa(cmp.Or(request.MaxTokens, defaultMaxTokens)))
-	if streamed {
+	if request.Streamed {
 		head.Set("stream", "true")
 	}
-	if request.Force != "" && a.ForcedChoice {
+	if request.Force != "" && a.ForcedChoice && request.Field(nil, "thinking") == "" {
 		head.Set("tool_choice", rawjson.Object("type", `"tool"`, "name", wire.Quote(request.Force)))
 	}
-	head.Set("cache_control", `{"type":"ephemeral"}`)
-	mark := func(list *wire.List) { list.Extend("cache_control", a.Field(head, "cache_control")) }
+	head.Set("cache_control", defaultCacheMark)
+	mark := func(list *wire.List) { list.Extend("cache_control", cacheMark(request)) }
 	lastShown := -1
 	if strings.TrimSpace(request.System) != "" {
 		var system wire.List
@@ -49,20 +59,25 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	}
 	tools := wire.ToolList(request.Tools)
 	for i, tool := range request.Tools {
-		tools.Add(string(tool.Definition))
+		definition := string(tool.Definition)
+		if start, isStrict := strings.CutSuffix(definition, strictEnding); isStrict && request.Is(wire.NotStrict) {
+			definition = start + "}"
+		}
+		tools.Add(definition)
 		if tool.Deferred && a.changesTools {
 			tools.Extend("defer_loading", "true")
 		} else if i == lastShown {
 			mark(&tools)
 		}
 	}
-	return a.Body(head, tools, "messages", a.History(request, nil, func(messages *wire.List, turn wire.Turn) {
+	return request.Body(head, tools, "messages", a.History(request, nil, func(messages *wire.List, turn wire.Turn) {
 		if turn.Role == model.Assistant {
 			messages.AddObject("role", `"assistant"`, "content", a.assistantBlocks(turn).String())
 			return
 		}
 		blocks, changes := userBlocks(turn), a.changeBlocks(request, turn)
-		if after := request.Messages[turn.Index+1:]; len(after) == 2 && needsOwnMark(after) {
+		after := request.Messages[turn.Index+1:]
+		if !turn.Interim && (len(after) == 2 && needsOwnMark(after) || len(after) == 0 && request.Is(wire.MarksInBlocks)) {
 			if changes != nil {
 				mark(&changes)
 			} else {
@@ -102,7 +117,7 @@ func userBlocks(turn wire.Turn) (blocks wire.List) {
 }
 
 // changeBlocks names only declared tools, since any other would fail this request and all later ones.
-func (a api) changeBlocks(request *model.Request, turn wire.Turn) (blocks wire.List) {
+func (a api) changeBlocks(request *wire.Request, turn wire.Turn) (blocks wire.List) {
 	if !a.changesTools || len(turn.Added)+len(turn.Removed) == 0 {
 		return nil
 	}

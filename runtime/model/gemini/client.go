@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -33,6 +34,7 @@ func newClient(settings *model.Settings) (*client, error) {
 	config.APIKey = cmp.Or(settings.APIKey, config.APIKey)
 	config.HTTPOptions.BaseURL = cmp.Or(settings.BaseURL, config.HTTPOptions.BaseURL)
 	config.HTTPClient = cmp.Or(settings.HTTPClient, config.HTTPClient)
+	namesVersion := config.HTTPOptions.APIVersion != "" || os.Getenv("GOOGLE_GENAI_API_VERSION") != ""
 	sdkMakesClient := config.HTTPClient == nil
 	sdk, err := genai.NewClient(context.Background(), &config)
 	if err != nil {
@@ -44,6 +46,9 @@ func newClient(settings *model.Settings) (*client, error) {
 		return nil, errors.New(cause)
 	}
 	config = sdk.ClientConfig()
+	if !namesVersion && config.Backend == genai.BackendGeminiAPI {
+		config.HTTPOptions.APIVersion = "v1beta" // the SDK's default, v1, lacks the -latest aliases and some previews
+	}
 	if sdkMakesClient {
 		// The SDK's client would follow redirects. Its transport, if it has one, signs requests for Vertex AI.
 		shared := *wire.HTTPClient(settings)

@@ -36,6 +36,7 @@ func recordingServer(t *testing.T) (url string, requests chan string) {
 }
 
 func TestRequestsAreAddressedAndSignedAsTheSDKsAre(t *testing.T) {
+	t.Setenv("GOOGLE_GENAI_API_VERSION", "v1") // with none named, the defaults differ on purpose
 	base, requests := recordingServer(t)
 	credentials := auth.NewCredentials(&auth.CredentialsOptions{TokenProvider: fixedToken{}})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

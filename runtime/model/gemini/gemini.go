@@ -5,7 +5,6 @@ package gemini
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"google.golang.org/genai"
@@ -27,8 +26,11 @@ func Source(opts ...model.Option) model.Source {
 		SecretVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"},
 		NewClient:       newClient,
 		Abilities:       func(string, *model.Settings) model.Info { return model.Info{AllowList: true, ForcedChoice: true} },
+		// For an allow-list or a forced call, Gemini compiles the schemas into a grammar, whose size has a limit that is
+		// not published. Its refusal may say only that an argument is invalid.
+		Fallbacks: []wire.Fallback{wire.WithoutToolChoice()},
 		NewModel: func(client *client, config *wire.Config) model.Model {
-			return gemini{wire.Model{API: api{config, client}, Config: config}}
+			return wire.Model{API: api{config, client}, Config: config}
 		},
 	}.Source(opts...)
 }
@@ -47,21 +49,6 @@ func Tools(definitions func(runtime.Provider) []runtime.Definition) *genai.HTTPO
 		}
 		return body
 	}}
-}
-
-type gemini struct{ wire.Model }
-
-// Generate tries again without the allow-list or the forced call if the request is refused. For either, Gemini compiles
-// the schemas into a grammar, whose size has a limit that is not published. The gate checks each call in any case.
-func (g gemini) Generate(ctx context.Context, request *model.Request, stream func(model.Delta)) (*model.Reply, error) {
-	reply, err := g.Model.Generate(ctx, request, stream)
-	failure, ok := errors.AsType[*model.Error](err)
-	if !ok || failure.Status != http.StatusBadRequest || len(request.Allowed) == 0 && request.Force == "" {
-		return reply, err
-	}
-	unconstrained := *request
-	unconstrained.Allowed, unconstrained.Force = nil, ""
-	return g.Model.Generate(ctx, &unconstrained, stream)
 }
 
 // api implements wire.API for one model.

@@ -48,11 +48,19 @@ func (api) ReadStream(stream *http.Response, reply *wire.Reply) error {
 	r := reader{Reply: reply}
 	lines := bufio.NewScanner(stream.Body)
 	lines.Buffer(nil, math.MaxInt32)
+	var bare []byte // an error may come outside any event, as JSON over several lines
 	for lines.Scan() {
 		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok {
 			if err := r.read(data); err != nil {
 				return err
 			}
+		} else if bare != nil || bytes.HasPrefix(lines.Bytes(), []byte("{")) {
+			bare = append(bare, lines.Bytes()...)
+		}
+	}
+	if bare != nil {
+		if err := r.read(bare); err != nil {
+			return err
 		}
 	}
 	return r.end(lines.Err())

@@ -11,7 +11,7 @@ import (
 // foreignSignature is the signature that Google sets aside for calls that another model made.
 const foreignSignature = `"skip_thought_signature_validator"`
 
-func (a api) Encode(request *model.Request, _ bool) []byte {
+func (a api) Encode(request *wire.Request) []byte {
 	var head, generation wire.Object
 	if request.System != "" {
 		head.Set("systemInstruction", rawjson.Object("parts", wire.List(textPart(request.System)).String()))
@@ -31,7 +31,7 @@ func (a api) Encode(request *model.Request, _ bool) []byte {
 			head.Set("toolConfig", rawjson.Object("functionCallingConfig", calling))
 		}
 	}
-	return a.Body(head, tools, "contents", a.History(request, nil, func(contents *wire.List, turn wire.Turn) {
+	return request.Body(head, tools, "contents", a.History(request, nil, func(contents *wire.List, turn wire.Turn) {
 		if turn.Role == model.Assistant {
 			contents.AddObject("role", `"model"`, "parts", a.modelParts(turn).String())
 		} else {
@@ -40,7 +40,7 @@ func (a api) Encode(request *model.Request, _ bool) []byte {
 	}))
 }
 
-func (a api) callingConfig(request *model.Request) string {
+func (a api) callingConfig(request *wire.Request) string {
 	mode, names := "VALIDATED", request.Allowed
 	switch {
 	case request.Force != "" && a.ForcedChoice:
@@ -61,7 +61,7 @@ func textPart(text string) string { return rawjson.Object("text", wire.Quote(tex
 
 // userParts answers calls by their order, and by id only where Gemini gave one. A result is always sent as text,
 // because the API takes a "$ref" key in a structured one for its own.
-func (a api) userParts(request *model.Request, turn wire.Turn) (parts wire.List) {
+func (a api) userParts(request *wire.Request, turn wire.Turn) (parts wire.List) {
 	for i, result := range turn.Results {
 		asked := &request.Messages[turn.Index-1]
 		call, key := asked.Calls[i], "output"

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
-func (a api) Encode(request *model.Request, streamed bool) []byte {
+func (a api) Encode(request *wire.Request) []byte {
 	var head wire.Object
 	head.Set("model", wire.Quote(a.Name))
 	head.Set("store", "false")
@@ -19,7 +20,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	if request.System != "" {
 		head.Set("instructions", wire.Quote(request.System))
 	}
-	if streamed {
+	if request.Streamed {
 		head.Set("stream", "true")
 	}
 	head.SetSampling(request, "temperature", "max_output_tokens")
@@ -32,7 +33,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 			tools.Add(string(tool.Definition))
 		}
 	}
-	return a.Body(head, tools, "input", a.History(request, nil, func(items *wire.List, turn wire.Turn) {
+	return request.Body(head, tools, "input", a.History(request, nil, func(items *wire.List, turn wire.Turn) {
 		if turn.Role == model.Assistant {
 			a.encodeAssistant(items, turn)
 		} else {
@@ -42,7 +43,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	}))
 }
 
-func (a api) toolChoice(request *model.Request) string {
+func (a api) toolChoice(request *wire.Request) string {
 	function := func(name string) string { return rawjson.Object("type", `"function"`, "name", wire.Quote(name)) }
 	switch {
 	case request.Force != "" && a.ForcedChoice:
@@ -69,7 +70,7 @@ func encodeUser(items *wire.List, turn wire.Turn) {
 }
 
 // encodeAdded declares the tools that come into view for the first time. None ever leaves it.
-func (a api) encodeAdded(items *wire.List, request *model.Request, turn wire.Turn) {
+func (a api) encodeAdded(items *wire.List, request *wire.Request, turn wire.Turn) {
 	if !a.AddsTools || len(turn.Added) == 0 {
 		return
 	}
@@ -109,8 +110,8 @@ func (a api) encodeAssistant(items *wire.List, turn wire.Turn) {
 			addCall(item)
 		}
 	}
-	if !echoed && turn.Text != "" {
-		items.AddObject("role", `"assistant"`, "content", wire.Quote(turn.Text))
+	if !echoed && (turn.Text != "" || len(turn.Calls) == 0) {
+		items.AddObject("role", `"assistant"`, "content", wire.Quote(cmp.Or(turn.Text, wire.Blank)))
 	}
 	for calls < len(turn.Calls) {
 		addCall(nil)

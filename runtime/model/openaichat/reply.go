@@ -33,11 +33,13 @@ type completion struct {
 }
 
 type message struct {
-	Content, Refusal wire.Text
+	Content content
+	Refusal wire.Text
 	// Other servers show a model's thinking under one of these names, and want it back.
 	Reasoning        wire.Text
-	ReasoningContent wire.Text `json:"reasoning_content"`
-	Calls            []call    `json:"tool_calls"`
+	ReasoningContent wire.Text       `json:"reasoning_content"`
+	Details          json.RawMessage `json:"reasoning_details"`
+	Calls            []call          `json:"tool_calls"`
 }
 
 type call struct {
@@ -55,22 +57,24 @@ type reader struct {
 	*wire.Reply
 	thinking    strings.Builder
 	thinkingKey string
+	details     reasoningDetails
+	hosted      bool        // the model is OpenAI's own, which writes no calls as text
 	calls       map[int]int // from a delta's index to the latest call that had it
 	extras      map[int]wire.Text
 	finished    bool
 }
 
-func newReader(reply *wire.Reply) *reader {
-	return &reader{Reply: reply, calls: map[int]int{}, extras: map[int]wire.Text{}}
+func (a api) newReader(reply *wire.Reply) *reader {
+	return &reader{Reply: reply, hosted: openaisdk.IsHosted(a.Name), calls: map[int]int{}, extras: map[int]wire.Text{}}
 }
 
-func (api) Read(body []byte, reply *wire.Reply) error {
-	r := newReader(reply)
+func (a api) Read(body []byte, reply *wire.Reply) error {
+	r := a.newReader(reply)
 	return r.end(r.read(body))
 }
 
-func (api) ReadStream(stream *http.Response, reply *wire.Reply) error {
-	r := newReader(reply)
+func (a api) ReadStream(stream *http.Response, reply *wire.Reply) error {
+	r := a.newReader(reply)
 	// The usage follows the reason for finishing, so the stream is read to its end.
 	err := openaisdk.Events(stream, func(data []byte) (bool, error) { return false, r.read(data) })
 	return r.end(err)
@@ -119,7 +123,10 @@ func (r *reader) message(m *message, isDelta bool) {
 	thinking := string(cmp.Or(m.ReasoningContent, m.Reasoning))
 	r.thinking.WriteString(thinking)
 	r.AddThinking(thinking)
-	r.AddText(string(m.Content))
+	r.details.add(m.Details)
+	r.AddThinking(m.Content.thinking)
+	r.AddText(m.Content.text)
+	r.AddRefusal(m.Content.refusal)
 	r.AddRefusal(string(m.Refusal))
 	for _, c := range m.Calls {
 		i, begun := r.calls[c.Index]
@@ -152,12 +159,18 @@ func (r *reader) end(err error) error {
 	if !r.finished {
 		return wire.ErrUnfinished
 	}
-	if r.thinkingKey == "" && len(r.extras) == 0 {
+	if !r.hosted && r.Stop == model.Complete && len(r.Message.Calls) == 0 {
+		r.takeCallsFromText()
+	}
+	if r.thinkingKey == "" && len(r.extras) == 0 && len(r.details) == 0 {
 		return nil
 	}
 	var fields wire.Object
 	if r.thinkingKey != "" {
 		fields.Set(r.thinkingKey, wire.Quote(r.thinking.String()))
+	}
+	if len(r.details) > 0 {
+		fields.Set("reasoning_details", r.details.String())
 	}
 	var native wire.List
 	native.Add(fields.String())

@@ -10,10 +10,10 @@ import (
 	"github.com/dendronc/dendron/runtime/model/internal/wire"
 )
 
-func (a api) Encode(request *model.Request, streamed bool) []byte {
+func (a api) Encode(request *wire.Request) []byte {
 	var head wire.Object
 	head.Set("model", wire.Quote(a.Name))
-	if streamed {
+	if request.Streamed {
 		head.Set("stream", "true")
 		head.Set("stream_options", `{"include_usage":true}`)
 	}
@@ -22,6 +22,9 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 		head.SetSampling(request, "temperature", "max_completion_tokens")
 	} else {
 		head.SetSampling(request, "temperature", "max_tokens")
+	}
+	if request.Is(wire.NoReasoning) {
+		head.Set("reasoning_effort", `"none"`)
 	}
 	head.Set("tool_choice", a.toolChoice(request))
 
@@ -33,7 +36,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	if request.System != "" {
 		system.AddObject("role", `"system"`, "content", wire.Quote(request.System))
 	}
-	return a.Body(head, tools, "messages", a.History(request, system, func(messages *wire.List, turn wire.Turn) {
+	return request.Body(head, tools, "messages", a.History(request, system, func(messages *wire.List, turn wire.Turn) {
 		if turn.Role == model.Assistant {
 			a.encodeAssistant(messages, turn)
 		} else {
@@ -42,7 +45,7 @@ func (a api) Encode(request *model.Request, streamed bool) []byte {
 	}))
 }
 
-func (a api) toolChoice(request *model.Request) string {
+func (a api) toolChoice(request *wire.Request) string {
 	function := func(name string) string {
 		return rawjson.Object("type", `"function"`, "function", rawjson.Object("name", wire.Quote(name)))
 	}

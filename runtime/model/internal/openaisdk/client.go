@@ -41,6 +41,7 @@ func Provider(id runtime.Provider, path string, abilities wire.Abilities, newAPI
 		SecretVariables: []string{"OPENAI_API_KEY", "OPENAI_BASE_URL"},
 		NewClient:       newClient,
 		Abilities:       abilities,
+		Fallbacks:       fallbacks(id),
 		NewModel: func(client *openai.Client, config *wire.Config) model.Model {
 			return wire.Model{API: newAPI(Endpoint{config, client, path}), Config: config}
 		},

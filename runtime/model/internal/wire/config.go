@@ -17,8 +17,10 @@ import (
 type Config struct {
 	model.Info
 	*model.Settings
-	fields          []jsonv.Member // from model.WithField
+	fields          Object // from model.WithField
 	secretVariables []string
+	fallbacks       []Fallback
+	learned         *learnedForms // shared by the models of a source
 }
 
 // newConfig checks the settings for a model.
@@ -32,17 +34,13 @@ func newConfig(info model.Info, settings *model.Settings, secretVariables []stri
 		c.Name, c.Provider = info.Name, info.Provider
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Fields)) {
-		switch name {
-		case "tools", "messages", "input", "contents", "stream":
-			return nil, fmt.Errorf("the field %q comes from each request, so WithField cannot set it", name)
-		}
 		value, err := json.Marshal(settings.Fields[name])
 		if err != nil {
 			return nil, fmt.Errorf("the field %q: %w", name, err)
 		}
 		c.fields = append(c.fields, jsonv.Member{Key: name, Value: jsonv.Value(value)})
 	}
-	return c, nil
+	return c, checkFields(c.fields)
 }
 
 func (c *Config) fullName() string { return c.Provider.String() + "/" + c.Name }

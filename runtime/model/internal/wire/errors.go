@@ -28,6 +28,8 @@ type Failure struct {
 	Type    string
 	Status  Text
 	Details json.RawMessage
+	// Metadata is where OpenRouter passes on the error of the provider behind it.
+	Metadata json.RawMessage
 }
 
 // UnmarshalJSON also takes a bare message, which is what local servers send.
@@ -46,7 +48,7 @@ func (f *Failure) Err() error {
 	if status, err := strconv.Atoi(string(f.Code)); err == nil {
 		e.Transient = e.Transient && transientStatus(status)
 	}
-	for _, blame := range []string{"invalid", "authentication", "permission", "not_found", "context_length", "too_large"} {
+	for _, blame := range []string{"invalid", "authentication", "permission", "not_found", "context_length", "too_large", "policy", "image", "residency"} {
 		e.Transient = e.Transient && !strings.Contains(f.Type+e.Code, blame)
 	}
 	return e
@@ -57,7 +59,11 @@ func (f *Failure) asError() *model.Error {
 	if _, err := strconv.Atoi(e.Code); err == nil || e.Code == "" {
 		e.Code = cmp.Or(string(f.Status), f.Type)
 	}
-	e.Transient = e.Code != "insufficient_quota" // this 429 does not pass with time
+	var metadata struct{ Raw Text }
+	if json.Unmarshal(f.Metadata, &metadata) == nil {
+		e.Message = texts.Join(": ", e.Message, string(metadata.Raw))
+	}
+	e.Transient = !isOutOfCredit(e.Code) && !isOutOfCredit(f.Type)
 	var details []struct{ RetryDelay string }
 	_ = json.Unmarshal(f.Details, &details) // only Gemini's details are a list
 	for _, detail := range details {
@@ -66,6 +72,11 @@ func (f *Failure) asError() *model.Error {
 		}
 	}
 	return e
+}
+
+// isOutOfCredit knows the codes of a 429 that does not pass with time.
+func isOutOfCredit(code string) bool {
+	return code == "insufficient_quota" || code == "credit_balance_exhausted" || strings.HasPrefix(code, "billing_")
 }
 
 func statusError(response *http.Response) *model.Error {

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
+	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/model"
 )
@@ -19,14 +21,19 @@ type Turn struct {
 	Index int
 	// IDs pair the message's calls, or its results, and are unique in the conversation.
 	IDs []string
+	// Interim means that more of the same message follows.
+	Interim bool
 }
 
 // memo holds the encoded messages that no later request will write differently.
 type memo struct {
 	model   string
 	encoded List
-	count   int            // of the messages in encoded
-	ids     map[string]int // for each call id, the place of the first call that had it
+	count   int // of the messages in encoded
+	// apart is the number of first messages that the first release sent this model, with text apart from results.
+	// They stay so, since signatures cover them.
+	apart int
+	ids   map[string]int // for each call id, the place of the first call that had it
 }
 
 // unsettled is the number of last messages that are encoded anew each time. The very last may be replaced after a
@@ -35,11 +42,16 @@ const unsettled = 3
 
 // History returns the items in first, followed by the request's messages as encode writes them. It keeps its work in
 // the request's Memo, so the list is valid only until the request is used again.
-func (c *Config) History(request *model.Request, first List, encode func(*List, Turn)) List {
+func (c *Config) History(request *Request, first List, encode func(*List, Turn)) List {
 	m, _ := request.Memo.(*memo)
 	messages, name := request.Messages, c.fullName()
 	if m == nil || m.model != name || m.count > max(len(messages)-unsettled, 0) {
 		m = &memo{model: name, encoded: first, ids: map[string]int{}}
+		for i := range messages {
+			if c.Native(&messages[i]) != nil && Form(messages[i].Native.Form)&textInResults == 0 {
+				m.apart = i
+			}
+		}
 		request.Memo = m
 	}
 	list, settled := m.encoded, len(m.encoded)
@@ -50,13 +62,37 @@ func (c *Config) History(request *model.Request, first List, encode func(*List, 
 		} else if i > 0 {
 			turn.IDs = m.callIDs(i-1, messages[i-1].Calls)
 		}
-		encode(&list, turn)
+		if i >= m.apart && len(turn.Results) > 0 && strings.TrimSpace(turn.Text) != "" {
+			encodeResultsAndText(&list, turn, encode)
+		} else {
+			encode(&list, turn)
+		}
 		if i < len(messages)-unsettled {
 			m.count, settled = i+1, len(list)
 		}
 	}
 	m.encoded = list[:settled]
 	return list
+}
+
+// acknowledgment stands between results and a person's words.
+const acknowledgment = "Noted."
+
+// encodeResultsAndText writes a message so that no text directly follows a result. Gemini and Mistral refuse that,
+// and Claude learns from it to answer results with nothing.
+func encodeResultsAndText(list *List, turn Turn, encode func(*List, Turn)) {
+	message := *turn.Message
+	if message.FromPerson {
+		encode(list, Turn{Message: &model.Message{Role: model.User, Results: message.Results}, Index: turn.Index, IDs: turn.IDs, Interim: true})
+		encode(list, Turn{Message: &model.Message{Role: model.Assistant, Text: acknowledgment}, Index: turn.Index, Interim: true})
+		message.Results = nil
+	} else {
+		message.Results = slices.Clone(message.Results)
+		last := &message.Results[len(message.Results)-1]
+		last.Text, message.Text = texts.Paragraphs(last.Text, message.Text), ""
+	}
+	turn.Message = &message
+	encode(list, turn)
 }
 
 // callIDs returns an id for each call of a message: the provider's own if it is unique and every API takes it, and

@@ -69,7 +69,7 @@ func (o *Object) Set(key, value string) {
 }
 
 // SetSampling sets what the request says of temperature and length, under a provider's keys.
-func (o *Object) SetSampling(request *model.Request, temperature, maxTokens string) {
+func (o *Object) SetSampling(request *Request, temperature, maxTokens string) {
 	if request.Temperature != nil {
 		o.Set(temperature, string(jsonv.Float(*request.Temperature)))
 	}
@@ -97,21 +97,6 @@ func (o *Object) merge(fields Object) {
 
 func (o Object) String() string { return string(jsonv.Object(o...)) }
 
-// Body returns a request: the head with the user's fields, then any tools, then the messages under their key.
-func (c *Config) Body(head Object, tools List, key string, messages List) []byte {
-	head.merge(c.fields)
-	start := head.String()
-	body := make(rawjson.Writer, 0, len(start)+len(tools)+len(messages)+32)
-	body.Raw(start)
-	body.Reopen()
-	if len(tools) > 0 {
-		tools.writeMember(&body, "tools")
-	}
-	messages.writeMember(&body, key)
-	body.Close('}')
-	return body
-}
-
 func (l List) writeMember(w *rawjson.Writer, key string) {
 	w.Key(key)
 	w.Open('[')
@@ -126,11 +111,4 @@ func ToolList(tools []model.Tool) List {
 		size += len(tool.Definition) + 32
 	}
 	return make(List, 0, size)
-}
-
-// Field returns a member of the head as it will be sent, or "" if the user's fields remove it.
-func (c *Config) Field(head Object, key string) string {
-	one := Object{{Key: key, Value: head.Get(key)}}
-	one.merge(c.fields)
-	return string(one.Get(key))
 }

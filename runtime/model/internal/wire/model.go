@@ -24,7 +24,7 @@ import (
 
 // API is the part of a model that differs between providers.
 type API interface {
-	Encode(request *model.Request, streamed bool) []byte
+	Encode(request *Request) []byte
 	// Send returns the response, if there is one, even beside an error.
 	Send(ctx context.Context, body []byte, streamed bool) (*http.Response, error)
 	Read(body []byte, reply *Reply) error
@@ -42,12 +42,41 @@ func (m Model) Info() model.Info { return m.Config.Info }
 
 // Generate implements model.Model.
 func (m Model) Generate(ctx context.Context, request *model.Request, stream func(model.Delta)) (*model.Reply, error) {
-	if err := checkTurns(request.Messages); err != nil {
+	r, err := m.Config.newRequest(request, stream != nil)
+	if err != nil {
 		return nil, err
 	}
-	body := m.API.Encode(request, stream != nil)
+	m.Config.prepare(r)
+	var remedies Form
+	var firstRefusal string
+	for {
+		body := m.API.Encode(r)
+		request.Memo = r.Memo
+		reply, err := m.send(ctx, r, body, stream)
+		failure, failed := errors.AsType[*model.Error](err)
+		if !failed {
+			if err == nil && remedies != 0 {
+				m.Config.learned.remember(m.Config.Name, r.Tools, remedies)
+			}
+			return reply, err
+		}
+		remedy := m.Config.remedy(r, failure)
+		if remedy == 0 {
+			if firstRefusal != "" && firstRefusal != failure.Message {
+				failure.Message += " This was a plainer request, sent after the answer: " + firstRefusal
+			}
+			return nil, failure
+		}
+		firstRefusal = cmp.Or(firstRefusal, failure.Message)
+		remedies |= remedy
+		r.adopt(remedy)
+	}
+}
+
+// send sends one body until it is answered, or until that is not worth another attempt.
+func (m Model) send(ctx context.Context, request *Request, body []byte, stream func(model.Delta)) (*model.Reply, error) {
 	for attempts := 1; ; attempts++ {
-		reply := &Reply{info: m.Config.Info, stream: stream}
+		reply := &Reply{Request: request, info: m.Config.Info, stream: stream}
 		failure := m.attempt(ctx, body, reply)
 		if failure == nil {
 			return reply.finish(), nil

@@ -16,6 +16,7 @@ type Provider[Client any] struct {
 	SecretVariables []string
 	NewClient       func(*model.Settings) (Client, error)
 	Abilities       Abilities
+	Fallbacks       []Fallback // in the order in which they are tried
 	NewModel        func(Client, *Config) model.Model
 }
 
@@ -29,6 +30,7 @@ func (p Provider[Client]) Source(opts ...model.Option) model.Source {
 		opt(settings)
 	}
 	sharedClient := sync.OnceValues(func() (Client, error) { return p.NewClient(settings) })
+	learned := &learnedForms{}
 	return model.Source{Prefix: p.ID.String(), Open: func(_ context.Context, name string) (model.Model, error) {
 		client, err := sharedClient()
 		if err != nil {
@@ -40,6 +42,7 @@ func (p Provider[Client]) Source(opts ...model.Option) model.Source {
 		if err != nil {
 			return nil, err
 		}
+		config.fallbacks, config.learned = p.Fallbacks, learned
 		return p.NewModel(client, config), nil
 	}}
 }

@@ -10,6 +10,7 @@ import (
 // Reply gathers a reply from its parts, and passes each on to the caller's stream.
 type Reply struct {
 	model.Reply
+	Request  *Request // which it answers
 	info     model.Info
 	stream   func(model.Delta)
 	streamed bool // a delta has been passed on, so a retry must begin with model.Restart
@@ -23,6 +24,15 @@ func (r *Reply) AddText(text string) {
 		r.text.WriteString(text)
 		r.emit(model.Delta{Kind: model.TextDelta, Text: text})
 	}
+}
+
+// Text returns the text so far.
+func (r *Reply) Text() string { return r.text.String() }
+
+// DropText takes back the text, and with it all that has been streamed.
+func (r *Reply) DropText() {
+	r.text.Reset()
+	r.emit(model.Delta{Kind: model.Restart})
 }
 
 // AddRefusal extends the text with the reason for a refusal, if there is one.
@@ -62,7 +72,7 @@ func (r *Reply) Args(call int) string { return string(r.args[call]) }
 
 // SetNative keeps the parts of the reply that later requests must send back as they came.
 func (r *Reply) SetNative(data string) {
-	r.Message.Native = &model.Native{Provider: r.info.Provider.String(), Model: r.info.Name, Data: json.RawMessage(data)}
+	r.Message.Native = &model.Native{Provider: r.info.Provider.String(), Model: r.info.Name, Data: json.RawMessage(data), Form: uint8(r.Request.form)}
 }
 
 func (r *Reply) emit(delta model.Delta) {
