@@ -28,7 +28,7 @@ var layers = [][]string{
 		"runtime/internal/dryrun", "runtime/internal/toolcall", "internal/mcpclient", "internal/mcplines", "internal/relay", "internal/sibling", "internal/sessions",
 	},
 	{"runtime"},
-	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/search/..."},
+	{"runtime/gojson", "runtime/schemacheck", "runtime/internal/...", "internal/check", "internal/gate", "internal/modelfields", "internal/search/..."},
 	{"runtime/table", "internal/toolschema", "runtime/jsonv", "runtime/eval", "runtime/pattern/simple"},
 	{"internal/..."},
 }

@@ -13,19 +13,20 @@ type Agent struct {
 type AgentItem struct {
 	Node
 	Doc      string
-	Model    []*Setting  `parser:"  'model' @@ ((?= ',' (String | 'env' '(')) ',' @@)*"`
-	System   *PromptUse  `parser:"| 'system' @@"`
-	User     *PromptUse  `parser:"| 'user' @@"`
-	Use      *Call       `parser:"| 'use' @@"`
-	Tools    []*Step     `parser:"| 'tools' @@ ((?= ',' (Ident | Tag | '*' | '@')) ',' @@)*"`
-	Ask      bool        `parser:"| @'ask'"`
-	Limit    *AgentLimit `parser:"| @@"`
-	Mode     *Name       `parser:"| 'mode' @@"`
-	Command  []*Setting  `parser:"| 'command' @@ ((?= ',' (String | 'env' '(')) ',' @@)*"`
-	Env      *Pair       `parser:"| 'env' @@"`
-	Tags     []*String   `parser:"| 'tags' @@ ((?= ',' String) ',' @@)*"`
-	Examples []*String   `parser:"| 'examples' @@ ((?= ',' String) ',' @@)*"`
-	Confirm  *Confirm    `parser:"| @@"`
+	Model    []*Setting    `parser:"  'model' @@ ((?= ',' (String | 'env' '(')) ',' @@)*"`
+	System   *PromptUse    `parser:"| 'system' @@"`
+	User     *PromptUse    `parser:"| 'user' @@"`
+	Use      *Call         `parser:"| 'use' @@"`
+	Tools    []*Step       `parser:"| 'tools' @@ ((?= ',' (Ident | Tag | '*' | '@')) ',' @@)*"`
+	Ask      bool          `parser:"| @'ask'"`
+	Limit    *AgentLimit   `parser:"| @@"`
+	Mode     *Name         `parser:"| 'mode' @@"`
+	Options  *AgentOptions `parser:"| @@"`
+	Command  []*Setting    `parser:"| 'command' @@ ((?= ',' (String | 'env' '(')) ',' @@)*"`
+	Env      *Pair         `parser:"| 'env' @@"`
+	Tags     []*String     `parser:"| 'tags' @@ ((?= ',' String) ',' @@)*"`
+	Examples []*String     `parser:"| 'examples' @@ ((?= ',' String) ',' @@)*"`
+	Confirm  *Confirm      `parser:"| @@"`
 }
 
 // AgentLimit is a clause that sets a number, such as `max_steps 8`.
@@ -33,4 +34,11 @@ type AgentLimit struct {
 	Node
 	Keyword string `parser:"@('max_steps' | 'max_tokens' | 'token_budget' | 'max_depth' | 'max_delegations' | 'retries' | 'temperature' | 'timeout')"`
 	Value   Number `parser:"@@"`
+}
+
+// AgentOptions adds fields to the requests to one provider: `options "openai" {reasoning: {effort: "low"}}`.
+type AgentOptions struct {
+	Node
+	Provider String `parser:"'options' @@"`
+	Fields   *Value `parser:"@@"`
 }

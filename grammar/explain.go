@@ -163,7 +163,7 @@ func describeSymbol(symbol string) (phrase, choices string) {
 		return "a test step", "one of start, call, refuse, expect, learn, search, at, given"
 	case "AgentItem":
 		return "an agent clause", "one of model, system, user, use, tools, ask, max_steps, max_tokens, token_budget, " +
-			"max_depth, max_delegations, retries, temperature, timeout, mode, command, env, tags, examples, confirm"
+			"max_depth, max_delegations, retries, temperature, timeout, mode, options, command, env, tags, examples, confirm"
 	case "Field":
 		return "a field", "it as name: type"
 	case "Arg", "Member":

@@ -18,6 +18,10 @@ func (p *printer) agentItem(item *AgentItem) {
 		p.number(item.Limit.Keyword+" ", &item.Limit.Value)
 	}
 	p.optionalName("mode ", item.Mode)
+	if item.Options != nil {
+		p.text("options ", &item.Options.Provider)
+		p.value(" ", item.Options.Fields)
+	}
 	commas(p, "command ", item.Command, p.setting)
 	p.pair("env ", item.Env)
 	p.texts("tags ", item.Tags)

@@ -157,6 +157,11 @@ func (l *loop) request(s *candidate, messages []model.Message) *model.Request {
 	if r.Messages == nil || l.mode == runtime.Swap {
 		r.Tools = l.declare(s.info.Provider)
 	}
+	if r.Messages == nil && limits.Options != "" {
+		if fields := jsonv.Value(limits.Options).Field(s.info.Provider.String()); !fields.IsNull() {
+			r.Fields = string(fields)
+		}
+	}
 	r.System, r.Messages, r.MaxTokens, r.Force, r.Allowed = l.System, slices.Clip(messages), limits.MaxTokens, "", nil
 	if limits.HasTemperature {
 		r.Temperature = new(limits.Temperature)

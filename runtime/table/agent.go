@@ -30,6 +30,7 @@ type AgentLimits struct {
 	Temperature    float64
 	HasTemperature bool
 	Mode           string
+	Options        string // a JSON object that has, under a provider's name, the fields to add to its requests
 }
 
 // Builtin is a tool that an agent's loop answers itself.

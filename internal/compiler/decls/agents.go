@@ -70,6 +70,7 @@ func (s *Scope) checkAgents() {
 		for _, item := range a.syntax.Items {
 			s.checkAgentItem(a, item, variables)
 		}
+		s.checkAgentOptions(a)
 		s.checkAgentKind(a, given)
 	}
 }
@@ -105,6 +106,8 @@ func keywordOf(item *grammar.AgentItem) (keyword string, once bool) {
 		return item.Limit.Keyword, item.Limit.Keyword != "timeout" // a tool's checks cover that one
 	case item.Mode != nil:
 		return "mode", true
+	case item.Options != nil:
+		return "options", false
 	case item.Command != nil:
 		return "command", true
 	case item.Env != nil:
@@ -189,7 +192,7 @@ func (s *Scope) checkAgentKind(a agent, given map[string]*grammar.AgentItem) {
 	if command == nil && given["model"] == nil {
 		s.diags.Errorf(diag.MissingModel, a.Span, "agent %s needs a model or a command", a.Name).Helpf(`add a line such as: model env("MODEL")`)
 	}
-	forModels := []string{"model", "max_steps", "max_tokens", "retries", "temperature", "mode"}
+	forModels := []string{"model", "max_steps", "max_tokens", "retries", "temperature", "mode", "options"}
 	for _, item := range a.syntax.Items {
 		switch keyword, _ := keywordOf(item); {
 		case command == nil && keyword == "env":

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/internal/testkit/modelserver"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/agent"
@@ -162,4 +163,28 @@ func TestEnvironment(t *testing.T) {
 	if err := run("anthropic/m"); err == nil || !strings.Contains(err.Error(), "ANTHROPIC_API_KEY") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestEachModelGetsItsProvidersOptions(t *testing.T) {
+	program, err := compiler.Compile(`package p
+agent sort(text: string) -> { text: string } {
+  model env("MODEL")
+  options "openai-chat" { reasoning_effort: "none" }
+  options "anthropic" { thinking: { type: "enabled", budget_tokens: 2000 } }
+  options "gemini" { generationConfig: { thinkingConfig: { thinkingBudget: 0 } } }
+}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	each(t, func(c *talk) {
+		c.script(done)
+		if _, err := agent.Run(c.Context(), program.Runtime(), "sort", input, nil, agent.WithModel(c.model)); err != nil {
+			c.Fatal(err)
+		}
+		for provider, field := range map[runtime.Provider]string{
+			runtime.OpenAIChat: `"reasoning_effort":"none"`, runtime.Anthropic: `"budget_tokens":2000`, runtime.Gemini: `{"thinkingBudget":0}`,
+		} {
+			same(c.T, strings.Contains(string(c.last().Body), field), provider == c.model.Info().Provider)
+		}
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/compiler/tables"
 	"github.com/dendronc/dendron/internal/lists"
+	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
 func (r reporter) compareCalls(a, b *ir.Tool) {
@@ -46,6 +47,10 @@ func (r reporter) compareAgent(a, b *ir.Agent) {
 	compareBudget(r, "time", was.Timeout, is.Timeout)
 	if was.Temperature != is.Temperature || was.HasTemperature != is.HasTemperature || was.Mode != is.Mode {
 		r.report(Wording, "its temperature or mode changed")
+	}
+	// An option can do whatever the provider's API can, such as route to another model.
+	if !jsonv.Equal(jsonv.Value(was.Options), jsonv.Value(is.Options)) {
+		r.report(Breaking, "its model has other options")
 	}
 	r.compareTree(treeOf(r.before, a.Tree), treeOf(r.after, b.Tree))
 }

@@ -139,6 +139,8 @@ func TestAgents(t *testing.T) {
 		{"tools a", "tools a, b", "widening", "breaking", "it can now call b"},
 		{"tools a\nmax_steps 3", "tools a\nmax_steps 9", "widening", "breaking", "steps"},
 		{"tools a\nsystem \"x\"", "tools a\nsystem \"y\"", "wording", "wording", "prompts"},
+		{"tools a", "tools a\noptions \"openai\" { top_p: 1 }", "breaking", "breaking", "other options"},
+		{`options "openai" { top_p: 1, store: true }`, `options "openai" { store: true, top_p: 1 }`, "none", "none", ""},
 	})
 }
 
