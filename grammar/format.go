@@ -127,7 +127,7 @@ func (p *printer) text(prefix string, s *String) {
 // prose is text, except that several lines built by hand become a """ string if no editor would damage it.
 func (p *printer) prose(prefix string, s *String) {
 	if s != nil && s.Span.Source == nil && strings.Contains(s.Text, "\n") {
-		fragile := strings.ContainsFunc(s.Text, isHidden) || strings.Contains(s.Text+"\n", " \n") || strings.Contains(s.Text+"\n", "\t\n")
+		fragile := hasHidden(s.Text) || strings.Contains(s.Text+"\n", " \n") || strings.Contains(s.Text+"\n", "\t\n")
 		if block, ok := p.block(strings.ToValidUTF8(s.Text, "\ufffd")); ok && !fragile {
 			p.write(prefix, block)
 			p.overflow = p.trying

@@ -192,6 +192,16 @@ func isHidden(r rune) bool {
 	return unicode.IsControl(r) || r == '\ufeff' || '\u2028' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
 }
 
+// hasHidden passes over printable ASCII, which nearly all text is, without decoding it.
+func hasHidden(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return strings.ContainsFunc(text[i:], isHidden)
+		}
+	}
+	return false
+}
+
 // docLine decodes one /// comment. A string that touches the slashes and fills the line is read with its escapes.
 func docLine(comment string) string {
 	line := strings.TrimRight(comment[len("///"):], " \t\r")
@@ -213,7 +223,7 @@ func docComment(line string) string {
 	switch {
 	case line == "":
 		return "///"
-	case isBlank(line[len(line)-1:]) || strings.ContainsFunc(line, isHidden) || !utf8.ValidString(line):
+	case isBlank(line[len(line)-1:]) || hasHidden(line) || !utf8.ValidString(line):
 		return "///" + quote(line)
 	}
 	return "/// " + line

@@ -122,7 +122,7 @@ func pieces(file *grammar.File) []piece {
 }
 
 // mayKeepLines reports whether a declaration can hold a string or an expression of several lines. Types, which are
-// most of a large file, hold no expressions.
+// much of a large file, hold no expressions.
 func mayKeepLines(decl *grammar.Decl) bool {
 	text := decl.Span.Text()
 	if decl.Type != nil || decl.Enum != nil {

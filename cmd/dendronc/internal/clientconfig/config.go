@@ -49,8 +49,8 @@ var places = [][]string{
 }
 
 var (
-	serversKey  = regexp.MustCompile(`"(mcpServers|servers|mcp\.servers)"\s*:\s*[{/]`)
-	syntaxPlace = regexp.MustCompile(`line \d+, column \d+`)
+	endOfServersKey = regexp.MustCompile(`vers"\s*:\s*[{/]`)
+	syntaxPlace     = regexp.MustCompile(`line \d+, column \d+`)
 )
 
 // Parse reads a file, whose path is "" if it came on standard input. It returns nil for any other kind of document.
@@ -105,10 +105,13 @@ func standardJSON(data []byte) (jsonv.Value, error) {
 	return root, nil
 }
 
-// mayBeConfig starts the slow search only near what ends such a key, since a large document has quotes everywhere.
+// mayBeConfig reports whether a key for servers comes before an object or a comment. It searches for the end of such a key,
+// since a search for its start would stop at every quote of a large document.
 func mayBeConfig(source string) bool {
-	at := strings.Index(source, `ervers"`)
-	return at >= 0 && serversKey.MatchString(source[max(0, at-len(`"mcp.s`)):])
+	return slices.ContainsFunc(endOfServersKey.FindAllStringIndex(source, -1), func(at []int) bool {
+		before := source[:at[0]]
+		return strings.HasSuffix(before, `"mcpSer`) || strings.HasSuffix(before, `"ser`) || strings.HasSuffix(before, `"mcp.ser`)
+	})
 }
 
 // locate works out from a file's place which client it is for, and which folder is the workspace.

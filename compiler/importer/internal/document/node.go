@@ -38,6 +38,11 @@ func NewList(items ...*Node) *Node { return &Node{kind: jsonv.ListKind, children
 // NewObject returns an empty object.
 func NewObject() *Node { return &Node{kind: jsonv.ObjectKind} }
 
+// reserve makes room in an empty object.
+func (n *Node) reserve(keys int) {
+	n.keys, n.children = make([]string, 0, keys), make([]*Node, 0, keys)
+}
+
 // Set gives an object a key. A key that it has already keeps its place and takes the new value.
 func (n *Node) Set(key string, value *Node) {
 	if i := n.find(key); i >= 0 {

@@ -48,6 +48,9 @@ func syntaxError(text string) error {
 	return fmt.Errorf("invalid JSON on line %d: %w", line, syntax)
 }
 
+// usualKeys is as many as most objects have.
+const usualKeys = 4
+
 func readJSON(c *rawjson.Cursor, depth int) (node *Node, err error) {
 	if depth > MaxDepth {
 		return nil, errTooDeep
@@ -64,6 +67,7 @@ func readJSON(c *rawjson.Cursor, depth int) (node *Node, err error) {
 		return list, err
 	case '{':
 		object := NewObject()
+		object.reserve(usualKeys)
 		for err == nil && c.More() {
 			key := c.Key()
 			node, err = readJSON(c, depth+1)

@@ -68,7 +68,7 @@ func (r *yamlReader) read(y *yaml.Node, depth int, inAlias bool) (*Node, error) 
 
 func (r *yamlReader) mapping(y *yaml.Node, depth int, inAlias bool) (*Node, error) {
 	object := NewObject()
-	object.keys, object.children = make([]string, 0, len(y.Content)/2), make([]*Node, 0, len(y.Content)/2)
+	object.reserve(len(y.Content) / 2)
 	for i := 0; i+1 < len(y.Content); i += 2 {
 		key := y.Content[i]
 		value, err := r.read(y.Content[i+1], depth+1, inAlias)

@@ -61,10 +61,11 @@ func (p part) kinds() (set kinds) {
 	if p.node.IsFalse() {
 		return 0
 	}
-	if len(p.types()) == 0 {
+	names := p.types()
+	if len(names) == 0 {
 		return anything
 	}
-	for _, name := range p.types() {
+	for _, name := range names {
 		named, _ := kindsNamed(typeName(name))
 		set |= named
 	}
