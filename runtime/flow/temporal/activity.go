@@ -2,6 +2,7 @@ package temporal
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -61,22 +62,30 @@ func (l link) Changes(ctx context.Context, from int) (journal.Page, error) {
 	return journal.Decode[journal.Page](data)
 }
 
-// maxReplicas bounds the sessions that a worker keeps. It never learns that a run has ended, and one that it has let
-// go of is only read again.
-const maxReplicas = 256
+// servedRun is what the activities of one run share in a worker.
+type servedRun struct {
+	replica  func() any
+	querying chan struct{} // holds a value while a query is under way
+}
 
-func (l link) Replica() any {
+// maxServedRuns bounds the runs that a worker keeps. It never learns that a run has ended, and the session of one that
+// it has let go of is only read again.
+const maxServedRuns = 256
+
+func (l link) served() *servedRun {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	run := l.execution.RunID
-	if l.replicas[run] == nil {
-		if l.replicas == nil || len(l.replicas) == maxReplicas {
-			l.replicas = map[string]any{}
+	if l.servedRuns[run] == nil {
+		if l.servedRuns == nil || len(l.servedRuns) == maxServedRuns {
+			l.servedRuns = map[string]*servedRun{}
 		}
-		l.replicas[run] = l.worker.NewReplica()
+		l.servedRuns[run] = &servedRun{replica: sync.OnceValue(func() any { return l.worker.NewReplica() }), querying: make(chan struct{}, 1)}
 	}
-	return l.replicas[run]
+	return l.servedRuns[run]
 }
+
+func (l link) Replica() any { return l.served().replica() }
 
 // Report may rely on a query, since one sees every signal that was sent before it, and a task that is wanted now
 // was wanted then.
@@ -106,10 +115,21 @@ func stopping(ctx context.Context) bool {
 	}
 }
 
+// query waits for this worker's other queries of the run, since Temporal buffers one for a workflow and refuses the
+// rest. Other workers may still fill that place, so a refusal is tried again.
 func (l link) query(ctx context.Context, name string, arg, into any) error {
-	value, err := l.client.QueryWorkflow(ctx, l.execution.ID, l.execution.RunID, name, arg)
-	if err != nil {
-		return err
+	querying := l.served().querying
+	select {
+	case querying <- struct{}{}:
+		defer func() { <-querying }()
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return value.Get(into)
+	return retry(ctx, maxQueryAttempts, isBusy, func() error {
+		value, err := l.client.QueryWorkflow(ctx, l.execution.ID, l.execution.RunID, name, arg)
+		if err != nil {
+			return err
+		}
+		return value.Get(into)
+	})
 }

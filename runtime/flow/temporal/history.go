@@ -50,6 +50,25 @@ func (e *engine) read(ctx context.Context, id string, follow bool) (*history, er
 	return h, err
 }
 
+// follow reads a run's history up to now, and lets readOn wait for more. Both begin again if the server loses their place.
+func (e *engine) follow(ctx context.Context, id string, readOn func(*history) error) (h *history, err error) {
+	err = retry(ctx, maxHistoryReads, lostItsPlace, func() error {
+		h, err = e.read(ctx, id, true)
+		if err != nil {
+			return err
+		}
+		return readOn(h)
+	})
+	return h, err
+}
+
+func (h *history) readUntil(isEnough func() bool) (err error) {
+	for err == nil && !isEnough() {
+		err = h.next()
+	}
+	return err
+}
+
 func (h *history) next() error {
 	if !h.events.HasNext() {
 		return errors.New("its history ends early")

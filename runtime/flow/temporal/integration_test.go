@@ -7,17 +7,23 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/internal/testkit/testenv"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/agent"
+	"github.com/dendronc/dendron/runtime/agent/agenttest"
 	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/flow/durable"
 	"github.com/dendronc/dendron/runtime/flow/internal/enginetest"
 	"github.com/dendronc/dendron/runtime/flow/temporal"
+	"github.com/dendronc/dendron/runtime/model"
 )
 
 var backend = enginetest.Backend{
@@ -44,7 +50,41 @@ func TestHistoryLimit(t *testing.T) {
 	large := runtime.RunnerFunc(func(context.Context, runtime.Tool, json.RawMessage) (any, error) {
 		return strings.Repeat("x", temporal.MaxValueSize-2), nil
 	})
-	engine, err := temporal.Open(t.Context(), backend.Location(t), durable.Config{Program: program.Runtime(), Handlers: large})
+	_, err = runWithWorker(t, durable.Config{Program: program.Runtime(), Handlers: large}, 40)
+	if !errors.As(err, new(*flow.Error)) || !strings.Contains(err.Error(), "outgrown Temporal's history") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+// Each step of each agent queries the one workflow, and Temporal buffers only one query for it.
+func TestManyAgentsAtOnce(t *testing.T) {
+	program, err := compiler.Compile(`package crowd
+		tool pay()
+		agent payer(n: int) { model "a/b"; tools pay }
+		flow f(items: []int) -> int { all = each x in items -> payer(n: x); return len(all) }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var paid atomic.Int64
+	pay := runtime.RunnerFunc(func(context.Context, runtime.Tool, json.RawMessage) (any, error) { return paid.Add(1), nil })
+	const agents = 64
+	payOnce := func(request *model.Request) (*model.Reply, error) {
+		if len(request.Messages) == 1 {
+			return agenttest.Call("pay", "{}")(request)
+		}
+		return agenttest.Say("Paid.")(request)
+	}
+	script := agenttest.Script(slices.Repeat([]agenttest.Move{payOnce}, 2*agents)...)
+	config := durable.Config{Program: program.Runtime(), Handlers: pay, Options: []flow.Option{flow.WithAgents(agent.WithModel(script))}}
+	result, err := runWithWorker(t, config, agents)
+	if err != nil || string(result) != strconv.Itoa(agents) || paid.Load() != agents {
+		t.Errorf("got %s and the error %v, after %d calls", result, err, paid.Load())
+	}
+}
+
+// runWithWorker runs the flow f over a number of items.
+func runWithWorker(t *testing.T, config durable.Config, items int) (json.RawMessage, error) {
+	engine, err := temporal.Open(t.Context(), backend.Location(t), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,10 +92,7 @@ func TestHistoryLimit(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	worked := make(chan error)
 	go func() { worked <- engine.Work(ctx) }()
-	_, err = engine.Run(ctx, rand.Text(), "f", map[string]any{"items": make([]int, 40)})
+	result, err := engine.Run(ctx, rand.Text(), "f", map[string]any{"items": make([]int, items)})
 	cancel()
-	err = errors.Join(err, <-worked)
-	if !errors.As(err, new(*flow.Error)) || !strings.Contains(err.Error(), "outgrown Temporal's history") {
-		t.Errorf("got the error %v", err)
-	}
+	return result, errors.Join(err, <-worked)
 }

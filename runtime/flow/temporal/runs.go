@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"go.temporal.io/api/common/v1"
@@ -54,16 +55,14 @@ func (e *engine) Resume(ctx context.Context, id string) (json.RawMessage, error)
 func (e *engine) await(ctx context.Context, id string, header *journal.Header) (json.RawMessage, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	h, err := e.read(ctx, id, true)
-	if err == nil {
-		err = e.worker.MayResume(h.Record, header)
-	}
-	if err == nil {
-		go e.warnIfUnserved(ctx, h.Header)
-	}
-	for err == nil && !h.Settled(h.decisions) {
-		err = h.next()
-	}
+	var watching sync.Once
+	h, err := e.follow(ctx, id, func(h *history) error {
+		if err := e.worker.MayResume(h.Record, header); err != nil {
+			return err
+		}
+		watching.Do(func() { go e.warnIfUnserved(ctx, h.Header) })
+		return h.readUntil(func() bool { return h.Settled(h.decisions) })
+	})
 	if err != nil {
 		return nil, journal.About(id, cmp.Or(context.Cause(ctx), err))
 	}
@@ -147,10 +146,9 @@ func (e *engine) decide(ctx context.Context, id, wait string, decision durable.D
 		return err
 	}
 	// Another may have come first. A signal shows in the history only once the workflow task under way has ended.
-	h, err = e.read(ctx, id, true)
-	for err == nil && h.decisions[wait].Decision == nil && !h.Over() {
-		err = h.next()
-	}
+	h, err = e.follow(ctx, id, func(h *history) error {
+		return h.readUntil(func() bool { return h.decisions[wait].Decision != nil || h.Over() })
+	})
 	if err == nil && !h.Stands(decided, h.decisions) {
 		return durable.ErrNotWaiting
 	}

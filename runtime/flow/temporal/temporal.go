@@ -55,8 +55,8 @@ type engine struct {
 	namespace string
 	owned     bool // the engine closes the client
 
-	mu       sync.Mutex
-	replicas map[string]any // by the id of a workflow's run
+	mu         sync.Mutex
+	servedRuns map[string]*servedRun // by the id of a workflow's run
 }
 
 // IsURL reports whether a location is meant for Open.
