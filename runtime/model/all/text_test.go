@@ -7,6 +7,7 @@ import (
 
 	"github.com/dendronc/dendron/runtime/agent"
 	"github.com/dendronc/dendron/runtime/model"
+	"github.com/dendronc/dendron/runtime/store"
 )
 
 func TestAPersonsWordsAreNoPartOfAResult(t *testing.T) {
@@ -116,5 +117,21 @@ func TestACallWrittenAsTextMeetsTheGate(t *testing.T) {
 		}
 		same(c.T, ran, ledger{`look{"id":1,"zone":"eu"}`})
 		same(c.T, strings.HasPrefix(c.server.Requests()[1].Last().Results[0].Text, "Error: "), true)
+	})
+}
+
+func TestAMessageAfterAResultIsTheUsersOwnTurn(t *testing.T) {
+	each(t, func(c *talk) {
+		c.script(call("look", `{"id":1}`), done, done)
+		conversation := clerk(c.T, new(ledger), agent.WithModel(c.model)).Conversation(store.NewMemory(), "one")
+		if _, err := conversation.Run(c.Context(), input); err != nil {
+			c.Fatal(err)
+		}
+		if _, err := conversation.Send(c.Context(), "One more thing."); err != nil {
+			c.Fatal(err)
+		}
+		if heard := c.last().Last(); heard.Results != nil || !strings.HasPrefix(heard.Text, "One more thing.") {
+			c.Errorf("the model heard %+v", heard)
+		}
 	})
 }
