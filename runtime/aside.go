@@ -159,22 +159,27 @@ func (w *Walk) stepOf(t *ticket) (int32, error) {
 	return step, nil
 }
 
-// rejoin has a call end only in the histories that saw it begin.
+// rejoin has a call end only in the histories that saw it begin. In one that rules have begun since, it stays in doubt,
+// so that it restricts later calls and meets no need.
 func (r *ruling) rejoin(t *ticket) {
-	r.histories = slices.DeleteFunc(r.histories, func(h *history) bool {
-		if h == r.sessions[0] {
-			return t.InSession == 0
-		}
-		return t.InWalk == 0 || r.call.isOfEarlierTask()
-	})
 	r.rejoined = true
-	for _, h := range r.histories {
-		if h == r.sessions[0] {
-			r.began = append(r.began, t.InSession)
-		} else {
-			r.began = append(r.began, t.InWalk)
+	r.histories = slices.DeleteFunc(r.histories, func(h *history) bool {
+		began := t.InSession
+		if h != r.sessions[0] {
+			if r.call.isOfEarlierTask() {
+				return true
+			}
+			began = t.InWalk
 		}
-	}
+		if began == 0 {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			r.recordedAs(h, func(calls *toolCalls) { h.reveal(calls.name) })
+			return true
+		}
+		r.began = append(r.began, began)
+		return false
+	})
 }
 
 func (lender) RunDetached(ctx context.Context, p *Pending) (end func(rejoined *Pending) (Result, error)) {

@@ -127,6 +127,13 @@ func (lender) BeginsAnotherTask(w *Walk, tool Tool) bool {
 	return isFirst && !isHere && fresh.facts.Unmet(&fresh.tree.Nodes[step]) == nil
 }
 
+func (lender) FirstSteps(start *Walk) []Tool {
+	return slices.DeleteFunc(slices.Clone(start.Offered()), func(tool Tool) bool {
+		step, ok := start.position.Find(start.tree, tool.id)
+		return !ok || start.tree.Nodes[step].Standing
+	})
+}
+
 // atStart returns a new walk of the same tree, which can run nothing.
 func (w *Walk) atStart(params any) (*Walk, error) {
 	return w.Program().Start(w.Tree(), params, nil, WithRunner(nil), WithClock(w.clock))

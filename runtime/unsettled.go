@@ -193,6 +193,15 @@ func (w *Walk) Settle(name string) {
 	}
 }
 
+func (lender) BarredWithin(w *Walk, tool Tool) (entries []string) {
+	for inner := range tool.within {
+		entries = append(entries, w.unsettled.barring(inner.Name(), nil)...)
+	}
+	return entries
+}
+
+func (lender) Bar(w *Walk, entries []string) { w.unsettled.add(entries...) }
+
 // within yields the tools that a flow or an agent may call, however deep.
 func (t Tool) within(yield func(Tool) bool) {
 	seen := map[int32]bool{}

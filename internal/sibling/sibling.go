@@ -60,6 +60,8 @@ var Runtime = lent.Runtime.(interface {
 	StandingOf(w *runtime.Walk) Standing
 	// BeginsAnotherTask reports whether a walk may finish, and the tool is offered at its start but not where it stands.
 	BeginsAnotherTask(w *runtime.Walk, tool runtime.Tool) bool
+	// FirstSteps returns the tools that a new walk offers, less those that are always offered.
+	FirstSteps(start *runtime.Walk) []runtime.Tool
 	// StartOver takes a walk to the start of its tree with these parameters, unless its standing has changed. The walk keeps
 	// all that a session would.
 	StartOver(w *runtime.Walk, from Standing, params any) error
@@ -93,6 +95,10 @@ var Runtime = lent.Runtime.(interface {
 
 	// BarredBy returns the entries of Walk.Unsettled for which a call was refused.
 	BarredBy(refusal *runtime.CallError) []string
+	// BarredWithin returns the entries of Walk.Unsettled for the tools that a flow or an agent may call.
+	BarredWithin(w *runtime.Walk, tool runtime.Tool) []string
+	// Bar adds entries of another walk's Unsettled to a walk's.
+	Bar(w *runtime.Walk, entries []string)
 	// WithWitness returns a context that reports each call under rules as it ends, and each fetch, however deep.
 	// Within names the agent or flow that made the call, if any. Out is the result before ensure and hide.
 	WithWitness(ctx context.Context, tell func(event runtime.Event, within string, args, out jsonv.Value)) context.Context

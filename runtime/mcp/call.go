@@ -63,6 +63,7 @@ type call struct {
 
 	// These are for a call outside its session's walk.
 	handle           string
+	sessionWalk      string // the id of that walk, if the call is in a session at all
 	ownWalkArg       string // the argument named walk, if the tool itself declares one
 	isFirstWithID    bool   // it has a call id and came with no handle
 	watchesForDoubts bool
@@ -269,12 +270,10 @@ func (c *call) runInWalk(ctx context.Context) {
 			c.result, c.err = s.guide(walk, told).Do(ctx, c.request)
 		})
 		c.err = cmp.Or(err, c.err)
+	case c.sessionWalk != "":
+		c.doInSecondWalk(ctx)
 	default:
-		c.result, c.err = s.walks.Do(ctx, c.place.id, c.request)
-		// A first step may both begin another task and be barred.
-		for tries := 0; tries < 2 && c.err != nil && c.makeWay(ctx); tries++ {
-			c.result, c.err = s.walks.Do(ctx, c.place.id, c.request)
-		}
+		c.do(ctx)
 	}
 	if c.approval.question != nil || errors.Is(c.err, store.ErrNoWalk) && !c.passedGate() {
 		return
@@ -283,6 +282,16 @@ func (c *call) runInWalk(ctx context.Context) {
 		c.handOut(ctx)
 	}
 	c.describeNext(ctx, c.told())
+}
+
+// do puts the call of a tool to its walk.
+func (c *call) do(ctx context.Context) {
+	walks := c.server.walks
+	c.result, c.err = walks.Do(ctx, c.place.id, c.request)
+	// A first step may both begin another task and be barred.
+	for tries := 0; tries < 2 && c.err != nil && c.makeWay(ctx); tries++ {
+		c.result, c.err = walks.Do(ctx, c.place.id, c.request)
+	}
 }
 
 // told returns what the call's conversation has heard. A catalog is told nothing unasked, so it keeps no track.
@@ -354,14 +363,14 @@ func (c *call) sanitizeError(ctx context.Context) {
 	_, fromGateway := errors.AsType[*refusal](c.err)
 	switch {
 	case c.err == nil || fromGate || fromGateway:
+	case c.outcome() == runtime.Unknown:
+		c.server.config.Logger.Error("a result was not stored", "walk", c.walkName(), "error", c.err)
+		c.err = fmt.Errorf("%s ran, but the server could not record its result, so %w", c.request.Name, runtime.ErrUnknownOutcome)
 	case errors.Is(c.err, store.ErrNoWalk):
 		c.loseWalk(errNoWalk)
 	case errors.Is(c.err, runtime.ErrChanged):
 		c.server.config.Logger.Warn("a walk cannot be resumed", "walk", c.walkName(), "error", c.err)
 		c.loseWalk(errChanged)
-	case c.outcome() == runtime.Unknown:
-		c.server.config.Logger.Error("a result was not stored", "walk", c.walkName(), "error", c.err)
-		c.err = fmt.Errorf("%s ran, but the server could not record its result, so %w", c.request.Name, runtime.ErrUnknownOutcome)
 	default:
 		if ctx.Err() == nil {
 			c.server.config.Logger.Error("a call could not begin", "walk", c.walkName(), "error", c.err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler"
 	"github.com/dendronc/dendron/runtime"
+	"github.com/dendronc/dendron/runtime/flow"
 	"github.com/dendronc/dendron/runtime/jsonv"
 	"github.com/dendronc/dendron/runtime/mcp"
 	"github.com/dendronc/dendron/runtime/store"
@@ -350,4 +351,56 @@ func TestTheCallToolForReadsCallsNothingElse(t *testing.T) {
 	if n := w.ran.Load(); n != 1 {
 		t.Errorf("%d calls ran", n)
 	}
+}
+
+func TestAYesForAFlowCoversTheCallsWithinIt(t *testing.T) {
+	const source = "flow checkout(lost: bool) { return pay(to: \"A\", lost: lost) }\ntree t { always checkout }"
+	var asked []string
+	w := new(workshop)
+	program := must(compiler.Compile(workshopTools + source)).Runtime()
+	server := must(mcp.New(program, flow.NewExecutor(program, w), mcp.Config{Tree: "t"}))
+	u := connect(t, overPipes(t, server), "test", newest, answering("accept", &asked))
+	u.call("checkout", `{"lost":true}`).fails("may or may not")
+	u.call("checkout", `{"lost":false}`).ok("pay done")
+	if len(asked) != 1 || !strings.Contains(asked[0], "checkout, pay") {
+		t.Errorf("asked %q", asked)
+	}
+}
+
+func TestASecondWalkSharesItsSessionsBar(t *testing.T) {
+	inEachStore(t, func(t *testing.T, w *workshop, config mcp.Config) {
+		config.Session = ""
+		url := listen(t, w.serve("tree t { always look, pay }", config).Handler(""))
+		outside := connect(t, overHTTP(url), "test", newest, nil)
+		for name, order := range map[string][2]bool{"ann": {true, false}, "bob": {false, true}} {
+			u, handle := inSession(t, url, name), outside.call("look", `{}`).ok().walk()
+			walk := map[bool]string{true: `,"walk":"` + handle + `"`}
+			u.call("look", `{}`).ok()
+			u.call("pay", `{"to":%q,"lost":true%s}`, name, walk[order[0]]).fails("may or may not")
+			u.call("pay", `{"to":"C"%s}`, walk[order[1]]).fails("refused", "cannot ask")
+
+			var asked []string
+			u = sender{mcp.SessionHeader: name}.connect(t, url, newest, answering("accept", &asked))
+			u.call("pay", `{"to":"C"%s}`, walk[true]).ok()
+			u.call("pay", `{"to":"D"}`).ok()
+			if len(asked) != 1 {
+				t.Errorf("asked %q", asked)
+			}
+		}
+	})
+}
+
+func TestOnlyAFirstStepIsSaidToBeginAnotherTask(t *testing.T) {
+	u := simple(t, new(workshop).serve("tree t { always look; -> edit }", mcp.Config{}))
+	u.call("edit", `{}`).ok("To begin another task, call: edit.")
+}
+
+func TestAReadWhoseSessionEndsIsNotSaidNeverToHaveRun(t *testing.T) {
+	w := &workshop{waiting: make(chan chan struct{})}
+	server := w.serve("", mcp.Config{Store: asBytes{store.NewMemory()}, Session: "ann"})
+	end := w.meanwhile(simple(t, server), &sdk.CallToolParams{Name: "look"})
+	if err := server.EndSession(t.Context(), "ann"); err != nil {
+		t.Fatal(err)
+	}
+	end().fails("look ran")
 }

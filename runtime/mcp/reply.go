@@ -2,8 +2,10 @@ package mcp
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -117,16 +119,33 @@ func (c *call) content() (blocks []jsonv.Value) {
 	return blocks
 }
 
-// hidesFields reports whether any rule of a program has a hide. An agent or a flow can pass on any tool's error.
-func hidesFields(program *runtime.Program) bool {
-	var hides func(table.Rule) bool
-	hides = func(rule table.Rule) bool {
-		return slices.ContainsFunc(rule.Clauses, func(c table.Clause) bool { return c.Kind == table.ClauseHide || c.Rule != nil && hides(*c.Rule) })
+// screensOf returns a digest of a program's hides and ensures, or "" if it has none, and reports whether there is a hide.
+// An agent or a flow can pass on any tool's result or error, so it does not matter whose they are.
+func screensOf(program *runtime.Program) (digest string, hidesFields bool) {
+	var addRule func(*table.Rule)
+	addRule = func(rule *table.Rule) {
+		for _, clause := range rule.Clauses {
+			hidesFields = hidesFields || clause.Kind == table.ClauseHide
+			if clause.Kind == table.ClauseHide || clause.Kind == table.ClauseEnsure {
+				sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", digest, rule.Tools, clause.Source))
+				digest = string(sum[:])
+			} else if clause.Rule != nil {
+				addRule(clause.Rule)
+			}
+		}
 	}
-	anyHides := func(rules *table.Rules) bool { return rules != nil && slices.ContainsFunc(rules.List, hides) }
-	return anyHides(program.Rules) || slices.ContainsFunc(program.Trees, func(tree *table.Tree) bool {
-		return slices.ContainsFunc(tree.Nodes, func(node table.Node) bool { return anyHides(node.Rules) })
-	})
+	addRules := func(rules *table.Rules) {
+		for i := 0; rules != nil && i < len(rules.List); i++ {
+			addRule(&rules.List[i])
+		}
+	}
+	addRules(program.Rules)
+	for _, tree := range program.Trees {
+		for i := range tree.Nodes {
+			addRules(tree.Nodes[i].Rules)
+		}
+	}
+	return digest, hidesFields
 }
 
 func blocksOf(rich Content) jsonv.Value {

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,11 +38,16 @@ var readResultParams = table.Type{Kind: table.Record, Fields: []table.Field{
 }}
 
 // owner ties a kept result to its session. Read in another, it would be data whose call no rule there has seen.
+// It also ties it to the hides and ensures that it passed and to its caller's parameters, since those may change.
 func (c *call) owner() string {
-	if c.server.program.Rules == nil {
-		return ""
+	s, owner := c.server, ""
+	if s.program.Rules != nil {
+		owner = s.screens + strconv.Quote(c.session)
 	}
-	return strconv.Quote(c.session)
+	if params, ok := s.config.Params.(json.RawMessage); ok && len(s.config.CallerParams) > 0 {
+		owner += string(params)
+	}
+	return owner
 }
 
 // shorten puts one block in place of a result's text blocks if they are too long, and says how to read the rest.

@@ -103,13 +103,14 @@ type Server struct {
 	mode            runtime.Mode
 	needsSession    bool // a second walk could forget a restriction, so there are no handles
 	hidesFields     bool
+	screens         string // a digest of what rules keep out of results
 	upstreams       *upstreams
 	hasCallReadonly bool
 	scope           string // keeps gateways that share a store from taking each other's walks and approvals
 
 	inSession, withHandles face
 	firstTools             []runtime.Definition // what swap lists at the first step
-	firstOffer             []string             // the first few tools that are offered there
+	firstOffer             []string             // the first few tools that begin a task
 
 	walks *store.Walks
 }
@@ -175,7 +176,9 @@ func (c *common) serverOf(program *runtime.Program, handlers any, config Config)
 		return nil, err
 	}
 	s.needsSession = sibling.Runtime.NeedsSession(s.tree)
-	s.hidesFields = program.Rules != nil && hidesFields(program)
+	if program.Rules != nil {
+		s.screens, s.hidesFields = screensOf(program)
+	}
 	s.upstreams = s.findUpstreams()
 	s.hasCallReadonly = s.mode == runtime.Proxy && slices.ContainsFunc(slices.Collect(s.tree.Tools()), isReadonly)
 	s.inSession, s.withHandles = s.newFace(true), s.newFace(false)
@@ -199,7 +202,7 @@ func (s *Server) describeStart() (params jsonv.Value, err error) {
 		return "", err
 	}
 	if s.config.Tree != "" {
-		s.firstOffer = aliasesOf(start.Offered())
+		s.firstOffer = aliasesOf(sibling.Runtime.FirstSteps(start))
 	}
 	if s.mode == runtime.Swap {
 		s.firstTools = s.guide(start, nil).Definitions(runtime.MCP)

@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dendronc/dendron/internal/sessions"
+	"github.com/dendronc/dendron/internal/sibling"
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/store"
 )
@@ -133,9 +134,30 @@ func (c *call) enterSession(ctx context.Context) error {
 		c.handle = ""
 		return errOtherWalk
 	default:
-		c.place = placeOf(carried)
+		c.place, c.sessionWalk = placeOf(carried), place.id
 	}
 	return nil
+}
+
+// doInSecondWalk runs a call under its session's bar, and leaves the session with whatever the call has barred.
+func (c *call) doInSecondWalk(ctx context.Context) {
+	s := c.server
+	c.err = s.copyBar(ctx, c.sessionWalk, c.place.id)
+	if c.err != nil {
+		return
+	}
+	c.do(ctx)
+	if tool, _ := s.program.Tool(c.request.Name); c.passedGate() && !tool.Repeatable() {
+		_ = s.storeFailure(s.copyBar(context.WithoutCancel(ctx), c.place.id, c.sessionWalk)) // the call's own answer matters more
+	}
+}
+
+func (s *Server) copyBar(ctx context.Context, from, to string) error {
+	var entries []string
+	if err := s.walks.View(ctx, from, func(walk *runtime.Walk) { entries = walk.Unsettled() }); err != nil || len(entries) == 0 {
+		return err
+	}
+	return s.walks.Update(ctx, to, func(walk *runtime.Walk) { sibling.Runtime.Bar(walk, entries) })
 }
 
 // openSession sees that a session has a walk. A new session takes the one with the id carried, if that is not empty.

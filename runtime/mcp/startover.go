@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dendronc/dendron/internal/sibling"
@@ -60,28 +61,40 @@ func (c *call) makeWay(ctx context.Context) bool {
 	return err == nil
 }
 
-// settle asks whether a call may be tried again, and if so lifts the entries that bar it.
+// settle asks whether a call may be tried again, and if so lifts the entries that bar it. Those of a flow or an agent
+// include what bars the calls within it, or it could only fail.
 func (c *call) settle(ctx context.Context, barred []string) error {
 	s := c.server
 	var from sibling.Standing
-	if err := s.walks.View(ctx, c.place.id, func(walk *runtime.Walk) { from = sibling.Runtime.StandingOf(walk) }); err != nil {
+	tool, _ := s.program.Tool(c.request.Name)
+	err := s.walks.View(ctx, c.place.id, func(walk *runtime.Walk) {
+		from = sibling.Runtime.StandingOf(walk)
+		barred = slices.Concat(barred, sibling.Runtime.BarredWithin(walk, tool))
+	})
+	if err != nil {
 		return err
+	}
+	lift := func(walk *runtime.Walk) {
+		for _, entry := range barred {
+			walk.Settle(entry)
+		}
 	}
 	warning := doubtAbout(strings.Join(barred, ", "))
 	if err := c.needYes(ctx, from, warning, "Allow it to be tried again?", "Trying it again"); err != nil {
 		return err
 	}
 	var moved error
-	err := s.walks.Update(ctx, c.place.id, func(walk *runtime.Walk) {
+	err = s.walks.Update(ctx, c.place.id, func(walk *runtime.Walk) {
 		moved = errMovedOn
 		if walk.Running() != nil || !sibling.Runtime.StandingOf(walk).Equal(from) {
 			return
 		}
 		moved = nil
-		for _, entry := range barred {
-			walk.Settle(entry)
-		}
+		lift(walk)
 	})
+	if err == nil && moved == nil && c.sessionWalk != "" {
+		err = s.walks.Update(ctx, c.sessionWalk, lift)
+	}
 	if err := cmp.Or(err, moved); err != nil {
 		return err
 	}
@@ -182,7 +195,7 @@ func (c *call) adviceOnForgetting(walk *runtime.Walk) string {
 		return "If you call " + tool.Alias() + " again, the user is asked first."
 	case !c.place.isSession || s.config.Tree == "" || walk.Step() == "" || !walk.MayFinish() || !sibling.Runtime.IsOver(walk):
 		return ""
-	case s.mode == runtime.Swap:
+	case s.mode == runtime.Swap || len(s.firstOffer) == 0:
 		return "To begin another task, call " + s.ownName(startOverTool) + "."
 	}
 	return "To begin another task, call: " + strings.Join(s.firstOffer, ", ") + "."

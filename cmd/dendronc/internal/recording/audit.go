@@ -82,6 +82,8 @@ func (l *auditLog) add(record *audit.Record, line int) {
 	switch {
 	case record.Kind == audit.Start || record.Kind == audit.StartOver:
 		call.Role = Start
+	case record.Kind == audit.Settle:
+		call.Role = Settle
 	case record.Kind == audit.Fetch:
 		call.Role = Fetch
 	case record.Kind == audit.Inner:

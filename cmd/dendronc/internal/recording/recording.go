@@ -41,6 +41,7 @@ const (
 	Inner        // a call by an agent or a flow that the model called
 	Fetch        // a call by the gate
 	Start        // no call, but the start of a walk. Args are its tree's parameters
+	Settle       // no call, but a person's leave to try the named tool again
 )
 
 // Read hands each conversation of a file to visit, and stops at the first error.

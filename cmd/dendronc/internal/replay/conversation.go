@@ -104,10 +104,18 @@ func (c *conversation) replayCall() error {
 	if call.Role == recording.Start {
 		return c.start(call.Args)
 	}
+	if call.Outcome == runtime.Refused && c.walk == nil {
+		c.note(NotRun, call.Result) // it may have had no walk, so nothing gives the tree's parameters
+		return nil
+	}
 	if c.walk == nil {
 		if err := c.start(c.recorded.Params); err != nil {
 			return err
 		}
+	}
+	if call.Role == recording.Settle {
+		c.settle(call.Name)
+		return nil
 	}
 	request, err := c.program.Unwrap(runtime.Request{Name: call.Name, Args: []byte(call.Args)})
 	tool, isTool := c.program.Tool(request.Name)
@@ -134,6 +142,16 @@ func (c *conversation) replayCall() error {
 		}
 	}
 	return nil
+}
+
+// settle lifts the bar that a person lifted at the gateway.
+func (c *conversation) settle(name string) {
+	c.walk.Settle(name)
+	if tool, ok := c.program.Tool(name); ok {
+		for _, entry := range sibling.Runtime.BarredWithin(c.walk, tool) {
+			c.walk.Settle(entry)
+		}
+	}
 }
 
 // classify finds the failures that a format has no mark for: those that the user describes, and the gate's own.
