@@ -20,6 +20,7 @@ var committed = []string{
 	"../examples/support",
 	"../testdata/golden/go/awkward",
 	"../testdata/golden/go/billing",
+	"../testdata/golden/go/bins",
 	"../testdata/golden/go/counter",
 	"../testdata/golden/go/ledger",
 	"../testdata/golden/go/shop",
