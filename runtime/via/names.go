@@ -147,9 +147,13 @@ func (n *names) check() error {
 			rivals = append(rivals, n.claims[parent]...)
 		}
 		for _, rival := range rivals {
-			if n.clashes(c, rival) {
-				return c.refusal(rival.describe())
+			if !n.clashes(c, rival) {
+				continue
 			}
+			if c.mayRepeat(rival) {
+				return fmt.Errorf("%w, or give that parameter the same value", c.refusal(rival.describe()))
+			}
+			return c.refusal(rival.describe())
 		}
 	}
 	return nil
@@ -171,10 +175,15 @@ func (n *names) clashes(c, rival claim) bool {
 		return c.role == freeKey && rival.role == declaredKey && !inDocument
 	case c.place == table.AsBody && rival.role == parameterName:
 		// A record often repeats the id that is in its address, and its type may declare a field that renames it.
-		repeats := c.name == rival.name && !rival.value.IsNull() && c.value.Plain() == rival.value.Plain()
+		repeats := c.mayRepeat(rival) && !rival.value.IsNull() && c.value.Plain() == rival.value.Plain()
 		return !repeats && (c.role == freeKey || rival.place == table.InQuery)
 	}
 	return true
+}
+
+// mayRepeat reports whether c is a payload's key that has exactly the name of a parameter.
+func (c claim) mayRepeat(rival claim) bool {
+	return c.place == table.AsBody && rival.role == parameterName && c.name == rival.name
 }
 
 func (c claim) refusal(readAs string) error {
