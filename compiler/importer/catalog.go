@@ -12,6 +12,7 @@ import (
 	"github.com/dendronc/dendron/compiler/importer/internal/typer"
 	"github.com/dendronc/dendron/grammar"
 	"github.com/dendronc/dendron/internal/check"
+	"github.com/dendronc/dendron/internal/compiler/decls"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/texts"
 	"github.com/dendronc/dendron/runtime/table"
@@ -147,6 +148,24 @@ func (c *catalog) nameTools(near *neighbours, earlier map[string]string) {
 	}
 }
 
+// seemsChecked includes a format such as dateTime, of which @format would warn in a file that nobody may edit.
+func seemsChecked(format string) bool {
+	_, isSlip := decls.MeantFormat(format)
+	return isSlip || check.ChecksFormat(format)
+}
+
+// spareWriteOnly makes optional what a reply leaves out, in each type that a result uses.
+func (c *catalog) spareWriteOnly() {
+	seen := map[*ir.TypeDecl]bool{}
+	for _, tool := range c.tools {
+		naming.Walk(tool.Result, seen, func(t *ir.Type) {
+			for _, field := range t.Fields {
+				field.Optional = field.Optional || c.typer.WriteOnly[field]
+			}
+		})
+	}
+}
+
 // relax makes the tools forgiving of what their descriptions get wrong. A format is only a
 // hint, since APIs spell dates and addresses in their own ways, unless it guards an argument of a Go handler, which
 // has no server behind it to check that. A type that no argument uses loses what would only be noise.
@@ -155,7 +174,7 @@ func (c *catalog) relax() {
 	for _, tool := range c.tools {
 		naming.Walk(tool.Params, seen, func(t *ir.Type) {
 			inArguments[t] = true
-			t.Limits.FormatIsHint = tool.Via != nil && check.ChecksFormat(t.Limits.Format)
+			t.Limits.FormatIsHint = tool.Via != nil && seemsChecked(t.Limits.Format)
 		})
 	}
 	for _, tool := range c.tools {
@@ -169,7 +188,7 @@ func (c *catalog) relax() {
 				}
 			}
 			t.Open, t.Extensible, t.Limits.Schema = false, false, ""
-			t.Limits.FormatIsHint = check.ChecksFormat(t.Limits.Format)
+			t.Limits.FormatIsHint = seemsChecked(t.Limits.Format)
 		})
 	}
 }

@@ -24,7 +24,7 @@ type openAPI struct {
 	schemas *typer.Document
 	apis    map[string]*table.Backend // by address and credentials
 	schemes []string                  // the names of the security schemes
-	keys    map[string]bool           // where those put their keys, by keyPlace
+	keys    map[string]string         // the one that puts a key in each keyPlace
 	secured bool                      // the document says somewhere what credentials a call needs, if only that it needs none
 }
 

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -18,14 +19,15 @@ import (
 func (op *operation) backend() *table.Backend {
 	address := op.address()
 	requirements := cmp.Or(op.node.Get("security"), op.root.Get("security")).Items()
-	if slices.ContainsFunc(requirements, func(r *document.Node) bool { return r.Len() == 0 }) && len(requirements) > 1 {
-		op.ignore("optional security")
-		requirements = nil
-	}
+	isEmpty := func(requirement *document.Node) bool { return requirement.Len() == 0 }
+	optional := slices.ContainsFunc(requirements, isEmpty)
 	var unmet error
-	for _, requirement := range requirements {
+	for _, requirement := range slices.DeleteFunc(slices.Clone(requirements), isEmpty) {
 		backend := &table.Backend{API: true, URL: slices.Clone(address)}
 		unmet = op.authorize(backend, requirement)
+		if unmet == nil && optional {
+			unmet = makeOptional(backend, address)
+		}
 		if unmet == nil {
 			return backend
 		}
@@ -34,6 +36,19 @@ func (op *operation) backend() *table.Backend {
 		op.note("its calls carry no credentials: %v", unmet)
 	}
 	return &table.Backend{API: true, URL: address}
+}
+
+// makeOptional has credentials sent if their variables are set. An API that also takes anonymous calls mostly shows
+// those little or nothing, so whoever has credentials wants them sent.
+func makeOptional(backend *table.Backend, address table.Setting) error {
+	if len(backend.URL) > len(address) {
+		return errors.New("they are optional, and only a header can be sent if it is set")
+	}
+	for i := range backend.Headers {
+		backend.Headers[i].Optional = true
+	}
+	backend.Name += "optional "
+	return nil
 }
 
 // share declares one api for each pair of address and credentials, so that no secret goes where it is not asked for.

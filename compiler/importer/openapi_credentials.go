@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ var credentialNames = []string{
 func (api *openAPI) isCredential(name, in, description string) bool {
 	folded := naming.Fold(name)
 	switch named := slices.Contains(credentialNames, folded); {
-	case in == "header" && (named || folded == "token" || folded == "authorization"), in == "query" && named:
+	case in == "header" && (named || folded == "token" || folded == "authorization" || strings.HasSuffix(folded, "apikey")), in == "query" && named:
 		return true
 	case (in == "query" || in == "form") && (named || folded == "token" || folded == "key"):
 		text := naming.Fold(description)
@@ -34,7 +35,7 @@ func (api *openAPI) isCredential(name, in, description string) bool {
 			return true
 		}
 	}
-	return api.keys[keyPlace(name, in)]
+	return api.keys[keyPlace(name, in)] != ""
 }
 
 func keyPlace(name, in string) string {
@@ -48,12 +49,12 @@ func keyPlace(name, in string) string {
 func (api *openAPI) readSchemes() {
 	// An operation that needs a scheme which cannot be read says so.
 	schemes, _ := api.schemas.Lookup(api.root, "components", "securitySchemes")
-	api.keys = map[string]bool{}
+	api.keys = map[string]string{}
 	for name := range schemes.Members() {
 		api.schemes = append(api.schemes, name)
 		scheme, _ := api.schemas.Lookup(schemes, name)
 		if in := scheme.Get("in").Text(); scheme.Get("type").Text() == "apiKey" && (in == "header" || in == "query") {
-			api.keys[keyPlace(scheme.Get("name").Text(), in)] = true
+			api.keys[keyPlace(scheme.Get("name").Text(), in)] = name
 		}
 	}
 }
@@ -97,7 +98,8 @@ func (op *operation) takeFields(backend *table.Backend, schema *document.Node, s
 // take has the back end send a credential, and reports whether it is no longer an argument. One that is optional is
 // not needed beside others.
 func (op *operation) take(backend *table.Backend, name, in string, required, secured bool) bool {
-	secret := table.SettingPart{Env: envName(op.Name, name)}
+	// A scheme's key has one variable, whichever way an operation asks for it.
+	secret := table.SettingPart{Env: envName(op.Name, cmp.Or(op.keys[keyPlace(name, in)], name))}
 	switch {
 	case in == "header" && !decls.IsToken(name):
 		return false

@@ -21,6 +21,8 @@ func (op *operation) isBytes(schema *document.Node) bool {
 
 func isBinaryString(t *ir.Type) bool { return t.Kind == ir.String && t.Limits.Format == "binary" }
 
+func isPlainString(t *ir.Type) bool { return t.Kind == ir.String && t.Limits == ir.Limits{} }
+
 func isTextMedia(media string) bool {
 	return strings.HasPrefix(media, "text/") || strings.HasSuffix(media, "xml")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
+	"github.com/dendronc/dendron/compiler/importer/internal/naming"
 	"github.com/dendronc/dendron/internal/compiler/ir"
 	"github.com/dendronc/dendron/internal/mediatype"
 	"github.com/dendronc/dendron/runtime/table"
@@ -21,6 +22,7 @@ type form struct {
 	objects []*document.Node // the schemas that may declare its fields
 	keys    []string         // of the fields that have a style, in order
 	styles  map[string]table.Style
+	chosen  bool // it is what the tool sends, and not just one of the media types that it could
 }
 
 func (op *operation) newForm(entry *document.Node, kind mediatype.Kind) *form {
@@ -30,6 +32,7 @@ func (op *operation) newForm(entry *document.Node, kind mediatype.Kind) *form {
 // addForm adds a form's fields as arguments, or else the whole of it in the given place.
 func (op *operation) addForm(whole *ir.Field, entry *document.Node, place table.Place, kind mediatype.Kind) error {
 	f := op.newForm(entry, kind)
+	f.chosen = true
 	if whole.Type.Underlying().Kind == ir.JSON {
 		whole.Type = &ir.Type{Kind: ir.Map, Elem: whole.Type}
 	}
@@ -135,6 +138,13 @@ func (f *form) readPart(name string, t *ir.Type, style table.Style) (*ir.Type, t
 	media, holdsBytes := f.bytesOf(name, style)
 	file := new(ir.Type)
 	read, found := withFiles(t, file, holdsBytes)
+	// As text, an upload would have no file name, and a model would give a path for its content.
+	if !found && f.chosen && media == "" && style == (table.Style{}) && (naming.Fold(name) == "file" || naming.Fold(name) == "files") {
+		read, found = withFiles(t, file, isPlainString)
+		if found {
+			f.note("the part %s is declared as text; it is sent as a file", name)
+		}
+	}
 	if !found {
 		return t, style, nil
 	}

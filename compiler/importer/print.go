@@ -34,6 +34,7 @@ func (c *catalog) print(file string) []byte {
 	}
 
 	c.nameTools(near, earlierNames(c.Folder.find(file)))
+	c.spareWriteOnly()
 	naming.Share(c.tools, c.typer.Origins)
 	c.relax()
 	types := naming.Types(c.tools, c.typer.Origins, near.types)
@@ -185,7 +186,7 @@ func (c *catalog) noteVariables(backend *table.Backend) {
 	}
 	for _, h := range backend.Headers {
 		if h.Optional {
-			c.note("the document does not say that calls need credentials; if they do, set %s, which is sent in the header %s", h.Value[len(h.Value)-1].Env, h.Name)
+			c.note("the document lets calls go without credentials; to send them, set %s, which goes in the header %s", h.Value[len(h.Value)-1].Env, h.Name)
 		}
 	}
 }

@@ -36,10 +36,25 @@ func TestRequests(t *testing.T) {
 			parameters("{name: q, in: querystring, content: {application/x-www-form-urlencoded: {schema: {properties: {o: {type: object}, l: {type: array}}}, encoding: {l: {explode: false}}}}}"),
 			all(`@in("querystring") @as({l: "commas"})`), nil,
 		},
-		leftOut("an unknown style", parameters("{name: v, in: query, style: label, "+list+"}"), `its parameter v has the style "label"`),
-		leftOut("a parameter in XML", parameters("{name: v, in: query, content: {text/xml: {"+object+"}}}"), "its parameter v is in text/xml"),
-		leftOut("two of one name", parameters("{name: v, in: query}, {name: v, in: cookie}"), "two of its parameters are called v"),
+		leftOut("an unknown style", parameters("{name: v, in: query, required: true, style: label, "+list+"}"), `its parameter v has the style "label"`),
+		leftOut("a parameter in XML", parameters("{name: v, in: query, required: true, content: {text/xml: {"+object+"}}}"), "its parameter v is in text/xml"),
+		leftOut("two of one name", parameters("{name: v, in: query}, {name: v, in: cookie, required: true}"), "two of its parameters are called v"),
+		leftOut("an optional filter on a DELETE", operation("delete", "parameters: [{name: v, in: query, style: label, "+list+"}]"), "its parameter v"),
+		{
+			"what a read can do without",
+			operation("get", "parameters: [{name: v, in: query}, {name: v, in: cookie}, {name: '', in: header}, {name: w, in: query, style: label, "+list+"}], "+
+				"requestBody: {content: {application/xml: {"+object+"}}}"),
+			all(`tool a(v?: string) { via shop "GET /a"`),
+			all("an optional part of its request is left out", "are called v", `"" in "header"`, "its parameter w", "application/xml"),
+		},
 
+		{
+			"required fields that only a request has",
+			operation("post", "responses: {200: {content: {application/json: {schema: &user {required: [pin], properties: {pin: {type: string, writeOnly: true}}}}}}}, "+
+				"requestBody: {content: {application/json: {schema: {allOf: [*user], properties: {card: {required: [cvc], properties: {cvc: {type: string, writeOnly: true}}}}}}}}"),
+			all("pin: string", "{ cvc: string }", "{ pin?: string }"), nil,
+		},
+		{"a format spelled another way", parameters("{name: v, in: query, schema: {type: string, format: dateTime}}"), all(`@format_hint("dateTime")`), nil},
 		{"a body on GET", operation("get", "requestBody: {content: {application/json: {"+object+"}}}"), all(`body?: ABody @in("payload")`), nil},
 		{"an empty form", body("application/x-www-form-urlencoded: {schema: {type: object, additionalProperties: false}}"), all(`tool a() { via shop "POST /a" }`), nil},
 		{
@@ -62,6 +77,17 @@ func TestRequests(t *testing.T) {
 			body("multipart/form-data: {schema: {allOf: [{properties: {f: {type: string}}}, {properties: {g: {anyOf: [{type: string, contentMediaType: application/octet-stream}, {type: 'null'}]}}}]}," +
 				" encoding: {f: {contentType: image/png}}}"),
 			all(`f?: AFile @as("file image/png")`, `| null @as("file")`), all("contentMediaType"),
+		},
+		{
+			"files that only their name marks",
+			body("multipart/form-data: {schema: {properties: {file: {type: string}, Files: {type: array, items: {type: string}}, file_id: {type: string}}}}"),
+			all(`file?: File @as("file")`, `[]File @as("file")`, "file_id?: string )"), all("the part file is declared as text"),
+		},
+		{"the id of a file", body("multipart/form-data: {schema: {properties: {file: {type: string, format: uuid}}}}"), all("file?: string"), nil},
+		{
+			"a string that JSON can carry",
+			body("application/json: &same {schema: {properties: {file: {type: string}}}}, multipart/form-data: *same"),
+			all("file?: string", "!multipart"), nil,
 		},
 		{
 			"one schema for every type",

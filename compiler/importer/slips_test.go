@@ -95,12 +95,21 @@ func TestCredentialsAreNotArguments(t *testing.T) {
 		return head + "paths: {/a: {post: {requestBody: {content: {application/x-www-form-urlencoded: {schema: {required: [token], properties: {" + fields + "}}}}}}}}"
 	}
 	for _, e := range []example{
-		{"no security", with("name: n, in: query"), all(`header "Authorization"?: env("SHOP_AUTHORIZATION")`), all("if they do, set SHOP_AUTHORIZATION")},
+		{"no security", with("name: n, in: query"), all(`header "Authorization"?: env("SHOP_AUTHORIZATION")`), all("to send them, set SHOP_AUTHORIZATION")},
 		{"a scheme that nothing asks for", with("name: n, in: query") + key, all(`header "X-Shop"?: env("SHOP_K")`), all("set SHOP_K")},
 		{"public on purpose", with("name: n, in: query") + "\nsecurity: []", all("!header"), nil},
 		{"Authorization", with("name: Authorization, in: header, required: true"), all(`header "Authorization": env("SHOP_AUTHORIZATION")`, "get_a()"), all("is a credential")},
 		{"Authorization beside security", with("name: authorization, in: header, required: true") + bearer, all(`"Bearer "`, "!SHOP_AUTHORIZATION"), all("set SHOP_B")},
-		{"a scheme's own header", with("name: x-shop, in: header, required: true") + key, all(`header "x-shop": env(`, "get_a()", "!?:"), all("is a credential")},
+		{"a scheme's own header", with("name: x-shop, in: header, required: true") + key, all(`header "x-shop": env("SHOP_K")`, "get_a()", "!?:"), all("is a credential")},
+		{"a vendor's key", with("name: xi-api-key, in: header"), all(`header "xi-api-key"?: env("SHOP_XI_API_KEY")`, "get_a()"), all("is a credential")},
+		{
+			"optional security", with("name: n, in: query") + strings.Replace(bearer, "[{b: []}]", "[{}, {b: []}]", 1),
+			all(`header "Authorization"?: "Bearer " + env("SHOP_B")`), all("SHOP_B"),
+		},
+		{
+			"an optional key in the query", with("name: n, in: query") + strings.Replace(key, "header", "query", 1) + "\nsecurity: [{k: []}, {}]",
+			all("!SHOP_K"), all("its calls carry no credentials"),
+		},
 		{"a key in the query", with("name: api_key, in: query, required: true"), all(`"?api_key=" + env("SHOP_API_KEY")`, "get_a()"), all("set SHOP_API_KEY")},
 		{"an optional token", with("name: token, in: header") + bearer, all("get_a()", "!SHOP_TOKEN"), all("has other credentials")},
 		{"a token for a page", with("name: token, in: query, required: true, description: The next page.") + bearer, all("token: string"), all("set SHOP_B")},

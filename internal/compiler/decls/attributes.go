@@ -122,14 +122,19 @@ func (s *Scope) attributeValue(attr *grammar.Attr, form attributeForm) (jsonv.Va
 
 // checkFormat warns of a slip in the name of a checked format, since any other name is allowed and checks nothing.
 func (s *Scope) checkFormat(span grammar.Span, format string) {
+	if meant, ok := MeantFormat(format); ok {
+		s.diags.Warnf(diag.UncheckedFormat, span, "the format %q is only a hint to the model, and checks nothing", format).Replace(format, meant)
+	}
+}
+
+// MeantFormat returns the checked format whose name another one looks like a slip for.
+func MeantFormat(format string) (string, bool) {
 	checked := []string{"date-time", "date", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"}
 	// Short names are too alike: "url", "iri" and "uint" are all in use.
 	if slices.Contains(checked, format) || strings.HasPrefix(format, "idn-") || len(format) <= 4 && !slices.Contains(checked, strings.ToLower(format)) {
-		return
+		return "", false
 	}
-	if meant, ok := nearmiss.Nearest(format, slices.Values(checked)); ok {
-		s.diags.Warnf(diag.UncheckedFormat, span, "the format %q is only a hint to the model, and checks nothing", format).Replace(format, meant)
-	}
+	return nearmiss.Nearest(format, slices.Values(checked))
 }
 
 // validRule checks a pattern, which is a string, or a schema. Catalogs repeat these, so it checks each only once.

@@ -129,9 +129,12 @@ func (d *Document) field(name, doc string, schemas []part, required, fillDefault
 	field := &ir.Field{Outside: name, Type: d.convert(schemas, name), Optional: !required}
 	field.Doc = d.describe(doc, name, schemas, field.Type)
 	readOnly := d.annotation(schemas, "readOnly").IsTrue()
-	if d.OpenAPI && (readOnly || d.annotation(schemas, "writeOnly").IsTrue()) {
-		// Requests and responses share the type, and one of them leaves this out.
+	if d.OpenAPI && readOnly {
+		// Requests and responses share the type, and a request leaves this out.
 		field.Optional, fillDefault = true, false
+	}
+	if d.OpenAPI && d.annotation(schemas, "writeOnly").IsTrue() {
+		d.WriteOnly[field], fillDefault = true, false
 	}
 	if isNever(field.Type) && field.Optional {
 		d.noteImpossible(name, schemas)

@@ -35,8 +35,9 @@ type Typer struct {
 	Note    func(format string, args ...any) // told what could not be carried over
 	Ignored func(keyword string)             // told of each keyword that has no bearing on values
 
-	Origins  map[*ir.TypeDecl]naming.Origin
-	ReadOnly map[*ir.Field]bool // the fields that only the server sets
+	Origins   map[*ir.TypeDecl]naming.Origin
+	ReadOnly  map[*ir.Field]bool // the fields that only the server sets
+	WriteOnly map[*ir.Field]bool // the fields that only a request has
 
 	anyObject *document.Node
 }
@@ -63,7 +64,7 @@ type Document struct {
 // Document starts on the schemas in root.
 func (t *Typer) Document(root *document.Node) *Document {
 	if t.anyObject == nil {
-		t.Origins, t.ReadOnly = map[*ir.TypeDecl]naming.Origin{}, map[*ir.Field]bool{}
+		t.Origins, t.ReadOnly, t.WriteOnly = map[*ir.TypeDecl]naming.Origin{}, map[*ir.Field]bool{}, map[*ir.Field]bool{}
 		t.anyObject = document.ObjectOf("type", document.NewText("object"))
 	}
 	return &Document{
