@@ -164,6 +164,9 @@ func (c *call) newContext(ctx context.Context) (_ context.Context, done func()) 
 	if token := c.message.Params.GetProgressToken(); token != nil {
 		live := ctx
 		ctx = runtime.WithProgress(ctx, func(p runtime.Progress) {
+			if c.server.screens != "" || len(c.server.program.Fetched) > 0 {
+				p.Message = "" // no rule judges it, and it may come from any tool that runs for this call
+			}
 			if live.Err() == nil { // progress may not follow the result
 				_ = c.message.Session.NotifyProgress(live, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: p.Done, Total: p.Total, Message: p.Message})
 			}

@@ -229,6 +229,30 @@ func TestAHiddenFieldComesBackInNoForm(t *testing.T) {
 	}
 }
 
+func TestProgressSaysNothingThatRulesKeepBack(t *testing.T) {
+	const tools = "package p\ntool card() -> { pin: string } { readonly }\ntool pay()\n"
+	for rule, test := range map[string]struct{ tool, message string }{
+		"rule card { limit 1 }":                              {"card", "found 9021"},
+		"rule card { hide out.pin }":                         {"card", ""},
+		`rule card { ensure out.pin != "" }`:                 {"card", ""},
+		`rule pay { fetch c = card(); require c.pin != "" }`: {"pay", ""},
+	} {
+		heard := make(chan string, 2)
+		reports := runtime.RunnerFunc(func(ctx context.Context, tool runtime.Tool, _ json.RawMessage) (any, error) {
+			if tool.Name() == "card" {
+				runtime.ProgressOf(ctx)(runtime.Progress{Done: 1, Message: "found 9021"})
+			}
+			return `{"pin":"9021"}`, nil
+		})
+		options := &sdk.ClientOptions{ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { heard <- r.Params.Message }}
+		u := connect(t, overPipes(t, must(mcp.New(programOf(tools+rule), reports, mcp.Config{}))), "test", newest, options)
+		u.send(&sdk.CallToolParams{Name: test.tool, Meta: sdk.Meta{"progressToken": "p"}}).ok()
+		if message := <-heard; message != test.message {
+			t.Errorf("%s: the client heard %q", rule, message)
+		}
+	}
+}
+
 func TestAKeptResultStaysInItsSession(t *testing.T) {
 	url := listen(t, new(office).serve(mcp.Config{MaxResult: 200}).Handler(""))
 	ann := inSession(t, url, "ann")
