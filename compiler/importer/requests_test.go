@@ -55,6 +55,12 @@ func TestRequests(t *testing.T) {
 			all("pin: string", "{ cvc: string }", "{ pin?: string }"), nil,
 		},
 		{"a format spelled another way", parameters("{name: v, in: query, schema: {type: string, format: dateTime}}"), all(`@format_hint("dateTime")`), nil},
+		{
+			"a discriminator with a default",
+			body("application/json: {schema: {discriminator: {propertyName: kind}, oneOf: [{$ref: '#/components/schemas/Cat'}, {$ref: '#/components/schemas/Dog'}]}}") +
+				"\ncomponents: {schemas: {Cat: {properties: {kind: {const: cat, default: cat}}}, Dog: {required: [kind], properties: {kind: {const: dog}}}}}",
+			all(`kind: "cat" }`, "!kind?", `type Dog { kind: "dog" }`), nil,
+		},
 		{"a body on GET", operation("get", "requestBody: {content: {application/json: {"+object+"}}}"), all(`body?: ABody @in("payload")`), nil},
 		{"an empty form", body("application/x-www-form-urlencoded: {schema: {type: object, additionalProperties: false}}"), all(`tool a() { via shop "POST /a" }`), nil},
 		{

@@ -20,7 +20,7 @@ func (d *Document) text(parts []part) *ir.Type {
 	for _, p := range parts {
 		t.Limits.Format = cmp.Or(t.Limits.Format, p.get("format").Text())
 		switch source := d.patternOf(p); {
-		case source == "" || source == t.Limits.Pattern:
+		case source == "" || source == t.Limits.Pattern || d.refusesExample(p, source):
 		case t.Limits.Pattern == "" && pattern.Valid(source) == nil: // @schema takes the rest of ECMA-262
 			t.Limits.Pattern = source
 		default:

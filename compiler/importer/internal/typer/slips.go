@@ -6,6 +6,7 @@ import (
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
 	"github.com/dendronc/dendron/internal/compiler/ir"
+	"github.com/dendronc/dendron/internal/pattern"
 	"github.com/dendronc/dendron/runtime/jsonv"
 )
 
@@ -66,6 +67,31 @@ func (d *Document) patternOf(p part) string {
 	}
 	d.Note("the pattern %s is read without its slashes", source)
 	return source[1:end]
+}
+
+// refusesExample reports whether a pattern is at odds with the example beside it. Many are written for another engine,
+// or are never run, and a model follows the example.
+func (d *Document) refusesExample(p part, source string) bool {
+	example := p.get("example")
+	if listed := p.get("examples").Items(); len(listed) > 0 {
+		example = listed[0]
+	}
+	if !d.OpenAPI || !example.Is(jsonv.StringKind) {
+		return false
+	}
+	t := &ir.Type{Kind: ir.String}
+	if pattern.Valid(source) == nil {
+		t.Limits.Pattern = source
+	} else {
+		var rest residue
+		rest.add("pattern", document.NewText(source))
+		t = d.withResidue(t, rest)
+	}
+	if d.accepts(t, example.JSON()) {
+		return false
+	}
+	d.Note("the pattern %s refuses its own example %s; it is not checked", source, example.JSON().Brief())
+	return true
 }
 
 // retyped spells each listed value as the type beside it, where "1" stands for 1 or the other way round.

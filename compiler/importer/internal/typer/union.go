@@ -116,7 +116,7 @@ func tagOf(t *ir.Type) string {
 	return ""
 }
 
-// discriminatorTag returns a schema for the tag that OpenAPI's discriminator gives an arm, unless the arm states it.
+// discriminatorTag returns a schema for the tag that OpenAPI's discriminator gives an arm, unless the arm states and requires it.
 func (d *Document) discriminatorTag(holder part, arm *document.Node, name string) *document.Node {
 	discriminator := holder.get("discriminator")
 	property := discriminator.Get("propertyName").Text()
@@ -132,15 +132,22 @@ func (d *Document) discriminatorTag(holder part, arm *document.Node, name string
 			values = append(values, document.NewText(value))
 		}
 	}
-	stated, listed := allowedValues(d.flatten(schemasOfKey(d.flatten([]part{{node: arm}}).parts, property)).parts)
-	var tag *document.Node
-	// The default arm is for any other tag, and for none.
-	if (!listed || len(stated) > 1 && len(values) > 0) && !d.mapsTo(discriminator.Get("defaultMapping"), arm, name) {
+	parts := d.flatten([]part{{node: arm}}).parts
+	stated, listed := allowedValues(d.flatten(schemasOfKey(parts, property)).parts)
+	requiresTag := func(p part) bool {
+		return slices.ContainsFunc(p.get("required").Items(), func(key *document.Node) bool { return key.Text() == property })
+	}
+	tag := document.ObjectOf("required", document.NewList(document.NewText(property)))
+	switch {
+	case d.mapsTo(discriminator.Get("defaultMapping"), arm, name): // that arm is for any other tag, and for none
+		tag = nil
+	case !listed || len(stated) > 1 && len(values) > 0:
 		if len(values) == 0 {
 			values = append(values, document.NewText(name))
 		}
-		tag = document.ObjectOf("properties", document.ObjectOf(property, document.ObjectOf("enum", document.NewList(values...))))
-		tag.Set("required", document.NewList(document.NewText(property)))
+		tag.Set("properties", document.ObjectOf(property, document.ObjectOf("enum", document.NewList(values...))))
+	case slices.ContainsFunc(parts, requiresTag): // a default would not do, since defaults are not sent
+		tag = nil
 	}
 	if d.tagged == nil {
 		d.tagged = map[*document.Node]*document.Node{}
