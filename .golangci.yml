@@ -11,6 +11,10 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The newest MCP deprecates logs, roots and sampling, but servers use them, and so the gateway passes them on.
+      - linters: [staticcheck]
+        text: "SA1019: .* the (logging|roots|sampling) feature is deprecated"
 formatters:
   enable: [gofmt]
 issues:

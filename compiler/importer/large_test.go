@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ func TestEveryOperationOfALargeAPIImports(t *testing.T) {
 				t.Errorf("%s, want %d: %q", result.Summary(), operations, result.Notes)
 			}
 			for _, tool := range program.Tables.Tools {
-				if tool.Destructive != (tool.Via.Method == "DELETE") {
+				if tool.Destructive != (tool.Via.Method == http.MethodDelete) {
 					t.Errorf("%s is a %s, and destructive is %v", tool.Name, tool.Via.Method, tool.Destructive)
 				}
 				isToken := func(f table.Field) bool { return f.Name == "token" }

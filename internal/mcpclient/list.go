@@ -82,7 +82,7 @@ func allPages(ctx context.Context, get pager) ([]jsonv.Value, error) {
 			followed[cursor] = true
 			list, next, err = laterPage(ctx, get, cursor)
 			if err != nil && mayBeEnd && ctx.Err() == nil {
-				return items, nil //nolint:nilerr // the refusal marks the end
+				return items, nil // the refusal marks the end
 			}
 		}
 		switch {

@@ -155,7 +155,7 @@ func (c *call) refusalForClient() error {
 	var data struct{ Elicitations []jsonv.Value }
 	takesURLs := c.profile.Older && c.profile.Can&relay.URLs != 0
 	if refusal.Code != sdk.CodeURLElicitationRequired || !takesURLs || json.Unmarshal([]byte(refusal.Data), &data) != nil {
-		return nil
+		return nil //nolint:nilerr // the client then gets the refusal as text
 	}
 	var asked []jsonv.Value
 	for _, elicitation := range data.Elicitations {

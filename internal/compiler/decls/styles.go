@@ -140,9 +140,10 @@ func (s *Scope) checkFieldStyles(t *tool, whole *ir.Field, as attribute, at site
 		for _, field := range variant.Fields {
 			declared[field.Outside] = append(declared[field.Outside], field.Type)
 		}
-		if variant.Kind == ir.Map {
+		switch variant.Kind {
+		case ir.Map:
 			others = append(others, variant.Elem)
-		} else if variant.Kind == ir.JSON || variant.Kind == ir.Invalid {
+		case ir.JSON, ir.Invalid:
 			others = append(others, variant)
 		}
 	}

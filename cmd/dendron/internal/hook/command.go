@@ -164,7 +164,7 @@ func (s *settings) handle(ctx context.Context, e *event) (verdict, error) {
 	case err != nil && e.moment == beforeCall:
 		return verdict{refusal: refusalOf(e.Tool, err)}, nil
 	case err != nil:
-		return verdict{}, nil //nolint:nilerr // it was refused for the same reason, and Cursor reports that as a failure
+		return verdict{}, nil // it was refused for the same reason, and Cursor reports that as a failure
 	case calls == nil && (e.moment != userSpeaks || p.tree == ""):
 		return verdict{}, nil
 	}

@@ -74,7 +74,9 @@ func TestGeminiCLI(t *testing.T) {
 			}
 		}
 	}
-	shell := func(line, want string) step { return step{"run_shell_command", fmt.Sprintf(`{"command":%q}`, line), want} }
+	shell := func(line, want string) step {
+		return step{"run_shell_command", fmt.Sprintf(`{"command":%q}`, line), want}
+	}
 	const edit = `{"file_path":"note.txt","old_string":"cat","new_string":"dog","instruction":"Change the animal."}`
 	converse([]step{
 		{"replace", edit, "before you edit it"},

@@ -51,7 +51,8 @@ func TestOneImportAndOneServeForSixRealServers(t *testing.T) {
 			Env  map[string]string
 		}
 	}
-	if err := json.Unmarshal([]byte(output[strings.Index(output, "\n{\n"):]), &printed); err != nil {
+	_, entry, _ := strings.Cut(output, "\n{\n")
+	if err := json.Unmarshal([]byte("{"+entry), &printed); err != nil {
 		t.Fatal(err)
 	}
 	entry := printed.Servers["desk"]
