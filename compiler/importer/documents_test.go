@@ -179,6 +179,7 @@ func TestALostReferenceLeavesItsToolOut(t *testing.T) {
 			"{post: {requestBody: {content: {application/json: {schema: {properties: {v: {items: REF}}}}}}}}",
 			"{post: {requestBody: {content: {application/json: {schema: {properties: REF}}}}}}",
 			"{get: {parameters: [{name: v, in: query, schema: REF}]}}",
+			"{get: {responses: {200: REF}}}", "{get: {responses: {200: {content: {application/json: {schema: REF}}}}}}",
 		} {
 			document := "openapi: 3.0.3\n" + secured + "paths: {/good: {get: {}}, /a: " + strings.ReplaceAll(item, "REF", "{$ref: '"+ref+"'}") + "}"
 			result, _ := compile(t, document, beside(t, files))
@@ -186,10 +187,6 @@ func TestALostReferenceLeavesItsToolOut(t *testing.T) {
 			if result.Tools != 1 || result.Skipped != 1 || !strings.Contains(notes, cause) || strings.Contains(notes, "hunter2") {
 				t.Errorf("%s in %s: %s, with the notes %q", ref, item, result.Summary(), notes)
 			}
-		}
-		for _, responses := range []string{"REF", "{200: REF}", "{200: {content: {application/json: {schema: {items: REF}}}}}"} {
-			document := "openapi: 3.0.3\n" + secured + "paths: {/a: {get: {responses: " + strings.ReplaceAll(responses, "REF", "{$ref: '"+ref+"'}") + "}}}"
-			example{ref + " in " + responses, document, all("tool get_a() {"), all("its result is left as text", cause)}.check(t, beside(t, files))
 		}
 	}
 }

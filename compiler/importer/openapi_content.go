@@ -53,7 +53,7 @@ func (op *operation) body() error {
 	}
 	chosen, err := op.chooseOffer(body.Get("content"))
 	if err != nil {
-		return op.doWithout(body, err)
+		return err
 	}
 	required := body.Get("required").IsTrue()
 	whole, err := op.schemas.Field(op.freeName("body"), body.Get("description").Text(), chosen.schema, required)

@@ -57,12 +57,12 @@ func (op *operation) parameters(backend *table.Backend) error {
 		case in == "querystring":
 			err = op.wholeQuery(node)
 		case !known || name == "":
-			err = op.doWithout(node, fmt.Errorf("OpenAPI has no such thing as its parameter %q in %q", name, in))
+			err = fmt.Errorf("OpenAPI has no such thing as its parameter %q in %q", name, in)
 		case place == table.InHeader && (setsHeader(backend, name) || headername.IsProtocol(name)):
 			op.note("the header %s is not an argument, since it is not the model's to set", name)
 		case place == table.InHeader && op.hasHeader(name): // two spellings of one header
 		case op.argument(name) >= 0:
-			err = op.doWithout(node, fmt.Errorf("two of its parameters are called %s", name))
+			err = fmt.Errorf("two of its parameters are called %s", name)
 		default:
 			err = op.parameter(name, node, place)
 		}
@@ -70,16 +70,6 @@ func (op *operation) parameters(backend *table.Backend) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// doWithout drops a parameter or a body that cannot be sent, or returns the reason if the tool must go instead.
-// Only a call that reads can do without what is optional: a DELETE with no filter, or a PUT with no body, does harm.
-func (op *operation) doWithout(node *document.Node, reason error) error {
-	if !op.tool.ReadOnly || node.Get("required").IsTrue() || node.Get("in").Text() == "path" {
-		return reason
-	}
-	op.note("an optional part of its request is left out: %v", reason)
 	return nil
 }
 
@@ -144,7 +134,7 @@ func (op *operation) parameter(name string, node *document.Node, place table.Pla
 		style, err = namedStyle(node, place, field.Type)
 	}
 	if err != nil {
-		return op.doWithout(node, fmt.Errorf("its parameter %s %w", name, err))
+		return fmt.Errorf("its parameter %s %w", name, err)
 	}
 	op.addArgument(field, place, style)
 	return nil

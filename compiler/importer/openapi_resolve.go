@@ -26,7 +26,11 @@ func (api *openAPI) resolveOperation(item, node *document.Node) (*document.Node,
 	for _, parameter := range parameters.Members() {
 		list = append(list, parameter)
 	}
-	node = node.With("parameters", document.NewList(list...)).With("responses", api.resolveResponses(node.Get("responses")))
+	responses := document.NewObject()
+	for status, response := range successes(r.follow(node.Get("responses"))).Members() {
+		responses.Set(status, r.withContent(response))
+	}
+	node = node.With("parameters", document.NewList(list...)).With("responses", responses)
 	if body := node.Get("requestBody"); body != nil {
 		node.Set("requestBody", r.withContent(body))
 	}
@@ -34,20 +38,6 @@ func (api *openAPI) resolveOperation(item, node *document.Node) (*document.Node,
 		node = api.swagger.upgradeOperation(node)
 	}
 	return node, r.err
-}
-
-// resolveResponses returns the successful responses, or none if one cannot be read. A call does not depend on them.
-func (api *openAPI) resolveResponses(written *document.Node) *document.Node {
-	r := resolving{openAPI: api}
-	responses := document.NewObject()
-	for status, response := range successes(r.follow(written)).Members() {
-		responses.Set(status, r.withContent(response))
-	}
-	if r.err != nil {
-		api.note("its result is left as text: %v", r.err)
-		return nil
-	}
-	return responses
 }
 
 // successes keeps the responses that describe a call which succeeded.

@@ -2,11 +2,9 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 
 	"github.com/dendronc/dendron/compiler/importer/internal/document"
-	"github.com/dendronc/dendron/compiler/importer/internal/typer"
 )
 
 // result types the successful responses if they are all JSON. Otherwise the tool returns text.
@@ -29,14 +27,8 @@ func (op *operation) result() error {
 	if len(schemas) > 1 {
 		schema = document.ObjectOf("anyOf", document.NewList(schemas...))
 	}
-	result, err := op.schemas.Type(schema, "output")
-	switch {
-	case errors.Is(err, typer.ErrLimit): // these are counted, so that a document full of them is soon refused
-		return err
-	case err != nil:
-		op.note("its result is left as text: %v", err)
-	default:
-		op.tool.Result, op.tool.Loose = result, true
-	}
-	return nil
+	var err error
+	op.tool.Result, err = op.schemas.Type(schema, "output")
+	op.tool.Loose = true
+	return err
 }

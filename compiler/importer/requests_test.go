@@ -36,18 +36,10 @@ func TestRequests(t *testing.T) {
 			parameters("{name: q, in: querystring, content: {application/x-www-form-urlencoded: {schema: {properties: {o: {type: object}, l: {type: array}}}, encoding: {l: {explode: false}}}}}"),
 			all(`@in("querystring") @as({l: "commas"})`), nil,
 		},
-		leftOut("an unknown style", parameters("{name: v, in: query, required: true, style: label, "+list+"}"), `its parameter v has the style "label"`),
-		leftOut("a parameter in XML", parameters("{name: v, in: query, required: true, content: {text/xml: {"+object+"}}}"), "its parameter v is in text/xml"),
-		leftOut("two of one name", parameters("{name: v, in: query}, {name: v, in: cookie, required: true}"), "two of its parameters are called v"),
+		leftOut("an unknown style", parameters("{name: v, in: query, style: label, "+list+"}"), `its parameter v has the style "label"`),
+		leftOut("a parameter in XML", parameters("{name: v, in: query, content: {text/xml: {"+object+"}}}"), "its parameter v is in text/xml"),
+		leftOut("two of one name", parameters("{name: v, in: query}, {name: v, in: cookie}"), "two of its parameters are called v"),
 		leftOut("an optional filter on a DELETE", operation("delete", "parameters: [{name: v, in: query, style: label, "+list+"}]"), "its parameter v"),
-		{
-			"what a read can do without",
-			operation("get", "parameters: [{name: v, in: query}, {name: v, in: cookie}, {name: '', in: header}, {name: w, in: query, style: label, "+list+"}], "+
-				"requestBody: {content: {application/xml: {"+object+"}}}"),
-			all(`tool a(v?: string) { via shop "GET /a"`),
-			all("an optional part of its request is left out", "are called v", `"" in "header"`, "its parameter w", "application/xml"),
-		},
-
 		{
 			"required fields that only a request has",
 			operation("post", "responses: {200: {content: {application/json: {schema: &user {required: [pin], properties: {pin: {type: string, writeOnly: true}}}}}}}, "+
