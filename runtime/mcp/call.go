@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	goruntime "runtime"
 	"strings"
 	"time"
 
@@ -86,7 +85,6 @@ func (s *Server) newCall(ctx context.Context, message *sdk.CallToolRequest, swap
 }
 
 func (c *call) answer(ctx context.Context) (sdk.Result, error) {
-	growStack()
 	s, message := c.server, c.message
 	c.session, c.err = s.sessionOf(message.Extra, isSessionless(message.Params.Meta))
 	name := message.Params.Name
@@ -118,15 +116,6 @@ func (c *call) answer(ctx context.Context) (sdk.Result, error) {
 		return c.replyAsFeature()
 	}
 	return c.reply(context.WithoutCancel(ctx)), nil
-}
-
-// growStack has the runtime enlarge a request's new stack once, while it holds few frames. It would otherwise do so
-// deep in the call, which costs as much as the gate does.
-//
-//go:noinline
-func growStack() {
-	var room [20 << 10]byte
-	goruntime.KeepAlive(&room)
 }
 
 func (s *Server) reserveSlot() error {

@@ -91,6 +91,7 @@ func (s *settings) serve(cmd *cobra.Command, dir string) (err error) {
 	program, err := cli.Load(cmd, dir)
 	debug.SetGCPercent(usual)
 	collectLessOften(usual)
+	keepATimerDue()
 	if err != nil {
 		return err
 	}

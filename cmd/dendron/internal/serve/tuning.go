@@ -4,7 +4,10 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 )
+
+// This file suits Go's runtime to a process that makes many short calls.
 
 const (
 	maxGCPercent = 400
@@ -22,3 +25,7 @@ func collectLessOften(usual int) {
 	debug.SetGCPercent(max(usual, int(min(100*minGarbage/max(live[0].Value.Uint64(), 1), maxGCPercent))))
 	runtime.AddCleanup(new(*int), collectLessOften, usual) // which runs after the next collection
 }
+
+// keepATimerDue spares each call the waking of a sleeping thread, which the runtime does for a new timer that is due before
+// all others. Every time-out of a call or a request is longer than this one.
+func keepATimerDue() { time.AfterFunc(5*time.Second, keepATimerDue) }
