@@ -51,8 +51,8 @@ func TestOneImportAndOneServeForSixRealServers(t *testing.T) {
 			Env  map[string]string
 		}
 	}
-	_, entry, _ := strings.Cut(output, "\n{\n")
-	if err := json.Unmarshal([]byte("{"+entry), &printed); err != nil {
+	_, rest, _ := strings.Cut(output, "\n{\n")
+	if err := json.Unmarshal([]byte("{"+rest), &printed); err != nil {
 		t.Fatal(err)
 	}
 	entry := printed.Servers["desk"]

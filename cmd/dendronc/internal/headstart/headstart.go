@@ -13,7 +13,7 @@ import (
 
 // headroom is never touched, so it takes no real memory, but the garbage collector counts it. That spares the many early
 // collections of a heap that mostly grows. A higher GOGC would too, but would multiply a large program's peak.
-var headroom []byte
+var headroom []byte //nolint:unused // only the garbage collector reads it
 
 const headroomSize = 64 << 20
 
