@@ -145,7 +145,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		http.NotFound(w, request)
 		return
 	}
-	r.Body, _ = io.ReadAll(request.Body)
+	var err error
+	r.Body, err = io.ReadAll(request.Body)
+	if err != nil {
+		return // the client gave up while it was sending
+	}
 	reply := Reply{Status: http.StatusUnauthorized, Text: "Incorrect API key provided: " + key}
 	if key == Key {
 		reply = s.answer(d, r)
