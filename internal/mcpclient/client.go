@@ -69,7 +69,7 @@ func connect(ctx context.Context, server Server, how opening) (*Client, error) {
 	stop := context.AfterFunc(ctx, cancel)
 	defer stop()
 
-	r := new(recorder)
+	r := &recorder{life: life}
 	c := &Client{recorder: r, life: life, end: cancel, say: server.say, subscribers: map[string]int{}}
 	if server.Inbox != nil {
 		r.mail = &mail{Inbox: server.Inbox, recorder: r, life: life, questions: map[jsonrpc.ID]context.CancelFunc{}, confirmed: map[string]chan struct{}{}}

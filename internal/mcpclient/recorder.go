@@ -33,6 +33,7 @@ type recorder struct {
 	mail    *mail // nil if nobody takes what the server sends unasked
 
 	authorized http.RoundTripper // http, with any stored login
+	life       context.Context   // of the client
 
 	answered     atomic.Bool // any request
 	probeDropped atomic.Bool
@@ -169,7 +170,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		request.Header.Set(header, *version)
 	}
-	response, err := r.authorized.RoundTrip(request)
+	response, err := r.sendWhileOpen(request)
 	if err == nil && (response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
 	}
@@ -178,6 +179,30 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.StatusCode, response.Body = http.StatusNotFound, http.NoBody // the one form in which the SDK knows it
 	}
 	return response, err
+}
+
+// sendWhileOpen ends a request with the client. The SDK can leave the stream of a subscription open for ever.
+func (r *recorder) sendWhileOpen(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(request.Context())
+	stop := context.AfterFunc(r.life, cancel)
+	release := func() { stop(); cancel() }
+	response, err := r.authorized.RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		release()
+		return nil, err
+	}
+	response.Body = releasingBody{response.Body, release}
+	return response, nil
+}
+
+type releasingBody struct {
+	io.ReadCloser
+	release func()
+}
+
+func (b releasingBody) Close() error {
+	defer b.release()
+	return b.ReadCloser.Close()
 }
 
 var noSuchSession = regexp.MustCompile(`(?i)(no valid|invalid|unknown|expired) session\b|\bsession (not found|expired)|server not initialized`)
