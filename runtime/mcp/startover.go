@@ -12,7 +12,6 @@ import (
 	"github.com/dendronc/dendron/runtime"
 	"github.com/dendronc/dendron/runtime/audit"
 	"github.com/dendronc/dendron/runtime/internal/callname"
-	"github.com/dendronc/dendron/runtime/store"
 )
 
 // This file has the two ways in which a session forgets: it starts its tree over, or lets a call be tried again after an
@@ -32,7 +31,6 @@ func (s *Server) offersStartOver(session string) bool { return session != "" && 
 
 // makeWay deals with a refusal that starting over or a person can lift, and reports whether to try the call again.
 func (c *call) makeWay(ctx context.Context) bool {
-	s := c.server
 	refused, ok := errors.AsType[*runtime.CallError](c.err)
 	if !ok || refused.Outcome != runtime.Refused || !errors.Is(refused, runtime.ErrNotOffered) {
 		return false
@@ -40,18 +38,10 @@ func (c *call) makeWay(ctx context.Context) bool {
 	var err error
 	if barred := sibling.Runtime.BarredBy(refused); barred != nil {
 		err = c.settle(ctx, barred)
-	} else {
-		tool, _ := s.program.Tool(c.request.Name)
-		var begins bool
-		var from sibling.Standing
-		err = s.walks.View(ctx, c.place.id, func(walk *runtime.Walk) {
-			from = sibling.Runtime.StandingOf(walk)
-			begins = c.place.isSession && sibling.Runtime.BeginsAnotherTask(walk, tool)
-		})
-		if !begins || err != nil {
-			return false
-		}
+	} else if from, begins := c.beginsAnotherTask(ctx); begins {
 		err = c.startOverFrom(ctx, from)
+	} else {
+		return false
 	}
 	if why, ok := errors.AsType[*refusal](err); ok {
 		c.err = fmt.Errorf("%w\n%s", c.err, why.text)
@@ -59,6 +49,19 @@ func (c *call) makeWay(ctx context.Context) bool {
 		c.err = err
 	}
 	return err == nil
+}
+
+// beginsAnotherTask reports whether the call is of a first step where its session may finish, and if so where that stands.
+func (c *call) beginsAnotherTask(ctx context.Context) (from sibling.Standing, begins bool) {
+	if !c.place.isSession {
+		return from, false
+	}
+	tool, _ := c.server.program.Tool(c.request.Name)
+	err := c.server.walks.View(ctx, c.place.id, func(walk *runtime.Walk) {
+		from = sibling.Runtime.StandingOf(walk)
+		begins = sibling.Runtime.BeginsAnotherTask(walk, tool)
+	})
+	return from, begins && err == nil
 }
 
 // settle asks whether a call may be tried again, and if so lifts the entries that bar it. Those of a flow or an agent
@@ -162,8 +165,6 @@ type lostOrAtStart struct {
 	*runtime.Program
 	params any
 }
-
-var _ store.Program = lostOrAtStart{}
 
 func (p lostOrAtStart) Resume(saved []byte, handlers any, opts ...runtime.Option) (*runtime.Walk, error) {
 	walk, err := p.Program.Resume(saved, handlers, opts...)
