@@ -119,6 +119,7 @@ func (r *referee) RunTool(ctx context.Context, tool runtime.Tool, _ json.RawMess
 	case name == "pay" && luck == 0 && r.crash != nil:
 		r.payInDoubt = true
 		r.crash()
+		r.crash = nil // a game has one crash
 	case name == "pay" && luck < 4:
 		r.payInDoubt = true
 		return nil, runtime.ErrUnknownOutcome
@@ -264,12 +265,12 @@ func playGame(t *testing.T, seed uint64, replicas int, restarts bool, open func(
 	}
 	restart()
 	if restarts && seed%8 == 0 {
-		r.crash = sync.OnceFunc(func() {
+		r.crash = func() {
 			for _, kept := range stores {
 				kept.dead.Store(true)
 			}
 			restart()
-		})
+		}
 	}
 	server := httptest.NewServer(f)
 	defer server.Close()
